@@ -1,0 +1,66 @@
+"""The interface of an algorithm: a function from a page and options to a verdict on each block."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import OptionError
+
+if TYPE_CHECKING:
+    from ..options import Options
+    from ..page.page import Page
+
+Scores: TypeAlias = NDArray[np.floating[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    scores: Scores  # From 0 to 1, for each block.
+    kept: Mask
+    threshold: float
+    curve: Scores | None = None  # A finer score along the page, for plots.
+    spans: NDArray[np.intp] | None = None  # Where each block starts and ends on the curve.
+
+    @classmethod
+    def cut(cls, scores: Scores, threshold: float) -> Verdict:
+        """Keep the blocks whose score reaches the threshold."""
+        return cls(scores, scores >= threshold, threshold)
+
+
+Algorithm: TypeAlias = Callable[["Page", "Options"], Verdict]
+
+ALGORITHMS = {
+    "learned": "learned:learned",
+    "extmaintext": "extmaintext:extmaintext",
+    "extmaintext-filter": "extmaintext:extmaintext_filter",
+    "line-density": "line_density:line_density",
+    "ccb": "blurring:ccb",
+    "accb": "blurring:accb",
+    "tccb": "blurring:tccb",
+    "density": "density:density",
+    "parent-weight": "parent_weight:parent_weight",
+}
+
+
+@cache
+def load_algorithm(name: str) -> Algorithm:
+    """Return a built-in algorithm, or the one at an import path."""
+    if name in ALGORITHMS:
+        return cast(Algorithm, resolve_name(f"{__name__}.{ALGORITHMS[name]}"))
+    if "." not in name and ":" not in name:
+        raise OptionError(f"unknown algorithm {name!r}; choose from {', '.join(ALGORITHMS)} or give an import path")
+    try:
+        algorithm = resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise OptionError(f"cannot import the algorithm {name!r}: {error}") from error
+    if not callable(algorithm):
+        raise OptionError(f"the algorithm {name!r} is not a function")
+    return cast(Algorithm, algorithm)

@@ -1,0 +1,50 @@
+"""Learned density, the default algorithm: a small network gives each block a probability."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import Mask, Verdict
+from .features import Floats, graph_of
+from .model import load_model
+from .network import sigmoid
+
+if TYPE_CHECKING:
+    from ...options import Options
+    from ...page.page import Page
+
+EVIDENCE = 8
+
+
+def learned(page: Page, options: Options) -> Verdict:
+    return Verdict.cut(probabilities(page, options.model), options.threshold_or(0.5))
+
+
+def probabilities(page: Page, model: str | None) -> Floats:
+    key = "learned", model
+    if key not in page.memo:
+        page.memo[key] = load_model(model).predict(graph_of(page)) if page.blocks else np.zeros(0, np.float32)
+    found: Floats = page.memo[key]
+    return found
+
+
+def confidence(page: Page, body: Mask, model: str | None) -> float:
+    """The F1 to expect of *body*, whichever algorithm chose it."""
+    if not body.any():
+        return 0.0
+    return float(sigmoid(evidence(page, probabilities(page, model), body) @ load_model(model).calibration))
+
+
+def evidence(page: Page, belief: Floats, body: Mask) -> Floats:
+    """What speaks for *body*: how far the network agrees with it, how sure it is, and the body's size."""
+    lengths = page.lengths.astype(float)
+    lengths[[*page.captions, *([] if page.headline is None else [page.headline])]] *= 0.001
+    kept, believed, agreed = lengths @ body + 1, lengths @ belief + 1, lengths @ (belief * body)
+    doubt = lengths @ np.sqrt(belief * (1 - belief)) / believed
+    precision, recall = np.clip([agreed / kept, agreed / believed], 0.002, 0.998)
+    f1 = 2 * precision * recall / (precision + recall)
+    size = np.log(min(kept, 5_000) / 1_000)
+    odds = [np.log(share / (1 - share)) for share in (f1, precision)]
+    return np.array([1, *odds, f1, np.log(min(doubt, 10) + 0.01), size, min(size + 1, 0), page.headline is None], np.float32)

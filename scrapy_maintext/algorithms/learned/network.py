@@ -1,0 +1,148 @@
+"""The network that weighs the densities. Extraction and training run this same code.
+
+Each round, blocks tell their containers about themselves and hear back from containers and
+neighbours. The next round also knows where the last one believed the body to be.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .features import BLOCK_MEASURES, CONTAINER_MEASURES, Floats, Graph, Indexes
+
+Tensor: TypeAlias = Any  # A NumPy array or, in training, one that records its gradient.
+
+import os
+ROUNDS = int(os.environ.get("R", 2))
+EMBEDDING, BLOCK, CONTAINER, MESSAGE = eval(os.environ.get("DIMS", "24, 48, 32, 16"))
+_BLOCK_BELIEFS, _CONTAINER_BELIEFS = 19, 4
+
+# The inputs and outputs of each layer.
+LAYERS = {
+    "block": (BLOCK_MEASURES + 3 * EMBEDDING, BLOCK),
+    "container": (CONTAINER_MEASURES + EMBEDDING, CONTAINER),
+    **{
+        f"{name}{turn}": shape
+        for turn in range(ROUNDS)
+        for name, shape in {
+            "message": (BLOCK, MESSAGE),
+            "container": (CONTAINER + MESSAGE + _CONTAINER_BELIEFS, CONTAINER),
+            "answer": (CONTAINER, MESSAGE),
+            "block": (BLOCK + CONTAINER + 8 * MESSAGE + _BLOCK_BELIEFS, BLOCK),
+            "logit": (BLOCK, 1),
+        }.items()
+    },
+}
+
+
+class Arithmetic:
+    """The operations that training replaces with differentiable ones."""
+
+    def join(self, parts: list[Tensor]) -> Tensor:
+        return np.concatenate(parts, 1)
+
+    def multiply(self, left: Tensor, right: Tensor) -> Tensor:
+        return left @ right
+
+    def take(self, rows: Tensor, indexes: Indexes) -> Tensor:
+        return rows.take(indexes, 0)
+
+    def bag(self, rows: Tensor, slots: Indexes) -> Tensor:
+        """For each column of *slots*, the sum of the rows that it names."""
+        return rows.take(slots, 0).sum(0)
+
+    def activate(self, values: Tensor) -> Tensor:
+        return np.maximum(values, 0, out=values)
+
+    def running_sum(self, rows: Tensor) -> Tensor:
+        """Row i is the sum of the rows before i."""
+        sums = np.zeros((len(rows) + 1, *rows.shape[1:]), np.float32)
+        rows.cumsum(0, out=sums[1:])
+        return sums
+
+    def constant(self, values: Tensor) -> Floats:
+        return np.asarray(values)
+
+
+def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> list[Tensor]:
+    """Return each round's logits. The words in *graph* are rows of the embeddings."""
+
+    def layer(name: str, *inputs: Tensor) -> Tensor:
+        joined = do.join(list(inputs)) if len(inputs) > 1 else inputs[0]
+        return do.multiply(joined, weights[name]) + weights[f"{name}_bias"]
+
+    count, starts, ends = len(graph.weight), graph.starts, graph.ends
+    labels = do.bag(weights["labels"], graph.label_words)
+    words = do.bag(weights["words"], graph.words)
+    own, inline = do.bag(labels, graph.labels), do.bag(labels, graph.inline_labels)
+    blocks = do.activate(layer("block", graph.measures, own, inline, words))
+    containers = do.activate(layer("container", graph.container_measures, do.bag(labels, graph.container_labels)))
+
+    # Sums over a container's blocks, and over a block's containers, are both running sums.
+    voice = np.sqrt(graph.weight)[:, None]
+    voices = Arithmetic().running_sum(voice)
+    all_voices = np.maximum(voices[ends] - voices[starts], 1)
+    edges = np.concatenate((starts, ends))
+    order = edges.argsort(kind="stable")
+    passed = edges[order].searchsorted(np.arange(count), "right")
+    crossed, sign = order % len(starts), np.where(order < len(starts), np.float32(0.3), np.float32(-0.3))[:, None]
+
+    beliefs, belief, logits = _Beliefs(graph), graph.prose, []
+    for turn in range(ROUNDS):
+        of_blocks, of_containers = beliefs.measure(belief)
+        messages = do.activate(layer(f"message{turn}", blocks))
+        sums = do.running_sum(messages * voice)
+        heard = (do.take(sums, ends) - do.take(sums, starts)) / all_voices
+        containers = containers + do.activate(layer(f"container{turn}", containers, heard, of_containers))
+        around = do.take(do.running_sum(do.take(containers, crossed) * sign), passed)
+        above = do.take(layer(f"answer{turn}", containers), graph.above).reshape(count, -1)
+        beside = do.take(messages, graph.beside).reshape(count, -1)
+        blocks = blocks + do.activate(layer(f"block{turn}", blocks, around, above, beside, of_blocks))
+        logits.append(layer(f"logit{turn}", blocks).reshape(count))
+        belief = sigmoid(do.constant(logits[-1]))
+    return logits
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.tanh(logits / 2) / 2 + np.float32(0.5)
+
+
+class _Beliefs:
+    """Densities of believed body text: in each container, among peers, and along the page."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._parent, self._grandparent, self._root = graph.above.T
+        position = np.arange(len(graph.weight))
+        first, last = graph.starts[self._root], graph.ends[self._root]
+        # Ranges of blocks: the page before this one, a window before and after, parent, grandparent.
+        self._from = np.array([first, np.maximum(position - 5, first), position + 1, *graph.starts[graph.above.T[:2]]])
+        self._to = np.array([position, position, np.minimum(position + 6, last), *graph.ends[graph.above.T[:2]]])
+        self._text, self._container_text = self._sums(graph.weight)
+        self._text += 1
+
+    def _sums(self, values: Floats) -> tuple[Any, Any]:
+        graph, sums = self._graph, np.zeros(len(values) + 1)
+        values.cumsum(dtype=float, out=sums[1:])
+        of_blocks = np.empty((7, len(values)))
+        of_blocks[:5] = sums[self._to] - sums[self._from]
+        of_blocks[5] = np.bincount(graph.peers, values)[graph.peers]
+        children = np.bincount(self._parent, values, len(graph.starts))
+        of_blocks[6] = children[self._parent]
+        return of_blocks, np.array([sums[graph.ends] - sums[graph.starts], children])
+
+    def measure(self, belief: Floats) -> tuple[Floats, Floats]:
+        graph = self._graph
+        mass = belief * graph.weight
+        body, container_body = self._sums(mass)
+        whole = container_body[0] + 20
+        page, container_page = whole[self._root], whole[graph.container_roots]
+        single = [belief, mass / page, np.log(np.minimum(page, 50_000)) / 4 - 1, *np.log1p(np.minimum(body[::5], 9_000)) / 6]
+        of_blocks = np.concatenate((body / self._text, body / page, single), dtype=np.float32)
+        of_containers = np.concatenate(
+            (container_body / (self._container_text + 1), container_body / container_page), dtype=np.float32
+        )
+        return of_blocks.T, of_containers.T

@@ -1,0 +1,106 @@
+"""From an algorithm's verdict to the body. This clean-up is the same for every algorithm."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+import numpy as np
+
+from .algorithms import Mask, Verdict, load_algorithm
+from .errors import OptionError
+from .options import Options
+from .page.elements import Element
+from .page.page import Page
+from .page.roles import letters
+from .page.walk import Block
+from .render.tables import is_data_table
+
+_SHORTEST_REPEAT = 80  # Bytes. Shorter text recurs on purpose: refrains, prices, "Thanks!"
+_LONGEST_VERSE = 200
+_LONGEST_PULL_QUOTE = 400
+
+
+def judge(page: Page, options: Options) -> Verdict:
+    """What the user selected or, where that finds no text, what the algorithm keeps."""
+    if page.selected and (inside := page.within(page.selected)).any():
+        return Verdict.cut(inside.astype(float), 0.5)
+    if not page.blocks:
+        return Verdict.cut(np.zeros(0), options.threshold_or(0.5))
+    verdict = load_algorithm(options.algorithm)(page, options)
+    if not isinstance(verdict, Verdict) or not len(verdict.kept) == len(verdict.scores) == len(page.blocks):
+        raise OptionError(f"the algorithm {options.algorithm!r} must return a Verdict with one entry a block")
+    return verdict
+
+
+def body_of(page: Page, kept: Mask) -> Mask:
+    """*kept* with tables made whole, and without the headline, captions and repeats."""
+    body = np.array(kept, bool)
+    quotes = []
+    for element, label, start, end in page.boxes:
+        if label.startswith("table"):
+            if start < end - 1 and (end - start) / 2 <= body[start:end].sum() < end - start and is_data_table(element):
+                body[start:end] = True
+        elif end - start < 4 and (label.startswith(("blockquote", "aside", "figure")) or "ull" in label) and body[start]:
+            quotes.append((element, label, start, end))
+    aside = [at for at in (*page.captions, page.headline) if at is not None and body[at]]
+    # Unless they are all that there is, as in a gallery or a one-line post.
+    if len(aside) < body.sum() or page.lengths[aside].sum() < _LONGEST_VERSE:
+        body[aside] = False
+    for start, end in _pull_quotes(page, body, quotes[:100]):
+        body[start:end] = False
+    _drop_repeats(page.blocks, body)
+    return body
+
+
+def wrappers_of(page: Page, body: Mask) -> set[Element]:
+    """The elements that hold the whole body."""
+    at = body.nonzero()[0].tolist()
+    return {element for element, _, start, end in page.boxes if start <= at[0] and at[-1] < end} if at else set()
+
+
+def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, int]]) -> list[tuple[int, int]]:
+    """A pull quote repeats a part of a paragraph. A quoted post in a forum comes from another container."""
+    found = []
+    texts = [(at, page.blocks[at]) for at in body.nonzero()[0].tolist()] if quotes else []
+    for element, label, start, end in quotes:
+        quote = page.blocks[start].text.strip("\"'“”‘’„«»….,!? ")
+        if not 25 < len(quote) < _LONGEST_PULL_QUOTE:
+            continue
+        middle, is_named = quote[2:24], "pull" in label.lower()
+        for at, block in texts:
+            if middle in block.text and not start <= at < end and letters(quote) in letters(block.text):
+                is_sibling = element.getparent() in islice(block.element.iterancestors(), 2)
+                if (is_named or is_sibling) and not any(first <= at < last for first, last in found):
+                    found.append((start, end))
+                    break
+    return found
+
+
+def _drop_repeats(blocks: list[Block], body: Mask) -> None:
+    """Pages repeat a lead, or the whole body for another size of screen."""
+    order = body.nonzero()[0].tolist()
+    texts = [blocks[at].text for at in order]
+    if len(set(texts)) == len(texts):
+        return
+    first: dict[str, int] = {}
+    originals = [first.setdefault(text, rank) for rank, text in enumerate(texts)]
+    for rank, original in enumerate(originals):
+        if original == rank or not body[order[rank]] or not _repeats_by_accident(blocks, order[rank]):
+            continue
+        # The short blocks around it go too, as far as they follow the original.
+        offset = rank - original
+        while original > 0 and texts[original - 1] == texts[original - 1 + offset] and body[order[original - 1 + offset]] and original - 1 + offset > originals[rank]:
+            original -= 1
+        while original + offset < len(texts) and texts[original] == texts[original + offset]:
+            body[order[original + offset]] = False
+            original += 1
+
+
+def _repeats_by_accident(blocks: list[Block], at: int) -> bool:
+    block = blocks[at]
+    is_line = block.continues or (at + 1 < len(blocks) and blocks[at + 1].continues)
+    if block.is_code or len(block.text.encode()) < (_LONGEST_VERSE if is_line else _SHORTEST_REPEAT):
+        return False
+    # Reference pages repeat descriptions in cells and lists, and replies quote what they answer.
+    around = (block.element, *islice(block.element.iterancestors(), 1))
+    return not any(each.tag in ("td", "dd", "li", "blockquote") for each in around)

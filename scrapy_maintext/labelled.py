@@ -1,0 +1,96 @@
+"""Labelled pages: their JSON Lines format, and how close an extraction comes to a label."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import lzma
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from .errors import MainTextError
+
+Shingles: TypeAlias = Counter[tuple[str, ...]]
+
+SHINGLE = 4
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+tokens = re.compile(f"[{_IDEOGRAPHS}]|[^\\W{_IDEOGRAPHS}]+").findall
+
+
+@dataclass(frozen=True)
+class LabelledPage:
+    """A page with its right body, or with snippets that the body must and must not hold."""
+
+    url: str
+    html: str
+    text: str | None = None
+    wanted: tuple[str, ...] = ()
+    unwanted: tuple[str, ...] = ()
+
+    def f1(self, found: str) -> float:
+        if self.text is not None:
+            return overlap_f1(shingles(tokens(found)), shingles(tokens(self.text)))
+        found = " ".join(found.split())
+        hits, leaks = (sum(each in found for each in snippets) for snippets in (self.wanted, self.unwanted))
+        return 2 * hits / (hits + leaks + len(self.wanted))
+
+
+def shingles(words: Sequence[str]) -> Shingles:
+    if 0 < len(words) < SHINGLE:
+        return Counter([tuple(words)])
+    return Counter(zip(*(words[offset:] for offset in range(SHINGLE)), strict=False))
+
+
+def overlap_f1(found: Counter[Any], wanted: Counter[Any]) -> float:
+    total = found.total() + wanted.total()
+    return 2 * (found & wanted).total() / total if total else 1.0
+
+
+def read_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number and object, with lower-case keys. The file may be ``.gz`` or ``.xz``."""
+    opener: Any = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower(), open)
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, 1):
+                if not line.strip():
+                    continue
+                try:
+                    record = json.loads(line)
+                except (ValueError, RecursionError) as error:
+                    raise MainTextError(f"{path}, line {number}: not one JSON object a line ({error})") from None
+                if not isinstance(record, dict):
+                    raise MainTextError(f"{path}, line {number}: not a JSON object")
+                yield number, {key.strip().lower(): value for key, value in record.items()}
+    except UnicodeDecodeError:
+        raise MainTextError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except (OSError, EOFError, lzma.LZMAError) as error:
+        raise MainTextError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def read_labelled(path: Path) -> list[LabelledPage]:
+    pages = []
+    for number, record in read_records(path):
+        try:
+            pages.append(labelled_page(record))
+        except ValueError as error:
+            raise MainTextError(f"{path}, line {number}: {error}") from None
+    if not pages:
+        raise MainTextError(f"{path}: no labelled pages")
+    return pages
+
+
+def labelled_page(record: dict[str, Any]) -> LabelledPage:
+    for key in "url", "html":
+        if not isinstance(record.get(key), str):
+            raise ValueError(f'"{key}" is missing or not a string')
+    url, html = record["url"].strip(), record["html"]
+    if isinstance(record.get("text"), str):
+        return LabelledPage(url, html, record["text"])
+    wanted, unwanted = record.get("with"), record.get("without") or []
+    if not wanted or not all(isinstance(each, list) and set(map(type, each)) <= {str} for each in (wanted, unwanted)):
+        raise ValueError('it needs "text", a string, or "with" and "without", lists of strings')
+    return LabelledPage(url, html, None, *(tuple(" ".join(s.split()) for s in each) for each in (wanted, unwanted)))

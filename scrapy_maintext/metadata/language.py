@@ -1,0 +1,52 @@
+"""The language of the text. A page's own claim counts only where the text does not refute it."""
+
+from __future__ import annotations
+
+import re
+
+from .sources import Sources
+
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE)
+_SAMPLE_BYTES, _LEAST_BYTES = 450, 60
+# Too alike for a short sample to overrule the page.
+_KIN = [set(group.split()) for group in ("no nb nn da", "hr bs sr sh cnr", "id ms", "zh yue wuu", "tl fil", "he iw", "ar ary arz")]
+
+
+def language(sources: Sources) -> str | None:
+    declared = declared_language(sources)
+    sample = _sample(sources)
+    if len(sample.encode()) < _LEAST_BYTES:
+        return declared
+    import py3langid  # Its model takes a moment to load.
+
+    detected = str(py3langid.classify(sample)[0])
+    if declared:
+        primary = declared.partition("-")[0]
+        if primary == detected or any({primary, detected} <= group for group in _KIN) or not _is_known(primary):
+            return declared
+    return declared if detected == "zxx" else {"yue": "zh", "wuu": "zh", "ary": "ar", "arz": "ar"}.get(detected, detected)
+
+
+def declared_language(sources: Sources) -> str | None:
+    page = sources.page
+    claims = page.root.get("lang"), page.root.get("xml:lang"), page.first_meta("og:locale", "language", "dc.language")
+    for claim in (*claims, sources.linked.text("inLanguage")):
+        if found := _TAG.match((claim or "").strip()):
+            return "-".join(filter(None, (found[1].lower(), (found[2] or "").title(), (found[3] or "").upper())))
+    return None
+
+
+def _is_known(primary: str) -> bool:
+    """Whether the detector could have answered with this language, or the tag is no language at all."""
+    from babel.localedata import exists
+    from py3langid import langid
+
+    return primary in langid.IDENTIFIER.nb_classes or not exists(primary)
+
+
+def _sample(sources: Sources) -> str:
+    """The openings of the longest paragraphs, so that one quotation does not decide."""
+    blocks = [sources.page.blocks[at] for at in sources.body.nonzero()[0][:200].tolist()]
+    texts = sorted((block.text for block in blocks if not block.is_code), key=len, reverse=True)
+    openings = b" ".join(text[:300].encode()[: _SAMPLE_BYTES // min(3, len(texts))] for text in texts[:20])
+    return openings[:_SAMPLE_BYTES].decode(errors="ignore")

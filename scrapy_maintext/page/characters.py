@@ -1,0 +1,25 @@
+"""Characters that no output may hold."""
+
+import re
+
+# Controls, surrogates and non-characters break exporters. Soft hyphens, zero-width spaces and
+# word joiners are invisible, and split words for a search index.
+_UNWANTED = re.compile(
+    "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]"
+)
+_ODD_SPACE = re.compile("[\x0b\x0c\r\x1c-\x1f\x85]")
+
+
+def printable(text: str) -> str:
+    """*text* without unwanted characters. Tabs, line feeds and spaces stay."""
+    return text if text.isprintable() else _ODD_SPACE.sub(" ", _UNWANTED.sub("", text))
+
+
+def one_line(text: str) -> str:
+    """*text* without unwanted characters, and with single spaces for all white space."""
+    text = text.strip()
+    if not text.isprintable() or "  " in text:
+        text = " ".join(text.split())
+        if not text.isprintable():
+            text = " ".join(printable(text).split())
+    return text

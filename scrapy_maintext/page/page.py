@@ -1,0 +1,94 @@
+"""A parsed page: what every algorithm, renderer and metadata reader starts from."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .characters import one_line
+from .elements import BLOCK, CODE, IGNORED, Element, describe
+from .roles import find_captions, find_headline
+from .selectors import matching
+from .urls import absolute_url
+from .walk import Walk
+
+if TYPE_CHECKING:
+    from ..options import Options
+
+
+class Page:
+    """A tree and its blocks. The blocks come from *content* where the body is not in the tree."""
+
+    def __init__(self, root: Element, url: str | None, options: Options, content: Element | None = None) -> None:
+        self.root = root
+        self.url = url
+        self.content = root if content is None else content
+        self.selected = matching(root, options.select)
+        walk = Walk(self.content, _overrides(self.selected, matching(root, options.remove)))
+        self.blocks, self.boxes, self.figures = walk.blocks, walk.boxes, walk.figures
+        # For an algorithm's costly work, so that trying another threshold is quick.
+        self.memo: dict[Hashable, Any] = {}
+
+    @cached_property
+    def lengths(self) -> NDArray[np.intp]:
+        return np.array([len(block.text) for block in self.blocks], np.intp)
+
+    @cached_property
+    def meta(self) -> dict[str, list[str]]:
+        """The contents of the <meta> tags, by lower-case name or property."""
+        found: dict[str, list[str]] = {}
+        for tag in self.root.iter("meta"):
+            if (name := tag.get("property") or tag.get("name")) and (content := tag.get("content")):
+                found.setdefault(name.lower(), []).append(content)
+        return found
+
+    def first_meta(self, *names: str) -> str | None:
+        return next((text for name in names for each in self.meta.get(name, ()) if (text := one_line(each))), None)
+
+    @cached_property
+    def base(self) -> str:
+        """The URL against which links are resolved."""
+        stated = next((href for base in self.root.iter("base") if (href := base.get("href"))), None)
+        return absolute_url(stated, self.url or "") or self.url or ""
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """What the page calls itself, for social media and for the browser's tab."""
+        tab = next(self.root.iter("title"), None)
+        if tab is not None and next(tab.iterancestors("svg"), None) is not None:
+            tab = None
+        found = self.first_meta("og:title", "twitter:title"), tab is not None and one_line(tab.text or "")
+        return [title[:500] for title in found if title]
+
+    @cached_property
+    def headline(self) -> int | None:
+        return find_headline(self.blocks, self.titles, self.first_meta("og:site_name") or "")
+
+    @cached_property
+    def captions(self) -> set[int]:
+        return find_captions(self.blocks, self.boxes, self.figures)
+
+    def within(self, elements: set[Element]) -> NDArray[np.bool_]:
+        """For each block, whether it lies in one of *elements*."""
+        inside = np.zeros(len(self.blocks), bool)
+        for element, _, start, end in self.boxes:
+            if element in elements:
+                inside[start:end] = True
+        return inside
+
+
+def _overrides(selected: set[Element], removed: set[Element]) -> dict[Element, int]:
+    """What a user selects is read as a block, even if it is inline, hidden or within a menu."""
+    kinds: dict[Element, int] = {}
+    for element in selected:
+        if describe(element)[0] != CODE and element.tag not in ("script", "style"):
+            kinds[element] = BLOCK
+        for ancestor in element.iterancestors():
+            if ancestor in kinds:
+                break
+            kinds[ancestor] = BLOCK
+    return kinds | dict.fromkeys(removed, IGNORED)

@@ -1,0 +1,68 @@
+"""Blocks with a role of their own: the headline and the captions."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from .elements import HEADINGS
+from .walk import Block, Box, Figure
+
+_NOT_WORD = re.compile(r"\W+")
+_CAPTION = re.compile(r"caption|credit|bildunter", re.IGNORECASE)
+_LONGEST_CAPTION = 600
+
+
+def letters(text: str) -> str:
+    """*text* without case, spaces and punctuation, which differ between a title and its headline."""
+    return _NOT_WORD.sub("", text).casefold()
+
+
+def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str) -> int | None:
+    """The block that best combines a heading's rank with likeness to one of the page's titles."""
+    titles = [title.casefold() for title in dict.fromkeys(titles)]
+    joined, site = "\n".join(titles), letters(site)
+    best, best_score = None, 0.9
+    for index, block in enumerate(blocks):
+        text, tag = block.text, block.element.tag
+        if len(text) > 300 or not (tag in HEADINGS or (len(text) > 7 and text[:12].casefold() in joined)):
+            continue
+        rank = 1.0 if tag == "h1" else 0.45 if tag == "h2" else 0.35 if tag in HEADINGS else 0.0
+        if rank + 1.6 <= best_score:
+            continue
+        score = rank + 1.5 * max((_likeness(text.casefold(), title) for title in titles), default=0)
+        score += min(len(text), 50) / 500 - 0.4 * (block.linked > len(text) / 2)
+        if score > best_score and letters(text) != site:
+            best, best_score = index, score + 0.02  # A later copy must be clearly better.
+    return best
+
+
+def _likeness(text: str, title: str) -> float:
+    if text in title:
+        return min(1.0, (1.0 if title.startswith(text) else 0.6) * 2.5 * len(text) / len(title))
+    words = text.split()
+    if len(words) < 3:
+        return float(len(text) > 10 and text[:10] in title)
+    found = sum(len(word) for word in words if word.strip(":,.“”‘’\"'?!") in title) / len(text)
+    return found * min(1.0, 2.0 * len(text) / len(title)) if found > 0.5 else 0.0
+
+
+def find_captions(blocks: Sequence[Block], boxes: Sequence[Box], figures: Sequence[Figure]) -> set[int]:
+    """Short text in a picture's <figure>, or named as a caption and next to a picture."""
+    places = [index for element, index in figures if element.tag != "hr"]
+    captions: set[int] = set()
+    for element, label, start, end in boxes:
+        if end - start > 4 or not ("fig" in label or "aption" in label or "redit" in label or "ildunt" in label):
+            continue
+        tag = element.tag
+        if tag in ("figure", "figcaption"):
+            figure = element if tag == "figure" else element.getparent()
+            found = figure is not None and next(figure.iter("table", "pre", "blockquote"), None) is None
+        else:
+            nearest = bisect_left(places, start - 1)
+            beside = nearest < len(places) and places[nearest] <= end
+            found = beside and tag != "caption" and _CAPTION.search(label) is not None
+        if found and sum(len(block.text) for block in blocks[start:end]) <= _LONGEST_CAPTION:
+            captions.update(range(start, end))
+    return captions

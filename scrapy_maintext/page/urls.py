@@ -1,0 +1,60 @@
+"""Absolute, harmless URLs from a page's links and pictures."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import quote, urljoin
+
+from .characters import printable
+from .elements import Element
+
+_SAFE_SCHEMES = ("http", "https", "mailto", "tel", "ftp", "file")
+_SCHEME = re.compile(r"([^/?#:]*):")
+_PLAIN = re.compile(r"https?://[\w./?=&%#:;,+@~!$*-]+", re.ASCII)
+_NEEDS_QUOTING = re.compile(r"""[\s"<>\\`|()\[\]]""")
+_CANDIDATE = re.compile(r"[\s,]*+(\S+)(?:(?<=,)|\s+([\d.]*)[^,]*+|$)")
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-url", "file")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+
+
+def absolute_url(reference: str | None, base: str) -> str | None:
+    """Return None for a URL that could run a script, or cannot be parsed."""
+    if not reference or _PLAIN.fullmatch(reference):
+        return reference or None
+    url = re.sub(r"[\t\n\r]", "", printable(reference.replace("\r", ""))).strip()
+    try:
+        url = urljoin(base, url)
+    except ValueError:
+        return None
+    scheme = _SCHEME.match(url)
+    if not url or (scheme and scheme[1].lower() not in _SAFE_SCHEMES):
+        return None
+    if scheme and scheme[1].lower() == "file" and not base.startswith("file:"):
+        return None
+    host_end = url.find("/", url.find("//") + 2) if "//[" in url else 0  # An IPv6 host keeps its brackets.
+    return _quoted(url[: max(host_end, 0)], "[]") + _quoted(url[max(host_end, 0) :], "")
+
+
+def _quoted(url: str, kept: str) -> str:
+    return _NEEDS_QUOTING.sub(lambda found: quote(found[0], safe=kept), url)
+
+
+def picture_url(picture: Element, base: str) -> str | None:
+    """The real source of a picture, which lazy loading keeps out of ``src``."""
+    parent = picture.getparent()
+    alternatives = parent.iter("source") if parent is not None and parent.tag in ("picture", "source") else ()
+    sources = (
+        *(picture.get(name) for name in _LAZY_SOURCES),
+        *(_largest(picture.get(name)) for name in _SOURCE_SETS),
+        picture.get("src"),
+        *(_largest(source.get(name)) for source in alternatives for name in _SOURCE_SETS),
+    )
+    return next((url for source in sources if source and (url := absolute_url(source, base))), None)
+
+
+def _largest(source_set: str | None) -> str | None:
+    if not source_set:
+        return None
+    candidates = _CANDIDATE.findall(source_set.strip())
+    sizes = [(len(size.partition(".")[0]), size or "1") for _, size in candidates]  # Compared as numerals.
+    return str(candidates[sizes.index(max(sizes))][0]).rstrip(",") if candidates else None

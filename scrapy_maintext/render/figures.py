@@ -1,0 +1,57 @@
+"""Which pictures, rules and captions belong among the body's blocks."""
+
+from __future__ import annotations
+
+from itertools import accumulate
+
+from ..algorithms import Mask
+from ..page.elements import Element
+from ..page.page import Page
+from ..page.walk import Block
+from .inline import Inlines
+from .outline import inherited
+
+
+def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Element]:
+    """A figure belongs if body text is beside it, and the smallest box around it is mostly body."""
+    kept: list[bool] = body.tolist()
+    aside = page.captions | {page.headline}
+    figures = [(element, at) for element, at in page.figures if _is_beside_body(at, kept, aside)]
+    placed: list[tuple[int, int, Block | Element]] = [(at, 1, page.blocks[at]) for at in body.nonzero()[0].tolist()]
+    if figures:
+        lengths = page.lengths.copy()
+        lengths[[at for at in aside if at is not None]] = 0
+        text, body_text = (list(accumulate(each.tolist(), initial=0)) for each in (lengths, lengths * body))
+        ranges = {element: (start, end) for element, _, start, end in page.boxes}
+
+        def judge(outer: bool, element: Element) -> bool:
+            start, end = ranges.get(element, (0, 0))
+            size = text[end] - text[start]
+            return 2 * (body_text[end] - body_text[start]) > size if size else outer
+
+        known: dict[Element | None, bool] = {None: True}
+        captions: set[int] = set()
+        last_url = None
+        for element, at in figures:
+            if not inherited(element, known, judge):
+                continue
+            if element.tag == "hr":
+                if 0 < body_text[at] < body_text[-1]:
+                    placed.append((at, 0, element))
+            elif (picture := inlines.picture(element)) and (picture.url, at) != last_url:
+                last_url = picture.url, at
+                placed.append((at, 0, element))
+                while at in page.captions and at not in captions:
+                    captions.add(at)
+                    at += 1
+        placed += [(at, 1, page.blocks[at]) for at in captions if not kept[at]]
+    return [part for _, _, part in sorted(placed, key=lambda each: each[:2])]
+
+
+def _is_beside_body(at: int, kept: list[bool], aside: set[int | None]) -> bool:
+    before, after = at - 1, at
+    while before in aside and at - before < 30:
+        before -= 1
+    while after in aside and after - at < 30:
+        after += 1
+    return (before >= 0 and kept[before]) or (after < len(kept) and kept[after])

@@ -1,0 +1,21 @@
+"""The body as plain text."""
+
+from __future__ import annotations
+
+from .outline import LISTS, Node, grid, leaves
+
+
+def render_text(nodes: list[Node], separator: str = "\n\n") -> str:
+    return separator.join([text for node in nodes if (text := _text(node, separator))])
+
+
+def _text(node: Node, separator: str) -> str:
+    if node.lines:
+        return "\n".join([line.text for line in node.lines])
+    if node.tag == "table":
+        return "\n".join(map("\t".join, grid(node, _cell)))
+    return render_text(node.children, "\n" if node.tag in LISTS else separator)
+
+
+def _cell(cell: Node) -> str:
+    return " ".join([" ".join(line.text.split()) for leaf in leaves(cell.children) for line in leaf.lines])

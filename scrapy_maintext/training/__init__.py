@@ -1,0 +1,1 @@
+"""Train the learned algorithm on labelled pages. This needs the ``train`` extra."""

@@ -1,0 +1,68 @@
+"""Labelled pages as the network sees them, and batches of them."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Any
+
+import numpy as np
+from tldextract import TLDExtract
+
+from ..algorithms.learned.features import Floats, Graph, graph_of
+from ..alignment import align
+from ..labelled import LabelledPage
+from ..options import Options, domain_of
+from ..page.page import Page
+from ..page.read import read_page
+
+_LEAST_COVERAGE = 0.6  # Below this, the label is not of this page.
+
+
+@dataclass(frozen=True)
+class Example:
+    site: str
+    graph: Graph
+    target: Floats
+    size: Floats  # Each block's tokens; 0 for a block that teaches nothing.
+    is_partial: bool  # Only a few blocks are labelled.
+
+
+def example_of(label: LabelledPage) -> Example | None:
+    page: Page = read_page(label.html, label.url, Options())
+    aligned = align([block.text for block in page.blocks], label)
+    if not page.blocks or aligned.coverage < _LEAST_COVERAGE:
+        return None
+    # Sets of labels disagree on headlines and captions, and their role settles them anyway.
+    size = aligned.size.copy()
+    size[[*page.captions, *([] if page.headline is None else [page.headline])]] = 0
+    return Example(owner_of(label.url), graph_of(page), aligned.share, size, label.text is None)
+
+
+def owner_of(url: str) -> str:
+    """The registered domain, so that a site's subdomains stay on one side of a split."""
+    return _suffixes()(domain_of(url)).top_domain_under_public_suffix or domain_of(url)
+
+
+def fold_of(site: str, folds: int) -> int:
+    return zlib.crc32(site.encode()) % folds
+
+
+@cache
+def _suffixes() -> TLDExtract:
+    return TLDExtract(suffix_list_urls=(), cache_dir=None)
+
+
+def join_graphs(graphs: Sequence[Graph]) -> Graph:
+    """One graph of many pages, none of which hears of another."""
+    axes = {field.name: field.metadata.get("axis", 0) for field in fields(Graph)}
+    joined: dict[str, Any] = {}
+    for field in fields(Graph):
+        parts = [getattr(graph, field.name) for graph in graphs]
+        if rows := field.metadata.get("of"):
+            offsets = np.cumsum([0] + [getattr(graph, rows).shape[axes[rows]] for graph in graphs[:-1]])
+            parts = [part + offset for part, offset in zip(parts, offsets, strict=True)]
+        joined[field.name] = np.concatenate(parts, axes[field.name])
+    return Graph(**joined)
