@@ -84,7 +84,7 @@ def _shown(sources: Sources) -> Iterator[tuple[date, bool]]:
 
 def _dates_of(block: Block, spoken: str | None) -> Iterator[tuple[date, bool]]:
     text = block.text
-    for element in block.element.iter("time") if any(label.startswith("time") for label in block.labels) else ():
+    for element in block.element.iter("time") if block.inlines else ():
         if when := read_stamp(element.get("datetime", ""), spoken):
             lead = text[: max(0, text.find(" ".join("".join(element.itertext()).split()))) + 12][-36:]
             names = f"{element.get('class', '')} {element.get('itemprop', '')}"

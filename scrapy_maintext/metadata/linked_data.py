@@ -53,10 +53,7 @@ class LinkedData:
 
 
 def linked_data(page: Page) -> LinkedData:
-    if LinkedData not in page.memo:
-        page.memo[LinkedData] = LinkedData(page)
-    found: LinkedData = page.memo[LinkedData]
-    return found
+    return page.once(LinkedData, lambda: LinkedData(page))
 
 
 def types_of(thing: Thing) -> list[str]:

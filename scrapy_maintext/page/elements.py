@@ -13,13 +13,13 @@ Element: TypeAlias = etree._Element
 INLINE: Final = 0
 LINK: Final = 1
 BLOCK: Final = 2
-IGNORED: Final = 3
-WIDGET: Final = 4  # Shows no text, but says something of the text beside it.
-PICTURE: Final = 5
-BREAK: Final = 6
-RULE: Final = 7
-CODE: Final = 8
-NOTATION: Final = 9  # Maths, superscripts and subscripts.
+WIDGET: Final = 3  # Shows no text, but says something of the text beside it.
+PICTURE: Final = 4
+NOTATION: Final = 5  # Maths, superscripts and subscripts.
+IGNORED: Final = 6
+BREAK: Final = 7
+RULE: Final = 8
+CODE: Final = 9
 _DEPENDS: Final = 10
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -63,7 +63,7 @@ _BY_CLASS = {
     **_each("syntaxhighlighter js-file-line-container cm-content crayon-pre", CODE),
 }
 _MARKED_CLASSES = frozenset(_BY_CLASS)
-_TELLING = frozenset(("class", "href", "id", "style", "hidden", "role", "itemprop", "aria-hidden", "rel"))
+_TELLING = frozenset(("href", "id", "style", "hidden", "role", "itemprop", "aria-hidden", "rel"))
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _OPENS_ON_CLICK = re.compile(
     r"accordion|collaps|answer|faq|spoiler|tab-?(?:pane|content)|expand|toggle-?content|read-?more|\bS:[\da-f]+$",
@@ -81,16 +81,16 @@ def describe(element: Element) -> tuple[int, str]:
     if kind > BLOCK:
         if kind == _DEPENDS:
             kind = _kind_by_content(element)
-        if IGNORED <= kind <= WIDGET:
+        if kind in (IGNORED, WIDGET):
             return kind, label
     hidden = False
     for name, value in element.items():
-        if name not in _TELLING:
-            continue
         if name == "class":
             label = f"{label} {value}"
-            if not _MARKED_CLASSES.isdisjoint(value.split()):
+            if value in _BY_CLASS or (" " in value and not _MARKED_CLASSES.isdisjoint(value.split())):
                 kind = _kind_by_class(element, value, kind)
+        elif name not in _TELLING:
+            continue
         elif name == "href":
             if kind == INLINE:
                 kind = LINK
@@ -119,7 +119,7 @@ def _kind_by_content(element: Element) -> int:
             alone = parent is not None and parent.tag == "div" and len(parent) == 1
             return CODE if alone and "\n" in "".join(element.itertext()).strip() else INLINE
         case "nav":  # Menus are a fifth of all elements. One that was left open holds the article.
-            return BLOCK if _holds_prose(element) else WIDGET
+            return BLOCK if len(element) and _holds_prose(element) else WIDGET
         case "svg" | "video":
             left_open = len(element) and element[-1].tag in BLOCK_TAGS and _holds_prose(element)
             return BLOCK if left_open else WIDGET

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,12 @@ from .elements import BLOCK, CODE, IGNORED, Element, describe
 from .roles import find_captions, find_headline
 from .selectors import matching
 from .urls import absolute_url
-from .walk import Walk
+from .walk import walk
 
 if TYPE_CHECKING:
     from ..options import Options
+
+T = TypeVar("T")
 
 
 class Page:
@@ -28,10 +30,16 @@ class Page:
         self.url = url
         self.content = root if content is None else content
         self.selected = matching(root, options.select)
-        walk = Walk(self.content, _overrides(self.selected, matching(root, options.remove)))
-        self.blocks, self.boxes, self.figures = walk.blocks, walk.boxes, walk.figures
-        # For an algorithm's costly work, so that trying another threshold is quick.
-        self.memo: dict[Hashable, Any] = {}
+        overrides = _overrides(self.selected, matching(root, options.remove))
+        self.blocks, self.boxes, self.figures = walk(self.content, overrides)
+        self._results: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Do costly *work* on this page only once, so that trying another threshold is quick."""
+        if key not in self._results:
+            self._results[key] = work()
+        result: T = self._results[key]
+        return result
 
     @cached_property
     def lengths(self) -> NDArray[np.intp]:

@@ -11,19 +11,18 @@ from lxml import etree
 from ..errors import LimitError
 from .characters import printable
 from .elements import Element
+from .prune import prune
 
 if TYPE_CHECKING:
     from ..options import Options
 
-# Browsers read on after these; libxml2 closes every open element and drops the rest.
-_DOCUMENT_END = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])\s*>")
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 _KEPT_DEPTH = 512  # As in browsers, deeper elements become siblings.
 
 
 def parse(markup: bytes, options: Options) -> Element:
     """Return the root of *markup*, which is UTF-8. Comments are left out."""
-    markup = _DOCUMENT_END.sub(b"", markup).replace(b"\0", b"")
+    markup = prune(markup, menus=not options.select)
     if not _may_have_crowded_tag(markup, options.max_attributes):
         parser = _parser()
         root = etree.fromstring(markup or b" ", parser)

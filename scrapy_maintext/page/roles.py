@@ -11,7 +11,7 @@ from .walk import Block, Box, Figure
 
 _NOT_WORD = re.compile(r"\W+")
 _CAPTION = re.compile(r"caption|credit|bildunter", re.IGNORECASE)
-_LONGEST_CAPTION = 600
+_LONGEST_CAPTION = 450
 
 
 def letters(text: str) -> str:
@@ -58,7 +58,8 @@ def find_captions(blocks: Sequence[Block], boxes: Sequence[Box], figures: Sequen
         tag = element.tag
         if tag in ("figure", "figcaption"):
             figure = element if tag == "figure" else element.getparent()
-            found = figure is not None and next(figure.iter("table", "pre", "blockquote"), None) is None
+            others = ("table", "pre", "blockquote", *("figcaption",) * (tag == "figure" and end - start > 2))
+            found = figure is not None and next(figure.iter(*others), None) is None
         else:
             nearest = bisect_left(places, start - 1)
             beside = nearest < len(places) and places[nearest] <= end

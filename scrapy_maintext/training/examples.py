@@ -28,9 +28,10 @@ class Example:
     target: Floats
     size: Floats  # Each block's tokens; 0 for a block that teaches nothing.
     is_partial: bool  # Only a few blocks are labelled.
+    is_composed: bool
 
 
-def example_of(label: LabelledPage) -> Example | None:
+def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None:
     page: Page = read_page(label.html, label.url, Options())
     aligned = align([block.text for block in page.blocks], label)
     if not page.blocks or aligned.coverage < _LEAST_COVERAGE:
@@ -38,7 +39,25 @@ def example_of(label: LabelledPage) -> Example | None:
     # Sets of labels disagree on headlines and captions, and their role settles them anyway.
     size = aligned.size.copy()
     size[[*page.captions, *([] if page.headline is None else [page.headline])]] = 0
-    return Example(owner_of(label.url), graph_of(page), aligned.share, size, label.text is None)
+    graph, target = graph_of(page), aligned.share
+    if label.text is None:
+        target, size = _spread_to_peers(graph, target, size)
+    elif not is_composed:  # They also disagree on embedded posts, which a body keeps.
+        for _, name, start, end in page.boxes:
+            if name.startswith("blockquote twitter"):
+                size[start:end] *= target[start:end] > 0.5
+    return Example(owner_of(label.url), graph, target, size, label.text is None, is_composed)
+
+
+def _spread_to_peers(graph: Graph, target: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """Snippets label a few blocks. Prose on the same path from the root very likely shares their label."""
+    wanted, unwanted = (np.bincount(graph.peers, size * each)[graph.peers] > 0 for each in (target, 1 - target))
+    at = np.flatnonzero(target * size)
+    position = np.arange(len(size))
+    between = (at.min(initial=len(size)) < position) & (position < at.max(initial=0))
+    body = (size == 0) & wanted & ~unwanted & between & (graph.prose > 0.5)
+    rest = (size == 0) & ~wanted & (unwanted | (~between & (graph.prose < 0.05)))
+    return target + body, size + np.float32(0.3) * body + np.float32(0.03) * rest
 
 
 def owner_of(url: str) -> str:

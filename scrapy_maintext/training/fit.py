@@ -19,7 +19,7 @@ from .examples import Example, join_graphs
 from .gradients import TrainingArithmetic
 
 import os
-H = dict(lr=4e-3, wd=0.05, ewd=0.3, drop=0.1, tok=0.2, nolab=0.15, noword=0.25, f1=1.0, bce=1.0, pw=0.7, snip=0.5, ls=8, ws=15, batch=8, div=0.15)
+H = dict(lr=1e-2, wd=0.05, ewd=1, drop=0.1, tok=0.35, nolab=0.15, noword=0.25, f1=2.0, bce=1.0, pw=0.7, snip=0.5, ls=15, ws=40, batch=8, div=0.15)
 H.update(eval(f"dict({os.environ.get('H', '')})"))
 _BATCH = H["batch"]
 _SEMANTIC_TAGS = "div article main section aside header footer nav figure p"
@@ -58,10 +58,13 @@ def fit(
     weights = {name: values.copy() for name, values in model.weights.items()}
     mean, square = ({name: np.zeros_like(values) for name, values in weights.items()} for _ in range(2))
     arithmetic, disguise = TrainingArithmetic(random, H["drop"]), _Disguise(model, random)
-    batches = -(-len(examples) // _BATCH)
+    real, composed = (np.flatnonzero([each.is_composed == kind for each in examples]) for kind in (False, True))
+    drawn = min(len(composed), int(len(real) * H.get("comp", 0.5)))
+    batches = -(-(len(real) + drawn) // _BATCH)
     step, steps = 0, epochs * batches
     for _ in range(epochs):
-        for chosen in np.array_split(random.permutation(len(examples)), batches):
+        epoch = np.concatenate((real, random.choice(composed, drawn, replace=False)))
+        for chosen in np.array_split(random.permutation(epoch), batches):
             batch = [examples[index] for index in chosen]
             graph = join_graphs([disguise(example.graph) for example in batch])
             gradients = grad(_loss)(weights, graph, batch, arithmetic)
@@ -93,7 +96,7 @@ def _loss(weights: dict[str, Tensor], graph: Graph, batch: Sequence[Example], do
     rounds = forward(weights, graph, do)
     for logits in rounds:
         entropy = anp.dot(anp.logaddexp(np.float32(0), logits) - logits * target, emphasis)
-        belief = anp.tanh(logits / 2) / 2 + 0.5
+        belief = anp.exp(-anp.logaddexp(np.float32(0), -logits))
         f1 = (2 * anp.dot(sizes, belief * target) + 5) / (anp.dot(sizes, belief + target) + 5)
         loss += (H["bce"] * entropy + H["f1"] * anp.dot(1 - f1, trust)) * (1 if logits is rounds[-1] else 0.3)
     return loss / len(batch)

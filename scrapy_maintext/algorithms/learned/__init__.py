@@ -23,11 +23,7 @@ def learned(page: Page, options: Options) -> Verdict:
 
 
 def probabilities(page: Page, model: str | None) -> Floats:
-    key = "learned", model
-    if key not in page.memo:
-        page.memo[key] = load_model(model).predict(graph_of(page)) if page.blocks else np.zeros(0, np.float32)
-    found: Floats = page.memo[key]
-    return found
+    return page.once(("learned", model), lambda: load_model(model).predict(graph_of(page)))
 
 
 def confidence(page: Page, body: Mask, model: str | None) -> float:

@@ -59,7 +59,7 @@ def graph_of(page: Page) -> Graph:
 
     numbers = {"": 0}
     box_label = np.array([numbers.setdefault(label, len(numbers)) for label in box_labels])
-    inline = [numbers.setdefault(" ".join(block.labels[-3:]), len(numbers)) for block in blocks]
+    inline = [numbers.setdefault(block.label, len(numbers)) for block in blocks]
     label_words = Strings([label[:150] for label in numbers]).words(10)
     label_words[0, 1:] ^= 1  # The tag <content> is not the class "content".
 
@@ -104,7 +104,7 @@ def graph_of(page: Page) -> Graph:
 
     # Counts enter as logarithms, and are capped at what real pages reach.
     counts = np.array([
-        weight, [len(block.labels) for block in blocks], np.bincount(first_copy)[first_copy] - 1,
+        weight, [block.inlines for block in blocks], np.bincount(first_copy)[first_copy] - 1,
         np.bincount(peers)[peers] - 1, depth, opens[:-1], closes[1:], np.maximum(distance, 0),
         np.maximum(-distance, 0), position, position[::-1],
     ], np.float32)  # fmt: skip

@@ -27,10 +27,10 @@ class Model:
     calibration: Floats  # Turns the evidence for a body into a confidence.
 
     @cached_property
-    def _rows(self) -> list[np.ndarray[tuple[int], np.dtype[np.int32]]]:
+    def _rows(self) -> list[np.ndarray[tuple[int], np.dtype[np.uint16]]]:
         tables = []
         for buckets in self.label_buckets, self.word_buckets:
-            tables.append(np.zeros(BUCKETS, np.int32))
+            tables.append(np.zeros(BUCKETS, np.uint16))
             tables[-1][buckets] = np.arange(1, len(buckets) + 1)
         return tables
 

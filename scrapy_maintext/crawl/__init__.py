@@ -1,0 +1,1 @@
+"""The Scrapy components: thin layers around the core."""

@@ -1,0 +1,198 @@
+"""Bodies of the kinds that a crawl meets."""
+
+from __future__ import annotations
+
+from . import clutter
+from .writer import Writer
+
+# Headings of manuals, whose generated ids look like the names of boilerplate.
+_TOPICS = (
+    "Comments|Cookies|Sharing data|Related work|Navigation|Sidebar|Footer|Header|Menu|Advertising|Social login|Search|"
+    "Newsletter|Tags|Login|Widgets|Banner|Pagination|Modal|Privacy|Subscriptions|Overview|Usage|Options|Examples"
+)
+
+
+def paragraph(w: Writer) -> str:
+    return f"<p>{w.say(w.sentences())}</p>"
+
+
+def paragraphs(w: Writer, least: int, most: int) -> str:
+    return "".join(paragraph(w) for _ in w.times(least, most))
+
+
+def heading(w: Writer, level: int = 2) -> str:
+    return f"<h{level}>{w.say(w.phrase(1, 6))}</h{level}>"
+
+
+def bullets(w: Writer, depth: int = 0) -> str:
+    tag, is_short = w.pick("ul", "ol"), w.chance(0.65)
+    items = "".join(
+        f"<li>{w.say(w.phrase(1, 5) if is_short else w.sentences(1))}{bullets(w, depth + 1) if w.chance(0.2 - depth / 10) else ''}</li>"
+        for _ in w.times(1 if depth else 2, 5)
+    )
+    return f"<{tag}>{items}</{tag}>"
+
+
+def table(w: Writer, most: int = 6) -> str:
+    numeric = [False, *(w.chance(0.6) for _ in w.times(1, 4))]
+    cell = w.pick("th", "th", "td")
+    head = "".join(f"<{cell}>{w.say(w.phrase(1, 2))}</{cell}>" for _ in numeric)
+    rows = "".join(
+        "<tr>" + "".join(f"<td>{w.say(str(w.number()) if each else w.phrase(1, 4))}</td>" for each in numeric) + "</tr>"
+        for _ in w.times(2, most)
+    )
+    return w.nest(f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>", "table-wrap|scroll|")
+
+
+def _call(w: Writer) -> str:
+    return "{}.{}({}={})".format(*(w.phrase(1, 1).lower() for _ in range(3)), w.number())
+
+
+def code(w: Writer) -> str:
+    lines = "\n".join(w.say(w.one_of("|  |const x = |$ |# ") + _call(w)) for _ in w.times(1, 6))
+    toolbar = f"<button>{w.one_of('Copy|Copy code')}</button>" * w.chance(0.2)
+    return w.nest(f"{toolbar}<pre><code>{lines}</code></pre>", "highlight|code-block|snippet|")
+
+
+def callout(w: Writer) -> str:
+    title = w.wrap("p", "title|admonition-title|", w.say(w.one_of("Note|Warning|Tip|Important|Caution"))) if w.chance(0.5) else ""
+    names = w.one_of("admonition warning|callout|note|alert alert-info|notice|tip|callout is-warning|alert|infobox|hint")
+    text = w.say(w.sentences(2))
+    tag, role = w.pick("div", "aside"), w.pick("", "", ' role="note"', ' role="alert"')
+    return f'<{tag} class="{names}"{role}>{title}{f"<p>{text}</p>" if title or w.chance(0.6) else text}</{tag}>'
+
+
+def quotation(w: Writer) -> str:
+    if w.chance(0.4):
+        return f"<blockquote>{paragraphs(w, 1, 2)}</blockquote>"
+    post, signature = paragraph(w), w.say(f"— {w.phrase(2, 2)} (@{w.phrase(1, 1)})")
+    name = w.one_of("twitter-tweet|twitter-tweet|bluesky-embed|mastodon-embed|instagram-media")
+    quote = f'<blockquote class="{name}">{post}{signature} {w.link(w.say(clutter.day(w)))}</blockquote>'
+    return w.nest(quote, "embed|social-media|widget social|embed-twitter|")
+
+
+def definitions(w: Writer, depth: int = 0) -> str:
+    entries = "".join(
+        f"<dt><code>{w.say(w.phrase(1, 1) if depth else _call(w))}</code></dt><dd><p>{w.say(w.phrase(2, 9) + '.')}</p>"
+        f"{definitions(w, 1) if not depth and w.chance(0.5) else ''}</dd>"
+        for _ in w.times(1, 3)
+    )
+    return w.wrap("dl", "field-list|params|" if depth else "function|method|api|", entries)
+
+
+def footnotes(w: Writer) -> str:
+    notes = "".join(f"<li>{paragraph(w) if w.chance(0.6) else w.say(w.sentences(1))}</li>" for _ in w.times(1, 4))
+    tag, names = w.pick("div", "section", "aside"), w.one_of('footnotes|footnotes|endnotes|footnotes" role="doc-endnotes')
+    return f'<{tag} class="{names}"><ol>{notes}</ol></{tag}>'
+
+
+def article(w: Writer) -> str:
+    style = w.pick("p", "p", "p", "p", "p", "div", "br", "split")
+    if style == "br":
+        gap = w.pick("<br>", "<br><br>")
+        return w.wrap(w.pick("font", "span", "div"), "", gap.join(w.say(w.sentences()) for _ in w.times(3, 10)))
+    parts = []
+    for index in w.times(3, 11):
+        if index and w.chance(0.22):
+            parts.append(w.pick(heading, heading, bullets, bullets, table, code, quotation, quotation, callout)(w))
+        elif index and w.chance(0.15):
+            parts.append(clutter.interruption(w))
+        text = w.wrap("div", "para|text|", w.say(w.sentences())) if style == "div" else paragraph(w)
+        if style == "split":
+            text = w.wrap("div", "block|section|chunk|", w.wrap("div", "text|rich-text|", text + paragraphs(w, 0, 2)))
+            text += clutter.advert(w) * w.chance(0.5)
+        parts.append(text)
+    if w.chance(0.2):
+        parts.append(w.pick(bullets, table, code, quotation)(w))
+    return "".join(parts) + clutter.related(w) * w.chance(0.15)
+
+
+def brief(w: Writer) -> str:
+    return "".join(f"<p>{w.say(w.sentences(2))}</p>" for _ in w.times(1, w.pick(1, 2, 4)))
+
+
+def manual(w: Writer) -> str:
+    parts = [paragraphs(w, 0, 3)]
+    if w.chance(0.2):
+        return parts[0] + "".join(definitions(w) for _ in w.times(2, 6))
+    is_sectioned = w.chance(0.6)
+    for _ in w.times(2, 6):
+        topic = w.one_of(_TOPICS) if w.chance(0.6) else w.phrase(1, 4)
+        name = topic.lower().replace(" ", "-")
+        title = w.say(topic)
+        content = "".join(
+            w.pick(paragraph, paragraph, paragraph, callout, code, bullets, table, definitions)(w) if index else paragraph(w)
+            for index in w.times(1, 3)
+        )
+        parts.append(f'<section id="{name}"><h2>{title}</h2>{content}</section>' if is_sectioned else f'<h2 id="{name}">{title}</h2>{content}')
+    return "".join(parts)
+
+
+def thread(w: Writer) -> str:
+    has_paragraphs, has_card, tag = w.chance(0.5), w.chance(0.7), w.pick("div", "div", "article", "li", "table")
+    posts = []
+    for _ in w.times(2, 10):
+        user = w.wrap("div", "username|author|user|", w.link(w.phrase(1, 1)))
+        facts = f"<div>Posts: {w.number()}</div><div>{w.one_of('Joined|Member since')} {clutter.day(w)}</div>"
+        card = w.wrap("div", "profile|user-info|post-meta|", user + facts * has_card)
+        text = paragraphs(w, 1, 2) if has_paragraphs else w.say(w.sentences(2) if w.chance(0.8) else w.phrase(2, 7) + ".")
+        actions = w.wrap("div", "actions|buttons|controls|", w.link("Reply") + " " + w.link(w.one_of("Quote|Report|Share")))
+        message = w.wrap("div", "content|message|post-text|comment-body|answer-body|", text) + actions * has_card
+        inner = f"<tr><td>{card}</td><td>{message}</td></tr>" if tag == "table" else card + message
+        posts.append(w.wrap(tag, "post|message|reply|answer|forum-post|", inner))
+    return w.wrap("ol" if tag == "li" else "div", "thread|topic|posts|answers|", "".join(posts))
+
+
+def live_blog(w: Writer) -> str:
+    tag, has_titles = w.pick("article", "div", "li"), w.chance(0.6)
+    return "".join(
+        w.wrap(
+            tag,
+            "live-post|update|entry|liveblog-item|",
+            f"<time>{w.number() % 24}:{10 + w.number() % 50}</time>{heading(w, 3) if has_titles else ''}{paragraphs(w, 1, 2)}",
+        )
+        for _ in w.times(3, 9)
+    )
+
+
+def questions(w: Writer) -> str:
+    form = w.pick(
+        "<details><summary>{}</summary>{}</details>",
+        '<div class="accordion-item"><h3><button>{}</button></h3><div class="accordion-panel" hidden>{}</div></div>',
+        '<div><button aria-expanded="false">{}</button><div style="display:none">{}</div></div>',
+        '<div class="faq"><div class="question">{}</div><div class="answer collapse">{}</div></div>',
+        "<dl><dt>{}</dt><dd>{}</dd></dl>",
+    )
+    return paragraphs(w, 0, 1) + "".join(form.format(w.say(w.phrase(4, 9) + "?"), paragraph(w)) for _ in w.times(3, 8))
+
+
+def round_up(w: Writer) -> str:
+    opening, items = paragraphs(w, 1, 1), []
+    for _ in w.times(4, 10):
+        title, remark = w.phrase(5, 10), w.one_of(": | – ") + w.phrase(1, 7).lower() + "."
+        w.say(title + remark)
+        items.append(f"<li>{w.link(title)}{remark}</li>")
+    return f"{opening}<ul>{''.join(items)}</ul>{paragraphs(w, 0, 1)}"
+
+
+def one_table(w: Writer) -> str:
+    return paragraphs(w, 0, 1) + table(w, 30)
+
+
+def recipe(w: Writer) -> str:
+    opening, box = paragraphs(w, 1, 3), '<input type="checkbox">' * w.chance(0.5)
+    title = heading(w, 3)
+    amounts = "".join(f"<li>{box}<span>{w.say(f'{w.number()} {w.phrase(1, 3).lower()}')}</span></li>" for _ in w.times(4, 9))
+    method = heading(w, 3) + "<ol>" + "".join(f"<li>{w.say(w.phrase(4, 14) + '.')}</li>" for _ in w.times(2, 6)) + "</ol>"
+    return opening + w.wrap("div", "recipe|recipe-card|card|", title + w.wrap("ul", "ingredients|", amounts) + method)
+
+
+def verse(w: Writer) -> str:
+    opening, refrain = paragraphs(w, 0, 1), [w.phrase(4, 8) + "."] * w.chance(0.5)
+    stanzas = ([w.phrase(3, 8) + w.one_of(",||;") for _ in w.times(2, 4)] + refrain for _ in w.times(2, 6))
+    return opening + "".join(w.wrap("p", "verse|stanza|", "<br>".join(map(w.say, lines))) for lines in stanzas)
+
+
+def log(w: Writer) -> str:
+    form, line = w.pick("<p>{}</p>", "{}<br>", "<div>{}</div>"), w.phrase(2, 6)
+    return "".join(form.format(w.say(f"{line} {index}.")) for index in w.times(30, 200)) + paragraphs(w, 0, 4)

@@ -1,0 +1,148 @@
+"""What stands in and around a body without being part of it."""
+
+from __future__ import annotations
+
+from .writer import Writer
+
+_PITCHES = (
+    "Sign up for our newsletter and get the best stories in your inbox every week.|"
+    "Subscribe now to keep reading. Get unlimited access for less than a coffee a month.|"
+    "Already a subscriber? Log in to continue reading this article.|"
+    "You have reached your limit of free articles. Become a member today.|"
+    "Support our journalism with a donation. Every contribution makes a difference.|"
+    "Enjoying this story? Follow us for daily updates, and never miss a thing.|"
+    "Download our app to get breaking news alerts on your phone.|"
+    "Jetzt abonnieren und alle Artikel ohne Einschränkung weiterlesen."
+)
+_CONSENT = (
+    "We use cookies and similar technologies to personalise content, measure adverts and analyse our traffic.|"
+    "By clicking Accept you agree to the processing of your personal data by us and by selected partners.|"
+    "These cookies are needed for the website to work, and cannot be switched off in our systems.|"
+    "You can change your choices or withdraw your consent at any time in the privacy settings.|"
+    "Analytics cookies help us understand how visitors use the site. All the data is anonymous.|"
+    "Wir verwenden Cookies, um Inhalte und Anzeigen zu personalisieren und Zugriffe zu analysieren."
+)
+_DISCLAIMERS = (
+    "Disclaimer: the views expressed here are the author's own, and do not reflect those of the publisher.|"
+    "Notice: this content was uploaded by a user. The platform only stores it, and accepts no liability for it.|"
+    "All rights reserved. This material may not be copied, rewritten or redistributed without permission.|"
+    "免责声明：本文仅代表作者个人观点，与本网无关。其真实性未经证实，请读者仅作参考，并自行核实相关内容。|"
+    "特别声明：以上内容由用户上传并发布，本平台只提供信息存储服务，如有侵权请联系删除。"
+)
+_DEAD_ENDS = {
+    "404 Not Found|Page not found|Error 404|Oops!|Seite nicht gefunden|Page introuvable|页面不存在": (
+        "Sorry, we could not find the page you were looking for.|The page may have been moved or deleted.|"
+        "The requested URL was not found on this server.|Check the address, or go back to the home page.|"
+        "Try searching for it, or use the menu above.|This page does not exist or is no longer available."
+    ),
+    "500 Internal Server Error|Service unavailable|Something went wrong|502 Bad Gateway|403 Forbidden|Access denied": (
+        "An unexpected error occurred. Please try again later.|You don't have permission to access this resource.|"
+        "The server is temporarily unable to handle your request.|We are down for maintenance and will be back soon.|"
+        "If the problem persists, contact the administrator."
+    ),
+    "Just a moment...|Are you a robot?|Attention required|Loading...": (
+        "Please enable JavaScript and cookies to continue.|You need to enable JavaScript to run this app.|"
+        "Checking your browser before you access the site.|Verify you are human by completing the action below.|"
+        "Loading, please wait.|Your browser is not supported."
+    ),
+    "Sign in|Log in|Login required|Members only|Anmelden": (
+        "Please sign in to your account to continue.|You must be logged in to view this page.|"
+        "Forgot your password? We can send you a link to reset it.|Don't have an account? Register for free."
+    ),
+    "Before you continue|We value your privacy|Cookie settings|Your privacy choices": _CONSENT,
+}
+
+
+def day(w: Writer) -> str:
+    return f"{w.one_of('January|March|June|October|December')} {1 + w.number() % 28}, {2008 + w.number() % 19}"
+
+
+def byline(w: Writer) -> str:
+    parts = [f"{w.one_of('By |Written by |')}{w.link(w.phrase(2, 2).title())}", f"<time>{day(w)}</time>", f"{w.number() % 20} min read"]
+    return w.wrap(w.pick("p", "div"), "byline|meta|post-meta|dateline|", " · ".join(w.random.sample(parts, w.pick(1, 2, 3))))
+
+
+def picture(w: Writer) -> str:
+    return f'<figure><img src="/a.jpg">{f"<figcaption>{w.other(1)}</figcaption>" * w.chance(0.6)}</figure>'
+
+
+def advert(w: Writer) -> str:
+    return w.wrap("div", "ad|advert|ad-slot|", w.one_of("Advertisement|Anzeige|Sponsored|Story continues below|"))
+
+
+def pitch(w: Writer) -> str:
+    action = w.pick('<form><input type="email"><button>Subscribe</button></form>', w.link(w.one_of("Subscribe|Join now|Log in")))
+    text = "".join(f"<p>{w.one_of(_PITCHES) if w.chance(0.75) else w.other(1)}</p>" for _ in w.times(1, 2))
+    title = f"<h3>{w.phrase(2, 5)}</h3>" * w.chance(0.4)
+    return w.wrap(w.pick("div", "aside"), "newsletter|paywall|cta|promo|subscribe|signup-box", title + text + action)
+
+
+def read_more(w: Writer) -> str:
+    text = f"{w.one_of('Read more|READ MORE|Related|See also|Also read|Don’t miss|Lesen Sie auch')}: {w.link(w.phrase(5, 11))}"
+    return f"<p><strong>{text}</strong></p>" if w.chance(0.5) else f"<p>{text}</p>"
+
+
+def related(w: Writer) -> str:
+    title = w.one_of("Related stories|More on this topic|You may also like|Read next|Popular now|More from us")
+    return f"<h3>{title if w.chance(0.7) else w.phrase(1, 3)}</h3>{w.links(2, 6, 10)}"
+
+
+def interruption(w: Writer) -> str:
+    return w.pick(advert, pitch, read_more, read_more, picture)(w)
+
+
+def teasers(w: Writer) -> str:
+    cards = (w.wrap("article", "teaser|card|item|", f"<h3>{w.link(w.phrase(4, 10))}</h3><p>{w.other()}</p>") for _ in w.times(2, 6))
+    return w.wrap("section", "related|more|recommended|", "".join(cards))
+
+
+def author_box(w: Writer) -> str:
+    name = w.phrase(2, 2).title()
+    role = w.one_of("is a reporter who covers|has written about|is an editor and writes on|writes about|joined us to report on")
+    title = w.pick("", f"<h4>{name}</h4>", "<h3>About the author</h3>")
+    text = f"<p>{name} {role} {w.phrase(3, 8).lower()}. {w.other(3)}</p>"
+    return w.wrap(w.pick("div", "aside", "footer"), "author-box|author-bio|bio|about-author", '<img src="/me.jpg">' * w.chance(0.5) + title + text)
+
+
+def disclaimer(w: Writer) -> str:
+    lines = "".join(f"<p>{w.one_of(_DISCLAIMERS)} {w.other(1) * w.chance(0.4)}</p>" for _ in w.times(1, 2))
+    return w.wrap("div", "disclaimer|statement|copyright|legal|declare|notice", lines)
+
+
+def comments(w: Writer) -> str:
+    title, tag = w.one_of(f"Comments|{w.number()} comments|{w.number()} responses|Discussion|Kommentare"), w.pick("li", "div", "article")
+    posts = (
+        w.wrap(tag, "comment|comment-item|response", w.wrap("div", "author|name|", f"{w.phrase(1, 2)} {day(w)}") + f"<p>{w.other(4)}</p>" + w.link("Reply") * (tag != "div"))
+        for _ in w.times(1, 12)
+    )
+    return w.wrap("section", "comments|comments-area|discussion", f"<h3>{title}</h3>{''.join(posts)}")
+
+
+def after_article(w: Writer) -> str:
+    def boxed_links(w: Writer) -> str:
+        return w.wrap("div", "related|more|tags|share|", related(w))
+
+    parts = w.random.sample([author_box, disclaimer, comments, pitch, teasers, boxed_links], w.pick(1, 1, 2, 3))
+    return "".join(part(w) for part in parts)
+
+
+def next_article(w: Writer) -> str:
+    title, tag = w.phrase(4, 10), w.pick("h1", "h1", "h2")
+    text = "".join(f"<p>{w.other(3)}</p>" for _ in w.times(4, 14))
+    body = w.wrap("div", "content|entry-content|article-body|story|post-content|text|body|prose|rich-text||", text)
+    heading = w.wrap(tag, "title|headline|entry-title||", w.link(title) if w.chance(0.5) else title)
+    return w.one_of("||<div>Next story</div>") + w.wrap("article", "post|article|entry|story||", heading + body)
+
+
+def consent(w: Writer) -> str:
+    text = "".join(f"<p>{w.one_of(_CONSENT)} {w.one_of(_CONSENT) if w.chance(0.7) else w.other()}</p>" for _ in w.times(1, 7))
+    box = w.wrap("div", "cookie-banner|consent|cmp|gdpr|modal|overlay", f"{text}<button>Accept all</button> <button>Settings</button>")
+    return f'<div role="dialog">{box}</div>' if w.chance(0.4) else box
+
+
+def dead_end(w: Writer) -> tuple[str, str]:
+    """The title and the message of a page with nothing to read."""
+    titles = w.pick(*_DEAD_ENDS)
+    message = "".join(f"<p>{w.one_of(_DEAD_ENDS[titles])}</p>" for _ in w.times(1, 3))
+    form = "<form><label>Email</label><input><label>Password</label><input><button>Continue</button></form>"
+    return w.one_of(titles), w.nest(message + w.pick("", w.link("Home"), form * ("Log in" in titles)), "error|content|message|")

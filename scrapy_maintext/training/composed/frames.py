@@ -1,0 +1,68 @@
+"""What a site puts around every body."""
+
+from __future__ import annotations
+
+from copy import deepcopy
+
+from lxml import etree
+
+from ...alignment import align
+from ...labelled import LabelledPage
+from ...options import Options
+from ...page.read import read_page
+from . import clutter
+from .writer import Writer
+
+BODY, NEXT_BODY = "[the body]", "[the next body]"
+
+
+def real_frame(source: LabelledPage, with_next: bool) -> str | None:
+    """*source* with a marker for its body and, *with_next*, a copy of its article as a preloaded one."""
+    page = read_page(source.html, source.url, Options())
+    share = align([block.text for block in page.blocks], source).share
+    body = [block for at, block in enumerate(page.blocks) if share[at] > 0.5 and at != page.headline]
+    paragraphs = [block.element for block in body if block.element.tag == "p" and len(block.text) > 100]
+    if page.headline is None or len(paragraphs) < 4 or any(block.element.find(".//p") is not None for block in body):
+        return None
+    place, headline = paragraphs[1], page.blocks[page.headline].element
+    for block in body:
+        block.element.clear(keep_tail=True)
+    place.tag, place.text = "marker", BODY
+    around_body = set(place.iterancestors())
+    article = next((each for each in headline.iterancestors() if each in around_body), None)
+    if with_next and article is not None and article.tag not in ("html", "body"):
+        headline.set("data-headline", "")
+        following = deepcopy(article)
+        for element in following.iter():
+            if element.tag == "marker":
+                element.text = NEXT_BODY
+            elif element.get("data-headline") is not None:
+                words = page.blocks[page.headline].text.split()
+                element.clear(keep_tail=True)
+                element.text = " ".join(word[::-1] for word in words)
+        article.addnext(following)
+    etree.strip_tags(page.root, "marker")
+    return etree.tostring(page.root, method="html", encoding="unicode")
+
+
+def invented_frame(w: Writer, title: str, article: str, after: str) -> str:
+    site = w.phrase(2, 3).title()
+    menu = w.wrap("nav", "menu|navigation|nav|", w.links(3, 8, 2))
+    header = w.wrap("header", "header|site-header|top|", w.wrap(w.pick("div", "div", "h1"), "logo|brand|", w.link(site)) + menu)
+    about = w.wrap("div", "widget|about|", f"<p>{w.other(3)}</p>") if w.chance(0.5) else f"<p>{w.other(2)}</p>" * w.chance(0.6)
+    sidebar = w.wrap("aside", "sidebar|side|rail|secondary|", clutter.related(w) + about) * w.chance(0.8)
+    footer = w.wrap("footer", "footer|site-footer|bottom|", w.links(2, 6, 3) + f"<p>© {2005 + w.number() % 22} {site}. {w.other(1)}</p>")
+    main = w.nest(w.wrap("main", "main|content|primary|", article + after), "container|wrapper|column|")
+    columns = (main, sidebar) if w.chance(0.7) else (sidebar, main)
+    layout = w.random.choices(["plain", "table", "form", "noscript", "open aside", "streamed", "bare"], [30, 3, 2, 2, 2, 2, 3])[0]
+    page = {
+        "table": f"<table><tr><td colspan=2>{header}</td></tr><tr><td>{'</td><td>'.join(columns)}</td></tr></table>{footer}",
+        "form": f"<form>{header}{''.join(columns)}{footer}</form>",
+        "noscript": f"{header}<noscript>{main}</noscript>{sidebar}{footer}",
+        "open aside": f"{header}<div>{sidebar.removesuffix('</aside>')}{main}</div>{footer}",
+        "streamed": f'{header}<main><p>Loading…</p></main>{sidebar}{footer}<div hidden id="S:1">{article}</div>',
+        "bare": article,
+    }.get(layout) or header + w.nest("".join(columns), "page|layout|row|") + footer
+    if w.chance(0.15):
+        page = clutter.consent(w) + page if w.chance(0.5) else page + clutter.consent(w)
+    return f"<html><head><title>{title}{w.one_of(f'| - {site}| – {site}')}</title></head><body>{page}</body></html>"

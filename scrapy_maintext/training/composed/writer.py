@@ -1,0 +1,91 @@
+"""Writes markup at random, and remembers which of its text is body."""
+
+from __future__ import annotations
+
+import re
+from html import escape
+from itertools import cycle
+from random import Random
+from typing import TypeVar
+
+from ...labelled import LabelledPage
+
+T = TypeVar("T")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+_UTILITIES = "flex grid mx-auto w-full mt-4 px-2 text-sm gap-4 relative row col-8 clearfix box wrap".split()  # noqa: SIM905
+
+
+def paragraphs_of(page: LabelledPage) -> list[str]:
+    return [line.strip() for line in (page.text or "").splitlines() if 100 < len(line.encode()) < 1_500]
+
+
+class Writer:
+    def __init__(self, random: Random, own: list[str], others: list[str]) -> None:
+        self.random = random
+        self.body: list[str] = []
+        self._own, self._others = (
+            cycle([each for text in texts for each in _SENTENCE_END.split(text) if each.strip()]) for texts in (own, others)
+        )
+        self._naming = self.pick("plain", "plain", "plain", "plain", "generated", "utility", "none")
+        self._is_semantic = self.chance(0.75)
+        self._names: dict[str, str] = {}
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def pick(self, *choices: T) -> T:
+        return self.random.choice(choices)
+
+    def one_of(self, choices: str) -> str:
+        return self.pick(*choices.split("|"))
+
+    def times(self, least: int, most: int) -> range:
+        return range(self.random.randint(least, most))
+
+    def say(self, text: str) -> str:
+        """Note *text* as a line of the body, and return it as markup."""
+        self.body.append(text)
+        return escape(text)
+
+    def sentences(self, most: int = 3) -> str:
+        return " ".join(next(self._own) for _ in self.times(1, most))
+
+    def other(self, most: int = 2) -> str:
+        """Sentences from another page, as markup."""
+        return escape(" ".join(next(self._others) for _ in self.times(1, most)))
+
+    def phrase(self, least: int, most: int) -> str:
+        sentence = re.sub(r"[^\w ]", "", next(self._others))
+        is_spaced = sentence.count(" ") > len(sentence) / 15
+        words = sentence.split() if is_spaced else re.findall("..", sentence)
+        chosen = self.random.choices(words or ["item"], k=len(self.times(least, most)))
+        return (" " * is_spaced).join(chosen).capitalize()
+
+    def number(self) -> int:
+        return self.random.randint(1, self.pick(9, 60, 3_000))
+
+    def wrap(self, tag: str, names: str, inner: str) -> str:
+        """An element with one of the class *names*, the same one throughout the page."""
+        if names not in self._names:
+            self._names[names] = {
+                "plain": self.one_of(names),
+                "generated": f"{self.one_of('css|sc|jsx|c')}-{self.random.getrandbits(24):x}",
+                "utility": " ".join(self.random.sample(_UTILITIES, self.pick(1, 2, 3))),
+                "none": "",
+            }[self._naming]
+        if not self._is_semantic and tag in ("article", "main", "section", "aside", "header", "footer", "nav"):
+            tag = "div"
+        name = self._names[names] if names else ""
+        return f'<{tag} class="{name}">{inner}</{tag}>' if name else f"<{tag}>{inner}</{tag}>"
+
+    def nest(self, inner: str, names: str) -> str:
+        for _ in self.times(0, 2):
+            inner = self.wrap("div", names, inner)
+        return inner
+
+    def link(self, text: str) -> str:
+        return f'<a href="/{self.number()}">{text}</a>'
+
+    def links(self, least: int, most: int, words: int) -> str:
+        items = "".join(f"<li>{self.link(self.phrase(1 + words // 2, words))}</li>" for _ in self.times(least, most))
+        return self.wrap(self.pick("ul", "ul", "ol"), "list|links||", items)
