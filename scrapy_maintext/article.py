@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .algorithms import Verdict
+from .algorithms import Mask, Verdict
 from .algorithms.learned import confidence
 from .body import body_of, judge, wrappers_of
 from .metadata import authors, dates, identity, language
@@ -51,6 +51,10 @@ def article_of(page: Page, options: Options) -> Article:
     return article
 
 
+def text_of(page: Page, body: Mask) -> str:
+    return render_text(outline([page.blocks[at] for at in body.nonzero()[0].tolist()], wrappers_of(page, body)))
+
+
 def _embedded_page(page: Page, shown: int, options: Options) -> Page | None:
     """The body that a script would show, where the markup itself lacks it."""
     body = next(iter(linked_data(page).values("articleBody")), None)
@@ -81,8 +85,7 @@ class Article:
     @cached_property
     def text(self) -> str:
         """The body, its paragraphs apart by a blank line; ``""`` when there is none."""
-        blocks = [self.page.blocks[at] for at in self.body.nonzero()[0].tolist()]
-        return render_text(outline(blocks, wrappers_of(self.page, self.body)))
+        return text_of(self.page, self.body)
 
     @cached_property
     def markdown(self) -> str:

@@ -33,12 +33,13 @@ def judge(page: Page, options: Options) -> Verdict:
 
 
 def body_of(page: Page, kept: Mask) -> Mask:
-    """*kept* with tables made whole, and without the headline, captions and repeats."""
+    """*kept* with lists and tables made whole, and without the headline, captions and repeats."""
     body = np.array(kept, bool)
+    kept_before = [0, *body.cumsum().tolist()]
     quotes = []
     for element, label, start, end in page.boxes:
-        if label.startswith("table"):
-            if start < end - 1 and (end - start) / 2 <= body[start:end].sum() < end - start and is_data_table(element):
+        if label.startswith(("table", "dl", "ul", "ol")):
+            if (end - start) / 2 <= kept_before[end] - kept_before[start] < end - start and _is_one_piece(element, end - start):
                 body[start:end] = True
         elif end - start < 4 and (label.startswith(("blockquote", "aside", "figure")) or "ull" in label) and body[start]:
             quotes.append((element, label, start, end))
@@ -56,6 +57,13 @@ def wrappers_of(page: Page, body: Mask) -> set[Element]:
     """The elements that hold the whole body."""
     at = body.nonzero()[0].tolist()
     return {element for element, _, start, end in page.boxes if start <= at[0] and at[-1] < end} if at else set()
+
+
+def _is_one_piece(element: Element, blocks: int) -> bool:
+    """A table of data or a plain list, as against a layout or a list of posts."""
+    if element.tag == "table":
+        return is_data_table(element)
+    return element.tag == "dl" or blocks <= sum(1 for _ in element.iter("li")) * 1.5
 
 
 def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, int]]) -> list[tuple[int, int]]:

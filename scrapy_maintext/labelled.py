@@ -50,31 +50,34 @@ def overlap_f1(found: Counter[Any], wanted: Counter[Any]) -> float:
     return 2 * (found & wanted).total() / total if total else 1.0
 
 
-def read_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each line's number and object, with lower-case keys. The file may be ``.gz`` or ``.xz``."""
+def read_records(path: Path) -> Iterator[tuple[int, dict[str, Any] | MainTextError]]:
+    """Each line's number, and its object or what is wrong with it. The file may be ``.gz`` or ``.xz``."""
     opener: Any = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower(), open)
     try:
         with opener(path, "rt", encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, 1):
-                if not line.strip():
-                    continue
-                try:
-                    record = json.loads(line)
-                except (ValueError, RecursionError) as error:
-                    raise MainTextError(f"{path}, line {number}: not one JSON object a line ({error})") from None
-                if not isinstance(record, dict):
-                    raise MainTextError(f"{path}, line {number}: not a JSON object")
-                yield number, {key.strip().lower(): value for key, value in record.items()}
+            yield from ((number, _record(line)) for number, line in enumerate(lines, 1) if line.strip())
     except UnicodeDecodeError:
         raise MainTextError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (OSError, EOFError, lzma.LZMAError) as error:
         raise MainTextError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
+def _record(line: str) -> dict[str, Any] | MainTextError:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return MainTextError(f"not one JSON object a line ({getattr(error, 'msg', error)})")
+    if not isinstance(record, dict):
+        return MainTextError("not a JSON object")
+    return {key.strip().lower(): value for key, value in record.items()}
+
+
 def read_labelled(path: Path) -> list[LabelledPage]:
     pages = []
     for number, record in read_records(path):
         try:
+            if isinstance(record, MainTextError):
+                raise record
             pages.append(labelled_page(record))
         except ValueError as error:
             raise MainTextError(f"{path}, line {number}: {error}") from None

@@ -79,23 +79,27 @@ class SiteOptions:
 
     def __init__(self, default: Options, domains: Mapping[str, Any]) -> None:
         self.default = default
-        self._by_domain: dict[str, Options] = {}
+        self.by_domain: dict[str, Options] = {}
         for spelling, changes in domains.items():
             try:
                 domain = domain_of(spelling if "//" in str(spelling) else f"//{spelling}")
                 if not domain or "*" in domain or " " in domain or "/" in spelling.split("//")[-1].rstrip("/"):
                     raise OptionError("this is not a domain; write it like 'example.com'")
-                if domain in self._by_domain:
+                if domain in self.by_domain:
                     raise OptionError(f"another entry names {domain} too")
-                self._by_domain[domain] = default.updated(changes)
+                self.by_domain[domain] = default.updated(changes)
             except (OptionError, AttributeError) as error:
                 raise OptionError(f"MAINTEXT_DOMAINS[{spelling!r}]: {error}") from None
 
     def for_url(self, url: str | None) -> Options:
-        domain = domain_of(url) if self._by_domain else ""
-        while domain and domain not in self._by_domain:
+        return self.by_domain.get(self.entry_for(url), self.default)
+
+    def entry_for(self, url: str | None) -> str:
+        """The domain whose entry covers *url*, or ``""``."""
+        domain = domain_of(url) if self.by_domain else ""
+        while domain and domain not in self.by_domain:
             domain = domain.partition(".")[2]
-        return self._by_domain.get(domain, self.default)
+        return domain
 
 
 def domain_of(url: str | None) -> str:

@@ -21,6 +21,10 @@ class WorkerError(MainTextError):
     """A worker died, or its job raised an error that is no fault of the input."""
 
 
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class WorkerPool:
     def __init__(self, size: int, timeout: float) -> None:
         self._timeout = timeout

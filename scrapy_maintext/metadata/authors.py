@@ -10,7 +10,9 @@ from ..page.characters import one_line
 from ..page.elements import Element
 from ..page.roles import letters
 from ..page.walk import Block
+from .calendar import dates_in
 from .identity import site_name
+from .language import declared_language
 from .linked_data import plain
 from .names import BY, names_in
 from .sources import Sources, value_of
@@ -18,6 +20,8 @@ from .sources import Sources, value_of
 _TAGS = "author", "article:author", "parsely-author", "citation_author", "dc.creator", "sailthru.author", "byl"
 _AUTHOR_LABEL = re.compile(r"author|byline|autor|auteur|writer|username", re.IGNORECASE)
 _NOT_NAME_LABEL = re.compile(r"bio|desc|role|job|position|title|date|time|social|follow|photo|label", re.IGNORECASE)
+_FULL_NAME = re.compile(r"(?:^|[·•|] |\d{4} )([A-ZÀ-Þ][a-zß-ž-]+(?:-[A-Z][a-z]+)?(?: [A-Z]\.)? [A-ZÀ-Þ][a-zß-ž'’-]+)(?=$| [·•|]| [A-Z][a-z]{2,8}\.? \d)")
+_NOT_NAME_WORD = re.compile(r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|The|All|No|Last)\b")
 _PROFILE_LINK = re.compile(r"/(?:authors?|autor(?:en|es)?|auteurs?|profiles?|staff|people|by|contributors?|writers?)/[^/]")
 
 
@@ -47,6 +51,19 @@ def _candidates(sources: Sources) -> Iterator[tuple[bool, list[str]]]:
     for block in sources.byline_blocks:
         if (names := _shown_names(block)) and not sources.is_elsewhere(block.owners[0]):
             yield True, names
+    yield False, _beside_date(sources)
+
+
+def _beside_date(sources: Sources) -> list[str]:
+    """With nothing to mark it, a full name that shares the date line, or stands next to it, is the byline."""
+    lines = [block.text for block in sources.byline_blocks[:8]]
+    for at, line in enumerate(lines):
+        if next(dates_in(line, declared_language(sources)), None):
+            for text in line, *lines[max(0, at - 1) : at], *lines[at + 1 : at + 2]:
+                if (found := _FULL_NAME.search(text)) and not _NOT_NAME_WORD.search(found[1]):
+                    return names_in(found[1])
+            break
+    return []
 
 
 def _linked_names(value: object) -> list[str]:

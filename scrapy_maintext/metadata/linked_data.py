@@ -71,13 +71,12 @@ def plain(value: Any) -> str | None:
 
 
 def _documents(page: Page) -> Iterator[Any]:
-    for script in page.root.iter("script"):
-        if "ld+json" in script.get("type", "").lower() and (text := script.text):
-            start = re.search(r'\{|\[\s*\{', text)  # After any CDATA or comment marker.
-            try:
-                yield _DECODER.raw_decode(text, start.start() if start else 0)[0]
-            except (ValueError, RecursionError):
-                continue
+    for text in page.linked_data:
+        start = re.search(r"\{|\[\s*\{", text)  # After any CDATA or comment marker.
+        try:
+            yield _DECODER.raw_decode(text, start.start() if start else 0)[0]
+        except (ValueError, RecursionError):
+            continue
 
 
 def _things(document: Any) -> Iterator[Thing]:

@@ -54,7 +54,7 @@ _BY_CLASS = {
         material-symbols-rounded material-symbols-sharp google-symbols
         mw-editsection editsection headerlink hash-link mw-cite-backlink footnote-backref reversefootnote
         linenos lineno linenodiv line-numbers-rows line-number linenumber lnt rouge-gutter blob-num
-        hljs-ln-numbers crayon-nums react-syntax-highlighter-line-number
+        gutter hljs-ln-numbers crayon-nums react-syntax-highlighter-line-number
         copy-button copybtn copy-btn copy-code clipboard-button code-copy
         katex-html MathJax_Preview""",
         IGNORED,
@@ -105,6 +105,8 @@ def describe(element: Element) -> tuple[int, str]:
             label += " unspoken" * (value == "true")
         else:
             label = f"{label} {value}"
+    if kind == PICTURE and "emoji" in label and not element.get("alt", "").isascii():
+        kind = NOTATION
     if hidden:
         return (kind if _is_shown_later(element, label) else IGNORED), f"{label} concealed"
     return kind, label
@@ -135,6 +137,8 @@ def _kind_by_class(element: Element, classes: str, kind: int) -> int:
     # The same names also switch a feature on for a whole listing, section or page.
     if marked == IGNORED and (kind == CODE or next(element.iter("p", "h2"), element) is not element):
         return kind
+    if marked == IGNORED and "gutter" in classes and "".join(element.itertext()).strip("0123456789 \n"):
+        return kind  # Layouts have gutters too.
     return kind if element.tag in ("html", "body") else marked
 
 

@@ -59,6 +59,8 @@ def spell_code(listing: Element) -> str:
 
 def spell_notation(element: Element, before: str) -> tuple[str, Element]:
     """Return the text of maths, a superscript or a subscript, and the element that it belongs to."""
+    if element.tag == "img":  # An emoji.
+        return one_line(element.get("alt", "")), element
     if element.tag == "script":
         return one_line(element.text or ""), element
     if element.tag not in ("sup", "sub"):

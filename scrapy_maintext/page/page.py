@@ -58,6 +58,11 @@ class Page:
         return next((text for name in names for each in self.meta.get(name, ()) if (text := one_line(each))), None)
 
     @cached_property
+    def linked_data(self) -> list[str]:
+        """The source of each JSON-LD script."""
+        return [each.text for each in self.root.iter("script") if each.text and "ld+json" in each.get("type", "").lower()]
+
+    @cached_property
     def base(self) -> str:
         """The URL against which links are resolved."""
         stated = next((href for base in self.root.iter("base") if (href := base.get("href"))), None)

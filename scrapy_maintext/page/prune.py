@@ -30,8 +30,10 @@ def _pattern(menus: bool) -> re.Pattern[bytes]:
         rb"%bsvg(?:\s[^<>]*+)?(?<!/)>%b</(svg)>" % (_AS_TAG, _DRAWING),
         rb"%bnav(?=[\s>])%b</(nav)>" % (_AS_TAG, _MENU) if menus else rb"((?!))",
     ]
-    kept = rb"((?:script|SCRIPT)[\s>]%b|(?:style|STYLE)[\s>]%b|!--[^>]*+(?:(?<!--)>[^>]*+)*+)" % (_SCRIPT, _STYLE)
-    return re.compile(rb"<(?=[sSn/!])(?:%b)" % b"|".join([*dropped, *emptied, kept]))
+    raw = (b"script", b"style", b"textarea", b"title")
+    kept = [rb"(?:%b|%b)[\s>]%b" % (name, name.upper(), _until(rb"/(?i:%b)" % name)) for name in raw]
+    kept.append(rb"!--[^>]*+(?:(?<!--)>[^>]*+)*+")
+    return re.compile(rb"<(?=[sSn/!]|t[ei]|T)(?:%b|(%b))" % (b"|".join(dropped + emptied), b"|".join(kept)))
 
 
 _PATTERNS = {menus: _pattern(menus) for menus in (False, True)}

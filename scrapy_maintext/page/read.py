@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from ..decoding import is_binary, to_utf8
@@ -11,6 +12,8 @@ from .parse import parse
 
 if TYPE_CHECKING:
     from ..options import Options
+
+_JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]{0,200}"\s*:')
 
 
 def read_page(html: str | bytes, url: str | None, options: Options) -> Page:
@@ -23,4 +26,6 @@ def read_page(html: str | bytes, url: str | None, options: Options) -> Page:
         raise NotHtmlError("the input is binary data, not HTML")
     if not isinstance(html, str):
         body = to_utf8(body, url, options.encoding)
+    if _JSON.match(body):
+        raise NotHtmlError("the input is JSON, not HTML")
     return Page(parse(body, options), url, options)

@@ -23,29 +23,30 @@ def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str) -> 
     """The block that best combines a heading's rank with likeness to one of the page's titles."""
     titles = [title.casefold() for title in dict.fromkeys(titles)]
     joined, site = "\n".join(titles), letters(site)
-    best, best_score = None, 0.9
+    best, best_score = None, 0.95
     for index, block in enumerate(blocks):
         text, tag = block.text, block.element.tag
         if len(text) > 300 or not (tag in HEADINGS or (len(text) > 7 and text[:12].casefold() in joined)):
             continue
-        rank = 1.0 if tag == "h1" else 0.45 if tag == "h2" else 0.35 if tag in HEADINGS else 0.0
-        if rank + 1.6 <= best_score:
+        rank = 1.0 if tag == "h1" else 0.3 if tag in HEADINGS else 0.0
+        if rank + 1.3 <= best_score:
             continue
-        score = rank + 1.5 * max((_likeness(text.casefold(), title) for title in titles), default=0)
-        score += min(len(text), 50) / 500 - 0.4 * (block.linked > len(text) / 2)
+        # A subheading shares words with the title too, so short of an <h1> it must be a part of it.
+        likeness = max((_likeness(text.casefold(), title, tag == "h1") for title in titles), default=0)
+        score = rank + likeness + min(len(text), 30) / 100 - 0.35 * (block.linked > len(text) / 2)
         if score > best_score and letters(text) != site:
-            best, best_score = index, score + 0.02  # A later copy must be clearly better.
+            best, best_score = index, score + (0.35 if tag == "h1" and len(text) > 15 and not block.linked else 0.1)  # A later copy must be clearly better.
     return best
 
 
-def _likeness(text: str, title: str) -> float:
+def _likeness(text: str, title: str, is_loose: bool) -> float:
     if text in title:
-        return min(1.0, (1.0 if title.startswith(text) else 0.6) * 2.5 * len(text) / len(title))
+        return min(1.0, (2.5 if title.startswith(text) else 1.5) * len(text) / len(title))
     words = text.split()
     if len(words) < 3:
         return float(len(text) > 10 and text[:10] in title)
-    found = sum(len(word) for word in words if word.strip(":,.“”‘’\"'?!") in title) / len(text)
-    return found * min(1.0, 2.0 * len(text) / len(title)) if found > 0.5 else 0.0
+    found = sum(len(word) + 1 for word in words if word.strip(":,.“”‘’\"'?!") in title) / (len(text) + 1)
+    return found * min(1.0, 1.5 * len(text) / len(title)) if found > (0.5 if is_loose else 0.9) else 0.0
 
 
 def find_captions(blocks: Sequence[Block], boxes: Sequence[Box], figures: Sequence[Figure]) -> set[int]:

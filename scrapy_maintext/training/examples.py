@@ -13,9 +13,9 @@ from tldextract import TLDExtract
 
 from ..algorithms.learned.features import Floats, Graph, graph_of
 from ..alignment import align
+from ..errors import MainTextError
 from ..labelled import LabelledPage
 from ..options import Options, domain_of
-from ..page.page import Page
 from ..page.read import read_page
 
 _LEAST_COVERAGE = 0.6  # Below this, the label is not of this page.
@@ -32,7 +32,10 @@ class Example:
 
 
 def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None:
-    page: Page = read_page(label.html, label.url, Options())
+    try:
+        page = read_page(label.html, label.url, Options())
+    except MainTextError:
+        return None
     aligned = align([block.text for block in page.blocks], label)
     if not page.blocks or aligned.coverage < _LEAST_COVERAGE:
         return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -10,56 +9,40 @@ import autograd.numpy as anp
 import numpy as np
 from autograd import grad
 
-from ..algorithms.learned import EVIDENCE
-from ..algorithms.learned.features import Floats, Graph, Indexes
+from ..algorithms.learned.features import Floats, Graph
 from ..algorithms.learned.model import Model
-from ..algorithms.learned.network import EMBEDDING, LAYERS, Arithmetic, Tensor, forward
-from ..algorithms.learned.tokens import BUCKETS, Strings
+from ..algorithms.learned.network import LAYERS, Tensor, forward
+from ..algorithms.learned.tokens import Strings
 from .examples import Example, join_graphs
 from .gradients import TrainingArithmetic
 
 import os
-H = dict(lr=1e-2, wd=0.05, ewd=1, drop=0.1, tok=0.35, nolab=0.15, noword=0.25, f1=2.0, bce=1.0, pw=0.7, snip=0.5, ls=15, ws=40, batch=8, div=0.15)
+H = dict(lr=1e-2, wd=0.05, ewd=1, drop=0.1, tok=0.25, muon=0.2, nolab=0.15, noword=0.25, f1=3.0, bce=1.0, pw=0.7, snip=0.5, ls=15, ws=40, batch=8, div=0.15)
 H.update(eval(f"dict({os.environ.get('H', '')})"))
 _BATCH = H["batch"]
 _SEMANTIC_TAGS = "div article main section aside header footer nav figure p"
 
 
-def new_model(examples: Sequence[Example], random: np.random.Generator) -> Model:
-    labels = _common_words(examples, lambda graph: graph.label_words, H["ls"])
-    words = _common_words(examples, lambda graph: graph.words, H["ws"])
-    weights = {
-        "labels": random.normal(0, 0.03, (len(labels) + 1, EMBEDDING)),
-        "words": random.normal(0, 0.03, (len(words) + 1, EMBEDDING)),
-    }
-    for name, (inputs, outputs) in LAYERS.items():
-        weights[name] = random.normal(0, inputs**-0.5, (inputs, outputs))
-        weights[f"{name}_bias"] = np.zeros(outputs)
-    weights["labels"][0] = weights["words"][0] = 0
-    as_floats = {name: values.astype(np.float32) for name, values in weights.items()}
-    return Model(as_floats, labels, words, np.zeros(EVIDENCE, np.float32))
-
-
-def _common_words(examples: Sequence[Example], words: Callable[[Graph], Indexes], least_sites: int) -> Indexes:
-    """Only words that many sites use are learned: the rest would teach the model to know sites."""
-    by_site = defaultdict(list)
-    for example in examples:
-        by_site[example.site].append(words(example.graph).ravel())
-    sites = np.zeros(BUCKETS, np.intp)
-    for found in by_site.values():
-        sites[np.concatenate(found)] += 1
-    return np.flatnonzero(sites[1:] >= least_sites) + 1
-
-
 def fit(
-    model: Model, examples: Sequence[Example], epochs: int, rate: float, random: np.random.Generator, advance: Callable[[], None]
+    model: Model, examples: Sequence[Example], epochs: int, pace: float, random: np.random.Generator, advance: Callable[[], None]
 ) -> Model:
     """AdamW, with a learning rate that warms up and then falls to nothing."""
-    weights = {name: values.copy() for name, values in model.weights.items()}
-    mean, square = ({name: np.zeros_like(values) for name, values in weights.items()} for _ in range(2))
+    # One flat vector, because autograd is slow to take a dictionary apart.
+    values = np.concatenate([each.ravel() for each in model.weights.values()])
+    ends = np.cumsum([each.size for each in model.weights.values()])
+
+    def named(flat: Tensor) -> dict[str, Tensor]:
+        parts = zip(model.weights.items(), ends, strict=True)
+        return {name: flat[end - like.size : end].reshape(like.shape) for (name, like), end in parts}
+
+    def loss(flat: Tensor, graph: Graph, batch: list[Example]) -> Tensor:
+        return _loss(forward(named(flat), graph, arithmetic), batch)
+
+    mean, square, decay = np.zeros_like(values), np.zeros_like(values), np.full_like(values, H["wd"])
+    named(decay)["labels"][:] = named(decay)["words"][:] = H["ewd"]
     arithmetic, disguise = TrainingArithmetic(random, H["drop"]), _Disguise(model, random)
     real, composed = (np.flatnonzero([each.is_composed == kind for each in examples]) for kind in (False, True))
-    drawn = min(len(composed), int(len(real) * H.get("comp", 0.5)))
+    drawn = min(len(composed), int(len(real) * H.get("comp", 0.25)))
     batches = -(-(len(real) + drawn) // _BATCH)
     step, steps = 0, epochs * batches
     for _ in range(epochs):
@@ -67,22 +50,34 @@ def fit(
         for chosen in np.array_split(random.permutation(epoch), batches):
             batch = [examples[index] for index in chosen]
             graph = join_graphs([disguise(example.graph) for example in batch])
-            gradients = grad(_loss)(weights, graph, batch, arithmetic)
-            gradients["labels"][0] = gradients["words"][0] = 0
-            norm = sum(float(np.vdot(each, each)) for each in gradients.values()) ** 0.5
+            gradient = grad(loss)(values, graph, batch)
+            named(gradient)["labels"][0] = named(gradient)["words"][0] = 0  # The row of unknown words.
+            gradient /= max(1.0, float(np.linalg.norm(gradient)))
             step += 1
-            now = rate * min(step / (0.05 * steps), (steps - step + 1) / (0.95 * steps))
-            for name, values in weights.items():
-                gradient = gradients[name] / max(norm, 1.0)
-                mean[name] += 0.1 * (gradient - mean[name])
-                square[name] += 0.005 * (gradient * gradient - square[name])
-                values *= 1 - now * (H["ewd"] if name in ("labels", "words") else H["wd"])
-                values -= now * (1 - 0.995**step) ** 0.5 * mean[name] / (np.sqrt(square[name]) + H.get("eps", 1e-4))
+            now = pace * H["lr"] * min(step / (0.05 * steps), (steps - step + 1) / (0.95 * steps))
+            mean += 0.1 * (gradient - mean)
+            square += 0.005 * (gradient * gradient - square)
+            update = (1 - 0.995**step) ** 0.5 * mean / (np.sqrt(square) + H.get("eps", 1e-4))
+            if H.get("muon"):
+                momentum = named(0.9 * mean + 0.1 * gradient)
+                for name, matrix in named(update).items():
+                    if name in LAYERS and matrix.shape[1] > 1:
+                        matrix[:] = H["muon"] * max(matrix.shape) ** 0.5 * _orthogonal(momentum[name])
+            values -= now * (decay * values + update)
         advance()
-    return replace(model, weights=weights)
+    return replace(model, weights=named(values))
 
 
-def _loss(weights: dict[str, Tensor], graph: Graph, batch: Sequence[Example], do: Arithmetic) -> Tensor:
+def _orthogonal(matrix: Floats) -> Floats:
+    """*matrix* with all its singular values near 1, by Newton-Schulz steps."""
+    matrix = matrix / (np.linalg.norm(matrix) + np.float32(1e-9))
+    for _ in range(5):
+        gram = matrix.T @ matrix
+        matrix = 3.4445 * matrix + matrix @ (2.0315 * gram @ gram - 4.775 * gram)
+    return matrix
+
+
+def _loss(rounds: list[Tensor], batch: Sequence[Example]) -> Tensor:
     """Cross-entropy for honest probabilities, plus a smooth form of each page's F1."""
     target = np.concatenate([example.target for example in batch])
     emphasis = np.concatenate([_emphasis(example) for example in batch])
@@ -93,7 +88,6 @@ def _loss(weights: dict[str, Tensor], graph: Graph, batch: Sequence[Example], do
         start += len(example.size)
     trust = np.array([H["snip"] if e.is_partial else 1 for e in batch], np.float32)
     loss = 0
-    rounds = forward(weights, graph, do)
     for logits in rounds:
         entropy = anp.dot(anp.logaddexp(np.float32(0), logits) - logits * target, emphasis)
         belief = anp.exp(-anp.logaddexp(np.float32(0), -logits))
@@ -105,9 +99,13 @@ def _loss(weights: dict[str, Tensor], graph: Graph, batch: Sequence[Example], do
 def _emphasis(example: Example) -> Floats:
     """Pages count alike, and within a page long blocks count more, but less than in proportion."""
     size = example.size ** np.float32(H["pw"])
+    if example.is_composed:  # Their labels are exact, down to the shortest block.
+        size = example.size ** np.float32(H.get("cpw", 0.25))
+        return size * (H.get("cw", 3) / (size.sum() + 3))
     if example.is_partial:
         return size * (H["snip"] / (size.sum() + 1))
-    return size / (np.sqrt((size @ example.target + 20) * (size.sum() + 20)))
+    a = H.get("a", 0.5)
+    return size * (1 + H.get("pos", 1) * example.target) / ((size @ example.target + 20) ** a * (size.sum() + 20) ** (1 - a))
 
 
 class _Disguise:

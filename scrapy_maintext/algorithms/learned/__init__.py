@@ -19,7 +19,16 @@ EVIDENCE = 8
 
 
 def learned(page: Page, options: Options) -> Verdict:
-    return Verdict.cut(probabilities(page, options.model), options.threshold_or(0.5))
+    """Scores are the network's probabilities, shifted so that 0.5 is the best cut for this page.
+
+    F1 is highest when the cut is at half of the F1 to be expected. So on a page where the
+    network is sure of nothing, its likeliest blocks still pass.
+    """
+    belief = probabilities(page, options.model)
+    mass = belief * page.lengths
+    cut = max(0.02, 0.45 * float(mass @ belief) / float(mass.sum() + 1e-6))
+    odds = belief * (1 - cut)
+    return Verdict.cut(odds / (odds + (1 - belief) * cut), options.threshold_or(0.5))
 
 
 def probabilities(page: Page, model: str | None) -> Floats:

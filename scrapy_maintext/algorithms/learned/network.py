@@ -16,9 +16,10 @@ from .features import BLOCK_MEASURES, CONTAINER_MEASURES, Floats, Graph, Indexes
 Tensor: TypeAlias = Any  # A NumPy array or, in training, one that records its gradient.
 
 import os
+X = eval(f"dict({os.environ.get('X', 'sq=1')})")
 ROUNDS = int(os.environ.get("R", 2))
-EMBEDDING, BLOCK, CONTAINER, MESSAGE = eval(os.environ.get("DIMS", "24, 48, 32, 16"))
-_BLOCK_BELIEFS, _CONTAINER_BELIEFS = 19, 4
+EMBEDDING, BLOCK, CONTAINER, MESSAGE = eval(os.environ.get("DIMS", "16, 32, 24, 12"))
+_BLOCK_BELIEFS, _CONTAINER_BELIEFS = 24, 4
 
 # The inputs and outputs of each layer.
 LAYERS = {
@@ -31,8 +32,9 @@ LAYERS = {
             "message": (BLOCK, MESSAGE),
             "container": (CONTAINER + MESSAGE + _CONTAINER_BELIEFS, CONTAINER),
             "answer": (CONTAINER, MESSAGE),
-            "block": (BLOCK + CONTAINER + 8 * MESSAGE + _BLOCK_BELIEFS, BLOCK),
+            "block": (BLOCK + CONTAINER + 9 * MESSAGE + _BLOCK_BELIEFS, BLOCK),
             "logit": (BLOCK, 1),
+            **({"deep": (BLOCK, BLOCK)} if X.get("deep") else {}),
         }.items()
     },
 }
@@ -78,7 +80,7 @@ def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> list
     labels = do.bag(weights["labels"], graph.label_words)
     words = do.bag(weights["words"], graph.words)
     own, inline = do.bag(labels, graph.labels), do.bag(labels, graph.inline_labels)
-    blocks = do.activate(layer("block", graph.measures, own, inline, words))
+    blocks = do.activate(layer("block", graph.measures * 2 - 0.7 if X.get("sq") else graph.measures, own, inline, words))
     containers = do.activate(layer("container", graph.container_measures, do.bag(labels, graph.container_labels)))
 
     # Sums over a container's blocks, and over a block's containers, are both running sums.
@@ -101,6 +103,8 @@ def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> list
         above = do.take(layer(f"answer{turn}", containers), graph.above).reshape(count, -1)
         beside = do.take(messages, graph.beside).reshape(count, -1)
         blocks = blocks + do.activate(layer(f"block{turn}", blocks, around, above, beside, of_blocks))
+        if X.get("deep"):
+            blocks = blocks + do.activate(layer(f"deep{turn}", blocks))
         logits.append(layer(f"logit{turn}", blocks).reshape(count))
         belief = sigmoid(do.constant(logits[-1]))
     return logits
@@ -115,23 +119,25 @@ class _Beliefs:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._parent, self._grandparent, self._root = graph.above.T
+        self._parent, _, self._root, _ = graph.above.T
         position = np.arange(len(graph.weight))
         first, last = graph.starts[self._root], graph.ends[self._root]
-        # Ranges of blocks: the page before this one, a window before and after, parent, grandparent.
-        self._from = np.array([first, np.maximum(position - 5, first), position + 1, *graph.starts[graph.above.T[:2]]])
-        self._to = np.array([position, position, np.minimum(position + 6, last), *graph.ends[graph.above.T[:2]]])
+        # Ranges of blocks: the page before this one, from the headline, a window on each side, the ancestors.
+        ancestors = graph.above.T[[0, 1, 3]]
+        low, high = np.minimum(position, graph.headline), np.maximum(position, graph.headline)
+        self._from = np.array([first, low, np.maximum(position - 5, first), position + 1, *graph.starts[ancestors]])
+        self._to = np.array([position, high, position, np.minimum(position + 6, last), *graph.ends[ancestors]])
         self._text, self._container_text = self._sums(graph.weight)
         self._text += 1
 
     def _sums(self, values: Floats) -> tuple[Any, Any]:
         graph, sums = self._graph, np.zeros(len(values) + 1)
         values.cumsum(dtype=float, out=sums[1:])
-        of_blocks = np.empty((7, len(values)))
-        of_blocks[:5] = sums[self._to] - sums[self._from]
-        of_blocks[5] = np.bincount(graph.peers, values)[graph.peers]
+        of_blocks = np.empty((9, len(values)))
+        of_blocks[:7] = sums[self._to] - sums[self._from]
+        of_blocks[7] = np.bincount(graph.peers, values)[graph.peers]
         children = np.bincount(self._parent, values, len(graph.starts))
-        of_blocks[6] = children[self._parent]
+        of_blocks[8] = children[self._parent]
         return of_blocks, np.array([sums[graph.ends] - sums[graph.starts], children])
 
     def measure(self, belief: Floats) -> tuple[Floats, Floats]:
@@ -140,9 +146,12 @@ class _Beliefs:
         body, container_body = self._sums(mass)
         whole = container_body[0] + 20
         page, container_page = whole[self._root], whole[graph.container_roots]
-        single = [belief, mass / page, np.log(np.minimum(page, 50_000)) / 4 - 1, *np.log1p(np.minimum(body[::5], 9_000)) / 6]
+        single = [belief, mass / page, np.log(np.minimum(page, 50_000)) / 4 - 1, *np.log1p(np.minimum(body[[0, 1, 7]], 9_000)) / 6]
         of_blocks = np.concatenate((body / self._text, body / page, single), dtype=np.float32)
         of_containers = np.concatenate(
             (container_body / (self._container_text + 1), container_body / container_page), dtype=np.float32
         )
+        if X.get("sq"):
+            of_blocks = np.sqrt(np.abs(of_blocks)) * 2 - 1
+            of_containers = np.sqrt(np.abs(of_containers)) * 2 - 1
         return of_blocks.T, of_containers.T

@@ -50,8 +50,8 @@ def _in_invented_frame(w: Writer) -> str:
         title, message = clutter.dead_end(w)
         return frames.invented_frame(w, title, f"<h1>{title}</h1>" * w.chance(0.7) + message, "")
     kinds = {
-        bodies.article: 9, bodies.brief: 3, bodies.manual: 4, bodies.thread: 3, bodies.live_blog: 1, bodies.questions: 1,
-        bodies.round_up: 1, bodies.one_table: 1, bodies.recipe: 1, bodies.verse: 0.6, bodies.log: 0.3,
+        bodies.article: 9, bodies.brief: 4, bodies.manual: 5, bodies.thread: 3, bodies.live_blog: 1, bodies.questions: 1,
+        bodies.round_up: 1, bodies.one_table: 1, bodies.recipe: 1, bodies.verse: 0.6, bodies.log: 0.5,
     }  # fmt: skip
     kind = w.random.choices(list(kinds), list(kinds.values()))[0]
     is_story = kind not in (bodies.manual, bodies.thread)
@@ -66,6 +66,8 @@ def _in_invented_frame(w: Writer) -> str:
     names = "content|entry-content|article-body|story|post-content|text|body|prose|rich-text||"
     body = w.nest(w.wrap("div", names, kind(w)), "row|container|inner|") if w.chance(0.75) else kind(w)
     body += bodies.footnotes(w) if is_story and w.chance(0.1) else ""
+    if is_story and w.chance(0.06):
+        body += clutter.disclaimer(w)
     inside, outside = (clutter.after_article(w) if kind is not bodies.thread and w.chance(0.35) else "" for _ in range(2))
     article = w.wrap(w.pick("article", "article", "div", "section"), "post|article|entry|story||", top + body + inside)
     if is_story and w.chance(0.12):

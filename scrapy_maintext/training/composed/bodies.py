@@ -194,5 +194,7 @@ def verse(w: Writer) -> str:
 
 
 def log(w: Writer) -> str:
-    form, line = w.pick("<p>{}</p>", "{}<br>", "<div>{}</div>"), w.phrase(2, 6)
-    return "".join(form.format(w.say(f"{line} {index}.")) for index in w.times(30, 200)) + paragraphs(w, 0, 4)
+    form, line = w.pick("<p>{}</p>", "{}<br>", "<font>{}<br>", "<div>{}</div>", "<li><span>{}"), w.phrase(1, 6)
+    is_numbered = w.chance(0.5)
+    lines = "".join(form.format(w.say(f"{line} {index}." if is_numbered else line)) for index in w.times(30, w.pick(100, 100, 1_200)))
+    return (f"<ul>{lines}</ul>" if "li" in form else lines) + paragraphs(w, 2, 4)

@@ -105,8 +105,8 @@ def author_box(w: Writer) -> str:
 
 
 def disclaimer(w: Writer) -> str:
-    lines = "".join(f"<p>{w.one_of(_DISCLAIMERS)} {w.other(1) * w.chance(0.4)}</p>" for _ in w.times(1, 2))
-    return w.wrap("div", "disclaimer|statement|copyright|legal|declare|notice", lines)
+    lines = "".join(f"<p>{w.one_of(_DISCLAIMERS)} {w.other(1) * w.chance(0.4)}</p>" for _ in w.times(1, 3))
+    return w.wrap(w.pick("div", "div", "section"), "disclaimer|statement|copyright|legal|declare|notice|", lines)
 
 
 def comments(w: Writer) -> str:

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+
+.PHONY: demo test lint test-oldest
+
+demo: $(VENV)/.installed
+	cd example_project && "$(BIN)/scrapy" crawl site -L WARNING -s AUTOTHROTTLE_ENABLED=0 -O ../articles.jsonl
+	@"$(BIN)/python" example_project/summary.py articles.jsonl
+
+test: $(VENV)/.installed-dev
+	"$(BIN)/pytest"
+
+lint: $(VENV)/.installed-dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy" --strict scrapy_maintext
+
+# The same tests on the oldest Scrapy that is supported.
+test-oldest:
+	$(MAKE) test VENV=.venv-oldest PINS='"scrapy==2.14.*"'
+
+$(VENV)/.installed: setup.cfg
+	$(PYTHON) -m venv $(VENV)
+	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable ".[workbench]" $(PINS)
+	touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable ".[dev,redis,train,workbench]" $(PINS)
+	touch $@

@@ -1,0 +1,52 @@
+"""A small invented site on loopback, with clutter, several languages and some false encoding labels."""
+
+from __future__ import annotations
+
+import threading
+import tomllib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from string import Template
+from typing import Any
+
+HERE = Path(__file__).parent
+ROBOTS = b"User-agent: *\nDisallow: /account\n"
+
+
+def build_pages() -> dict[str, tuple[str, bytes]]:
+    """For each path, its Content-Type and body."""
+    stories = tomllib.loads((HERE / "stories.toml").read_text(encoding="utf-8"))
+    pages = {"/robots.txt": ("text/plain", ROBOTS)}
+    links = "".join(f'<li><a href="/{name}">{story["title"]}</a></li>' for name, story in stories.items() if name)
+    for name, story in stories.items():
+        theme = Template((HERE / "themes" / f"{story['theme']}.html").read_text(encoding="utf-8"))
+        body = story.get("html") or "".join(f"<p>{line}</p>\n" for line in story["text"].splitlines())
+        html = theme.substitute(story, body=body.replace("$links", links), links=links)
+        encoded = html.encode(story.get("encoding", "utf-8"), "xmlcharrefreplace")
+        pages[f"/{name}"] = story.get("content_type", "text/html; charset=utf-8"), encoded
+    return pages
+
+
+class DemoSite:
+    def __init__(self, port: int = 0) -> None:
+        pages = build_pages()
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self) -> None:
+                content_type, body = pages.get(self.path, ("text/plain", b"Not found"))
+                self.send_response(200 if self.path in pages else 404)
+                self.send_header("Content-Type", content_type)
+                self.send_header("Content-Length", str(len(body)))
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, format: str, *args: Any) -> None:
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
+        self.url = f"http://127.0.0.1:{self._server.server_port}/"
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+
+    def close(self) -> None:
+        self._server.shutdown()
+        self._server.server_close()

@@ -1,0 +1,101 @@
+"""The subcommands' arguments, and how their errors reach the user."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from ..errors import MainTextError
+from .terminal import report
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
+_EXTRAS = {"autograd": "train", "scipy": "train", "flask": "workbench", "werkzeug": "workbench", "waitress": "workbench"}
+
+
+def main(arguments: list[str], settings: Settings) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        parsed = _parser().parse_args(arguments or ["--help"])
+        return int(import_module(f"{__package__}.{parsed.command}").run(parsed, settings))
+    except MainTextError as error:
+        report(error)
+    except BrokenPipeError:  # As in `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        report(f"{error.filename}: {error.strerror}" if error.filename else error)
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRAS:
+            raise
+        report(f'{error.name} is missing; install the extra from a clone: pip install ".[{_EXTRAS[error.name]}]"')
+    except KeyboardInterrupt:
+        return 130
+    return 1
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        report(message)
+        raise SystemExit(2)
+
+
+def _count(text: str) -> int:
+    if not text.isdigit():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    epilog = "Scrapy's own options work too, such as -s NAME=VALUE."
+    parser = _Parser(prog="scrapy maintext", epilog=epilog)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str, *, reads_pages: bool = False) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, epilog=epilog)
+        if reads_pages:
+            added.add_argument("--url", help="the address of a page from a file or standard input")
+            added.add_argument("-a", "--algorithm")
+            added.add_argument("-t", "--threshold", help="from 0 to 1; higher keeps less")
+            added.add_argument("--select", action="append", metavar="SELECTOR", help="where the body is")
+            added.add_argument("--remove", action="append", metavar="SELECTOR", help="what to leave out")
+            added.add_argument("--encoding", help="the pages' encoding, whatever they say")
+            added.add_argument("--model", metavar="FILE", help="a model from 'train'")
+        return added
+
+    extract = command("extract", "print the articles of files, folders, standard input or URLs", reads_pages=True)
+    extract.add_argument("sources", nargs="*", default=["-"], metavar="SOURCE")
+    extract.add_argument("-f", "--format", type=str.lower, choices=["text", "markdown", "html", "jsonl"], help="default: by the output's suffix, or text")
+    extract.add_argument("-o", "--output", type=Path, metavar="FILE")
+    extract.add_argument("-j", "--jobs", type=_count, metavar="N", help="processes; default: every core, if there are many pages")
+
+    explain = command("explain", "show each block of a page with its score, verdict and selector", reads_pages=True)
+    explain.add_argument("source", help="a file, a URL or -")
+    explain.add_argument("--plot", type=Path, metavar="FILE.svg", help="draw the score along the page")
+
+    compare = command("compare", "run every algorithm on a page or on labelled pages", reads_pages=True)
+    compare.add_argument("source", help="a page, labelled JSON Lines or a samples file")
+
+    tune = command("tune", "suggest MAINTEXT_DOMAINS from labelled pages")
+    tune.add_argument("file", type=Path, help="labelled JSON Lines or a samples file")
+    tune.add_argument("--json", action="store_true", help="print only the value, as JSON")
+
+    train = command("train", "train a model for the learned algorithm")
+    train.add_argument("files", nargs="+", type=Path, metavar="FILE", help="labelled JSON Lines or samples files")
+    train.add_argument("-o", "--output", type=Path, default=Path("maintext-model.npz"), metavar="FILE")
+    train.add_argument("--scratch", action="store_true", help="start from nothing, not from the shipped model; needs thousands of pages")
+    train.add_argument("--epochs", type=_count, metavar="N", help="passes over the pages")
+    train.add_argument("--folds", type=_count, default=5, metavar="N", help="of cross-validation by site; 0 skips it (default: 5)")
+    train.add_argument("--keep-folds", type=Path, metavar="FOLDER", help="save each fold's model, for benchmarks")
+    train.add_argument("--seed", type=_count, default=0, metavar="N")
+
+    serve = command("serve", "open the workbench on a samples file")
+    serve.add_argument("file", nargs="?", type=Path, help="default: MAINTEXT_SAMPLES")
+    serve.add_argument("--port", type=_count, default=8765, help="0 picks a free one (default: 8765)")
+    return parser

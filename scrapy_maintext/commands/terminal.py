@@ -1,0 +1,28 @@
+"""Messages and progress, on standard error."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ..page.characters import one_line
+
+
+def report(problem: object) -> None:
+    print(f"error: {one_line(str(problem))}", file=sys.stderr)
+
+
+@contextmanager
+def progress(title: str, total: int | None, shown: bool = True) -> Iterator[Callable[[], None]]:
+    """Yield a function to call after each step. Only a terminal gets the bar."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda: bar.advance(task)

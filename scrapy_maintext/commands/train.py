@@ -1,0 +1,48 @@
+"""``scrapy maintext train``."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from statistics import mean
+from typing import TYPE_CHECKING
+
+from ..errors import MainTextError
+from ..training.train import Plan, train
+from ..workbench.store import read_labels
+from .terminal import progress
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
+
+def run(arguments: argparse.Namespace, project: Settings) -> int:
+    # Find out now, not after an hour's work, that the result has nowhere to go.
+    if arguments.output.is_dir() or not arguments.output.parent.is_dir():
+        raise MainTextError(f"{arguments.output}: cannot write a file there")
+    if any(arguments.output.resolve() == path.resolve() for path in arguments.files):
+        raise MainTextError(f"{arguments.output} is also an input; it would be overwritten")
+    if arguments.keep_folds:
+        arguments.keep_folds.mkdir(parents=True, exist_ok=True)
+    labelled = [(path, page) for path in arguments.files for page in read_labels(path)]
+    plan = Plan(arguments.scratch, arguments.epochs, arguments.folds, arguments.keep_folds, arguments.seed)
+    trained = train([page for _, page in labelled], plan, _stage)
+    trained.model.save(arguments.output)
+
+    if trained.unused:
+        print(f"{trained.unused} of {len(labelled)} pages were not learned from: their label was not found in their HTML.")
+    for path in dict.fromkeys(arguments.files):
+        if scores := [score for at, score in trained.scores.items() if labelled[at][0] == path]:
+            print(f"{path.name}: F1 {mean(scores):.3f} on {len(scores)} pages, cross-validated by site")
+    if plan.folds and not trained.scores:
+        print("No cross-validated F1: that needs pages from more sites.")
+    print(f"Wrote the model. To use it: MAINTEXT_MODEL = {str(arguments.output.resolve())!r}")
+    return 0
+
+
+def _stage(title: str, steps: int) -> AbstractContextManager[Callable[[], None]]:
+    if not sys.stderr.isatty():  # A log gets a line where a terminal gets a bar.
+        print(title, file=sys.stderr, flush=True)
+    return progress(title, steps)

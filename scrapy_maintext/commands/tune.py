@@ -1,0 +1,32 @@
+"""``scrapy maintext tune``."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from typing import TYPE_CHECKING
+
+from ..crawl.settings import read_settings
+from ..errors import MainTextError
+from ..tuning.tune import as_python, by_site, domains_setting, tune
+from ..workbench.store import read_labels
+from .terminal import progress, report
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
+
+def run(arguments: argparse.Namespace, project: Settings) -> int:
+    settings, sites = read_settings(project).domains, by_site(read_labels(arguments.file))
+    suggestions = {}
+    with progress("Tuning", len(sites)) as advance:
+        for pages in sites.values():
+            try:
+                suggestion = tune(pages, settings)
+                suggestions[suggestion.domain] = suggestion
+            except MainTextError as error:
+                report(error)
+            advance()
+    domains = domains_setting(settings, {domain: each.options for domain, each in suggestions.items() if each.options})
+    print(json.dumps(domains) if arguments.json else as_python(domains, suggestions))
+    return int(len(suggestions) < len(sites))

@@ -1,0 +1,88 @@
+"""Why each block was kept or dropped, in words and as a plot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from html import escape
+from itertools import groupby
+
+import numpy as np
+
+from .article import Article
+from .tuning.selectors import selector_path
+
+_WIDTH, _HEIGHT = 1100, 170
+_LEFT, _RIGHT, _TOP, _BOTTOM = 36, 12, 30, 26
+_KEPT, _DROPPED, _THRESHOLD = "#1a8f5a", "#9aa3ad", "#d9480f"
+
+
+@dataclass(frozen=True)
+class Reason:
+    score: float
+    verdict: str  # kept, dropped, or why a block that passed is left out: headline, caption, repeat.
+    selector: str
+    text: str
+
+
+def reasons(article: Article) -> list[Reason]:
+    page, found = article.page, []
+    for at, block in enumerate(page.blocks):
+        if article.body[at]:
+            verdict = "kept"
+        elif at == page.headline or at in page.captions:
+            verdict = "headline" if at == page.headline else "caption"
+        else:
+            verdict = "repeat" if article.verdict.kept[at] else "dropped"
+        found.append(Reason(float(article.verdict.scores[at]), verdict, selector_path(block.element), block.text))
+    return found
+
+
+def plot(article: Article) -> str:
+    """An SVG of the score along the page, with the threshold and the kept region."""
+    verdict, blocks = article.verdict, article.page.blocks
+    if verdict.curve is not None and verdict.spans is not None:
+        spans, axis = verdict.spans / len(verdict.curve), "position in the page's content-code vector"
+    else:
+        edges = np.append(0, np.sqrt(article.page.lengths).cumsum())
+        spans, axis = np.array([edges[:-1], edges[1:]]).T / max(edges[-1], 1), "blocks in page order; longer ones are wider"
+    lefts, rights = (_LEFT + spans * (_WIDTH - _LEFT - _RIGHT)).T
+    floor = _y(0)
+
+    shapes = []
+    for is_kept, run in groupby((at for at in range(len(blocks)) if rights[at] > lefts[at]), lambda at: article.body[at]):
+        if is_kept:
+            first, *rest = run
+            shapes.append(_rect(lefts[first], rights[(rest or [first])[-1]], _TOP, f'fill="{_KEPT}" opacity=".14"'))
+    if verdict.curve is not None:
+        parts = np.array_split(verdict.curve, min(len(verdict.curve), 2 * _WIDTH))
+        xs = np.linspace(_LEFT, _WIDTH - _RIGHT, len(parts))
+        points = " ".join(f"{x:.1f},{_y(part.max()):.1f}" for x, part in zip(xs, parts, strict=True))
+        shapes.append(f'<polyline points="{points}" fill="none" stroke="#28527a" stroke-width="1.3"/>')
+    else:
+        for at, block in enumerate(blocks):
+            paint = f'fill="{_KEPT if article.body[at] else _DROPPED}" data-block="{at}"'
+            hint = f"<title>{verdict.scores[at]:.2f} {escape(block.text[:80])}</title>"
+            gap = min(1, (rights[at] - lefts[at]) / 5)
+            shapes.append(_rect(lefts[at], rights[at] - gap, min(_y(verdict.scores[at]), floor - 1.5), paint, hint))
+
+    line, right = _y(verdict.threshold), _WIDTH - _RIGHT
+    ticks = "".join(f'<text x="{_LEFT - 6}" y="{_y(tick) + 4}" text-anchor="end">{tick}</text>' for tick in (0, 0.5, 1))
+    name = "select" if article.page.selected else article.options.algorithm
+    return f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" font-family="sans-serif" font-size="12" fill="#4b5563">
+<rect width="{_WIDTH}" height="{_HEIGHT}" fill="#fff"/>{"".join(shapes)}{ticks}
+<path d="M{_LEFT} {_TOP}V{floor}H{right}" fill="none" stroke="{_DROPPED}"/>
+<path d="M{_LEFT} {line:.1f}H{right}" stroke="{_THRESHOLD}" stroke-dasharray="6 4"/>
+<text x="{_LEFT}" y="18"><tspan font-weight="bold">{escape(name)}</tspan>:
+<tspan fill="{_KEPT}">{int(article.body.sum())} of {len(blocks)} blocks kept</tspan>,
+<tspan fill="{_THRESHOLD}">threshold {verdict.threshold:g}</tspan></text>
+<text x="{_WIDTH / 2}" y="{_HEIGHT - 8}" text-anchor="middle">{axis}</text>
+</svg>
+"""
+
+
+def _y(score: float) -> float:
+    return _TOP + (1 - min(max(float(score), 0), 1)) * (_HEIGHT - _TOP - _BOTTOM)
+
+
+def _rect(left: float, right: float, top: float, paint: str, inner: str = "") -> str:
+    return f'<rect x="{left:.1f}" y="{top:.1f}" width="{right - left:.2f}" height="{_y(0) - top:.1f}" {paint}>{inner}</rect>'

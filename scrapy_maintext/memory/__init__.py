@@ -1,0 +1,1 @@
+"""Site memory: what a crawl has learned of each site's template."""

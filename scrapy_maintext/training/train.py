@@ -1,0 +1,115 @@
+"""From labelled pages to a model, with its F1 on sites that it did not see."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeAlias
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ..algorithms.learned import evidence, probabilities
+from ..algorithms.learned.features import Floats
+from ..algorithms.learned.model import Model, load_model
+from ..article import extract
+from ..errors import MainTextError
+from ..labelled import LabelledPage
+from .calibration import calibrate
+from .composed import compose
+from .examples import Example, example_of, fold_of, owner_of
+from .fit import fit
+from .vocabulary import extended_model, new_model
+
+# Given a title and a number of steps, it yields a function to call after each.
+Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+
+_COMPOSED_PER_PAGE = 4
+_LEAST_TO_CALIBRATE = 300
+
+
+@dataclass(frozen=True)
+class Plan:
+    scratch: bool = False  # Otherwise the shipped model is adapted.
+    epochs: int | None = None
+    folds: int = 5
+    keep_folds: Path | None = None
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    unused: int  # Pages whose label was not found in their HTML.
+    scores: dict[int, float]  # By page: its F1 under a model that saw nothing of its site.
+
+
+def train(pages: Sequence[LabelledPage], plan: Plan, progress: Progress) -> Trained:
+    # One thread is as fast on these small matrices, and gives the same model every time.
+    with threadpool_limits(1), TemporaryDirectory() as scratch_folder:
+        real = _examples(pages, progress)
+        composed = list(_composed(pages, plan))
+        examples = real + _examples(composed, progress, is_composed=True)
+        scores: dict[int, float] = {}
+        trials: list[tuple[Floats, float]] = []
+        for fold in range(plan.folds):
+            held_out = {at: page for at, page in enumerate(pages) if fold_of(owner_of(page.url), plan.folds) == fold}
+            if not held_out or all(fold_of(each.site, plan.folds) == fold for each in real):
+                continue
+            others = [each for each in examples if fold_of(each.site, plan.folds) != fold]
+            path = (plan.keep_folds or Path(scratch_folder)) / f"fold-{fold}-of-{plan.folds}.npz"
+            _fitted(others, plan, progress, f"Fold {fold + 1} of {plan.folds}").save(path)
+            load_model.cache_clear()
+            scores |= {at: _try(page, path, trials) for at, page in held_out.items()}
+            # Labelled sets have few pages with nothing to read, and confidence must know those.
+            for page in composed:
+                if not page.text and fold_of(owner_of(page.url), plan.folds) == fold:
+                    _try(page, path, trials)
+        model = _fitted(examples, plan, progress, "Training on every page")
+        if len(scores) >= _LEAST_TO_CALIBRATE:
+            model = replace(model, calibration=calibrate(trials))
+            for path in plan.keep_folds.glob(f"fold-*-of-{plan.folds}.npz") if plan.keep_folds else ():
+                replace(load_model(str(path)), calibration=model.calibration).save(path)
+    return Trained(model, len(pages) - len(real), scores)
+
+
+def _examples(pages: Sequence[LabelledPage], progress: Progress, is_composed: bool = False) -> list[Example]:
+    examples = []
+    with progress("Reading composed pages" if is_composed else "Reading pages", len(pages)) as advance:
+        for page in pages:
+            if example := example_of(page, is_composed):
+                examples.append(example)
+            advance()
+    if not examples and not is_composed:
+        raise MainTextError("no page can be learned from: their labels were not found in their HTML")
+    return examples
+
+
+def _composed(pages: Sequence[LabelledPage], plan: Plan) -> Iterator[LabelledPage]:
+    """Fold by fold, so that no word of a held-out page is trained on."""
+    folds = plan.folds or Plan.folds
+    for fold in range(folds):
+        sources = [page for page in pages if fold_of(owner_of(page.url), folds) == fold]
+        yield from compose(sources, _COMPOSED_PER_PAGE * len(sources), plan.seed * folds + fold)
+
+
+def _fitted(examples: Sequence[Example], plan: Plan, progress: Progress, title: str) -> Model:
+    random, real = np.random.default_rng(plan.seed), [each for each in examples if not each.is_composed]
+    start = new_model(real, random) if plan.scratch else extended_model(load_model(None), real)
+    epochs = plan.epochs or 20
+    with progress(title, epochs) as advance:
+        return fit(start, examples, epochs, 1.0 if plan.scratch else 0.15, random, advance)
+
+
+def _try(page: LabelledPage, model: Path, trials: list[tuple[Floats, float]]) -> float:
+    try:
+        article = extract(page.html, page.url, model=str(model))
+    except MainTextError:
+        return 0.0
+    score = page.f1(article.text)
+    if page.text is not None and article.text and article.page.content is article.page.root:
+        trials.append((evidence(article.page, probabilities(article.page, str(model)), article.body), score))
+    return score

@@ -1,0 +1,55 @@
+"""Which words a model learns, and the model that training starts from."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..algorithms.learned import EVIDENCE
+from ..algorithms.learned.features import Indexes
+from ..algorithms.learned.model import Model
+from ..algorithms.learned.network import EMBEDDING, LAYERS
+from ..algorithms.learned.tokens import BUCKETS
+from .examples import Example
+
+# Words that few sites use would only teach the model to recognise those sites.
+_SITES_FOR_LABEL, _SITES_FOR_WORD = 15, 40
+_PAGES_FOR_OWN_LABEL = 3
+_MOST_WORDS = 20_000
+
+
+def new_model(examples: Sequence[Example], random: np.random.Generator) -> Model:
+    sites = defaultdict(list)
+    for example in examples:
+        sites[example.site].append(example.graph)
+    labels = _common(([graph.label_words for graph in graphs] for graphs in sites.values()), _SITES_FOR_LABEL)
+    words = _common(([graph.words for graph in graphs] for graphs in sites.values()), _SITES_FOR_WORD)
+    weights = {}
+    for name, buckets in ("labels", labels), ("words", words):
+        weights[name] = random.normal(0, 0.03, (len(buckets) + 1, EMBEDDING)).astype(np.float32)
+        weights[name][0] = 0
+    for name, (inputs, outputs) in LAYERS.items():
+        weights[name] = random.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32)
+        weights[f"{name}_bias"] = np.zeros(outputs, np.float32)
+    # Until it is calibrated, confidence is the F1 that the network itself expects.
+    return Model(weights, labels, words, np.eye(EVIDENCE, dtype=np.float32)[1])
+
+
+def extended_model(model: Model, examples: Sequence[Example]) -> Model:
+    """*model* with room for the class names of a user's own sites, which it is meant to recognise."""
+    used = _common(([example.graph.label_words] for example in examples), _PAGES_FOR_OWN_LABEL)
+    added = np.setdiff1d(used, model.label_buckets)
+    weights = model.weights | {"labels": np.pad(model.weights["labels"], ((0, len(added)), (0, 0)))}
+    return replace(model, weights=weights, label_buckets=np.concatenate((model.label_buckets, added)))
+
+
+def _common(groups: Iterable[list[Indexes]], least: int) -> Indexes:
+    counts = np.zeros(BUCKETS, np.intp)
+    for group in groups:
+        counts[np.concatenate(group, None)] += 1
+    counts[0] = 0
+    most_common = np.argsort(-counts, kind="stable")[:_MOST_WORDS]
+    return np.sort(most_common[counts[most_common] >= least])

@@ -1,0 +1,1 @@
+"""Find the options that suit a site, from a few labelled pages."""

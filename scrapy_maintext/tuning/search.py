@@ -1,0 +1,101 @@
+"""Search a site's options. To be quick, this counts aligned tokens and extracts nothing."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..algorithms import ALGORITHMS, Mask
+from ..alignment import align
+from ..body import judge
+from ..labelled import LabelledPage, tokens
+from ..options import Options
+from ..page.read import read_page
+from .selectors import selectors_of
+
+import os
+T = dict(g=0.002, sel=0.004, alg=0.03, thr=0.004)
+T.update(eval(f"dict({os.environ.get('T', '')})"))
+_THRESHOLDS = 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98
+_CLASSIC_THRESHOLDS = 0.2, 0.35, 0.5, 0.65, 0.8
+_MOST_SELECTED, _MOST_REMOVED = 3, 6
+
+
+class Trial:
+    """A labelled page, with the blocks that each algorithm, threshold and selector would pick."""
+
+    def __init__(self, label: LabelledPage, options: Options) -> None:
+        self.label = label
+        page = read_page(label.html, label.url, options.updated({"select": None}))
+        aligned = align([block.text for block in page.blocks], label)
+        size = aligned.size.astype(float)
+        size[[*page.captions, *([] if page.headline is None else [page.headline])]] = 0
+        self._weights = np.array([size * aligned.share, size]).T
+        self._wanted = len(label.wanted) if label.text is None else len(tokens(label.text))
+
+        self.verdicts: dict[tuple[str, float | None], Mask] = {}
+        for algorithm in dict.fromkeys((options.algorithm, *ALGORITHMS)):
+            thresholds = _THRESHOLDS if algorithm == "learned" else _CLASSIC_THRESHOLDS
+            for threshold in (*(options.threshold,) * (algorithm == options.algorithm), *thresholds):
+                trial = options.updated({"algorithm": algorithm, "threshold": threshold})
+                self.verdicts[algorithm, threshold] = judge(page, trial).kept
+        self.nothing = np.zeros(len(size), bool)
+        matches: dict[str, Mask] = defaultdict(self.nothing.copy)
+        for element, _, start, end in page.boxes:
+            for selector in selectors_of(element):
+                matches[selector][start:end] = True
+        self.matches = dict(matches)
+
+    def f1(self, kept: Mask) -> Any:
+        """For one mask, or for each row of a matrix of them."""
+        right, found = (kept @ self._weights).T
+        return (2 * right + 1e-9) / (found + self._wanted + 1e-9)
+
+
+@dataclass
+class _Plan:
+    changes: dict[str, Any]
+    kept: list[Mask]
+    merit: float  # The mean F1, less a price for each change, since each may not hold on other pages.
+
+
+def search(trials: Sequence[Trial], options: Options) -> dict[str, Any]:
+    """The best changes to *options* for these pages."""
+    seen = Counter(selector for trial in trials for selector in trial.matches)
+    # Simple selectors come first, and so win ties. One that only one page has is tied to that page.
+    shared = sorted((each for each, count in seen.items() if count >= min(2, len(trials))), key=lambda each: (">" in each, -seen[each], len(each), each))
+    matches = [np.array([trial.matches.get(each, trial.nothing) for each in shared], bool).reshape(len(shared), len(trial.nothing)) for trial in trials]
+
+    def plan(algorithm: str, threshold: float | None) -> _Plan:
+        kept = [trial.verdicts[algorithm, threshold] for trial in trials]
+        merit = float(np.mean([trial.f1(each) for trial, each in zip(trials, kept, strict=True)]))
+        if algorithm != options.algorithm:
+            return _Plan({"algorithm": algorithm, "threshold": threshold}, kept, merit - T["alg"])
+        return _Plan({}, kept, merit) if threshold == options.threshold else _Plan({"threshold": threshold}, kept, merit - T["thr"])
+
+    def extended(start: _Plan, option: str, most: int) -> _Plan:
+        """Add the selector that gains most, for as long as one gains enough."""
+        for _ in range(most if shared else 0):
+            masks = [kept | rows if option == "select" else kept & ~rows for kept, rows in zip(start.kept, matches, strict=True)]
+            gains = np.array([trial.f1(rows) - trial.f1(kept) for trial, rows, kept in zip(trials, masks, start.kept, strict=True)])
+            best = int(gains.mean(0).round(6).argmax())
+            if (gain := gains[:, best].mean() - T["g"]) <= 0:
+                break
+            changes = start.changes | {option: [*start.changes.get(option, ()), shared[best]]}
+            start = _Plan(changes, [rows[best] for rows in masks], start.merit + gain)
+        return start
+
+    plans = [plan(*choice) for choice in trials[0].verdicts]
+    starts = [plans[0], *sorted(plans[1:], key=lambda each: -each.merit)[:2]]
+    starts += [each for each in plans if each.changes == {"threshold": 0.1}]
+    empty = _Plan({}, [trial.nothing for trial in trials], float(np.mean([trial.f1(trial.nothing) for trial in trials])) - T["sel"])
+    if (selecting := extended(empty, "select", _MOST_SELECTED)).changes:
+        starts.append(selecting)
+    changes = max((extended(start, "remove", _MOST_REMOVED) for start in starts), key=lambda each: each.merit).changes
+    if "remove" in changes:
+        changes["remove"] = [*options.remove, *changes["remove"]]
+    return {"select": None} | changes if options.select else changes

@@ -1,0 +1,46 @@
+export const $ = (id) => document.getElementById(id);
+
+/** Children are nodes or plain strings, so a page's text never becomes markup. */
+export function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+export async function api(path, method = "GET", body = undefined) {
+  const isJson = body !== undefined && !(body instanceof Blob);
+  const response = await fetch(`/api/${path}`, {
+    method,
+    headers: { "X-Workbench": "1", "Content-Type": isJson ? "application/json" : "application/octet-stream" },
+    body: isJson ? JSON.stringify(body) : body,
+  }).catch(() => {
+    throw new Error("The workbench's server does not answer, or the upload is too large.");
+  });
+  const answer = await response.json().catch(() => ({ error: response.statusText }));
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+/** Run `task` on each call, but one at a time: calls made meanwhile share the next run. */
+export function latestOnly(task) {
+  let isRunning = false;
+  let isDue = false;
+  return async () => {
+    isDue = true;
+    if (isRunning) return;
+    isRunning = true;
+    try {
+      while (isDue) {
+        isDue = false;
+        await task().catch((error) => { if (!isDue) throw error; });
+      }
+    } finally {
+      isRunning = false;
+    }
+  };
+}
+
+export function badge(confidence) {
+  const level = confidence >= 0.9 ? "good" : confidence >= 0.6 ? "fair" : "poor";
+  return element("span", { className: `badge ${level}`, title: "Confidence" }, confidence.toFixed(2));
+}

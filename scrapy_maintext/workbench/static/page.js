@@ -1,0 +1,50 @@
+// The page, redrawn from its blocks and containers.
+import { $, element } from "./common.js";
+
+let rows = [];
+
+/** `correct(start, end)` is called with the range of blocks that the user clicked. */
+export function drawPage(page, correct) {
+  const root = element("div");
+  const open = [{ node: root, end: Infinity }];
+  let next = 0;
+  rows = page.blocks.map((block, index) => {
+    while (open.at(-1).end <= index) open.pop();
+    for (; page.containers[next]?.start === index; next++) {
+      const { start, end, selector } = page.containers[next];
+      const rail = element("button", { className: "rail", title: `${selector} (${end - start} blocks)`, onclick: () => correct(start, end) });
+      const node = element("div", { className: "container" }, rail);
+      open.at(-1).node.append(node);
+      open.push({ node, end });
+    }
+    const text = element("span", { className: block.linked ? "words link" : "words", dir: "auto" }, block.text);
+    const row = element("div", { className: "block", title: block.selector, tabIndex: 0, role: "button" }, text, element("small"));
+    row.dataset.tag = block.tag;
+    row.onclick = () => getSelection().isCollapsed && correct(index, index + 1);
+    row.onkeydown = (event) => {
+      if (event.key !== " " && event.key !== "Enter") return;
+      event.preventDefault();
+      correct(index, index + 1);
+    };
+    open.at(-1).node.append(row);
+    return row;
+  });
+  $("page").replaceChildren(root);
+}
+
+export function markPage(results, label) {
+  results.forEach(([verdict, score], index) => {
+    const isKept = verdict === "kept";
+    const isWanted = label ? label.has(index) : isKept;
+    const mark = isKept ? (isWanted ? "kept" : "extra") : isWanted ? "missed" : "dropped";
+    const note = verdict === "kept" || verdict === "dropped" ? score.toFixed(2) : verdict;
+    const row = rows[index];
+    row.className = `block ${mark}${verdict === "headline" ? " headline" : ""}`;
+    row.ariaPressed = isWanted;
+    if (row.lastChild.textContent !== note) row.lastChild.textContent = note;
+  });
+}
+
+export function showBlock(index) {
+  if (rows[index]) $("page").scrollTop += rows[index].getBoundingClientRect().top - $("page").getBoundingClientRect().top - 90;
+}

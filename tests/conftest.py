@@ -1,0 +1,116 @@
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from samples import page
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.register_profile("long", deadline=None, max_examples=20_000, database=None)
+settings.load_profile("quick")
+
+TESTS = Path(__file__).parent
+EXAMPLE_PROJECT = TESTS.parent / "example_project"
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(TESTS), "no_proxy": "*", "COLUMNS": "160"}
+SCRAPY = [sys.executable, "-m", "scrapy.cmdline"]
+
+
+def program(*names):
+    """The path of an installed program. Without it a test is skipped, except in CI."""
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    return path
+
+
+def scrapy(*arguments, cwd=None, stdin=b""):
+    done = subprocess.run([*SCRAPY, *map(str, arguments)], cwd=cwd, input=stdin, capture_output=True, env=ENVIRONMENT, timeout=180)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    return done
+
+
+class Site:
+    """A loopback server. A path that is not in `routes` gets an ordinary article."""
+
+    def __init__(self):
+        self.routes = routes = {}
+        self.requests = requests = []
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                requests.append(self.path)
+                status, headers, body = routes.get(self.path) or (200, {"Content-Type": "text/html; charset=utf-8"}, page().encode())
+                self.send_response(status)
+                for name, value in {**headers, "Content-Length": len(body)}.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *arguments):
+                pass
+
+        class Server(ThreadingHTTPServer):
+            request_queue_size = 128
+
+            def handle_error(self, *arguments):  # Some tests kill the client.
+                pass
+
+        self.server = Server(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def add(self, path, body, content_type="text/html; charset=utf-8", status=200, **headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        headers |= {"Content-Type": content_type} if content_type else {}
+        self.routes[path] = status, headers, body.encode() if isinstance(body, str) else body
+        return self.url + path
+
+
+@pytest.fixture
+def site():
+    served = Site()
+    yield served
+    served.server.shutdown()
+    served.server.server_close()
+
+
+@dataclass
+class Crawl:
+    items: list
+    stats: dict
+    alive: int  # Responses still in memory at the end.
+    log: str
+
+    def by(self, field):
+        return {item[field]: item for item in self.items}
+
+
+@pytest.fixture
+def start_crawl(tmp_path):
+    def start(callback, requests, **settings):
+        (tmp_path / "job.pickle").write_bytes(pickle.dumps((callback, requests, settings)))
+        command = [sys.executable, TESTS / "run_crawl.py", tmp_path]
+        return subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True, start_new_session=True)
+
+    return start
+
+
+@pytest.fixture
+def crawl(start_crawl, tmp_path):
+    """Run a real crawl in a process of its own. *callback* names a function in spiders.py."""
+
+    def run(callback, requests, **settings):
+        with start_crawl(callback, requests, **settings) as process:
+            log = process.communicate(timeout=120)[1]
+        assert process.returncode == 0, log
+        return Crawl(*pickle.loads((tmp_path / "result.pickle").read_bytes()), log)
+
+    return run

@@ -1,0 +1,35 @@
+"""Invented pages for tests to build on."""
+
+import numpy as np
+
+from scrapy_maintext import Verdict, extract
+
+URL = "https://news.example.com/2026/pier"
+TITLE = "Pier to get a new deck before the summer"
+PARAGRAPHS = [
+    "The town pier will close for six weeks in April while its wooden deck is replaced, the council said on Monday.",
+    "Surveyors found that one plank in five had rotted through, and that several of the bolts below had rusted away.",
+    "Anglers will be allowed to use the north wall in the meantime, although the cafe at the far end has to shut.",
+    "The old planks are to be sold to the public, and the money raised will pay for new benches along the front.",
+]
+STORY = "".join(f"<p>{text}</p>" for text in PARAGRAPHS)
+TEXT = "\n\n".join(PARAGRAPHS)
+MENU = "".join(f'<li><a href="/{name}">{name.title()}</a></li>' for name in ("news", "sport", "weather", "contact"))
+
+
+def page(body=STORY, head="", title=TITLE, byline="", lang="en"):
+    return f"""<!doctype html><html lang="{lang}"><head><title>{title} | Coast News</title>{head}</head><body>
+    <div class="top"><ul class="menu">{MENU}</ul></div>
+    <main><article><h1>{title}</h1>{byline}<div class="story">{body}</div></article></main>
+    <aside class="sidebar"><h3>Most read</h3><ul><li><a href="/a">Lifeboat called out to a floating shed</a></li></ul></aside>
+    <footer><p class="legal">© Coast News. All rights reserved.</p></footer></body></html>"""
+
+
+def everything(page, options):
+    """An algorithm that keeps every block."""
+    return Verdict.cut(np.ones(len(page.blocks)), 0.5)
+
+
+def rendered(markup, url=URL):
+    """The article of *markup* with nothing dropped, to test the renderers alone."""
+    return extract(f"<body>{markup}", url, algorithm="samples.everything")

@@ -1,0 +1,59 @@
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+
+from samples import TEXT, page
+from spiders import ADDON
+
+TREACHEROUS = {"MAINTEXT_WORKERS": 2, "MAINTEXT_ALGORITHM": "spiders.treacherous", **ADDON}
+
+
+def living_members(group):
+    rows = subprocess.run(["ps", "-A", "-o", "pgid=,stat="], capture_output=True, text=True).stdout.splitlines()
+    return [row for row in map(str.split, rows) if row[0] == str(group) and not row[1].startswith("Z")]
+
+
+def assert_group_ends(group):
+    deadline = time.monotonic() + 30
+    while living_members(group) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not living_members(group)
+
+
+@pytest.mark.parametrize("loop", [{}, {"TWISTED_REACTOR": "twisted.internet.selectreactor.SelectReactor"}])
+def test_workers_give_the_same_items(site, crawl, loop):
+    urls = [site.add(f"/{n}", page(title=f"Pier story number {n}")) for n in range(12)]
+    here = crawl("url_only", urls, **ADDON)
+    there = crawl("url_only", urls, MAINTEXT_WORKERS=2, **loop, **ADDON)
+    assert there.by("url") == here.by("url")
+    assert len(site.requests) == 24  # No worker ran the unguarded script again.
+
+
+def test_a_fatal_page_costs_only_itself(site, crawl):
+    names = ["die", "hang", "raise", *map(str, range(10))]
+    done = crawl("url_only", [f"{site.url}/{name}" for name in names], MAINTEXT_TIMEOUT=6, **TREACHEROUS)
+    assert {item["url"].rpartition("/")[2]: item["text"] for item in done.items} == {name: TEXT * name.isdigit() for name in names}
+    for cause in "the worker process died", "MAINTEXT_TIMEOUT", "a fault in the algorithm":
+        assert cause in done.log
+
+
+def test_one_interrupt_ends_the_crawl_cleanly(site, start_crawl):
+    with start_crawl("url_only", [f"{site.url}/{n}" for n in range(500)], DOWNLOAD_DELAY=0.05, **TREACHEROUS) as process:
+        next(line for line in process.stderr if line == "collected\n")
+        os.killpg(process.pid, signal.SIGINT)
+        log = process.stderr.read()
+    assert "'finish_reason': 'shutdown'" in log
+    assert "Traceback" not in log
+    assert "maintext/failed" not in log
+    assert_group_ends(process.pid)
+
+
+def test_no_worker_outlives_its_parent(site, start_crawl):
+    with start_crawl("url_only", [f"{site.url}/hang", f"{site.url}/1", f"{site.url}/2"], **TREACHEROUS) as process:
+        next(line for line in process.stderr if line == "collected\n")
+        assert len(living_members(process.pid)) >= 3
+        process.kill()
+    assert_group_ends(process.pid)
