@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
 from .algorithms import Mask, Verdict, load_algorithm
 from .errors import OptionError
 from .options import Options
-from .page.elements import Element
+from .page.elements import HEADINGS, Element
 from .page.page import Page
 from .page.roles import letters
 from .page.walk import Block
@@ -33,7 +33,7 @@ def judge(page: Page, options: Options) -> Verdict:
 
 
 def body_of(page: Page, kept: Mask) -> Mask:
-    """*kept* with lists and tables made whole, and without the headline, captions and repeats."""
+    """*kept* with lists and tables made whole, and without the headline, captions, repeats and empty sections."""
     body = np.array(kept, bool)
     kept_before = [0, *body.cumsum().tolist()]
     quotes = []
@@ -50,6 +50,8 @@ def body_of(page: Page, kept: Mask) -> Mask:
     for start, end in _pull_quotes(page, body, quotes[:100]):
         body[start:end] = False
     _drop_repeats(page.blocks, body)
+    if not page.selected:
+        _drop_empty_sections(page.blocks, body)
     return body
 
 
@@ -82,6 +84,21 @@ def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, i
                     found.append((start, end))
                     break
     return found
+
+
+def _drop_empty_sections(blocks: list[Block], body: Mask) -> None:
+    """A heading goes when the text under it was dropped. In a listing, though, headings are the text."""
+    order = body.nonzero()[0].tolist()
+    headings = [at for at in order if blocks[at].element.tag in HEADINGS]
+    if 2 * len(headings) >= len(order):
+        return
+    following = dict(pairwise(order))
+    for at in reversed(headings):
+        after = following.get(at)
+        while after is not None and not body[after]:
+            after = following.get(after)
+        if at + 1 < len(blocks) and not body[at + 1] and not blocks[at].linked and len(blocks[at].text) < _SHORTEST_REPEAT:
+            body[at] = after is not None and not "h1" <= str(blocks[after].element.tag) <= str(blocks[at].element.tag)
 
 
 def _drop_repeats(blocks: list[Block], body: Mask) -> None:

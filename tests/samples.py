@@ -1,5 +1,7 @@
 """Invented pages for tests to build on."""
 
+from random import Random
+
 import numpy as np
 
 from scrapy_maintext import Verdict, extract
@@ -33,3 +35,17 @@ def everything(page, options):
 def rendered(markup, url=URL):
     """The article of *markup* with nothing dropped, to test the renderers alone."""
     return extract(f"<body>{markup}", url, algorithm="samples.everything")
+
+
+NOTICE = "The people who make this paper live in the town that it serves, and have done so ever since the first edition."
+
+
+def story(number):
+    """Paragraphs that no other number's story has."""
+    random = Random(number)
+    return [" ".join(random.sample(text[:-1].lower().split(), 16)).capitalize() + "." for text in PARAGRAPHS]
+
+
+def site_page(number, notice=f"<p>{NOTICE}</p>"):
+    """A page of a site whose every story ends in a notice that reads like a part of it."""
+    return page("".join(f"<p>{text}</p>" for text in story(number)) + notice, title=f"Report number {number} from the pier")

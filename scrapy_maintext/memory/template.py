@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from zlib import crc32
 
@@ -13,9 +14,9 @@ from ..article import Article
 from ..page.elements import HEADINGS
 from ..page.page import Page
 
-import os
-P = dict(n=2, prior=2, w=1.0, long=60, share=0.3)
-P.update(eval(f"dict({os.environ.get('P', '')})"))
+_LEAST_PAGES = 2  # On which a block must have stood before, to count as template.
+_SHORT = 30  # Characters. Shorter blocks say little about their place.
+_STRUCTURE = HEADINGS | {"th", "td", "dt", "dd"}
 _VARYING = re.compile(r"\S*\d\S*")
 
 
@@ -40,7 +41,7 @@ class Sighting:
 
 
 def recall(article: Article, template: Template) -> tuple[Article, Sighting]:
-    page, verdict = article.page, article.verdict
+    page = article.page
     places = _places(page)
     names = [crc32(block.text.encode(), place) | (len(block.text) & 0xFFFF) << 32 for block, place in zip(page.blocks, places, strict=True)]
     titles = _titles(page)
@@ -51,54 +52,46 @@ def recall(article: Article, template: Template) -> tuple[Article, Sighting]:
         counts[at] = count * (page.headline is None or titles[at][0] not in owners)
     is_template = _template_blocks(page, counts, template.pages, article.body)
 
-    own = page.lengths * ~is_template
-    text, body = {}, {}  # type: ignore[var-annotated]
-    for place, length, is_body in zip(places, own.tolist(), article.body.tolist(), strict=True):
-        text[place] = text.get(place, 0) + length
-        body[place] = body.get(place, 0) + length * is_body
+    text: Counter[int] = Counter()
+    body: Counter[int] = Counter()
+    for place, length, is_body in zip(places, page.lengths.tolist(), (article.body & ~is_template).tolist(), strict=True):
+        text[place] += length
+        body[place] += length * is_body
     sighting = Sighting(
         dict(zip(names, titles, strict=True)),
         {names[at]: int(page.lengths[at]) for at in article.body.nonzero()[0].tolist()},
-        {place: body[place] / length for place, length in text.items() if length >= 30},
+        {place: body[place] / length for place, length in text.items() if length >= _SHORT},
     )
-    if page.selected or not len(names):  # The user has said what the body is.
+    if page.selected or not names:  # With a selector, the user has said what the body is.
         return article, sighting
-    return _revised(article, template, places, is_template), sighting
+    verdict = _weighed_by_place(article, [template.places.get(place, (0, 0)) for place in places])
+    verdict = replace(verdict, scores=verdict.scores * ~is_template, kept=verdict.kept & ~is_template)
+    if page.lengths @ verdict.kept < min(100, page.lengths @ article.body):  # The whole body recurs: it is a copy.
+        return article, sighting
+    return Article(page, verdict, article.options), sighting
 
 
-def _revised(article, template, places, is_template):
-    page, verdict = article.page, article.verdict
-    scores = verdict.scores
-    if article.options.algorithm == "learned":
-        if P.get("again", 1) and is_template.any():
-            from ..algorithms.learned import graph_of, load_model
-            g = graph_of(page); keep = (~is_template).astype(np.float32)
-            g.prose *= keep
-            if P.get("again", 1) > 1: g.weight = np.where(is_template, np.minimum(g.weight, 15), g.weight).astype(np.float32)
-            scores = load_model(article.options.model).predict(g)
-        seen, total = np.array([template.places.get(place, (0, 0)) for place in places]).T
-        lift = P["w"] * np.log((total + P["prior"] * .25) / (seen - total + P["prior"] * .25))
-        p = np.clip(scores, 1e-4, 1 - 1e-4)
-        scores = 1 / (1 + (1 - p) / p * np.exp(-lift * (page.lengths >= 30)))
-        kept = scores >= verdict.threshold
-    else:
-        kept = verdict.kept
-    kept = kept & ~is_template
-    if page.lengths @ kept < min(100, page.lengths @ article.body):
-        return article
-    return Article(page, replace(verdict, scores=scores * ~is_template, kept=kept), article.options)
+def _weighed_by_place(article: Article, records: list[tuple[int, float]]) -> Verdict:
+    """Where scores are probabilities, a place's record on earlier pages multiplies their odds."""
+    verdict = article.verdict
+    if article.options.algorithm != "learned":
+        return verdict
+    pages, as_body = np.array(records).T
+    factor = np.where(article.page.lengths < _SHORT, 1, np.clip((as_body + 0.5) / (pages - as_body + 0.5), 0.1, 10) ** 1.5)
+    odds = verdict.scores * factor
+    return Verdict.cut(odds / (odds + 1 - verdict.scores), verdict.threshold)
 
 
 def _template_blocks(page: Page, counts: np.ndarray, pages: int, body: Mask) -> Mask:
-    recurs = counts >= P["n"]
+    recurs = counts >= _LEAST_PAGES
     own = (body & ~recurs).nonzero()[0]
-    if not len(own):
-        return recurs
-    # Amid the body, subheadings, table heads, code and stock phrases recur by right.
-    for at in recurs[own[0] : own[-1]].nonzero()[0] + own[0]:
+    for at in (recurs & body).nonzero()[0].tolist() if len(own) else ():
         block = page.blocks[at]
-        is_structure = block.is_code or block.element.tag in (*HEADINGS, "th", "td", "dt", "dd")
-        recurs[at] = not body[at] or (not is_structure and counts[at] >= P["share"] * pages and len(block.text) > P["long"])
+        # Code and tables recur by right. So do subheadings and stock phrases, amid or ahead of the page's own text.
+        if block.is_code or (block.element.tag in _STRUCTURE and at < own[-1] + 3 * (block.element.tag not in HEADINGS)):
+            recurs[at] = False
+        elif own[0] < at < own[-1]:
+            recurs[at] = counts[at] >= 0.3 * pages and len(block.text) > 2 * _SHORT
     return recurs
 
 

@@ -52,7 +52,7 @@ _BY_CLASS = {
         u-visually-hidden a11y-hidden show-for-sr element-invisible offscreen a-offscreen assistive-text
         material-icons material-icons-outlined material-icons-round material-symbols-outlined
         material-symbols-rounded material-symbols-sharp google-symbols
-        mw-editsection editsection headerlink hash-link mw-cite-backlink footnote-backref reversefootnote
+        mw-editsection editsection headerlink viewcode-link hash-link mw-cite-backlink footnote-backref reversefootnote
         linenos lineno linenodiv line-numbers-rows line-number linenumber lnt rouge-gutter blob-num
         gutter hljs-ln-numbers crayon-nums react-syntax-highlighter-line-number
         copy-button copybtn copy-btn copy-code clipboard-button code-copy

@@ -14,6 +14,7 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EXPONENT = re.compile(r"[-+−–=()0-9ni]+")
 _READS_AS_IS = re.compile(r"\[.*\]|\W+|st|nd|rd|th|[èe]?[mr]?es?|er|[oaº]|TM|SM|.{12,}", re.IGNORECASE)
 _LINE_NUMBER = re.compile(r"\b(?:ln|gutter|line-?num\w*|toolbar)\b")
+_LINE = re.compile(r"[ _-]line(?: |$)")
 _MATH_FORMS = {
     "mfrac": "\\frac{{{}}}{{{}}}",
     "msup": "{}^{{{}}}",
@@ -35,7 +36,8 @@ def spell_code(listing: Element) -> str:
             kind, label = describe(element) if element is not listing else (BLOCK, "")
             is_number = _LINE_NUMBER.search(label) and not "".join(element.itertext()).strip("0123456789 \n")
             skipped = kind in (IGNORED, WIDGET) or element.tag == "button" or bool(is_number)
-            ends_line.append(kind in (BLOCK, CODE) and element.tag != "td" and not skipped)
+            is_line = (kind in (BLOCK, CODE) and element.tag != "td") or _is_styled_line(element, label)
+            ends_line.append(is_line and not skipped)
             if skipped:
                 walker.skip_subtree()
             elif kind == BREAK:
@@ -55,6 +57,14 @@ def spell_code(listing: Element) -> str:
                 pieces.pop()
     lines = printable("".join(pieces).replace("\xa0", " ")).split("\n")
     return "\n".join(line.rstrip() for line in lines).strip("\n")
+
+
+def _is_styled_line(element: Element, label: str) -> bool:
+    """Some highlighters end lines only through their style sheet."""
+    if "line" not in label or not _LINE.search(label) or "\n" in (element.tail or "")[:1]:
+        return False
+    after = element.getnext()
+    return after is None or after.tag != "br"
 
 
 def spell_notation(element: Element, before: str) -> tuple[str, Element]:

@@ -65,6 +65,7 @@ def find_captions(blocks: Sequence[Block], boxes: Sequence[Box], figures: Sequen
             nearest = bisect_left(places, start - 1)
             beside = nearest < len(places) and places[nearest] <= end
             found = beside and tag != "caption" and _CAPTION.search(label) is not None
+            found = found and not any(block.element.tag in ("h1", "h2") for block in blocks[start:end])
         if found and sum(len(block.text) for block in blocks[start:end]) <= _LONGEST_CAPTION:
             captions.update(range(start, end))
     return captions

@@ -17,10 +17,10 @@ from ..options import Options
 from ..page.read import read_page
 from .selectors import selectors_of
 
-import os
-T = dict(g=0.002, sel=0.004, alg=0.03, thr=0.004)
-T.update(eval(f"dict({os.environ.get('T', '')})"))
-_THRESHOLDS = 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98
+# What each kind of change must gain in F1. The more of the defaults it gives up, the likelier
+# it is to fail on other pages.
+_PRICE_OF_SELECTOR, _PRICE_OF_SELECTING, _PRICE_OF_THRESHOLD, _PRICE_OF_ALGORITHM = 0.002, 0.004, 0.01, 0.06
+_THRESHOLDS = 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97
 _CLASSIC_THRESHOLDS = 0.2, 0.35, 0.5, 0.65, 0.8
 _MOST_SELECTED, _MOST_REMOVED = 3, 6
 
@@ -74,16 +74,18 @@ def search(trials: Sequence[Trial], options: Options) -> dict[str, Any]:
         kept = [trial.verdicts[algorithm, threshold] for trial in trials]
         merit = float(np.mean([trial.f1(each) for trial, each in zip(trials, kept, strict=True)]))
         if algorithm != options.algorithm:
-            return _Plan({"algorithm": algorithm, "threshold": threshold}, kept, merit - T["alg"])
-        return _Plan({}, kept, merit) if threshold == options.threshold else _Plan({"threshold": threshold}, kept, merit - T["thr"])
+            return _Plan({"algorithm": algorithm, "threshold": threshold}, kept, merit - _PRICE_OF_ALGORITHM)
+        return _Plan({}, kept, merit) if threshold == options.threshold else _Plan({"threshold": threshold}, kept, merit - _PRICE_OF_THRESHOLD)
 
     def extended(start: _Plan, option: str, most: int) -> _Plan:
         """Add the selector that gains most, for as long as one gains enough."""
         for _ in range(most if shared else 0):
             masks = [kept | rows if option == "select" else kept & ~rows for kept, rows in zip(start.kept, matches, strict=True)]
             gains = np.array([trial.f1(rows) - trial.f1(kept) for trial, rows, kept in zip(trials, masks, start.kept, strict=True)])
+            if option == "remove":  # On another page, those paragraphs may be the body.
+                gains *= [not each.endswith("> p") for each in shared]
             best = int(gains.mean(0).round(6).argmax())
-            if (gain := gains[:, best].mean() - T["g"]) <= 0:
+            if (gain := gains[:, best].mean() - _PRICE_OF_SELECTOR) <= 0:
                 break
             changes = start.changes | {option: [*start.changes.get(option, ()), shared[best]]}
             start = _Plan(changes, [rows[best] for rows in masks], start.merit + gain)
@@ -92,7 +94,7 @@ def search(trials: Sequence[Trial], options: Options) -> dict[str, Any]:
     plans = [plan(*choice) for choice in trials[0].verdicts]
     starts = [plans[0], *sorted(plans[1:], key=lambda each: -each.merit)[:2]]
     starts += [each for each in plans if each.changes == {"threshold": 0.1}]
-    empty = _Plan({}, [trial.nothing for trial in trials], float(np.mean([trial.f1(trial.nothing) for trial in trials])) - T["sel"])
+    empty = _Plan({}, [trial.nothing for trial in trials], float(np.mean([trial.f1(trial.nothing) for trial in trials])) - _PRICE_OF_SELECTING)
     if (selecting := extended(empty, "select", _MOST_SELECTED)).changes:
         starts.append(selecting)
     changes = max((extended(start, "remove", _MOST_REMOVED) for start in starts), key=lambda each: each.merit).changes

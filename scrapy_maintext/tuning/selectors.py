@@ -11,7 +11,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,40}")
 # Hashes from build tools, and the ids, tags and categories of one post.
 _GENERATED = re.compile(
     r"\d{3}|\d[A-Za-z]+\d|^(?:css|sc|jsx|svelte|astro|emotion|tag|category|author)-(?!(?:box|bio|info|name|list)$)|"
-    r"[-_](?=[a-z]*[A-Z][a-z]?[A-Z\d]|[A-Za-z]+\d[A-Za-z]|\d[A-Za-z]{3})|^(?:[a-z]{0,2}[A-Z]){2,}[a-z]{0,2}$"
+    r"[-_](?=[a-z]*[A-Z][a-z]?[A-Z\d]|[A-Za-z]+\d[A-Za-z]|\d[A-Za-z]{3})|^(?:[a-z]{0,2}[A-Z]){2,}[a-z]{0,3}$"
 )
 _TELLING_TAGS = ("article", "main", "aside", "footer", "header", "form", "figure", "blockquote")
 

@@ -87,8 +87,13 @@ def related(w: Writer) -> str:
     return f"<h3>{title if w.chance(0.7) else w.phrase(1, 3)}</h3>{w.links(2, 6, 10)}"
 
 
+def card(w: Writer) -> str:
+    title = w.wrap(w.pick("h3", "h5", "p"), "", w.link(w.phrase(5, 12)))
+    return w.wrap(w.pick("div", "aside"), "teaser|related|inline-card|", f'<img src="/t.jpg">{title}{w.link(w.phrase(1, 2)) * w.chance(0.4)}')
+
+
 def interruption(w: Writer) -> str:
-    return w.pick(advert, pitch, read_more, read_more, picture)(w)
+    return w.pick(advert, pitch, read_more, read_more, picture, card)(w)
 
 
 def teasers(w: Writer) -> str:

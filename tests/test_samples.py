@@ -1,0 +1,73 @@
+import sqlite3
+import zlib
+from contextlib import closing
+
+import pytest
+
+from samples import TEXT, page
+from scrapy_maintext import MainTextError
+from scrapy_maintext.labelled import LabelledPage
+from scrapy_maintext.workbench.store import Store, read_labels
+from spiders import ADDON
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(Store(tmp_path / "samples.sqlite", create=True)) as opened:
+        yield opened
+
+
+def test_each_site_keeps_a_bounded_number_favouring_doubt(store):
+    for number in range(200):
+        store.offer(f"https://www.a.example/{number}", "<p>", None, 0.1 if number % 50 == 7 else 0.99, per_site=6)
+    store.offer("https://b.example/", "<p>", None, 0.9, per_site=6)
+    assert [(each["site"], each["pages"]) for each in store.sites()] == [("a.example", 6), ("b.example", 1)]
+    assert [each["confidence"] for each in store.pages("a.example")] == [0.1] * 4 + [0.99] * 2
+
+
+def test_a_crawl_never_evicts_or_changes_a_users_work(store):
+    store.offer("https://a.example/labelled", "<p>old", None, 1, per_site=1)
+    store.set_label(1, "old", [("old", 0)])
+    added = store.add("https://a.example/added", "<p>mine", None, 1)
+    for name in "labelled", "added", "x", "y":
+        store.offer(f"https://a.example/{name}", "<p>new", None, 0, per_site=1)
+    assert list(store.labelled()) == [LabelledPage("https://a.example/labelled", "<p>old", "old")]
+    assert store.sample(added).html == "<p>mine"
+    assert len(store.pages("a.example")) == 3
+
+
+def test_the_store_can_be_read_during_a_crawl_and_after_it_is_killed(site, start_crawl, tmp_path):
+    path = tmp_path / "samples.sqlite"
+    with start_crawl("url_only", [f"{site.url}/{n}" for n in range(5_000)], MAINTEXT_SAMPLES=str(path), MAINTEXT_SAMPLES_PER_SITE=5_000, **ADDON) as process:
+        next(line for line in process.stderr if line == "collected\n")
+        with closing(Store(path)) as store:
+            store.set_label(1, TEXT, [])
+            assert store.sample(1).html == page()
+        process.kill()
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert [each.text for each in read_labels(path)] == [TEXT]
+
+
+def test_the_first_format_opens(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "v1.sqlite", isolation_level=None)) as database:
+        database.executescript(
+            """PRAGMA application_id = 1297373268; PRAGMA user_version = 1;
+            CREATE TABLE pages (id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL UNIQUE, site TEXT NOT NULL, title TEXT,
+                confidence REAL NOT NULL, rank REAL, label TEXT, label_blocks TEXT, html BLOB NOT NULL)"""
+        )
+        database.execute("""INSERT INTO pages VALUES (1, 'http://a/', 'a', 'T', 0.5, 0.7, 'é', '[["é", 0]]', ?)""", [zlib.compress("<p>é".encode())])
+    assert read_labels(tmp_path / "v1.sqlite") == [LabelledPage("http://a/", "<p>é", "é")]
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [("CREATE TABLE other (a)", "another program's"), ("PRAGMA application_id = 1297373268; PRAGMA user_version = 9", "format version 9")],
+)
+def test_another_database_is_left_alone(tmp_path, script, message):
+    with closing(sqlite3.connect(tmp_path / "other.sqlite")) as database:
+        database.executescript(script)
+    before = (tmp_path / "other.sqlite").read_bytes()
+    with pytest.raises(MainTextError, match=message):
+        Store(tmp_path / "other.sqlite", create=True)
+    assert (tmp_path / "other.sqlite").read_bytes() == before

@@ -1,0 +1,81 @@
+import json
+
+import numpy as np
+import pytest
+
+from conftest import scrapy
+from samples import NOTICE, page, site_page, story
+from scrapy_maintext import OptionError, Options, extract
+from scrapy_maintext.algorithms.learned.features import graph_of
+from scrapy_maintext.algorithms.learned.model import SHIPPED, load_model
+from scrapy_maintext.alignment import align
+from scrapy_maintext.labelled import LabelledPage
+from scrapy_maintext.page.read import read_page
+from scrapy_maintext.training.composed import compose
+from scrapy_maintext.training.examples import example_of, join_graphs, owner_of
+
+LAST_WORD = f'<p class="lastword">{NOTICE}</p>'
+PAGES = [LabelledPage(f"https://site{number % 6}.com/{number}", site_page(number, LAST_WORD), "\n".join(story(number))) for number in range(24)]
+
+
+@pytest.fixture
+def labels(tmp_path):
+    (tmp_path / "labels.jsonl").write_text("\n".join(json.dumps({"url": each.url, "html": each.html, "text": each.text}) for each in PAGES))
+    return tmp_path / "labels.jsonl"
+
+
+@pytest.mark.parametrize("start", [[], ["--scratch"]])
+def test_a_model_learns_what_the_labels_say(labels, tmp_path, start):
+    done = scrapy("maintext", "train", labels, "-o", tmp_path / "model.npz", "--folds", 2, *start)
+    assert "on 24 pages, cross-validated by site" in done.stdout, done.stderr
+    assert "Fold 2 of 2" in done.stderr
+    unseen = site_page(99, LAST_WORD)
+    assert NOTICE in extract(unseen).text
+    assert extract(unseen, model=tmp_path / "model.npz").text == "\n\n".join(story(99))
+
+
+def test_training_is_reproducible(labels, tmp_path):
+    for name in "ab":
+        scrapy("maintext", "train", labels, "-o", tmp_path / name, "--folds", 0, "--epochs", 2)
+    first, second = (load_model(str(tmp_path / name)).weights for name in "ab")
+    assert all(np.array_equal(first[name], second[name]) for name in first)
+
+
+def test_pages_in_a_batch_do_not_hear_of_each_other():
+    model = load_model(None)
+    graphs = [graph_of(read_page(html, None, Options())) for html in (page(), "<p>One block", site_page(1))]
+    assert model.predict(join_graphs(graphs)) == pytest.approx(np.concatenate([model.predict(each) for each in graphs]), abs=1e-4)
+
+
+def test_a_teaser_does_not_take_the_leads_place():
+    lead, second = story(1)[:2]
+    aligned = align([lead, "Menu", "Notes", "Home", lead, second, "Notes"], LabelledPage("", "", f"{lead}\n{second}\nNotes"))
+    assert aligned.share.tolist() == [0, 0, 0, 0, 1, 1, 1]
+
+
+def test_a_label_of_another_page_is_not_learned_from():
+    assert example_of(LabelledPage("https://example.com/", page(), "Nothing like this is on the page.")) is None
+
+
+def test_composed_pages_hold_their_labels():
+    sources = [LabelledPage(each.url, each.html, "\n".join(text * 2 for text in story(number))) for number, each in enumerate(PAGES)]
+    composed = list(compose(sources, 150, seed=1))
+    assert composed == list(compose(sources, 150, seed=1))
+    assert sum(example_of(each, is_composed=True) is not None for each in composed) >= 148
+
+
+def test_subdomains_are_one_site():
+    assert owner_of("https://news.example.co.uk/") == owner_of("http://example.co.uk") != owner_of("http://other.co.uk")
+
+
+def test_the_shipped_model_is_small():
+    assert SHIPPED.stat().st_size < 3_000_000
+
+
+def test_a_file_that_is_no_model_is_refused(tmp_path):
+    np.savez(tmp_path / "newer.npz", version=99)
+    np.savez(tmp_path / "pickled.npz", version=np.array([{}], object))
+    (tmp_path / "text.npz").write_text("hello")
+    for name, message in ("newer", "format version 99"), ("pickled", "not a file from"), ("text", "not a file from"):
+        with pytest.raises(OptionError, match=message):
+            extract(page(), model=tmp_path / f"{name}.npz")
