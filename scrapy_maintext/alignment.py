@@ -45,7 +45,9 @@ def _align_body(texts: Sequence[str], body: str) -> Alignment:
     lines = Counter(tuple(tokens(line)) for line in body.lower().splitlines())
     lines.subtract(tuple(per_block[index]) for index in np.flatnonzero(share > 0.9))
     anchors = np.flatnonzero(share > 0.5) if share.any() else np.zeros(1)
-    short = [index for index, block in enumerate(per_block) if block and share[index] <= 0.9 and lines[tuple(block)] > 0]
+    short = [
+        index for index, block in enumerate(per_block) if block and share[index] <= 0.9 and lines[tuple(block)] > 0
+    ]
     for index in sorted(short, key=lambda index: np.abs(anchors - index).min(initial=len(texts))):
         if lines[line := tuple(per_block[index])] > 0:
             lines[line] -= 1

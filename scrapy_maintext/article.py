@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
-from html import escape, unescape
 from typing import Any
 
 import numpy as np
 
-from .algorithms import Mask, Verdict
+from .algorithms import Verdict
 from .algorithms.learned import confidence
-from .body import body_of, judge, wrappers_of
+from .body import body_of, judge, text_of, wrappers_of
+from .embedded import embedded_body
 from .metadata import authors, dates, identity, language
-from .metadata.linked_data import linked_data
 from .metadata.sources import Sources
 from .options import Options
 from .page.page import Page
-from .page.parse import parse
 from .page.read import read_page
 from .render.figures import illustrated
 from .render.html import HtmlWriter
 from .render.inline import Inlines
 from .render.markdown import MarkdownWriter
 from .render.outline import Node, outline
-from .render.text import render_text
 
 ATTRIBUTES = (
     "text", "markdown", "html", "title", "authors", "published", "modified",
@@ -44,29 +40,13 @@ def extract(html: str | bytes, url: str | None = None, **options: Any) -> Articl
 
 
 def article_of(page: Page, options: Options) -> Article:
-    article = Article(page, judge(page, options), options)
-    shown = int(page.lengths @ article.body)
-    if shown < _LONGEST_STUB and not page.selected and (embedded := _embedded_page(page, shown, options)):
-        return Article(embedded, Verdict.cut(np.ones(len(embedded.blocks)), 0.5), options)
-    return article
-
-
-def text_of(page: Page, body: Mask) -> str:
-    return render_text(outline([page.blocks[at] for at in body.nonzero()[0].tolist()], wrappers_of(page, body)))
-
-
-def _embedded_page(page: Page, shown: int, options: Options) -> Page | None:
-    """The body that a script would show, where the markup itself lacks it."""
-    body = next(iter(linked_data(page).values("articleBody")), None)
-    if not isinstance(body, str) or len(body) < 2 * shown + 100:
-        return None
-    markup = unescape(body) if "&lt;p" in body else body
-    if not re.search(r"</p>|<br", markup):
-        markup = "".join(f"<p>{escape(unescape(line))}</p>" for line in markup.splitlines())
-    embedded = Page(page.root, page.url, options, parse(markup.encode(errors="ignore"), options))
-    middle = embedded.blocks[len(embedded.blocks) // 2].text if embedded.blocks else ""
-    phrase = middle[len(middle) // 2 :][:30]
-    return None if any(phrase in block.text for block in page.blocks) or not phrase else embedded
+    verdict = judge(page, options)
+    shown = int(
+        page.lengths @ (verdict.scores >= 0.5)
+    )  # Whatever the threshold, so that a higher one never keeps more.
+    if shown < _LONGEST_STUB and not page.selected and (embedded := embedded_body(page, shown, options)):
+        return Article(embedded, Verdict.cut(np.ones(len(embedded.blocks)), verdict.threshold), options)
+    return Article(page, verdict, options)
 
 
 class Article:
@@ -138,8 +118,6 @@ class Article:
     @cached_property
     def confidence(self) -> float:
         """From 0 to 1: how likely it is that ``text`` is the page's main content."""
-        if self.page.content is not self.page.root:
-            return 0.9  # The publisher says that it is the body, and only structure may be lost.
         return round(confidence(self.page, self.body, self.options.model), 3)
 
     @cached_property

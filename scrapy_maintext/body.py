@@ -13,7 +13,9 @@ from .page.elements import HEADINGS, Element
 from .page.page import Page
 from .page.roles import letters
 from .page.walk import Block
+from .render.outline import outline
 from .render.tables import is_data_table
+from .render.text import render_text
 
 _SHORTEST_REPEAT = 80  # Bytes. Shorter text recurs on purpose: refrains, prices, "Thanks!"
 _LONGEST_VERSE = 200
@@ -38,10 +40,14 @@ def body_of(page: Page, kept: Mask) -> Mask:
     kept_before = [0, *body.cumsum().tolist()]
     quotes = []
     for element, label, start, end in page.boxes:
+        if not (count := kept_before[end] - kept_before[start]):
+            continue
         if label.startswith(("table", "dl", "ul", "ol")):
-            if (end - start) / 2 <= kept_before[end] - kept_before[start] < end - start and _is_one_piece(element, end - start):
+            if (end - start) / 2 <= count < end - start and _is_one_piece(element, end - start):
                 body[start:end] = True
-        elif end - start < 4 and (label.startswith(("blockquote", "aside", "figure")) or "ull" in label) and body[start]:
+        elif (
+            end - start < 4 and (label.startswith(("blockquote", "aside", "figure")) or "ull" in label) and body[start]
+        ):
             quotes.append((element, label, start, end))
     aside = [at for at in (*page.captions, page.headline) if at is not None and body[at]]
     # Unless they are all that there is, as in a gallery or a one-line post.
@@ -55,10 +61,17 @@ def body_of(page: Page, kept: Mask) -> Mask:
     return body
 
 
+def text_of(page: Page, body: Mask) -> str:
+    return render_text(outline([page.blocks[at] for at in body.nonzero()[0].tolist()], wrappers_of(page, body)))
+
+
 def wrappers_of(page: Page, body: Mask) -> set[Element]:
     """The elements that hold the whole body."""
-    at = body.nonzero()[0].tolist()
-    return {element for element, _, start, end in page.boxes if start <= at[0] and at[-1] < end} if at else set()
+    at = body.nonzero()[0]
+    if not len(at):
+        return set()
+    first, last = page.blocks[at[0]].element, page.blocks[at[-1]].element
+    return {first, *first.iterancestors()} & {last, *last.iterancestors()}
 
 
 def _is_one_piece(element: Element, blocks: int) -> bool:
@@ -70,7 +83,7 @@ def _is_one_piece(element: Element, blocks: int) -> bool:
 
 def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, int]]) -> list[tuple[int, int]]:
     """A pull quote repeats a part of a paragraph. A quoted post in a forum comes from another container."""
-    found = []
+    found: list[tuple[int, int]] = []
     texts = [(at, page.blocks[at]) for at in body.nonzero()[0].tolist()] if quotes else []
     for element, label, start, end in quotes:
         quote = page.blocks[start].text.strip("\"'“”‘’„«»….,!? ")
@@ -79,7 +92,7 @@ def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, i
         middle, is_named = quote[2:24], "pull" in label.lower()
         for at, block in texts:
             if middle in block.text and not start <= at < end and letters(quote) in letters(block.text):
-                is_sibling = element.getparent() in islice(block.element.iterancestors(), 2)
+                is_sibling = element.getparent() in list(islice(block.element.iterancestors(), 2))
                 if (is_named or is_sibling) and not any(first <= at < last for first, last in found):
                     found.append((start, end))
                     break
@@ -97,7 +110,12 @@ def _drop_empty_sections(blocks: list[Block], body: Mask) -> None:
         after = following.get(at)
         while after is not None and not body[after]:
             after = following.get(after)
-        if at + 1 < len(blocks) and not body[at + 1] and not blocks[at].linked and len(blocks[at].text) < _SHORTEST_REPEAT:
+        if (
+            at + 1 < len(blocks)
+            and not body[at + 1]
+            and not blocks[at].linked
+            and len(blocks[at].text) < _SHORTEST_REPEAT
+        ):
             body[at] = after is not None and not "h1" <= str(blocks[after].element.tag) <= str(blocks[at].element.tag)
 
 
@@ -114,7 +132,12 @@ def _drop_repeats(blocks: list[Block], body: Mask) -> None:
             continue
         # The short blocks around it go too, as far as they follow the original.
         offset = rank - original
-        while original > 0 and texts[original - 1] == texts[original - 1 + offset] and body[order[original - 1 + offset]] and original - 1 + offset > originals[rank]:
+        while (
+            original > 0
+            and texts[original - 1] == texts[original - 1 + offset]
+            and body[order[original - 1 + offset]]
+            and original - 1 + offset > originals[rank]
+        ):
             original -= 1
         while original + offset < len(texts) and texts[original] == texts[original + offset]:
             body[order[original + offset]] = False

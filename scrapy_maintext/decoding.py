@@ -28,7 +28,9 @@ _CHANCE_SEQUENCE = re.compile(
     rb"(?:[\x85\x93\x94\x99\xab\xae\xbb](?![A-Za-z\x80-\xff])|[\x91\x92\x96\x97\xa0])"
 )
 # UTF-8 read as cp1252 and encoded again.
-_DOUBLE_ENCODED = re.compile(rb"\xc3[\x82-\xb4](?:\xc2|\xc5[\x92\x93\xa0\xa1\xb8\xbd\xbe]|\xc6\x92|\xcb|\xe2[\x80\x82\x84])")
+_DOUBLE_ENCODED = re.compile(
+    rb"\xc3[\x82-\xb4](?:\xc2|\xc5[\x92\x93\xa0\xa1\xb8\xbd\xbe]|\xc6\x92|\xcb|\xe2[\x80\x82\x84])"
+)
 _WESTERN_BYTES = {ord(web.decode(bytes([byte]), WESTERN)): byte for byte in range(0x80, 0xA0)}
 _TEXT_NODE = re.compile(r'(?i:<(?:code|pre|samp)\b[^<]*)|[^<>"\n]+')
 _STRAY_BYTE = re.compile("[\udc80-\udcff]+")
@@ -147,7 +149,9 @@ def _is_damaged_utf8(body: bytes, claimed: bool) -> bool:
     faults = length - len(text.encode())
     sound = len(text) - len(text.encode("ascii", "ignore"))
     # In legacy CJK text, up to about one sequence for three faults is valid by chance.
-    return (sound >= faults or (claimed and sound * 2 >= faults)) and (_sure_sequences(body) or (claimed and not faults))
+    return (sound >= faults or (claimed and sound * 2 >= faults)) and (
+        _sure_sequences(body) or (claimed and not faults)
+    )
 
 
 def _mend_utf8(body: bytes) -> bytes:
@@ -207,7 +211,9 @@ def _legacy_encoding(body: bytes, claimed: list[str], url: str | None) -> str:
     believed = next((name for name in fitting if name != WESTERN), WESTERN if fitting else None)
     if believed is None:
         return detected
-    differing = {byte for byte in set(beyond_ascii) if _decode(bytes([byte]), believed) != _decode(bytes([byte]), detected)}
+    differing = {
+        byte for byte in set(beyond_ascii) if _decode(bytes([byte]), believed) != _decode(bytes([byte]), detected)
+    }
     if believed == WESTERN:
         letters = sum(_decode(bytes([byte]), detected).isalpha() for byte in differing)
         return detected if letters >= 3 or (len(differing) >= 3 and _is_multibyte(sample, detected)) else believed

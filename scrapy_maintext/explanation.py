@@ -2,39 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from html import escape
 from itertools import groupby
 
 import numpy as np
 
 from .article import Article
-from .tuning.selectors import selector_path
 
 _WIDTH, _HEIGHT = 1100, 170
 _LEFT, _RIGHT, _TOP, _BOTTOM = 36, 12, 30, 26
 _KEPT, _DROPPED, _THRESHOLD = "#1a8f5a", "#9aa3ad", "#d9480f"
 
 
-@dataclass(frozen=True)
-class Reason:
-    score: float
-    verdict: str  # kept, dropped, or why a block that passed is left out: headline, caption, repeat.
-    selector: str
-    text: str
-
-
-def reasons(article: Article) -> list[Reason]:
-    page, found = article.page, []
-    for at, block in enumerate(page.blocks):
-        if article.body[at]:
-            verdict = "kept"
-        elif at == page.headline or at in page.captions:
-            verdict = "headline" if at == page.headline else "caption"
-        else:
-            verdict = "repeat" if article.verdict.kept[at] else "dropped"
-        found.append(Reason(float(article.verdict.scores[at]), verdict, selector_path(block.element), block.text))
-    return found
+def verdicts(article: Article) -> list[str]:
+    """For each block "kept", "dropped", or the role that leaves it out whatever its score."""
+    page = article.page
+    found = np.where(article.body, "kept", np.where(article.verdict.kept, "surplus", "dropped")).tolist()
+    for at in (*page.captions, *([] if page.headline is None else [page.headline])):
+        if not article.body[at]:
+            found[at] = "headline" if at == page.headline else "caption"
+    return list(found)
 
 
 def plot(article: Article) -> str:
@@ -44,19 +31,24 @@ def plot(article: Article) -> str:
         spans, axis = verdict.spans / len(verdict.curve), "position in the page's content-code vector"
     else:
         edges = np.append(0, np.sqrt(article.page.lengths).cumsum())
-        spans, axis = np.array([edges[:-1], edges[1:]]).T / max(edges[-1], 1), "blocks in page order; longer ones are wider"
-    lefts, rights = (_LEFT + spans * (_WIDTH - _LEFT - _RIGHT)).T
+        spans, axis = (
+            np.array([edges[:-1], edges[1:]]).T / max(edges[-1], 1),
+            "blocks in page order; longer ones are wider",
+        )
+    lefts, rights = (_LEFT + spans * (_WIDTH - _LEFT - _RIGHT)).T.tolist()
     floor = _y(0)
 
     shapes = []
-    for is_kept, run in groupby((at for at in range(len(blocks)) if rights[at] > lefts[at]), lambda at: article.body[at]):
+    for is_kept, run in groupby(
+        (at for at in range(len(blocks)) if rights[at] > lefts[at]), lambda at: article.body[at]
+    ):
         if is_kept:
             first, *rest = run
             shapes.append(_rect(lefts[first], rights[(rest or [first])[-1]], _TOP, f'fill="{_KEPT}" opacity=".14"'))
     if verdict.curve is not None:
-        parts = np.array_split(verdict.curve, min(len(verdict.curve), 2 * _WIDTH))
-        xs = np.linspace(_LEFT, _WIDTH - _RIGHT, len(parts))
-        points = " ".join(f"{x:.1f},{_y(part.max()):.1f}" for x, part in zip(xs, parts, strict=True))
+        firsts = np.arange(0, len(verdict.curve), -(-len(verdict.curve) // _WIDTH))
+        xs, peaks = np.linspace(_LEFT, _WIDTH - _RIGHT, len(firsts)), np.maximum.reduceat(verdict.curve, firsts)
+        points = " ".join(f"{x:.1f},{_y(peak):.1f}" for x, peak in zip(xs.tolist(), peaks.tolist(), strict=True))
         shapes.append(f'<polyline points="{points}" fill="none" stroke="#28527a" stroke-width="1.3"/>')
     else:
         for at, block in enumerate(blocks):

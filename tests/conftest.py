@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-
 from samples import page
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=150, database=None)
@@ -32,7 +31,9 @@ def program(*names):
 
 
 def scrapy(*arguments, cwd=None, stdin=b""):
-    done = subprocess.run([*SCRAPY, *map(str, arguments)], cwd=cwd, input=stdin, capture_output=True, env=ENVIRONMENT, timeout=180)
+    done = subprocess.run(
+        [*SCRAPY, *map(str, arguments)], cwd=cwd, input=stdin, capture_output=True, env=ENVIRONMENT, timeout=180
+    )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     return done
 
@@ -47,7 +48,11 @@ class Site:
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 requests.append(self.path)
-                status, headers, body = routes.get(self.path) or (200, {"Content-Type": "text/html; charset=utf-8"}, page().encode())
+                status, headers, body = routes.get(self.path) or (
+                    200,
+                    {"Content-Type": "text/html; charset=utf-8"},
+                    page().encode(),
+                )
                 self.send_response(status)
                 for name, value in {**headers, "Content-Length": len(body)}.items():
                     self.send_header(name, value)

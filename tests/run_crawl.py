@@ -7,12 +7,11 @@ import warnings
 from pathlib import Path
 
 import scrapy
+import spiders
 from itemadapter import ItemAdapter
 from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcess
 from scrapy.exceptions import ScrapyDeprecationWarning
 from scrapy.http import Response
-
-import spiders
 
 folder = Path(sys.argv[1])
 callback, requests, settings = pickle.loads((folder / "job.pickle").read_bytes())

@@ -37,7 +37,9 @@ def rendered(markup, url=URL):
     return extract(f"<body>{markup}", url, algorithm="samples.everything")
 
 
-NOTICE = "The people who make this paper live in the town that it serves, and have done so ever since the first edition."
+NOTICE = (
+    "The people who make this paper live in the town that it serves, and have done so ever since the first edition."
+)
 
 
 def story(number):
@@ -48,4 +50,6 @@ def story(number):
 
 def site_page(number, notice=f"<p>{NOTICE}</p>"):
     """A page of a site whose every story ends in a notice that reads like a part of it."""
-    return page("".join(f"<p>{text}</p>" for text in story(number)) + notice, title=f"Report number {number} from the pier")
+    return page(
+        "".join(f"<p>{text}</p>" for text in story(number)) + notice, title=f"Report number {number} from the pier"
+    )

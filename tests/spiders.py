@@ -36,11 +36,22 @@ def requested_url(response):
 
 def as_seen(response):
     links = [response.follow(link).url for link in response.css("a")] if hasattr(response, "text") else []
-    yield {"path": response.url.rpartition("/")[2], "seen": getattr(response, "text", None), "body": response.body, "links": links}
+    yield {
+        "path": response.url.rpartition("/")[2],
+        "seen": getattr(response, "text", None),
+        "body": response.body,
+        "links": links,
+    }
 
 
 def each_kind_of_html(response):
-    kinds = {"str": response.text, "bytes": response.body, "response": response, "selector": response.selector, "query": response.css("article")}
+    kinds = {
+        "str": response.text,
+        "bytes": response.body,
+        "response": response,
+        "selector": response.selector,
+        "query": response.css("article"),
+    }
     for kind, html in kinds.items():
         yield {"kind": kind, "url": response.url, "html": html}
     yield {"kind": "no url", "html": response.text}
@@ -70,7 +81,11 @@ class Bodiless(scrapy.Item):
 
 def _class(name, decorate, *bases, **members):
     annotations = {"url": str, "html": str | None, "text": str, "title": str | None}
-    return decorate(type(name, bases, {"__annotations__": annotations, "__module__": __name__, "text": "", "title": None, **members}))
+    return decorate(
+        type(
+            name, bases, {"__annotations__": annotations, "__module__": __name__, "text": "", "title": None, **members}
+        )
+    )
 
 
 ITEM_TYPES = [

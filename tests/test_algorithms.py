@@ -2,8 +2,9 @@ from itertools import islice
 
 import numpy as np
 import pytest
-
 from samples import PARAGRAPHS, STORY, page
+from test_extract import CASES
+
 from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.algorithms.blurring import blurred
@@ -12,7 +13,6 @@ from scrapy_maintext.algorithms.parent_weight import votes
 from scrapy_maintext.algorithms.stop_words import stop_word_counter
 from scrapy_maintext.article import article_of
 from scrapy_maintext.page.read import read_page
-from test_extract import CASES
 
 EXAMPLE = '<div><a href="/x">Home</a><div></div><p>Hello brave world</p><p>Bye now</p></div>'
 
@@ -87,12 +87,19 @@ def test_parent_weight_votes():
 
 
 def test_parent_weight_passes_over_comments():
-    assert extract(page().replace("</main>", f'<div class="comments">{STORY.replace("the", "a") * 3}</div></main>'), algorithm="parent-weight").text == "\n\n".join(PARAGRAPHS)
+    assert extract(
+        page().replace("</main>", f'<div class="comments">{STORY.replace("the", "a") * 3}</div></main>'),
+        algorithm="parent-weight",
+    ).text == "\n\n".join(PARAGRAPHS)
 
 
 @pytest.mark.parametrize(
     ("language", "prose", "menu"),
-    [("de", "Er ist nicht mit dem Boot da.", "Sport Wetter"), ("zh", "我们已经把他的船修好了", "体育 财经"), ("ja", "これは港のことです", "天気")],
+    [
+        ("de", "Er ist nicht mit dem Boot da.", "Sport Wetter"),
+        ("zh", "我们已经把他的船修好了", "体育 财经"),
+        ("ja", "これは港のことです", "天気"),
+    ],
 )
 def test_stop_words_follow_the_language(language, prose, menu):
     count = stop_word_counter(language)

@@ -5,10 +5,10 @@ import subprocess
 import sys
 
 import pytest
-from lxml import etree
-
 from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, scrapy
+from lxml import etree
 from samples import PARAGRAPHS, STORY, TEXT, TITLE, URL, page
+
 from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.errors import MainTextError
 from scrapy_maintext.labelled import LabelledPage, read_labelled
@@ -52,9 +52,15 @@ def test_extract_reports_a_bad_file_and_goes_on(maintext, tmp_path, jobs):
         (tmp_path / "pages" / name).write_text(content, "utf-8")
     done = maintext("extract", "pages", "gone.html", "bad.jsonl", "-o", "out.jsonl", "-j", jobs)
     records = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
-    assert [(each["source"], each["title"]) for each in records] == [(name, TITLE) for name in ("pages/a.html", "pages/deep/C.HTM", "bad.jsonl, line 1")]
+    assert [(each["source"], each["title"]) for each in records] == [
+        (name, TITLE) for name in ("pages/a.html", "pages/deep/C.HTM", "bad.jsonl, line 1")
+    ]
     assert done.returncode == 1
-    assert [line.split(": ")[1] for line in done.stderr.splitlines()] == ["pages/b.html", "gone.html", "bad.jsonl, line 3"]
+    assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [
+        "pages/b.html",
+        "gone.html",
+        "bad.jsonl, line 3",
+    ]
 
 
 def test_extract_shows_progress_on_a_terminal(maintext, tmp_path):
@@ -64,7 +70,16 @@ def test_extract_shows_progress_on_a_terminal(maintext, tmp_path):
 def test_urls_are_fetched_with_the_projects_settings(site):
     site.add("/robots.txt", "User-agent: *\nDisallow: /private", "text/plain")
     url = site.add("/story", page(STORY + f'<p class="corrections-policy">{PARAGRAPHS[0][::-1]}</p>'))
-    done = scrapy("maintext", "extract", "-f", "jsonl", url, f"{site.url}/private", site.add("/gone", "", status=404), cwd=EXAMPLE_PROJECT)
+    done = scrapy(
+        "maintext",
+        "extract",
+        "-f",
+        "jsonl",
+        url,
+        f"{site.url}/private",
+        site.add("/gone", "", status=404),
+        cwd=EXAMPLE_PROJECT,
+    )
     record = json.loads(done.stdout)
     assert (record["url"], record["headline"], record["text"]) == (url, TITLE, TEXT)
     assert "robots.txt" in done.stderr
@@ -126,16 +141,28 @@ def test_each_subcommand_has_its_own_help(maintext):
 
 def test_other_scrapy_commands_load_nothing_heavy():
     code = "import sys, scrapy_maintext.commands; print(sorted(m for m in sys.modules if m.startswith(('scrapy_maintext', 'numpy'))))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['scrapy_maintext', 'scrapy_maintext.commands']\n"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], text=True)
+        == "['scrapy_maintext', 'scrapy_maintext.commands']\n"
+    )
 
 
-@pytest.mark.parametrize("content", [f"\ufeff{LINE}", f"\r\n{LINE}\r\n \r\n", LINE.replace('"url"', '"URL"').replace('"text"', '"Text"')])
+@pytest.mark.parametrize(
+    "content", [f"\ufeff{LINE}", f"\r\n{LINE}\r\n \r\n", LINE.replace('"url"', '"URL"').replace('"text"', '"Text"')]
+)
 def test_labels_read_alike_however_they_were_saved(tmp_path, content):
     (tmp_path / "labels.jsonl").write_bytes(content.encode())
     assert read_labelled(tmp_path / "labels.jsonl") == [LabelledPage(URL, page(), TEXT)]
 
 
-@pytest.mark.parametrize(("content", "message"), [(LINE.encode("utf-16"), "not UTF-8"), (f"[{LINE}]".encode(), "line 1: not a JSON object"), (b"", "no labelled pages")])
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (LINE.encode("utf-16"), "not UTF-8"),
+        (f"[{LINE}]".encode(), "line 1: not a JSON object"),
+        (b"", "no labelled pages"),
+    ],
+)
 def test_unreadable_labels_name_the_cause(tmp_path, content, message):
     (tmp_path / "labels.jsonl").write_bytes(content)
     with pytest.raises(MainTextError, match=message):

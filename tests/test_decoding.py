@@ -10,10 +10,10 @@ from scrapy import Request
 from scrapy.http import HtmlResponse
 from scrapy.responsetypes import responsetypes
 from scrapy.settings import Settings
+from spiders import ADDON
 
 from scrapy_maintext import DecodingMiddleware, extract
 from scrapy_maintext.decoding import to_utf8
-from spiders import ADDON
 
 RUSSIAN = "Зимой паром на остров будет ходить каждые два часа, а цена билета не изменится."
 JAPANESE = "港の広場で日曜日に朝市が開かれ、夜明け前から多くの人が列を作りました。"
@@ -32,7 +32,11 @@ def twice(text):
 CASES = {
     "header says latin-1 of utf-8": ("text/html; charset=iso-8859-1", html(GERMAN).encode(), GERMAN),
     "header says utf-8 of cp1251": ("text/html; charset=utf-8", html(RUSSIAN).encode("cp1251"), RUSSIAN),
-    "header says latin-1, meta is right": ("text/html; charset=latin-1", html(POLISH, "iso-8859-2").encode("iso-8859-2"), POLISH),
+    "header says latin-1, meta is right": (
+        "text/html; charset=latin-1",
+        html(POLISH, "iso-8859-2").encode("iso-8859-2"),
+        POLISH,
+    ),
     "header is right, meta is stale": ("text/html; charset=cp1251", html(RUSSIAN, "utf-8").encode("cp1251"), RUSSIAN),
     "another script's label": ("text/html; charset=windows-1250", html(RUSSIAN * 5).encode("koi8-r"), RUSSIAN),
     "no label": ("text/html", html(JAPANESE).encode("euc-jp"), JAPANESE),
@@ -50,24 +54,44 @@ CASES = {
     "escapes with no label": ("text/html", html(JAPANESE).encode("iso2022_jp"), JAPANESE),
     "dos code page": ("text/html; charset=cp850", html("Über die Brücke").encode("cp850"), "Über die Brücke"),
     "stray bytes": ("text/html", html(RUSSIAN + " @").encode().replace(b"@", b"caf\xe9"), RUSSIAN + " café"),
-    "cut in a character": ("text/html", html(JAPANESE).encode().partition("。".encode())[0] + b"\xe3\x80", JAPANESE[:-1]),
-    "corrupt byte": ("text/html", html(JAPANESE + " @ " + JAPANESE).encode("shift_jis").replace(b" @ ", b" \xff "), JAPANESE),
+    "cut in a character": (
+        "text/html",
+        html(JAPANESE).encode().partition("。".encode())[0] + b"\xe3\x80",
+        JAPANESE[:-1],
+    ),
+    "corrupt byte": (
+        "text/html",
+        html(JAPANESE + " @ " + JAPANESE).encode("shift_jis").replace(b" @ ", b" \xff "),
+        JAPANESE,
+    ),
     "encoded twice": ("text/html; charset=utf-8", html(twice(RUSSIAN)).encode(), RUSSIAN),
     "partly encoded twice": ("text/html", html(f"{twice(GERMAN)}</p><p>Café").encode(), f"{GERMAN}</p><p>Café"),
-    "cp1252 that is valid utf-8": ("text/html; charset=cp1252", html("Viel Spaß… im CAFÉ®").encode("cp1252"), "Viel Spaß… im CAFÉ®"),
-    "utf-8 that looks encoded twice": ("text/html", html("Spaß… und Gruß» im CAFÉ®").encode(), "Spaß… und Gruß» im CAFÉ®"),
+    "cp1252 that is valid utf-8": (
+        "text/html; charset=cp1252",
+        html("Viel Spaß… im CAFÉ®").encode("cp1252"),
+        "Viel Spaß… im CAFÉ®",
+    ),
+    "utf-8 that looks encoded twice": (
+        "text/html",
+        html("Spaß… und Gruß» im CAFÉ®").encode(),
+        "Spaß… und Gruß» im CAFÉ®",
+    ),
     "mojibake as an example": ("text/html", html("é turns into Ã© if misread").encode(), "é turns into Ã© if misread"),
     "pounds": ("text/html", html("It costs £5 or £12").encode("cp1252"), "It costs £5 or £12"),
 }
 
 
 def through_middleware(response):
-    return DecodingMiddleware(SimpleNamespace(settings=Settings(), stats=Mock())).process_response(Request(response.url), response)
+    return DecodingMiddleware(SimpleNamespace(settings=Settings(), stats=Mock())).process_response(
+        Request(response.url), response
+    )
 
 
 def response_of(body, content_type, url="http://example.com/page"):
     headers = {"Content-Type": content_type} if content_type else {}
-    return responsetypes.from_args(body=body, url=url, headers=HtmlResponse(url, headers=headers).headers)(url, headers=headers, body=body)
+    return responsetypes.from_args(body=body, url=url, headers=HtmlResponse(url, headers=headers).headers)(
+        url, headers=headers, body=body
+    )
 
 
 def test_every_spider_sees_the_right_text(site, crawl):
@@ -115,7 +139,10 @@ def test_extract_decodes_bytes_alike():
     assert extract(html(RUSSIAN, "utf-8").encode("cp1251"), select="p").text == RUSSIAN
 
 
-@given(st.binary(max_size=200), st.sampled_from([None, "utf-8", "gbk", "utf-16", "hz", "idna", "zip", "unicode_escape", "latin-1"]))
+@given(
+    st.binary(max_size=200),
+    st.sampled_from([None, "utf-8", "gbk", "utf-16", "hz", "idna", "zip", "unicode_escape", "latin-1"]),
+)
 def test_any_bytes_give_valid_utf8(data, charset):
     assert to_utf8(html("@", charset).encode().replace(b"@", data)).decode().startswith("<html")
 

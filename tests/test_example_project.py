@@ -3,9 +3,8 @@ import socket
 import subprocess
 
 import pytest
-from demo_site import build_pages
-
 from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, program, scrapy
+from demo_site import build_pages
 from samples import STORY, page
 
 QUICK = "-s", "AUTOTHROTTLE_ENABLED=0"
@@ -33,7 +32,15 @@ def test_the_bundled_site_gives_one_clean_item_a_page(tmp_path):
         ("forum", "en", "still there after two tides"),
     ]:
         assert (by_path[path]["language"], words in by_path[path]["text"]) == (language, True)
-    for clutter in "cookies", "Advertisement", "correct mistakes", "parish meeting", "One letter a month", "You are visitor", "Posts:":
+    for clutter in (
+        "cookies",
+        "Advertisement",
+        "correct mistakes",
+        "parish meeting",
+        "One letter a month",
+        "You are visitor",
+        "Posts:",
+    ):
         assert not [item["url"] for item in items if clutter in item["text"]], clutter
     assert "```python\nreading = gauge.latest()" in by_path["manual"]["markdown"]
 
@@ -41,14 +48,29 @@ def test_the_bundled_site_gives_one_clean_item_a_page(tmp_path):
 def test_any_site_is_crawled_within_its_robots_rules(site, tmp_path):
     site.add("/robots.txt", "User-agent: *\nDisallow: /sport", "text/plain")
     scrapy("crawl", "site", "-a", f"url={site.url}/news", *QUICK, "-O", tmp_path / "items.jsonl", cwd=EXAMPLE_PROJECT)
-    assert sorted(item["url"].removeprefix(site.url) for item in read_items(tmp_path / "items.jsonl")) == ["/a", "/contact", "/news", "/weather"]
+    assert sorted(item["url"].removeprefix(site.url) for item in read_items(tmp_path / "items.jsonl")) == [
+        "/a",
+        "/contact",
+        "/news",
+        "/weather",
+    ]
 
 
 @pytest.fixture
 def redis_server(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [program("redis-server", "valkey-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", tmp_path]
+    command = [
+        program("redis-server", "valkey-server"),
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--save",
+        "",
+        "--dir",
+        tmp_path,
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         next(line for line in server.stdout if "ready to accept" in line.lower())
         yield port
@@ -59,11 +81,35 @@ def test_two_crawlers_share_a_site_through_redis(site, redis_server, tmp_path):
     for number in range(120):
         links = "".join(f'<a href="/{(number * 3 + step) % 120}">more</a>' for step in range(4))
         site.add(f"/{number}", page(STORY + links))
-    environment = ENVIRONMENT | {"SCRAPY_SETTINGS_MODULE": "articles.settings_redis", "REDIS_URL": f"redis://127.0.0.1:{redis_server}"}
-    command = [*SCRAPY, "crawl", "site", "-a", f"url={site.url}/0", *QUICK, "--nolog", "-s", "WAIT_FOR_WORK_SECONDS=6", "-s", "DOWNLOAD_DELAY=0.1"]
-    crawlers = [subprocess.Popen([*command, "-s", "CONCURRENT_REQUESTS=2", "-O", tmp_path / f"{name}.jsonl"], cwd=EXAMPLE_PROJECT, env=environment) for name in "ab"]
+    environment = ENVIRONMENT | {
+        "SCRAPY_SETTINGS_MODULE": "articles.settings_redis",
+        "REDIS_URL": f"redis://127.0.0.1:{redis_server}",
+    }
+    command = [
+        *SCRAPY,
+        "crawl",
+        "site",
+        "-a",
+        f"url={site.url}/0",
+        *QUICK,
+        "--nolog",
+        "-s",
+        "WAIT_FOR_WORK_SECONDS=6",
+        "-s",
+        "DOWNLOAD_DELAY=0.1",
+    ]
+    crawlers = [
+        subprocess.Popen(
+            [*command, "-s", "CONCURRENT_REQUESTS=2", "-O", tmp_path / f"{name}.jsonl"],
+            cwd=EXAMPLE_PROJECT,
+            env=environment,
+        )
+        for name in "ab"
+    ]
     assert [each.wait(180) for each in crawlers] == [0, 0]
     first, second = ([item["url"] for item in read_items(tmp_path / f"{name}.jsonl")] for name in "ab")
-    assert sorted(first + second) == sorted(f"{site.url}/{path}" for path in (*range(120), "a", "news", "sport", "weather", "contact"))
+    assert sorted(first + second) == sorted(
+        f"{site.url}/{path}" for path in (*range(120), "a", "news", "sport", "weather", "contact")
+    )
     assert first
     assert second

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
-
 from samples import PARAGRAPHS, STORY, TEXT, URL, page
+
 from scrapy_maintext import LimitError, NotHtmlError, OptionError, Options, extract
 from scrapy_maintext.options import SiteOptions
 
@@ -27,7 +27,12 @@ def test_pages_with_a_known_kind_of_fault(case):
     assert [each for each in case.get("once", []) if text.count(squeezed(each)) > 1] == []
     assert [each for each in case.get("verbatim", []) if each not in article.text] == []
     assert [each for each in case.get("markdown_has", []) if not re.search(each, article.markdown)] == []
-    found = {"title": article.title, "authors": article.authors, "date": str(article.published)[:10], "language": str(article.language)[:2]}
+    found = {
+        "title": article.title,
+        "authors": article.authors,
+        "date": str(article.published)[:10],
+        "language": str(article.language)[:2],
+    }
     assert {key: found[key] for key in found if key in case} == {key: case[key] for key in found if key in case}
 
 
@@ -36,14 +41,23 @@ def test_the_core_does_not_import_scrapy():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-@pytest.mark.parametrize("html", [page(), page().encode(), "\ufeff" + page(), page().replace("\n", "\r\n").encode("utf-16")])
+@pytest.mark.parametrize(
+    "html", [page(), page().encode(), "\ufeff" + page(), page().replace("\n", "\r\n").encode("utf-16")]
+)
 def test_a_page_gives_its_body_however_it_was_saved(html):
     assert extract(html, URL).text == TEXT
 
 
 def test_a_page_with_no_text_gives_an_empty_article():
     article = extract("<html><body><div id=app></div></body></html>")
-    assert (article.text, article.markdown, article.html, article.authors, article.title, article.confidence) == ("", "", "", [], None, 0)
+    assert (article.text, article.markdown, article.html, article.authors, article.title, article.confidence) == (
+        "",
+        "",
+        "",
+        [],
+        None,
+        0,
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,7 +112,9 @@ def test_a_bad_option_is_named(options, message):
         extract(page(), **options)
 
 
-@pytest.mark.parametrize("html", [None, b"%PDF-1.7", b"\x89PNG\r\n", bytes(range(256)).decode("latin-1"), b'{"title": "JSON"}'])
+@pytest.mark.parametrize(
+    "html", [None, b"%PDF-1.7", b"\x89PNG\r\n", bytes(range(256)).decode("latin-1"), b'{"title": "JSON"}']
+)
 def test_what_is_not_html_is_refused(html):
     with pytest.raises(NotHtmlError):
         extract(html)
@@ -123,11 +139,15 @@ def test_a_limit_names_its_setting():
     ],
 )
 def test_the_longest_domain_wins_in_any_spelling(url, threshold):
-    domains = SiteOptions(Options(threshold=0.9), {"Example.com.": 0.1, "blog.example.com:80": {"threshold": 0.2}, "bücher.example": 0.3})
+    domains = SiteOptions(
+        Options(threshold=0.9), {"Example.com.": 0.1, "blog.example.com:80": {"threshold": 0.2}, "bücher.example": 0.3}
+    )
     assert domains.for_url(url).threshold == threshold
 
 
-@pytest.mark.parametrize("domains", [{"*.example.com": 0.5}, {"example.com/blog": 0.5}, {"": 0.5}, {3: 0.5}, {"a.com": 0.1, "A.com": 0.2}])
+@pytest.mark.parametrize(
+    "domains", [{"*.example.com": 0.5}, {"example.com/blog": 0.5}, {"": 0.5}, {3: 0.5}, {"a.com": 0.1, "A.com": 0.2}]
+)
 def test_what_is_no_domain_is_refused(domains):
     with pytest.raises(OptionError, match="MAINTEXT_DOMAINS"):
         SiteOptions(Options(), domains)

@@ -1,10 +1,10 @@
 import pytest
+from hard_pages import PAGES
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
-
-from hard_pages import PAGES
 from samples import rendered
+
 from scrapy_maintext import LimitError, NotHtmlError, Options, extract
 from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.article import ATTRIBUTES, article_of
@@ -39,7 +39,7 @@ def test_past_a_limit_a_page_is_refused(name, setting):
         extract(PAGES[name].build())
 
 
-@pytest.mark.parametrize("value", ['">"', "'\">'", '"</a>"', " \">\""])
+@pytest.mark.parametrize("value", ['">"', "'\">'", '"</a>"', ' ">"'])
 def test_quoted_brackets_do_not_hide_a_crowded_tag(value):
     with pytest.raises(LimitError):
         extract("<p " + " ".join(f"a{n}={value}" for n in range(20_000)) + ">")
@@ -73,7 +73,9 @@ def test_spans_cannot_blow_up_the_output():
     ],
 )
 def test_pruning_takes_no_text(markup):
-    assert "Text" in "".join(etree.HTML(prune(f"<body>{markup}".encode(), menus=True)).xpath("//p//text() | //div/text() | //h1/text()"))
+    assert "Text" in "".join(
+        etree.HTML(prune(f"<body>{markup}".encode(), menus=True)).xpath("//p//text() | //div/text() | //h1/text()")
+    )
 
 
 TAGS = """a b blockquote br button caption code dd div dl dt figcaption figure h1 h2 hr img li math mfrac nav noscript ol p pre
@@ -86,7 +88,14 @@ SOUP = st.lists(
     st.builds("<{}{}>".format, st.sampled_from(TAGS), ATTRIBUTE)
     | st.builds("</{}>".format, st.sampled_from(TAGS))
     | st.text(max_size=12)
-    | st.sampled_from(["A sentence of some length, to count as prose. " * 3, "By ", "12 May 2020", '{"@type": "Article", "author": [[]]}']),
+    | st.sampled_from(
+        [
+            "A sentence of some length, to count as prose. " * 3,
+            "By ",
+            "12 May 2020",
+            '{"@type": "Article", "author": [[]]}',
+        ]
+    ),
     max_size=40,
 ).map("".join)
 

@@ -1,8 +1,8 @@
 import json
 
 import pytest
-
 from samples import STORY, TITLE, URL, page
+
 from scrapy_maintext import extract
 from scrapy_maintext.metadata.names import names_in
 
@@ -16,11 +16,22 @@ def meta(name, content):
 
 
 def test_every_attribute():
-    head = meta("og:site_name", "Coast News") + meta("og:description", "Planks &amp;amp; bolts") + meta("og:image", "/deck.jpg")
-    head += '<link rel="canonical" href="/pier">' + linked(author=[{"name": "Ann Lee"}, "Bo Chen"], dateModified="2026-02-04")
-    article = extract(page(head=head + meta("article:published_time", "2026-02-03T23:30:00.000-0500"), lang="EN_gb"), URL)
+    head = (
+        meta("og:site_name", "Coast News")
+        + meta("og:description", "Planks &amp;amp; bolts")
+        + meta("og:image", "/deck.jpg")
+    )
+    head += '<link rel="canonical" href="/pier">' + linked(
+        author=[{"name": "Ann Lee"}, "Bo Chen"], dateModified="2026-02-04"
+    )
+    article = extract(
+        page(head=head + meta("article:published_time", "2026-02-03T23:30:00.000-0500"), lang="EN_gb"), URL
+    )
     assert (article.title, article.site_name, article.description) == (TITLE, "Coast News", "Planks & bolts")
-    assert (article.canonical_url, article.image) == ("https://news.example.com/pier", "https://news.example.com/deck.jpg")
+    assert (article.canonical_url, article.image) == (
+        "https://news.example.com/pier",
+        "https://news.example.com/deck.jpg",
+    )
     assert (article.authors, article.language) == (["Ann Lee", "Bo Chen"], "en-GB")
     assert (article.published, article.modified) == ("2026-02-03T23:30:00-05:00", "2026-02-04")
 
@@ -38,7 +49,10 @@ def test_what_is_not_stated_is_none():
         ("<title>Example - Pier closes</title>", "Pier closes"),
         ("<title>码头下月关闭_海岸新闻网</title>", "码头下月关闭"),
         ("<title>Use snake_case</title>", "Use snake_case"),
-        ("<title>Pier closes for six weeks</title><h1><span>Local:</span> Pier closes for six weeks</h1>", "Pier closes for six weeks"),
+        (
+            "<title>Pier closes for six weeks</title><h1><span>Local:</span> Pier closes for six weeks</h1>",
+            "Pier closes for six weeks",
+        ),
         ("<title>Pier closes</title><h1>Pier closes for<br>six weeks</h1>", "Pier closes for six weeks"),
     ],
 )
@@ -85,7 +99,10 @@ def test_shown_authors(byline, authors):
         ({"head": linked(datePublished="Tue, 03 Feb 2026 10:00:00 EST")}, "2026-02-03T10:00:00-05:00"),
         ({"head": linked(datePublished="0001-01-01T00:00:00Z")}, None),
         ({"head": linked(dateModified="2026-02-03")}, None),
-        ({"head": linked(datePublished="2026-02-04T03:00:00Z") + meta("pubdate", "2026-02-03T22:00:00-05:00")}, "2026-02-03T22:00:00-05:00"),
+        (
+            {"head": linked(datePublished="2026-02-04T03:00:00Z") + meta("pubdate", "2026-02-03T22:00:00-05:00")},
+            "2026-02-03T22:00:00-05:00",
+        ),
         ({"byline": "<p>Updated 5 May 2021</p><p>Published 3rd May 2021</p>"}, "2021-05-03"),
         ({"byline": '<time datetime="2021-05-03T08:00+02:00">Monday</time>'}, "2021-05-03T08:00:00+02:00"),
         ({"byline": "<p>3 мая 2021</p>", "lang": "ru"}, "2021-05-03"),
@@ -105,7 +122,9 @@ def test_the_language_follows_the_text():
     assert extract('<html lang="de"><p>OK').language == "de"
 
 
-@pytest.mark.parametrize("script", ["{", "[[[" * 2_000, '{"@type": ["Article", 3], "author": {"@id": 1, "name": {}}, "headline": [[]]}'])
+@pytest.mark.parametrize(
+    "script", ["{", "[[[" * 2_000, '{"@type": ["Article", 3], "author": {"@id": 1, "name": {}}, "headline": [[]]}']
+)
 def test_broken_json_ld_is_passed_over(script):
     article = extract(page(head=f'<script type="application/ld+json">{script}</script>'))
     assert (article.title, article.authors) == (TITLE, [])

@@ -1,10 +1,10 @@
 import pytest
-from scrapy.settings import Settings
-
 from samples import PARAGRAPHS, STORY, TEXT, TITLE, page
+from scrapy.settings import Settings
+from spiders import ADDON, ITEM_TYPES, PIPELINE, OwnPipeline
+
 from scrapy_maintext import Addon, OptionError
 from scrapy_maintext.crawl.settings import read_settings
-from spiders import ADDON, ITEM_TYPES, PIPELINE, OwnPipeline
 
 FIELDS = {"url", "type", "text", "title", "authors", "published", "language", "confidence"}
 
@@ -52,7 +52,9 @@ def test_items_that_are_not_pages_pass_untouched(site, crawl):
 
 
 def test_a_value_that_the_spider_set_stays(site, crawl):
-    [item] = crawl("with_own_values", [site.add("/", page(head='<meta name="author" content="Ann Lee">'))], **ADDON).items
+    [item] = crawl(
+        "with_own_values", [site.add("/", page(head='<meta name="author" content="Ann Lee">'))], **ADDON
+    ).items
     assert (item["title"], item["authors"], item["language"]) == ("Mine", [], "en")
 
 
@@ -66,7 +68,9 @@ def test_a_class_without_a_body_field_gets_one_error_and_keeps_its_html(site, cr
 def test_earlier_pipelines_may_replace_and_drop_without_stalling_the_crawl(site, crawl, callback):
     big = page(head=f"<style>{'a{}' * 70_000}</style>")
     urls = [site.add(f"/{n}", big) for n in range(60)]
-    done = crawl(callback, urls, ITEM_PIPELINES={"spiders.DropOdd": 1, "spiders.Replace": 2}, CLOSESPIDER_TIMEOUT=60, **ADDON)
+    done = crawl(
+        callback, urls, ITEM_PIPELINES={"spiders.DropOdd": 1, "spiders.Replace": 2}, CLOSESPIDER_TIMEOUT=60, **ADDON
+    )
     assert [item["text"] for item in done.items] == [TEXT] * 30
     assert done.stats["finish_reason"] == "finished"
     assert done.alive == 0
@@ -85,12 +89,24 @@ def test_request_beats_domain_beats_global_setting(site, crawl, settings):
     domains = {"127.0.0.1:80": {"select": ".story p:nth-child(2)"}}
     done = crawl("with_html", requests, MAINTEXT_SELECT=".story p:first-child", MAINTEXT_DOMAINS=domains, **settings)
     texts = {item["url"].rpartition("/")[2]: item.get("text") for item in done.items}
-    assert texts == {"global": PARAGRAPHS[0], "domain": PARAGRAPHS[1], "request": PARAGRAPHS[2], "skip": None, "bad": ""}
+    assert texts == {
+        "global": PARAGRAPHS[0],
+        "domain": PARAGRAPHS[1],
+        "request": PARAGRAPHS[2],
+        "skip": None,
+        "bad": "",
+    }
     assert "did you mean 'threshold'" in done.log
 
 
 def test_bad_pages_keep_their_html_and_the_crawl_goes_on(site, crawl):
-    urls = [site.add("/empty", "<html></html>"), site.add("/pdf", b"%PDF-1.7"), site.add("/big", page() * 9), f"{site.url}/raise", f"{site.url}/fine"]
+    urls = [
+        site.add("/empty", "<html></html>"),
+        site.add("/pdf", b"%PDF-1.7"),
+        site.add("/big", page() * 9),
+        f"{site.url}/raise",
+        f"{site.url}/fine",
+    ]
     done = crawl("with_body", urls, MAINTEXT_MAX_SIZE=5_000, MAINTEXT_ALGORITHM="spiders.treacherous", **ADDON)
     items = done.by("url")
     for url in urls[:4]:
@@ -147,11 +163,15 @@ def test_a_bad_setting_is_named(name, value, message):
 
 
 def test_settings_may_be_command_line_strings():
-    found = read_settings(Settings({"MAINTEXT_DOMAINS": '{"example.com": 0.7}', "MAINTEXT_WORKERS": "2", "MAINTEXT_KEEP_HTML": "0"}))
+    found = read_settings(
+        Settings({"MAINTEXT_DOMAINS": '{"example.com": 0.7}', "MAINTEXT_WORKERS": "2", "MAINTEXT_KEEP_HTML": "0"})
+    )
     assert (found.domains.for_url("http://example.com").threshold, found.workers, found.keep_html) == (0.7, 2, False)
 
 
-@pytest.mark.parametrize("pipelines", [{OwnPipeline: 5}, {"scrapy_maintext.MainTextPipeline": None, "gone.Class": None}])
+@pytest.mark.parametrize(
+    "pipelines", [{OwnPipeline: 5}, {"scrapy_maintext.MainTextPipeline": None, "gone.Class": None}]
+)
 def test_the_addon_respects_what_the_user_listed(pipelines):
     settings = Settings({"ITEM_PIPELINES": pipelines})
     Addon().update_settings(settings)

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 from markdown_it import MarkdownIt
+from samples import PARAGRAPHS, STORY, TEXT, URL, page, rendered
 from scrapy import exporters
 
-from samples import PARAGRAPHS, STORY, TEXT, URL, page, rendered
 from scrapy_maintext import extract
 from scrapy_maintext.article import ATTRIBUTES
 from scrapy_maintext.page.characters import one_line
@@ -26,7 +26,10 @@ GFM.validateLink = lambda url: True  # As a careless renderer would.
         ("<p><a href=/a>News</a><a href=/b>Sport</a></p>", "News Sport"),
         ("<p>one<br>two<br> <br>three</p>", "one\ntwo\n\nthree"),
         ("<p>soft\xadware  and\xa0\n more</p>", "software and more"),
-        ("<p>10<sup>-6</sup> m<sup>2</sup>, 1<sup>st</sup>, x<sup>a+b</sup>, H<sub>2</sub>O</p>", "10⁻⁶ m², 1st, x^(a+b), H2O"),
+        (
+            "<p>10<sup>-6</sup> m<sup>2</sup>, 1<sup>st</sup>, x<sup>a+b</sup>, H<sub>2</sub>O</p>",
+            "10⁻⁶ m², 1st, x^(a+b), H2O",
+        ),
         ("<p>1840<sup><a href=#n>2</a></sup> or 12<a href=#n><sup>3</sup></a></p>", "1840[2] or 12[3]"),
         ("<p><ruby>港<rp>(</rp><rt>みなと</rt><rp>)</rp></ruby>へ</p>", "港へ"),
         ('<p><i class="material-icons">check</i>Done<span class="sr-only"> (new window)</span></p>', "Done"),
@@ -35,10 +38,18 @@ GFM.validateLink = lambda url: True  # As a careless renderer would.
         ('<p>So <span class="MathJax">x2</span><script type="math/tex">x^2</script> grows</p>', "So x^2 grows"),
         ('<pre><span class="ln">1</span>if a:\n<span class="ln">2</span>\tb()</pre>', "if a:\n\tb()"),
         ('<table><tr><td class="gutter"><pre>1\n2</pre><td><pre>a\n b</pre></table>', "a\n b"),
+        (
+            '<pre><span class="code-line">a</span><span class="line">b</span>\n<span class="line">c\n</span>d</pre>',
+            "a\nb\nc\nd",
+        ),
         ("<pre><div>a</div><div></div><div>b<br></div></pre>", "a\n\nb"),
         ("<ul><li>one<ul><li>two</ul><li>three</ul>", "one\ntwo\nthree"),
         ("<table><tr><th>a<th>b<th>c<tr><td rowspan=2>1<td colspan=2>2<tr><td><td>3</table>", "a\tb\tc\n1\t2\n\t\t3"),
         ('<p>seen</p><p style="DISPLAY: none">not</p><div class="accordion-body" hidden>later</div>', "seen\n\nlater"),
+        (
+            '<p class="hidden">not</p><p class="hidden md:block">wide <i class=icon aria-hidden=true>star</i></p>',
+            "wide",
+        ),
         ("<p>* # &lt;tag&gt; 2019.</p>", "* # <tag> 2019."),
     ],
 )
@@ -59,8 +70,13 @@ def test_text(markup, text):
         ("<ol start=9><li>a<li>b<ul><li>c</ul><li value=20>d</ol>", "9. a\n10. b\n    - c\n20. d"),
         ("<ul><li>a</li><ul><li>b</li></ul></ul>", "- a\n  - b"),
         ("<p>a</p><blockquote><p>b</p><pre>c</pre></blockquote>", "a\n\n> b\n>\n> ```\n> c\n> ```"),
-        ("<table><tr><th>a<th>b<tr><td rowspan=2>1<td>x|y<tr><td>2<br>3</table>", "| a | b |\n| --- | --- |\n| 1 | x\\|y |\n|  | 2<br>3 |"),
+        (
+            "<table><tr><th>a<th>b<tr><td rowspan=2>1<td>x|y<tr><td>2<br>3</table>",
+            "| a | b |\n| --- | --- |\n| 1 | x\\|y |\n|  | 2<br>3 |",
+        ),
         ("<table><tr><td><p>Only</p><p>layout</p></table>", "Only\n\nlayout"),
+        ("<p>a</p><h2><b>1</b><b>. Bold</b></h2><p>b<sup>[4]</sup></p>", "a\n\n## 1. Bold\n\nb\\[4\\]"),
+        ("<table><tr><td>a<td>b<td>c<tr><td>1<td>2<td>3</table>", "| a | b | c |\n| --- | --- | --- |\n| 1 | 2 | 3 |"),
         ("<p>a</p><h2>C#</h2><hr><p>b</p>", "a\n\n## C\\#\n\n***\n\nb"),
         ('<p>If <math alttext="a<b"></math> holds</p>', r"If $a\lt b$ holds"),
     ],
@@ -81,15 +97,25 @@ def test_markdown(markup, markdown):
     ],
 )
 def test_a_picture_has_its_real_source_and_its_caption(picture):
-    article = extract(page(STORY.replace("</p>", f"</p><figure>{picture}<figcaption>The old deck</figcaption></figure>", 1)), URL)
+    article = extract(
+        page(STORY.replace("</p>", f"</p><figure>{picture}<figcaption>The old deck</figcaption></figure>", 1)), URL
+    )
     assert article.text == TEXT
-    assert article.markdown == "\n\n".join([PARAGRAPHS[0], "![](https://news.example.com/big.jpg)", "The old deck", *PARAGRAPHS[1:]])
-    assert '<figure><img src="https://news.example.com/big.jpg" alt="">\n<figcaption>The old deck</figcaption></figure>' in article.html
+    assert article.markdown == "\n\n".join(
+        [PARAGRAPHS[0], "![](https://news.example.com/big.jpg)", "The old deck", *PARAGRAPHS[1:]]
+    )
+    assert (
+        '<figure><img src="https://news.example.com/big.jpg" alt="">\n<figcaption>The old deck</figcaption></figure>'
+        in article.html
+    )
 
 
 def test_html_keeps_structure_and_nothing_else():
     markup = '<div onclick="x()"><ol start=3><li class=a>b</ol><table><tr><th><th>c<tr><td colspan=2 style="">d</table></div>'
-    assert rendered(markup).html == '<ol start="3"><li>b</li></ol>\n<table><tr><th></th><th>c</th></tr>\n<tr><td colspan="2">d</td></tr></table>'
+    assert (
+        rendered(markup).html
+        == '<ol start="3"><li>b</li></ol>\n<table><tr><th></th><th>c</th></tr>\n<tr><td colspan="2">d</td></tr></table>'
+    )
 
 
 def test_a_pull_quote_is_not_repeated():
@@ -103,25 +129,47 @@ def test_a_reply_may_quote_a_post():
 
 
 NASTY = st.lists(
-    st.sampled_from([*"*_`~[]()<>!#|\\&$-+=:. 1a", "&amp;", "<script>", "](javascript:x)", "```", "---", "1.", "é", "港", "。"]), min_size=1, max_size=6
+    st.sampled_from(
+        [*"*_`~[]()<>!#|\\&$-+=:. 1a", "&amp;", "<script>", "](javascript:x)", "```", "---", "1.", "é", "港", "。"]
+    ),
+    min_size=1,
+    max_size=6,
 ).map("".join)
-LINKS = st.sampled_from(["/a", "javascript:x", "\x01javascript:x", "data:text/html,x", "a\"onload=\"x", "a) <script>", "&#106;avascript:x", "vbscript:x"])
+LINKS = st.sampled_from(
+    [
+        "/a",
+        "javascript:x",
+        "\x01javascript:x",
+        "data:text/html,x",
+        'a"onload="x',
+        "a) <script>",
+        "&#106;avascript:x",
+        "vbscript:x",
+    ]
+)
 
 
 def wrapped(inner, tags):
-    return st.builds("<{0}>{1}</{0}>".format, st.sampled_from(tags), st.lists(inner, min_size=1, max_size=3).map("".join))
+    return st.builds(
+        "<{0}>{1}</{0}>".format, st.sampled_from(tags), st.lists(inner, min_size=1, max_size=3).map("".join)
+    )
 
 
 INLINE = st.recursive(
     NASTY.map(escape) | st.just("<br>"),
-    lambda inner: wrapped(inner, ["b", "i", "s", "code", "span"]) | st.builds('<a href="{}">{}</a>'.format, LINKS.map(escape), inner),
+    lambda inner: (
+        wrapped(inner, ["b", "i", "s", "code", "span"])
+        | st.builds('<a href="{}">{}</a>'.format, LINKS.map(escape), inner)
+    ),
     max_leaves=6,
 )
 BLOCKS = st.recursive(
     wrapped(INLINE, ["p", "h3", "pre"]),
-    lambda inner: wrapped(inner, ["div", "blockquote"])
-    | wrapped(wrapped(inner, ["li"]), ["ul", "ol"])
-    | st.builds("<table><tr><th>a</th><th>b</th></tr><tr><td>{}</td><td>{}</td></tr></table>".format, inner, inner),
+    lambda inner: (
+        wrapped(inner, ["div", "blockquote"])
+        | wrapped(wrapped(inner, ["li"]), ["ul", "ol"])
+        | st.builds("<table><tr><th>a</th><th>b</th></tr><tr><td>{}</td><td>{}</td></tr></table>".format, inner, inner)
+    ),
     max_leaves=4,
 )
 UNSAFE = st.builds('<img src="{}" alt="{}" onerror="x">'.format, LINKS.map(escape), NASTY.map(escape)) | st.builds(
@@ -153,7 +201,9 @@ def test_every_exporter_can_write_every_attribute(text):
     quoted = escape(text) + "".join(f"&#{ord(each)};" for each in text)
     escapes = "".join(f"\\u{ord(each):04x}" for each in text if ord(each) < 0x10000)
     head = f'<meta name="description" content="{quoted}"><link rel=canonical href="/{quoted}"><script type="application/ld+json">'
-    head += f'{{"@type": "Article", "author": "Ann{escapes}", "image": "/{escapes}", "publisher": "{escapes}"}}</script>'
+    head += (
+        f'{{"@type": "Article", "author": "Ann{escapes}", "image": "/{escapes}", "publisher": "{escapes}"}}</script>'
+    )
     body = f'<p>a{quoted} <a href="/{quoted}">b</a><img src=/a alt="{quoted}"></p><pre>{quoted}</pre>'
     article = extract(page(body, head, title=f"T{quoted}"), URL, select=".story")
     item = {name: getattr(article, name) for name in ATTRIBUTES}

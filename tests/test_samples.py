@@ -3,12 +3,12 @@ import zlib
 from contextlib import closing
 
 import pytest
-
 from samples import TEXT, page
+from spiders import ADDON
+
 from scrapy_maintext import MainTextError
 from scrapy_maintext.labelled import LabelledPage
 from scrapy_maintext.workbench.store import Store, read_labels
-from spiders import ADDON
 
 
 @pytest.fixture
@@ -38,7 +38,13 @@ def test_a_crawl_never_evicts_or_changes_a_users_work(store):
 
 def test_the_store_can_be_read_during_a_crawl_and_after_it_is_killed(site, start_crawl, tmp_path):
     path = tmp_path / "samples.sqlite"
-    with start_crawl("url_only", [f"{site.url}/{n}" for n in range(5_000)], MAINTEXT_SAMPLES=str(path), MAINTEXT_SAMPLES_PER_SITE=5_000, **ADDON) as process:
+    with start_crawl(
+        "url_only",
+        [f"{site.url}/{n}" for n in range(5_000)],
+        MAINTEXT_SAMPLES=str(path),
+        MAINTEXT_SAMPLES_PER_SITE=5_000,
+        **ADDON,
+    ) as process:
         next(line for line in process.stderr if line == "collected\n")
         with closing(Store(path)) as store:
             store.set_label(1, TEXT, [])
@@ -56,13 +62,19 @@ def test_the_first_format_opens(tmp_path):
             CREATE TABLE pages (id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL UNIQUE, site TEXT NOT NULL, title TEXT,
                 confidence REAL NOT NULL, rank REAL, label TEXT, label_blocks TEXT, html BLOB NOT NULL)"""
         )
-        database.execute("""INSERT INTO pages VALUES (1, 'http://a/', 'a', 'T', 0.5, 0.7, 'é', '[["é", 0]]', ?)""", [zlib.compress("<p>é".encode())])
+        database.execute(
+            """INSERT INTO pages VALUES (1, 'http://a/', 'a', 'T', 0.5, 0.7, 'é', '[["é", 0]]', ?)""",
+            [zlib.compress("<p>é".encode())],
+        )
     assert read_labels(tmp_path / "v1.sqlite") == [LabelledPage("http://a/", "<p>é", "é")]
 
 
 @pytest.mark.parametrize(
     ("script", "message"),
-    [("CREATE TABLE other (a)", "another program's"), ("PRAGMA application_id = 1297373268; PRAGMA user_version = 9", "format version 9")],
+    [
+        ("CREATE TABLE other (a)", "another program's"),
+        ("PRAGMA application_id = 1297373268; PRAGMA user_version = 9", "format version 9"),
+    ],
 )
 def test_another_database_is_left_alone(tmp_path, script, message):
     with closing(sqlite3.connect(tmp_path / "other.sqlite")) as database:

@@ -1,10 +1,10 @@
 import pytest
-
 from samples import NOTICE, page, site_page, story
+from spiders import ADDON
+
 from scrapy_maintext import MainTextError, Options
 from scrapy_maintext.job import run_job
 from scrapy_maintext.memory.sites import SiteMemory
-from spiders import ADDON
 
 REMEMBERING = {"MAINTEXT_SITE_MEMORY": True, "CONCURRENT_REQUESTS": 1, **ADDON}
 
@@ -51,14 +51,25 @@ def test_an_article_quoted_on_listings_keeps_its_lead(memory):
         return f'<h2><a href="/{number}">Report number {number} from the pier</a></h2>{paragraphs(story(number)[:2])}'
 
     for listing in range(1, 6):
-        visit(memory, page(teaser(0) + teaser(10 * listing) + teaser(10 * listing + 1), title=f"Everything under topic {listing}"))
+        visit(
+            memory,
+            page(
+                teaser(0) + teaser(10 * listing) + teaser(10 * listing + 1), title=f"Everything under topic {listing}"
+            ),
+        )
     assert visit(memory, site_page(0, notice="")) == "\n\n".join(story(0))
 
 
 def test_a_manuals_subheadings_and_code_may_recur(memory):
     for number in range(6):
         first, *rest = story(number)
-        text = visit(memory, page(f"<p>{first}</p><h2>Example</h2><pre>import pier</pre>{paragraphs(rest)}", title=f"Function {number} of the library"))
+        text = visit(
+            memory,
+            page(
+                f"<p>{first}</p><h2>Example</h2><pre>import pier</pre>{paragraphs(rest)}",
+                title=f"Function {number} of the library",
+            ),
+        )
     assert "Example\n\nimport pier" in text
 
 
@@ -83,7 +94,9 @@ def test_memory_survives_a_pause(site, crawl, tmp_path, workers):
 
 def test_the_first_format_opens(memory, tmp_path):
     file = tmp_path / "memory.jsonl"
-    file.write_text('{"version": 1}\n{"site": "a.example", "pages": 2, "once": [[1, [5, 6]]], "recurring": [[2, [2, [7]]]], "places": [[3, [2, 1.5]]]}\n')
+    file.write_text(
+        '{"version": 1}\n{"site": "a.example", "pages": 2, "once": [[1, [5, 6]]], "recurring": [[2, [2, [7]]]], "places": [[3, [2, 1.5]]]}\n'
+    )
     memory.load(file)
     known = memory.template("a.example")
     assert (known.pages, known.recurring, known.places) == (2, {2: (2, (7,))}, {3: (2, 1.5)})
@@ -91,7 +104,9 @@ def test_the_first_format_opens(memory, tmp_path):
     assert (tmp_path / "again.jsonl").read_text() == file.read_text()
 
 
-@pytest.mark.parametrize(("content", "message"), [('{"version": 99}', "format version 99"), ("oops", "cannot read the site memory")])
+@pytest.mark.parametrize(
+    ("content", "message"), [('{"version": 99}', "format version 99"), ("oops", "cannot read the site memory")]
+)
 def test_an_unreadable_memory_is_named(memory, tmp_path, content, message):
     (tmp_path / "memory.jsonl").write_text(content)
     with pytest.raises(MainTextError, match=message):

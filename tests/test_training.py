@@ -2,9 +2,9 @@ import json
 
 import numpy as np
 import pytest
-
 from conftest import scrapy
 from samples import NOTICE, page, site_page, story
+
 from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.algorithms.learned.features import graph_of
 from scrapy_maintext.algorithms.learned.model import SHIPPED, load_model
@@ -15,12 +15,17 @@ from scrapy_maintext.training.composed import compose
 from scrapy_maintext.training.examples import example_of, join_graphs, owner_of
 
 LAST_WORD = f'<p class="lastword">{NOTICE}</p>'
-PAGES = [LabelledPage(f"https://site{number % 6}.com/{number}", site_page(number, LAST_WORD), "\n".join(story(number))) for number in range(24)]
+PAGES = [
+    LabelledPage(f"https://site{number % 6}.com/{number}", site_page(number, LAST_WORD), "\n".join(story(number)))
+    for number in range(24)
+]
 
 
 @pytest.fixture
 def labels(tmp_path):
-    (tmp_path / "labels.jsonl").write_text("\n".join(json.dumps({"url": each.url, "html": each.html, "text": each.text}) for each in PAGES))
+    (tmp_path / "labels.jsonl").write_text(
+        "\n".join(json.dumps({"url": each.url, "html": each.html, "text": each.text}) for each in PAGES)
+    )
     return tmp_path / "labels.jsonl"
 
 
@@ -44,12 +49,16 @@ def test_training_is_reproducible(labels, tmp_path):
 def test_pages_in_a_batch_do_not_hear_of_each_other():
     model = load_model(None)
     graphs = [graph_of(read_page(html, None, Options())) for html in (page(), "<p>One block", site_page(1))]
-    assert model.predict(join_graphs(graphs)) == pytest.approx(np.concatenate([model.predict(each) for each in graphs]), abs=1e-4)
+    assert model.predict(join_graphs(graphs)) == pytest.approx(
+        np.concatenate([model.predict(each) for each in graphs]), abs=1e-4
+    )
 
 
 def test_a_teaser_does_not_take_the_leads_place():
     lead, second = story(1)[:2]
-    aligned = align([lead, "Menu", "Notes", "Home", lead, second, "Notes"], LabelledPage("", "", f"{lead}\n{second}\nNotes"))
+    aligned = align(
+        [lead, "Menu", "Notes", "Home", lead, second, "Notes"], LabelledPage("", "", f"{lead}\n{second}\nNotes")
+    )
     assert aligned.share.tolist() == [0, 0, 0, 0, 1, 1, 1]
 
 
@@ -58,7 +67,10 @@ def test_a_label_of_another_page_is_not_learned_from():
 
 
 def test_composed_pages_hold_their_labels():
-    sources = [LabelledPage(each.url, each.html, "\n".join(text * 2 for text in story(number))) for number, each in enumerate(PAGES)]
+    sources = [
+        LabelledPage(each.url, each.html, "\n".join(text * 2 for text in story(number)))
+        for number, each in enumerate(PAGES)
+    ]
     composed = list(compose(sources, 150, seed=1))
     assert composed == list(compose(sources, 150, seed=1))
     assert sum(example_of(each, is_composed=True) is not None for each in composed) >= 148

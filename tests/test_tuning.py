@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from lxml import etree
-
 from conftest import scrapy
+from lxml import etree
 from samples import NOTICE, site_page, story
+
 from scrapy_maintext import Options, extract
 from scrapy_maintext.labelled import LabelledPage
 from scrapy_maintext.options import SiteOptions
@@ -27,7 +27,9 @@ def test_a_change_that_gains_holds_on_other_pages():
 
 
 def test_select_finds_a_body_that_no_threshold_would():
-    pages = [LabelledPage(each.url, each.html, "© Coast News. All rights reserved.") for each in map(labelled, range(3))]
+    pages = [
+        LabelledPage(each.url, each.html, "© Coast News. All rights reserved.") for each in map(labelled, range(3))
+    ]
     assert tune(pages, DEFAULTS).after == 1
 
 
@@ -44,9 +46,14 @@ def test_no_change_without_a_gain_on_pages_left_out(pages):
     assert tune(pages, DEFAULTS).options is None
 
 
-@pytest.mark.parametrize("name", ["css-1k9x2a", "post-4182", "Story_body__x7Fq2", "sc-bdVaJa", "kQWxyz", "tag-harbour", "md:flex", "a'b"])
+@pytest.mark.parametrize(
+    "name", ["css-1k9x2a", "post-4182", "Story_body__x7Fq2", "sc-bdVaJa", "kQWxyz", "tag-harbour", "md:flex", "a'b"]
+)
 def test_generated_names_are_not_suggested(name):
-    assert own_selectors(etree.Element("div", {"class": f"{name} articleBody col-8"})) == ["div.articleBody", "div.col-8"]
+    assert own_selectors(etree.Element("div", {"class": f"{name} articleBody col-8"})) == [
+        "div.articleBody",
+        "div.col-8",
+    ]
 
 
 def test_the_command_prints_settings_to_paste(tmp_path):

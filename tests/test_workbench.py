@@ -5,11 +5,11 @@ import subprocess
 from contextlib import closing, contextmanager
 
 import pytest
+from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, program, scrapy
 from demo_site import DemoSite
 from playwright.sync_api import expect, sync_playwright
-
-from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, program, scrapy
 from samples import PARAGRAPHS, STORY, TEXT, URL, page
+
 from scrapy_maintext import Options
 from scrapy_maintext.options import SiteOptions
 from scrapy_maintext.workbench.app import LARGEST_UPLOAD, create_app
@@ -32,13 +32,18 @@ def test_other_hosts_are_refused(client, host):
     assert client.get("/api/sites", headers={"Host": host}).status_code == 403
 
 
-@pytest.mark.parametrize("headers", [{}, OWN | {"Origin": "https://evil.example"}, OWN | {"Origin": "null"}, OWN | {"Origin": "http://localhost:1"}])
+@pytest.mark.parametrize(
+    "headers",
+    [{}, OWN | {"Origin": "https://evil.example"}, OWN | {"Origin": "null"}, OWN | {"Origin": "http://localhost:1"}],
+)
 def test_cross_site_writes_are_refused(client, headers):
     assert client.put("/api/pages/1/label", json={"blocks": [0]}, headers=headers).status_code == 403
     assert client.get("/api/pages/1").json["label"] is None
 
 
-@pytest.mark.parametrize("options", [{"algorithm": "os.system"}, {"model": "/etc/passwd"}, {"threshold": 7}, {"select": ["p["]}])
+@pytest.mark.parametrize(
+    "options", [{"algorithm": "os.system"}, {"model": "/etc/passwd"}, {"threshold": 7}, {"select": ["p["]}]
+)
 def test_a_request_cannot_name_code_or_files(client, options):
     answer = client.post("/api/pages/1/result", json={"options": options, "view": "text"}, headers=OWN)
     assert (answer.status_code, list(answer.json)) == (400, ["error"])
@@ -51,7 +56,9 @@ def test_uploads_have_a_limit(client):
 
 def test_removed_blocks_stay_on_the_page(client):
     texts = [block["text"] for block in client.get("/api/pages/1").json["blocks"]]
-    result = client.post("/api/pages/1/result", json={"options": {"remove": ["//p[2]"]}, "view": "text"}, headers=OWN).json
+    result = client.post(
+        "/api/pages/1/result", json={"options": {"remove": ["//p[2]"]}, "view": "text"}, headers=OWN
+    ).json
     assert [result["blocks"][texts.index(each)][0] for each in PARAGRAPHS] == ["kept", "removed", "kept", "kept"]
 
 
@@ -66,7 +73,9 @@ def test_a_label_outlasts_a_change_in_how_pages_are_cut(client, tmp_path):
 def tab():
     path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=path)) as browser:
-        opened = browser.new_context(viewport={"width": 1400, "height": 900}, permissions=["clipboard-read", "clipboard-write"]).new_page()
+        opened = browser.new_context(
+            viewport={"width": 1400, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
+        ).new_page()
         faults = []
         opened.on("pageerror", lambda error: faults.append(error))
         yield opened
@@ -128,9 +137,13 @@ def test_crawl_look_click_paste(tab, tmp_path):
 def test_a_hostile_page_runs_nothing_and_loads_nothing(tab, tmp_path, site):
     bait = f"{site.url}/bait"
     script = f"top.document.title = 'owned'; fetch('{bait}')"
-    head = f'<link rel=stylesheet href="{bait}"><script>{script}</script><meta http-equiv=refresh content="0; url={bait}">'
+    head = (
+        f'<link rel=stylesheet href="{bait}"><script>{script}</script><meta http-equiv=refresh content="0; url={bait}">'
+    )
     trap = f'<img src="{bait}" onerror="{script}"><iframe src="{bait}"></iframe><p>&lt;img src="{bait}"> and <a href="{bait}">a link</a> in prose.</p>'
-    (tmp_path / "hostile.html").write_text(page(STORY.replace("</p>", "</p>" + trap, 1), head, title=f"&lt;img src={bait}> wins"), "utf-16")
+    (tmp_path / "hostile.html").write_text(
+        page(STORY.replace("</p>", "</p>" + trap, 1), head, title=f"&lt;img src={bait}> wins"), "utf-16"
+    )
     with serving(tmp_path) as url:
         tab.goto(url)
         expect(tab.locator("#empty")).to_be_visible()

@@ -4,7 +4,6 @@ import subprocess
 import time
 
 import pytest
-
 from samples import TEXT, page
 from spiders import ADDON
 
@@ -35,13 +34,17 @@ def test_workers_give_the_same_items(site, crawl, loop):
 def test_a_fatal_page_costs_only_itself(site, crawl):
     names = ["die", "hang", "raise", *map(str, range(10))]
     done = crawl("url_only", [f"{site.url}/{name}" for name in names], MAINTEXT_TIMEOUT=6, **TREACHEROUS)
-    assert {item["url"].rpartition("/")[2]: item["text"] for item in done.items} == {name: TEXT * name.isdigit() for name in names}
+    assert {item["url"].rpartition("/")[2]: item["text"] for item in done.items} == {
+        name: TEXT * name.isdigit() for name in names
+    }
     for cause in "the worker process died", "MAINTEXT_TIMEOUT", "a fault in the algorithm":
         assert cause in done.log
 
 
 def test_one_interrupt_ends_the_crawl_cleanly(site, start_crawl):
-    with start_crawl("url_only", [f"{site.url}/{n}" for n in range(500)], DOWNLOAD_DELAY=0.05, **TREACHEROUS) as process:
+    with start_crawl(
+        "url_only", [f"{site.url}/{n}" for n in range(500)], DOWNLOAD_DELAY=0.05, **TREACHEROUS
+    ) as process:
         next(line for line in process.stderr if line == "collected\n")
         os.killpg(process.pid, signal.SIGINT)
         log = process.stderr.read()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..options import Options
     from ..page.page import Page
 
-THRESHOLD = 0.75
+THRESHOLD = 0.6
 CHARACTER_RANGE, TOKEN_RANGE = 40, 25
 _CELLS_IN_RANGE = 5  # A finer vector blurs to the same curve, only slower.
 
@@ -81,7 +81,10 @@ def _widths(stream: Stream, variant: str) -> np.ndarray:
     is_tag = np.array(list(map(bool, stream.tags)))
     if variant == "tccb":
         # In a script without spaces, about six bytes make a word.
-        words = [max(text.count(" ") + 1, (len(text.encode()) - len(text)) // 4 * (text.count(" ") * 15 < len(text))) for text in stream.texts]
+        words = [
+            max(text.count(" ") + 1, (len(text.encode()) - len(text)) // 4 * (text.count(" ") * 15 < len(text)))
+            for text in stream.texts
+        ]
         return np.where(stream.is_text, words, is_tag & (stream.sizes > 0))
     if variant == "accb":
         is_tag &= np.array([tag not in ("a", "/a") for tag in stream.tags])

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..page.elements import BLOCK_TAGS
-from . import Scores, Verdict
-from .markup import stream_of
+from . import Verdict
+from .markup import Stream, stream_of
 
 if TYPE_CHECKING:
     from ..options import Options
@@ -21,14 +21,26 @@ _STRUCTURAL = BLOCK_TAGS | {"br", "hr", "pre"}
 def density(page: Page, options: Options) -> Verdict:
     """Each structural tag starts a string. A block scores its string's length against the longest."""
     stream, threshold = stream_of(page), options.threshold_or(THRESHOLD)
-    opened = np.cumsum([tag in _STRUCTURAL for tag in stream.tags])
-    strings = np.maximum.accumulate(stream.highest(opened[stream.is_text]))
+    strings = np.maximum.accumulate(stream.highest(_string_numbers(stream)[stream.is_text]))
     lengths = np.bincount(strings, page.lengths)
     first, last = grow_region(lengths, threshold, options.density_gap)
     return Verdict(lengths[strings] / lengths.max(), (first <= strings) & (strings <= last), threshold)
 
 
-def grow_region(lengths: Scores, share: float, gap: int) -> tuple[int, int]:
+def _string_numbers(stream: Stream) -> np.ndarray:
+    """Tags that open one within another start one string. Today's wrappers would break every region."""
+    numbers, number, is_fresh = [], 0, False
+    for tag, is_text in zip(stream.tags, stream.is_text.tolist(), strict=True):
+        if tag in _STRUCTURAL:
+            number += not is_fresh
+            is_fresh = True
+        elif is_text or tag[1:] in _STRUCTURAL:
+            is_fresh = False
+        numbers.append(number)
+    return np.array(numbers)
+
+
+def grow_region(lengths: np.ndarray, share: float, gap: int) -> tuple[int, int]:
     """The first and last of the long strings that chain to the longest in steps of under *gap*."""
     longest = lengths.argmax()
     is_long = lengths > share * lengths[longest]

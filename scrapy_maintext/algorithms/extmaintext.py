@@ -47,7 +47,8 @@ class _Tree:
         self._html = list(accumulate(stream.sizes.tolist(), initial=0))
         self._ends = list(range(1, len(tags) + 1))
         self._children: dict[int, list[int]] = {}
-        is_text, opened = stream.is_text.tolist(), []
+        is_text = stream.is_text.tolist()
+        opened: list[int] = []
         for at, tag in enumerate(tags):
             if tag[:1] == "/":
                 node = opened.pop()
@@ -83,7 +84,9 @@ class _Tree:
             elif children := self._children.get(node):
                 pending += reversed(children)
                 candidates += self._runs(children, threshold) if len(children) > 1 else ()
-        return max(candidates, key=lambda run: (self._text[run[1]] - self._text[run[0]], run[0] - run[1]), default=(0, 0))
+        return max(
+            candidates, key=lambda run: (self._text[run[1]] - self._text[run[0]], run[0] - run[1]), default=(0, 0)
+        )
 
     def _runs(self, children: list[int], threshold: float) -> list[tuple[int, int]]:
         """For each child, the longest dense run that ends with it."""

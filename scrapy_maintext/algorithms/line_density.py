@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..options import Options
     from ..page.page import Page
 
-THRESHOLD = 0.5
+THRESHOLD = 0.3
 
 
 def line_density(page: Page, options: Options) -> Verdict:

@@ -55,7 +55,7 @@ def _scores(page: Page, least: int) -> Scores:
     is_clean = ~_noise(page)
     words = np.array([count(block.text) if clean else 0 for block, clean in zip(blocks, is_clean, strict=True)])
     is_clean &= ~np.array(list(map(_is_link_heavy, blocks)))
-    ranges = {element: (start, end) for element, _, start, end in page.boxes}
+    ranges = page.boxes.ranges
     winner = _winner(blocks, words, (is_clean & (words >= least)).nonzero()[0].tolist(), ranges)
     scores = np.zeros(len(blocks))
     if winner is None:
@@ -66,7 +66,9 @@ def _scores(page: Page, least: int) -> Scores:
     strength = words.astype(float)
     for child in winner:  # A list or a table is judged whole.
         first, last = ranges.get(child, (0, 0))
-        is_links = sum(block.linked for block in blocks[first:last]) * 2 > page.lengths[first:last].sum() and child.tag != "p"
+        is_links = (
+            sum(block.linked for block in blocks[first:last]) * 2 > page.lengths[first:last].sum() and child.tag != "p"
+        )
         strength[first:last] = 0 if is_links else words[first:last].sum()
     scores[start:end] = (strength / (strength + 3) * is_clean)[start:end]
 

@@ -9,15 +9,16 @@ from rich.console import Console
 from rich.text import Text
 
 from ..article import article_of
-from ..explanation import plot, reasons
+from ..explanation import plot, verdicts
 from ..page.characters import one_line
 from ..page.read import read_page
+from ..tuning.selectors import selector_path
 from .sources import one_page
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
-_STYLES = {"kept": "green", "dropped": "dim", "headline": "bold cyan", "caption": "blue", "repeat": "yellow"}
+_STYLES = {"kept": "green", "dropped": "dim", "headline": "bold cyan", "caption": "blue", "surplus": "yellow"}
 _SELECTOR_WIDTH = 32
 
 
@@ -28,13 +29,17 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         arguments.plot.write_text(plot(article), encoding="utf-8")
     console = Console()
     lines = [Text(f"score  verdict   {'selector':{_SELECTOR_WIDTH}}  text", "bold")]
-    for reason in reasons(article):
-        line = f"{reason.score:5.2f}  {reason.verdict:8}  {reason.selector:{_SELECTOR_WIDTH}}  {one_line(reason.text[:150])}"
-        lines.append(Text(line, _STYLES[reason.verdict]))
+    for block, score, verdict in zip(article.page.blocks, article.verdict.scores, verdicts(article), strict=True):
+        line = (
+            f"{score:5.2f}  {verdict:8}  {selector_path(block.element):{_SELECTOR_WIDTH}}  {one_line(block.text[:150])}"
+        )
+        lines.append(Text(line, _STYLES[verdict]))
         if console.is_terminal:
             lines[-1].truncate(console.width, overflow="ellipsis")
     kept = f"{article.body.sum()} of {len(article.body)} blocks kept"
-    how = "your selector" if article.page.selected else f"{options.algorithm} at threshold {article.verdict.threshold:g}"
+    how = (
+        "your selector" if article.page.selected else f"{options.algorithm} at threshold {article.verdict.threshold:g}"
+    )
     lines.append(Text(f"\n{kept} by {how}; confidence {article.confidence:.2f}", "bold"))
     console.print(Text("\n").join(lines), soft_wrap=True)
     return 0

@@ -34,7 +34,11 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     options_for(None, settings.domains, arguments)  # A bad flag is one error, not one a page.
     output: Path | None = arguments.output
     form = arguments.format or _FORMATS.get(output.suffix.lower() if output else "", "text")
-    fields = settings.fields if project.get("MAINTEXT_FIELDS") else {name: name for name in ATTRIBUTES if name not in ("markdown", "html")}
+    fields = (
+        settings.fields
+        if project.get("MAINTEXT_FIELDS")
+        else {name: name for name in ATTRIBUTES if name not in ("markdown", "html")}
+    )
     attributes = tuple(fields) if form == "jsonl" else (form,)
     names = expanded(arguments.sources)
     if output and output.exists() and any(Path(name).exists() and output.samefile(name) for name in names):
@@ -65,7 +69,13 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
                 print(result.values[form], file=file)
             else:
                 name = one_line(source.name)
-                print(f"==> {name} <==" if form == "text" else f"<!-- {escape(name)} -->", result.values[form], "", sep="\n", file=file)
+                print(
+                    f"==> {name} <==" if form == "text" else f"<!-- {escape(name)} -->",
+                    result.values[form],
+                    "",
+                    sep="\n",
+                    file=file,
+                )
             advance()
     return int(failures > 0)
 

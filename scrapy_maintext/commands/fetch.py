@@ -30,7 +30,9 @@ def fetch(urls: Sequence[str], project: Settings, encoding: str | None) -> Fetch
             for url in found:
                 meta = {"maintext": {"encoding": encoding} if encoding else {}}
                 try:
-                    yield Request(url, self.keep, errback=self.fail, dont_filter=True, meta=meta, cb_kwargs={"url": url})
+                    yield Request(
+                        url, self.keep, errback=self.fail, dont_filter=True, meta=meta, cb_kwargs={"url": url}
+                    )
                 except ValueError as error:
                     found[url] = url, MainTextError(str(error))
 

@@ -16,7 +16,13 @@ from .terminal import report
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
-_EXTRAS = {"autograd": "train", "scipy": "train", "flask": "workbench", "werkzeug": "workbench", "waitress": "workbench"}
+_EXTRAS = {
+    "autograd": "train",
+    "scipy": "train",
+    "flask": "workbench",
+    "werkzeug": "workbench",
+    "waitress": "workbench",
+}
 
 
 def main(arguments: list[str], settings: Settings) -> int:
@@ -71,9 +77,17 @@ def _parser() -> argparse.ArgumentParser:
 
     extract = command("extract", "print the articles of files, folders, standard input or URLs", reads_pages=True)
     extract.add_argument("sources", nargs="*", default=["-"], metavar="SOURCE")
-    extract.add_argument("-f", "--format", type=str.lower, choices=["text", "markdown", "html", "jsonl"], help="default: by the output's suffix, or text")
+    extract.add_argument(
+        "-f",
+        "--format",
+        type=str.lower,
+        choices=["text", "markdown", "html", "jsonl"],
+        help="default: by the output's suffix, or text",
+    )
     extract.add_argument("-o", "--output", type=Path, metavar="FILE")
-    extract.add_argument("-j", "--jobs", type=_count, metavar="N", help="processes; default: every core, if there are many pages")
+    extract.add_argument(
+        "-j", "--jobs", type=_count, metavar="N", help="processes; default: every core, if there are many pages"
+    )
 
     explain = command("explain", "show each block of a page with its score, verdict and selector", reads_pages=True)
     explain.add_argument("source", help="a file, a URL or -")
@@ -89,9 +103,15 @@ def _parser() -> argparse.ArgumentParser:
     train = command("train", "train a model for the learned algorithm")
     train.add_argument("files", nargs="+", type=Path, metavar="FILE", help="labelled JSON Lines or samples files")
     train.add_argument("-o", "--output", type=Path, default=Path("maintext-model.npz"), metavar="FILE")
-    train.add_argument("--scratch", action="store_true", help="start from nothing, not from the shipped model; needs thousands of pages")
+    train.add_argument(
+        "--scratch",
+        action="store_true",
+        help="start from nothing, not from the shipped model; needs thousands of pages",
+    )
     train.add_argument("--epochs", type=_count, metavar="N", help="passes over the pages")
-    train.add_argument("--folds", type=_count, default=5, metavar="N", help="of cross-validation by site; 0 skips it (default: 5)")
+    train.add_argument(
+        "--folds", type=_count, default=5, metavar="N", help="of cross-validation by site; 0 skips it (default: 5)"
+    )
     train.add_argument("--keep-folds", type=Path, metavar="FOLDER", help="save each fold's model, for benchmarks")
     train.add_argument("--seed", type=_count, default=0, metavar="N")
 

@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from waitress import create_server
+from waitress.server import create_server
 
 from ..crawl.settings import read_settings
 from ..errors import MainTextError
@@ -25,7 +25,9 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     Store(path, create=True).close()
     try:
         app = create_app(path, settings.domains)
-        server = create_server(app, host="127.0.0.1", port=arguments.port, threads=6, max_request_body_size=4 * LARGEST_UPLOAD)
+        server = create_server(
+            app, host="127.0.0.1", port=arguments.port, threads=6, max_request_body_size=4 * LARGEST_UPLOAD
+        )
     except (OSError, OverflowError, ValueError) as error:
         raise MainTextError(f"cannot listen on port {arguments.port}: {error}; choose another with --port") from None
     print(f"The workbench is at http://127.0.0.1:{server.effective_port}/ (Ctrl-C stops it)", flush=True)

@@ -45,12 +45,16 @@ def is_url(name: str) -> bool:
 
 
 def is_json_lines(name: str) -> bool:
-    return not is_url(name) and name.lower().removesuffix(".gz").removesuffix(".xz").endswith((".jsonl", ".jl", ".ndjson"))
+    return not is_url(name) and name.lower().removesuffix(".gz").removesuffix(".xz").endswith(
+        (".jsonl", ".jl", ".ndjson")
+    )
 
 
 def options_for(url: str | None, domains: SiteOptions, arguments: argparse.Namespace) -> Options:
     """The command line's options take the place of a request's."""
-    return domains.for_url(url).updated({name: value for name in _FLAGS if (value := getattr(arguments, name)) is not None})
+    return domains.for_url(url).updated(
+        {name: value for name in _FLAGS if (value := getattr(arguments, name)) is not None}
+    )
 
 
 def expanded(names: Sequence[str]) -> list[str]:
@@ -58,7 +62,9 @@ def expanded(names: Sequence[str]) -> list[str]:
     found = []
     for name in names:
         is_folder = not is_url(name) and Path(name).is_dir()
-        pages = [str(path) for path in Path(name).rglob("*") if path.suffix.lower() in _PAGE_SUFFIXES] if is_folder else []
+        pages = (
+            [str(path) for path in Path(name).rglob("*") if path.suffix.lower() in _PAGE_SUFFIXES] if is_folder else []
+        )
         found += sorted(pages) or [name]
     return found
 

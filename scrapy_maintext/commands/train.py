@@ -32,7 +32,9 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     trained.model.save(arguments.output)
 
     if trained.unused:
-        print(f"{trained.unused} of {len(labelled)} pages were not learned from: their label was not found in their HTML.")
+        print(
+            f"{trained.unused} of {len(labelled)} pages were not learned from: their label was not found in their HTML."
+        )
     for path in dict.fromkeys(arguments.files):
         if scores := [score for at, score in trained.scores.items() if labelled[at][0] == path]:
             print(f"{path.name}: F1 {mean(scores):.3f} on {len(scores)} pages, cross-validated by site")

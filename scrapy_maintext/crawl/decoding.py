@@ -21,7 +21,8 @@ logger = logging.getLogger(__name__)
 _PROLOGUE = r"(?:<\?xml[^>]*+>\s*+|<!--.*?-->\s*+)*+"
 _HTML = re.compile(rf"{_PROLOGUE}<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE | re.DOTALL)
 _DATA = re.compile(
-    rf"""{_PROLOGUE}<(?:urlset|sitemapindex|rss|feed|rdf:RDF|svg)[\s>]|\{{\s*["}}]|\[\s*(?:[{{\["\]]|\d+\s*,)""", re.DOTALL
+    rf"""{_PROLOGUE}<(?:urlset|sitemapindex|rss|feed|rdf:RDF|svg)[\s>]|\{{\s*["}}]|\[\s*(?:[{{\["\]]|\d+\s*,)""",
+    re.DOTALL,
 )
 
 

@@ -35,7 +35,9 @@ class Extractor:
             self._memory.load(self._memory_file)
         self._samples = Store(Path(settings.samples), create=True) if settings.samples else None
 
-    async def extract(self, html: str | bytes, url: str | None, options: Options, attributes: tuple[str, ...]) -> Outcome:
+    async def extract(
+        self, html: str | bytes, url: str | None, options: Options, attributes: tuple[str, ...]
+    ) -> Outcome:
         site = site_of(url)
         template = self._memory.template(site) if self._memory and site else None
         attributes += ("title",) * bool(self._samples)
@@ -60,7 +62,9 @@ class Extractor:
     def _keep_sample(self, samples: Store, html: str | bytes, url: str, options: Options, outcome: Outcome) -> None:
         text = html if isinstance(html, str) else to_utf8(html, url, options.encoding).decode(errors="replace")
         try:
-            samples.offer(url, text, outcome.values["title"], outcome.values["confidence"], self._settings.samples_per_site)
+            samples.offer(
+                url, text, outcome.values["title"], outcome.values["confidence"], self._settings.samples_per_site
+            )
         except sqlite3.Error as error:
             logger.warning("Could not keep %s as a sample: %s", url, error)
 
@@ -71,6 +75,6 @@ async def _result_of(future: Future[Outcome]) -> Outcome:
     from twisted.internet import reactor
 
     done: Deferred[None] = Deferred()
-    future.add_done_callback(lambda _: reactor.callFromThread(done.callback, None))  # type: ignore[attr-defined]
+    future.add_done_callback(lambda _: reactor.callFromThread(done.callback, None))
     await done
     return future.result()

@@ -21,7 +21,7 @@ def url_of(item: Any, field: str) -> str | None:
 def html_of(item: Any, field: str) -> str | bytes | Response | None:
     value = _value(item, field, is_joined=True)
     if isinstance(value, Selector):
-        return getattr(value, "response", None) or value.get()
+        value = getattr(value, "response", None) or value.get()
     return value if value and isinstance(value, str | bytes | Response) else None
 
 

@@ -6,7 +6,7 @@ Nothing here holds an item or a response: Scrapy stops downloading while too man
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from scrapy import signals
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Origins:
-    _of_crawler: WeakKeyDictionary[Crawler, Origins] = WeakKeyDictionary()
+    _of_crawler: ClassVar[WeakKeyDictionary[Crawler, Origins]] = WeakKeyDictionary()
 
     @classmethod
     def of(cls, crawler: Crawler) -> Origins:

@@ -113,7 +113,9 @@ class MainTextPipeline:
                 # Scrapy logs a dropped item whole. A frozen one keeps its HTML, so is logged quietly.
                 field = self._settings.html_field
                 is_small = not html_of(item, field) or with_changes(item, {field: REMOVED}) is item
-                raise DropItem(f"{url}: {value} is under MAINTEXT_{name.upper()} ({least})", "INFO" if is_small else "DEBUG")
+                raise DropItem(
+                    f"{url}: {value} is under MAINTEXT_{name.upper()} ({least})", "INFO" if is_small else "DEBUG"
+                )
 
     def _count_result(self, values: dict[str, Any], url: str | None) -> None:
         if not values["text"]:
@@ -128,6 +130,8 @@ class MainTextPipeline:
         """Trouble, which comes with its *url*, is also counted by site."""
         assert self._crawler.stats
         self._crawler.stats.inc_value(f"maintext/{name}")
-        if (site := site_of(url)) and (site in self._troubled_sites or len(self._troubled_sites) < _MOST_SITES_IN_STATS):
+        if (site := site_of(url)) and (
+            site in self._troubled_sites or len(self._troubled_sites) < _MOST_SITES_IN_STATS
+        ):
             self._troubled_sites.add(site)
             self._crawler.stats.inc_value(f"maintext/sites/{site}/{name}")

@@ -44,7 +44,13 @@ class CrawlSettings:
         changes = None if request is None else request.meta.get("maintext")
         options = self.domains.for_url(url)
         try:
-            return None if changes is False else options if changes is None or changes is True else options.updated(changes)
+            return (
+                None
+                if changes is False
+                else options
+                if changes is None or changes is True
+                else options.updated(changes)
+            )
         except OptionError as error:
             raise OptionError(f'meta["maintext"]: {error}') from None
 
@@ -52,7 +58,8 @@ class CrawlSettings:
 def read_settings(settings: BaseSettings) -> CrawlSettings:
     own = {each.name: each for each in fields(CrawlSettings)}
     names = {PREFIX + name.upper(): name for name in (*own, *DEFAULTS)}
-    options, values = Options(), {}
+    options = Options()
+    values: dict[str, Any] = {}
     for setting in settings:
         if not str(setting).startswith(PREFIX) or (value := settings[setting]) is None:
             continue
@@ -67,7 +74,9 @@ def read_settings(settings: BaseSettings) -> CrawlSettings:
             elif isinstance(own[name].default, bool):
                 values[name] = settings.getbool(setting)
             elif name in ("domains", "fields"):
-                values[name] = json.loads(value) if isinstance(value, str) and value.lstrip()[:1] in ("{", "[") else value
+                values[name] = (
+                    json.loads(value) if isinstance(value, str) and value.lstrip()[:1] in ("{", "[") else value
+                )
             elif isinstance(value, str) or hasattr(value, "__fspath__"):
                 values[name] = str(value)
             else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import OrderedDict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -32,7 +33,9 @@ class _Site:
 
     def is_news(self, sighting: Sighting) -> bool:
         """Whether the page has a body of its own. A copy would make that body look like template."""
-        unseen = sum(length for name, length in sighting.body.items() if name not in self.once and name not in self.recurring)
+        unseen = sum(
+            length for name, length in sighting.body.items() if name not in self.once and name not in self.recurring
+        )
         repeated = sum(length for name, length in sighting.body.items() if name in self.once)
         return unseen > 0 and unseen >= repeated / 10
 
@@ -98,7 +101,7 @@ class SiteMemory:
     def load(self, path: Path) -> None:
         try:
             with path.open(encoding="utf-8-sig") as file:
-                records = (json.loads(line) for line in file if line.strip())
+                records: Iterator[dict[str, Any]] = (json.loads(line) for line in file if line.strip())
                 if (version := next(records, {}).get("version")) != FORMAT_VERSION:
                     raise ValueError(f"it has format version {version}; this release reads {FORMAT_VERSION}")
                 for record in records:

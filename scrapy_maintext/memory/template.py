@@ -43,7 +43,10 @@ class Sighting:
 def recall(article: Article, template: Template) -> tuple[Article, Sighting]:
     page = article.page
     places = _places(page)
-    names = [crc32(block.text.encode(), place) | (len(block.text) & 0xFFFF) << 32 for block, place in zip(page.blocks, places, strict=True)]
+    names = [
+        crc32(block.text.encode(), place) | (len(block.text) & 0xFFFF) << 32
+        for block, place in zip(page.blocks, places, strict=True)
+    ]
     titles = _titles(page)
     counts = np.zeros(len(names), int)
     for at, name in enumerate(names):
@@ -54,7 +57,9 @@ def recall(article: Article, template: Template) -> tuple[Article, Sighting]:
 
     text: Counter[int] = Counter()
     body: Counter[int] = Counter()
-    for place, length, is_body in zip(places, page.lengths.tolist(), (article.body & ~is_template).tolist(), strict=True):
+    for place, length, is_body in zip(
+        places, page.lengths.tolist(), (article.body & ~is_template).tolist(), strict=True
+    ):
         text[place] += length
         body[place] += length * is_body
     sighting = Sighting(
@@ -66,7 +71,7 @@ def recall(article: Article, template: Template) -> tuple[Article, Sighting]:
         return article, sighting
     verdict = _weighed_by_place(article, [template.places.get(place, (0, 0)) for place in places])
     verdict = replace(verdict, scores=verdict.scores * ~is_template, kept=verdict.kept & ~is_template)
-    if page.lengths @ verdict.kept < min(100, page.lengths @ article.body):  # The whole body recurs: it is a copy.
+    if page.lengths @ verdict.kept < min(100, int(page.lengths @ article.body)):  # The whole body recurs: it is a copy.
         return article, sighting
     return Article(page, verdict, article.options), sighting
 
@@ -77,7 +82,9 @@ def _weighed_by_place(article: Article, records: list[tuple[int, float]]) -> Ver
     if article.options.algorithm != "learned":
         return verdict
     pages, as_body = np.array(records).T
-    factor = np.where(article.page.lengths < _SHORT, 1, np.clip((as_body + 0.5) / (pages - as_body + 0.5), 0.1, 10) ** 1.5)
+    factor = np.where(
+        article.page.lengths < _SHORT, 1, np.clip((as_body + 0.5) / (pages - as_body + 0.5), 0.1, 10) ** 1.5
+    )
     odds = verdict.scores * factor
     return Verdict.cut(odds / (odds + 1 - verdict.scores), verdict.threshold)
 
@@ -88,7 +95,9 @@ def _template_blocks(page: Page, counts: np.ndarray, pages: int, body: Mask) -> 
     for at in (recurs & body).nonzero()[0].tolist() if len(own) else ():
         block = page.blocks[at]
         # Code and tables recur by right. So do subheadings and stock phrases, amid or ahead of the page's own text.
-        if block.is_code or (block.element.tag in _STRUCTURE and at < own[-1] + 3 * (block.element.tag not in HEADINGS)):
+        if block.is_code or (
+            block.element.tag in _STRUCTURE and at < own[-1] + 3 * (block.element.tag not in HEADINGS)
+        ):
             recurs[at] = False
         elif own[0] < at < own[-1]:
             recurs[at] = counts[at] >= 0.3 * pages and len(block.text) > 2 * _SHORT

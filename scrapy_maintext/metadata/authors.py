@@ -20,9 +20,15 @@ from .sources import Sources, value_of
 _TAGS = "author", "article:author", "parsely-author", "citation_author", "dc.creator", "sailthru.author", "byl"
 _AUTHOR_LABEL = re.compile(r"author|byline|autor|auteur|writer|username", re.IGNORECASE)
 _NOT_NAME_LABEL = re.compile(r"bio|desc|role|job|position|title|date|time|social|follow|photo|label", re.IGNORECASE)
-_FULL_NAME = re.compile(r"(?:^|[·•|] |\d{4} )([A-ZÀ-Þ][a-zß-ž-]+(?:-[A-Z][a-z]+)?(?: [A-Z]\.)? [A-ZÀ-Þ][a-zß-ž'’-]+)(?=$| [·•|]| [A-Z][a-z]{2,8}\.? \d)")
-_NOT_NAME_WORD = re.compile(r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|The|All|No|Last)\b")
-_PROFILE_LINK = re.compile(r"/(?:authors?|autor(?:en|es)?|auteurs?|profiles?|staff|people|by|contributors?|writers?)/[^/]")
+_FULL_NAME = re.compile(
+    r"(?:^|[·•|] |\d{4} )([A-ZÀ-Þ][a-zß-ž-]+(?:-[A-Z][a-z]+)?(?: [A-Z]\.)? [A-ZÀ-Þ][a-zß-ž'’-]+)(?=$| [·•|]| [A-Z][a-z]{2,8}\.? \d)"
+)
+_NOT_NAME_WORD = re.compile(
+    r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|The|All|No|Last)\b"
+)
+_PROFILE_LINK = re.compile(
+    r"/(?:authors?|autor(?:en|es)?|auteurs?|profiles?|staff|people|by|contributors?|writers?)/[^/]"
+)
 
 
 def authors(sources: Sources) -> list[str]:
@@ -105,7 +111,11 @@ def _shown_names(block: Block) -> list[str]:
 
 
 def _is_profile_link(link: Element | None) -> bool:
-    return link is not None and link.tag == "a" and bool("author" in link.get("rel", "") or _PROFILE_LINK.search(link.get("href", "")))
+    return (
+        link is not None
+        and link.tag == "a"
+        and bool("author" in link.get("rel", "") or _PROFILE_LINK.search(link.get("href", "")))
+    )
 
 
 def _is_capitalised(name: str) -> bool:

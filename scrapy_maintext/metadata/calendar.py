@@ -25,7 +25,16 @@ _ISO_DAY = re.compile(r"\d{4}-?\d\d-?\d\d")
 _HAS_TIME = re.compile(r"\d:\d\d")
 _ZONES = {
     name: hours * 3600
-    for names, hours in {"EDT": -4, "EST CDT": -5, "MDT": -6, "MST PDT": -7, "PST": -8, "CET": 1, "CEST": 2, "JST KST": 9}.items()
+    for names, hours in {
+        "EDT": -4,
+        "EST CDT": -5,
+        "MDT": -6,
+        "MST PDT": -7,
+        "PST": -8,
+        "CET": 1,
+        "CEST": 2,
+        "JST KST": 9,
+    }.items()
     for name in names.split()
 }
 
@@ -85,7 +94,9 @@ def _plausible(when: date) -> date | None:
 
 
 def _month(name: str, language: str | None) -> int | None:
-    return _months((language or "en").partition("-")[0]).get(name) or _months("en").get(name.replace("sept", "sep", len(name) == 4))
+    return _months((language or "en").partition("-")[0]).get(name) or _months("en").get(
+        name.replace("sept", "sep", len(name) == 4)
+    )
 
 
 @lru_cache(maxsize=256)

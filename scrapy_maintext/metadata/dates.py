@@ -23,7 +23,10 @@ _UPDATE = re.compile(
     r"bijgewerkt|oppdater|uppdater|güncel|обновл|更新|수정",
     re.IGNORECASE,
 )
-_PUBLICATION = re.compile(r"(?:first |originally |date |this \w+ was )?(?:published|posted|submitted)|veröffentlicht|publi[ée]|发布|發佈", re.IGNORECASE)
+_PUBLICATION = re.compile(
+    r"(?:first |originally |date |this \w+ was )?(?:published|posted|submitted)|veröffentlicht|publi[ée]|发布|發佈",
+    re.IGNORECASE,
+)
 _OTHER_DATE = re.compile(r"joined|registered|member since|注册", re.IGNORECASE)
 _DAY_IN_URL = re.compile(r"(?<![\da-z])((?:19|20)\d\d)([-/_]?)([01]\d)[-/_]?([0-3]\d)(?![\da-z])")
 _LONGEST_DATE_LINE = 120
@@ -78,7 +81,11 @@ def _shown(sources: Sources, most: int | None = None) -> Iterator[tuple[date, bo
     """The dates in the date line, each with whether it is marked as an update."""
     spoken = declared_language(sources)
     for block in sources.byline_blocks[:most]:
-        if _OTHER_DATE.search(block.text) or (most and block.linked > 30) or not (found := list(_dates_of(block, spoken))):
+        if (
+            _OTHER_DATE.search(block.text)
+            or (most and block.linked > 30)
+            or not (found := list(_dates_of(block, spoken)))
+        ):
             continue
         if not sources.is_elsewhere(block.owners[0]):
             yield from found

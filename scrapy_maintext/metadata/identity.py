@@ -21,7 +21,14 @@ def title(sources: Sources) -> str | None:
     claims = claims or [value_of(each) for each in sources.microdata("headline")]
     stated = [text for each in claims if (text := _without_site_name(each, sources))]
     # Where one title is another with something added, that is the site or the section.
-    stated = [min((other for other in stated if _SEPARATOR.match(each, len(other)) and each.startswith(other)), key=len, default=each) for each in stated]
+    stated = [
+        min(
+            (other for other in stated if _SEPARATOR.match(each, len(other)) and each.startswith(other)),
+            key=len,
+            default=each,
+        )
+        for each in stated
+    ]
     if page.headline is None:
         return stated[0] if stated else None
     shown = _headline_text(sources)
@@ -36,7 +43,9 @@ def title(sources: Sources) -> str | None:
     if block.element.tag != "h1":
         return best if len(words) < len(stated_words) * 0.7 else shown
     is_article = sources.linked.is_writing or page.first_meta("og:type") == "article"
-    is_unrelated = len(words & stated_words) < len(words | stated_words) / 4 and not any(shown in each for each in claims)
+    is_unrelated = len(words & stated_words) < len(words | stated_words) / 4 and not any(
+        shown in each for each in claims
+    )
     # On a page that is no article, a short heading that the titles do not echo is a slogan.
     return best if is_unrelated and not is_article and len(words) < 9 and len(stated_words) > 1 else shown
 
@@ -48,8 +57,10 @@ def _headline_text(sources: Sources) -> str:
     assert at is not None
     block = page.blocks[at]
     heading = next((each for each in (block.element, *block.element.iterancestors("h1")) if each.tag == "h1"), None)
-    start, end = next(((start, end) for each, _, start, end in page.boxes if each is heading), (at, at + 1))
-    runs = (run for each in page.blocks[start:end] for run in (*zip(each.pieces, each.owners, strict=True), (" ", None)))
+    start, end = page.boxes.ranges[heading] if heading is not None else (at, at + 1)
+    runs = (
+        run for each in page.blocks[start:end] for run in (*zip(each.pieces, each.owners, strict=True), (" ", None))
+    )
     whole = one_line("".join(piece for piece, owner in runs if owner is None or owner.tag != "button")) or block.text
     if end - start > 1 and (len(whole) > 200 or any(letters(block.text) == letters(each) for each in page.titles)):
         return block.text
@@ -62,13 +73,18 @@ def _without_site_name(text: str, sources: Sources) -> str:
 
     def is_site(part: str) -> bool:
         part = letters(part)
-        return any(name in part and len(part) < len(name) + 15 or (len(part) > 3 and part in name) for name in names)
+        return any((name in part and len(part) < len(name) + 15) or (len(part) > 3 and part in name) for name in names)
 
     if len(parts) > 1 and is_site(parts[0]) and not is_site(parts[-1]):
         return "".join(parts[2:])
-    if len(parts) > 1 and (is_site(parts[-1]) or parts[-2].strip() in "|｜" or (parts[-2] == "_" and not text.isascii())):
+    if len(parts) > 1 and (
+        is_site(parts[-1]) or parts[-2].strip() in "|｜" or (parts[-2] == "_" and not text.isascii())
+    ):
         del parts[-2:]
-    while len(parts) > 1 and (is_site(parts[-1]) or (parts[-2].strip() in "|｜_" and not parts[-1].isascii() and len(parts[-1]) < len(parts[0]) / 2)):
+    while len(parts) > 1 and (
+        is_site(parts[-1])
+        or (parts[-2].strip() in "|｜_" and not parts[-1].isascii() and len(parts[-1]) < len(parts[0]) / 2)
+    ):
         del parts[-2:]
     return "".join(parts)
 

@@ -9,7 +9,10 @@ from .sources import Sources
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE)
 _SAMPLE_BYTES, _LEAST_BYTES = 450, 60
 # Too alike for a short sample to overrule the page.
-_KIN = [set(group.split()) for group in ("no nb nn da", "hr bs sr sh cnr", "id ms", "zh yue wuu", "tl fil", "he iw", "ar ary arz")]
+_KIN = [
+    set(group.split())
+    for group in ("no nb nn da", "hr bs sr sh cnr", "id ms", "zh yue wuu", "tl fil", "he iw", "ar ary arz")
+]
 
 
 def language(sources: Sources) -> str | None:
@@ -24,7 +27,9 @@ def language(sources: Sources) -> str | None:
         primary = declared.partition("-")[0]
         if primary == detected or any({primary, detected} <= group for group in _KIN) or not _is_known(primary):
             return declared
-    return declared if detected == "zxx" else {"yue": "zh", "wuu": "zh", "ary": "ar", "arz": "ar"}.get(detected, detected)
+    return (
+        declared if detected == "zxx" else {"yue": "zh", "wuu": "zh", "ary": "ar", "arz": "ar"}.get(detected, detected)
+    )
 
 
 def declared_language(sources: Sources) -> str | None:

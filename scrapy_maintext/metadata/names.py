@@ -22,10 +22,27 @@ _ROLE = re.compile(
     r"officer|head of|expert|reviewer|specialist|analyst|engineer|ceo|president|redakteur(?:in)?|korrespondent(?:in)?|reporterin)s?\b",
     re.IGNORECASE,
 )
-_NOT_WRITER = re.compile(r"photo|foto|illustrat|image|picture|reviewed|edited|checked|translated|摄影|编辑", re.IGNORECASE)
+_NOT_WRITER = re.compile(
+    r"photo|foto|illustrat|image|picture|reviewed|edited|checked|translated|摄影|编辑", re.IGNORECASE
+)
 _DEGREE = re.compile(r"(?:[A-Z]{2,5}(?:-[A-Z]+)?®?|Ph\.? ?D\.?|(?:[A-Z]\.){2,}|MSc|BSc|PharmD|PsyD|Esq\.?)")
 _SUFFIX = re.compile(r"(?:Jr|Sr|Inc|Ltd)\.?|LLC|III?")
-_PLACEHOLDERS = frozenset(("admin", "administrator", "author", "unknown", "anonymous", "none", "null", "by", "user", "brand", "topic author", "n/a"))
+_PLACEHOLDERS = frozenset(
+    (
+        "admin",
+        "administrator",
+        "author",
+        "unknown",
+        "anonymous",
+        "none",
+        "null",
+        "by",
+        "user",
+        "brand",
+        "topic author",
+        "n/a",
+    )
+)
 
 
 def names_in(byline: str) -> list[str]:
@@ -42,18 +59,26 @@ def names_in(byline: str) -> list[str]:
         if names and _SUFFIX.fullmatch(part):
             names[-1] += f" {part}"
             continue
-        name = " ".join(_AFTER_NAME.sub("", part).split()).strip("-–—*\"“” ")
+        name = " ".join(_AFTER_NAME.sub("", part).split()).strip('-–—*"“” ')
         if role := _ROLE.search(name):
             before, after = name[: role.start()].strip(), name[role.end() :].strip()
             has_left_names = bool(names) and not re.search(r" and |&|;", byline)  # An employer follows a job title.
             name = "" if names else before if " " in before else after if " " in after else ""
         name = re.sub(r"(?<=[a-z]) (?!III?$)(?:[A-Z]{2,4}|PhD)$", "", name) if name.count(" ") > 1 else name
         # After a full name, one word is a place, a degree or an agency.
-        is_trailer = has_left_names or (names and " " in names[-1] and (" " not in name or _DEGREE.fullmatch(name) or name.startswith("The ")))
+        is_trailer = has_left_names or (
+            names and " " in names[-1] and (" " not in name or _DEGREE.fullmatch(name) or name.startswith("The "))
+        )
         if _could_be_name(name) and not is_trailer:
             names.append(name)
     return names
 
 
 def _could_be_name(name: str) -> bool:
-    return 1 < len(name) <= 60 and name[-1] not in "。!?" and name.count(" ") < 6 and name[0].isalpha() and name.lower() not in _PLACEHOLDERS
+    return (
+        1 < len(name) <= 60
+        and name[-1] not in "。!?"
+        and name.count(" ") < 6
+        and name[0].isalpha()
+        and name.lower() not in _PLACEHOLDERS
+    )

@@ -62,7 +62,9 @@ _BY_CLASS = {
     **_each("katex mwe-math-element MathJax MathJax_SVG MathJax_CHTML", NOTATION),
     **_each("syntaxhighlighter js-file-line-container cm-content crayon-pre", CODE),
 }
-_MARKED_CLASSES = frozenset(_BY_CLASS)
+_HIDING_CLASSES = frozenset(("hidden", "d-none", "is-hidden", "u-hidden"))
+_SHOWING_CLASS = re.compile(r":|\bd-(?:sm|md|lg|xx?l)-|visible|show")  # On some sizes of screen.
+_MARKED_CLASSES = _HIDING_CLASSES | frozenset(_BY_CLASS)
 _TELLING = frozenset(("href", "id", "style", "hidden", "role", "itemprop", "aria-hidden", "rel"))
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _OPENS_ON_CLICK = re.compile(
@@ -87,8 +89,11 @@ def describe(element: Element) -> tuple[int, str]:
     for name, value in element.items():
         if name == "class":
             label = f"{label} {value}"
-            if value in _BY_CLASS or (" " in value and not _MARKED_CLASSES.isdisjoint(value.split())):
-                kind = _kind_by_class(element, value, kind)
+            if value in _MARKED_CLASSES or (" " in value and not _MARKED_CLASSES.isdisjoint(value.split())):
+                if _HIDING_CLASSES.isdisjoint(value.split()):
+                    kind = _kind_by_class(element, value, kind)
+                else:
+                    hidden = hidden or _SHOWING_CLASS.search(value) is None
         elif name not in _TELLING:
             continue
         elif name == "href":
@@ -97,13 +102,17 @@ def describe(element: Element) -> tuple[int, str]:
                 if value[:1] == "#":
                     label += " fragment"
                     kind = IGNORED if (element.text or "").strip() in _ANCHOR_GLYPHS else LINK
+                elif "edit" in value and (element.text or "").lower() == "[edit]":
+                    kind = IGNORED
         elif name == "style":
             hidden = hidden or _HIDING_STYLE.search(value) is not None
         elif name == "hidden":
             hidden = hidden or value != "until-found"
         elif name == "aria-hidden":
             label += " unspoken" * (value == "true")
-        else:
+            if kind == INLINE and value == "true" and "icon" in element.get("class", ""):
+                kind = WIDGET  # An icon font draws a picture for a word.
+        elif name != "id" or not _is_named_after_heading(element):
             label = f"{label} {value}"
     if kind == PICTURE and "emoji" in label and not element.get("alt", "").isascii():
         kind = NOTATION
@@ -142,6 +151,14 @@ def _kind_by_class(element: Element, classes: str, kind: int) -> int:
     return kind if element.tag in ("html", "body") else marked
 
 
+def _is_named_after_heading(element: Element) -> bool:
+    """Such an id, as in a manual's section on "Comments", tells of the topic and not of the layout."""
+    if element.tag != "section" and element.get("class") != "section":
+        return element.tag in HEADINGS
+    heading = next(element.iterchildren(*HEADINGS), None)
+    return heading is not None and "".join(heading.itertext()).strip()[:4].lower() == element.get("id", "")[:4].lower()
+
+
 def _holds_prose(element: Element) -> bool:
     longest = max(map(len, map(str.strip, element.itertext())), default=0)
     return longest > _PROSE_LENGTH or next(element.iter("h1", "article", "main"), None) is not None
@@ -156,4 +173,4 @@ def _is_shown_later(element: Element, label: str) -> bool:
     before = element.getprevious()
     if before is not None and (before.tag in ("button", "dt") or before.get("aria-expanded")):
         return True
-    return sum(len(paragraph.text or "") for paragraph in element.iter("p")) > _ARTICLE_LENGTH
+    return sum(size for size in map(len, map(str.strip, element.itertext())) if size > 30) > _ARTICLE_LENGTH

@@ -87,6 +87,8 @@ def spell_notation(element: Element, before: str) -> tuple[str, Element]:
     owner = element if link is None else link
     if link is not None and len(text) < 5 and text.isalnum():
         text = f"[{text}]"  # A footnote marker.
+    elif text.startswith("[") and link is None:
+        owner = parent
     elif element.tag == "sub":
         if before[-1:].isdigit() and text.isdigit():
             text, owner = text.translate(_LOWERED), parent

@@ -46,10 +46,18 @@ class Page:
         return np.array([len(block.text) for block in self.blocks], np.intp)
 
     @cached_property
+    def _declarations(self) -> dict[object, list[Element]]:
+        """One search for them all, since each goes through the whole tree."""
+        found: dict[object, list[Element]] = {"meta": [], "title": [], "script": [], "base": []}
+        for element in self.root.iter("meta", "title", "script", "base"):
+            found[element.tag].append(element)
+        return found
+
+    @cached_property
     def meta(self) -> dict[str, list[str]]:
         """The contents of the <meta> tags, by lower-case name or property."""
         found: dict[str, list[str]] = {}
-        for tag in self.root.iter("meta"):
+        for tag in self._declarations["meta"]:
             if (name := tag.get("property") or tag.get("name")) and (content := tag.get("content")):
                 found.setdefault(name.lower(), []).append(content)
         return found
@@ -60,18 +68,22 @@ class Page:
     @cached_property
     def linked_data(self) -> list[str]:
         """The source of each JSON-LD script."""
-        return [each.text for each in self.root.iter("script") if each.text and "ld+json" in each.get("type", "").lower()]
+        return [
+            each.text
+            for each in self._declarations["script"]
+            if each.text and "ld+json" in each.get("type", "").lower()
+        ]
 
     @cached_property
     def base(self) -> str:
         """The URL against which links are resolved."""
-        stated = next((href for base in self.root.iter("base") if (href := base.get("href"))), None)
+        stated = next((href for base in self._declarations["base"] if (href := base.get("href"))), None)
         return absolute_url(stated, self.url or "") or self.url or ""
 
     @cached_property
     def titles(self) -> list[str]:
         """What the page calls itself, for social media and for the browser's tab."""
-        tab = next(self.root.iter("title"), None)
+        tab = next(iter(self._declarations["title"]), None)
         if tab is not None and next(tab.iterancestors("svg"), None) is not None:
             tab = None
         found = self.first_meta("og:title", "twitter:title"), tab is not None and one_line(tab.text or "")

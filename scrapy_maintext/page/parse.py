@@ -25,7 +25,7 @@ def parse(markup: bytes, options: Options) -> Element:
     markup = prune(markup, menus=not options.select)
     if not _may_have_crowded_tag(markup, options.max_attributes):
         parser = _parser()
-        root = etree.fromstring(markup or b" ", parser)
+        root: Element | None = etree.fromstring(markup or b" ", parser)
         if not parser.error_log.filter_types(etree.ErrorTypes.ERR_RESOURCE_LIMIT):
             return etree.Element("html") if root is None else root
     builder = _BoundedBuilder(options)
@@ -33,11 +33,9 @@ def parse(markup: bytes, options: Options) -> Element:
     return builder.root
 
 
-def _parser(target: Any = None) -> etree.HTMLParser:
+def _parser(target: Any = None) -> Any:
     # A new one each time, because threads must not share a parser.
-    return etree.HTMLParser(
-        encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False, target=target
-    )
+    return etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False, target=target)
 
 
 def _may_have_crowded_tag(markup: bytes, limit: int) -> bool:

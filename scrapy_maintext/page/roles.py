@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from .elements import HEADINGS
-from .walk import Block, Box, Figure
+from .walk import Block, Boxes, Figure
 
 _NOT_WORD = re.compile(r"\W+")
 _CAPTION = re.compile(r"caption|credit|bildunter", re.IGNORECASE)
@@ -35,7 +35,10 @@ def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str) -> 
         likeness = max((_likeness(text.casefold(), title, tag == "h1") for title in titles), default=0)
         score = rank + likeness + min(len(text), 30) / 100 - 0.35 * (block.linked > len(text) / 2)
         if score > best_score and letters(text) != site:
-            best, best_score = index, score + (0.35 if tag == "h1" and len(text) > 15 and not block.linked else 0.1)  # A later copy must be clearly better.
+            best, best_score = (
+                index,
+                score + (0.35 if tag == "h1" and len(text) > 15 and not block.linked else 0.1),
+            )  # A later copy must be clearly better.
     return best
 
 
@@ -49,12 +52,17 @@ def _likeness(text: str, title: str, is_loose: bool) -> float:
     return found * min(1.0, 1.5 * len(text) / len(title)) if found > (0.5 if is_loose else 0.9) else 0.0
 
 
-def find_captions(blocks: Sequence[Block], boxes: Sequence[Box], figures: Sequence[Figure]) -> set[int]:
+def find_captions(blocks: Sequence[Block], boxes: Boxes, figures: Sequence[Figure]) -> set[int]:
     """Short text in a picture's <figure>, or named as a caption and next to a picture."""
     places = [index for element, index in figures if element.tag != "hr"]
     captions: set[int] = set()
-    for element, label, start, end in boxes:
-        if end - start > 4 or not ("fig" in label or "aption" in label or "redit" in label or "ildunt" in label):
+    suspects = {
+        label
+        for label in set(boxes.labels)
+        if "fig" in label or "aption" in label or "redit" in label or "ildunt" in label
+    }
+    for element, label, start, end in boxes if suspects else ():
+        if label not in suspects or end - start > 4:
             continue
         tag = element.tag
         if tag in ("figure", "figcaption"):

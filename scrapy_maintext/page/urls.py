@@ -11,6 +11,8 @@ from .elements import Element
 _SAFE_SCHEMES = ("http", "https", "mailto", "tel", "ftp", "file")
 _SCHEME = re.compile(r"([^/?#:]*):")
 _PLAIN = re.compile(r"https?://[\w./?=&%#:;,+@~!$*-]+", re.ASCII)
+_FROM_ROOT = re.compile(r"(?:/[\w?=&%#:;,+@~!$*-][\w.?=&%#:;,+@~!$*-]*+)+/?", re.ASCII)
+_ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)", re.ASCII)
 _NEEDS_QUOTING = re.compile(r"""[\s"<>\\`|()\[\]]""")
 _CANDIDATE = re.compile(r"[\s,]*+(\S+)(?:(?<=,)|\s+([\d.]*)[^,]*+|$)")
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-url", "file")
@@ -21,6 +23,8 @@ def absolute_url(reference: str | None, base: str) -> str | None:
     """Return None for a URL that could run a script, or cannot be parsed."""
     if not reference or _PLAIN.fullmatch(reference):
         return reference or None
+    if _FROM_ROOT.fullmatch(reference) and (origin := _ORIGIN.match(base)):  # The commonest kind; urljoin is slow.
+        return origin[0] + reference
     url = re.sub(r"[\t\n\r]", "", printable(reference.replace("\r", ""))).strip()
     try:
         url = urljoin(base, url)

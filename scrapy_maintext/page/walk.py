@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from .characters import one_line
@@ -33,19 +34,34 @@ class Block:
         return self.runs[1::2]
 
 
-# An element, its label, and the range of the blocks that it holds. Inner boxes come first.
-Box: TypeAlias = tuple[Element, str, int, int]
+class Boxes:
+    """The elements that hold blocks, inner ones first, each with its label and its range of blocks."""
+
+    def __init__(self, flat: list[Any]) -> None:
+        self.elements: list[Element] = flat[::4]
+        self.labels: list[str] = flat[1::4]
+        self.starts: list[int] = flat[2::4]
+        self.ends: list[int] = flat[3::4]
+
+    def __iter__(self) -> Iterator[tuple[Element, str, int, int]]:
+        return zip(self.elements, self.labels, self.starts, self.ends, strict=True)
+
+    @cached_property
+    def ranges(self) -> dict[Element, tuple[int, int]]:
+        return dict(zip(self.elements, zip(self.starts, self.ends, strict=True), strict=True))
+
+
 # A picture or rule outside any text, and the index of the block after it.
 Figure: TypeAlias = tuple[Element, int]
 
 
-def walk(root: Element, overrides: Mapping[Element, int]) -> tuple[list[Block], list[Box], list[Figure]]:
+def walk(root: Element, overrides: Mapping[Element, int]) -> tuple[list[Block], Boxes, list[Figure]]:
     """Cut a tree into blocks, boxes and figures. *overrides* gives the kind of some elements.
 
     This loop is a quarter of the time of an extraction, so its state is in local names.
     """
     blocks: list[Block] = []
-    boxes: list[Box] = []
+    boxes: list[Any] = []  # Flat, since a tuple for each would keep the garbage collector busy.
     figures: list[Figure] = []
     ancestors: list[tuple[Element, int, str, int, Element]] = []
     element = holder = root
@@ -95,7 +111,7 @@ def walk(root: Element, overrides: Mapping[Element, int]) -> tuple[list[Block], 
                 figures.append((element, count))
             elif kind == CODE and (code := spell_code(element)):
                 blocks.append(Block(code, element, [code, element], 0, 0, "", False, is_code=True))
-                boxes.append((element, label, count, count + 1))
+                boxes += element, label, count, count + 1
                 count += 1
         start = count
 
@@ -119,9 +135,9 @@ def walk(root: Element, overrides: Mapping[Element, int]) -> tuple[list[Block], 
             elif kind == LINK:
                 open_links -= 1
             if count > start:
-                boxes.append((element, label, start, count))
+                boxes += element, label, start, count
             if not ancestors:
-                return blocks, boxes, figures
+                return blocks, Boxes(boxes), figures
             if (text := element.tail) and (runs or not text.isspace()):
                 runs += text, ancestors[-1][0]
                 if open_links:

@@ -22,10 +22,9 @@ def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Elemen
         lengths = page.lengths.copy()
         lengths[[at for at in aside if at is not None]] = 0
         text, body_text = (list(accumulate(each.tolist(), initial=0)) for each in (lengths, lengths * body))
-        ranges = {element: (start, end) for element, _, start, end in page.boxes}
 
         def judge(outer: bool, element: Element) -> bool:
-            start, end = ranges.get(element, (0, 0))
+            start, end = page.boxes.ranges.get(element, (0, 0))
             size = text[end] - text[start]
             return 2 * (body_text[end] - body_text[start]) > size if size else outer
 

@@ -34,7 +34,9 @@ class HtmlWriter:
             inner = "\n".join(map(self._node, node.children, values))
         elif tag == "tr":  # Empty cells keep the others in their columns.
             filled = {cell.element: cell for cell in node.children}
-            inner = "".join([self._node(filled.get(cell) or Node(str(cell.tag), cell)) for cell in cells_of(node.element)])
+            inner = "".join(
+                [self._node(filled.get(cell) or Node(str(cell.tag), cell)) for cell in cells_of(node.element)]
+            )
         elif node.lines or ([child.tag for child in node.children] == ["p"] and tag not in ("blockquote", "figure")):
             inner = "<br>".join([_inline(self._inlines.of(line)) for line in node.lines or node.children[0].lines])
         else:

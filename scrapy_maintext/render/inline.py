@@ -45,9 +45,11 @@ class Inlines:
         self._base = base
         self._styles: dict[Element | None, Style] = {None: ()}
 
-    def of(self, block: Block) -> list[Mark | str]:
+    def of(self, block: Block, without: str = "") -> list[Mark | str]:
         """The block's text within its marks. No mark starts or ends with a space."""
         styles = [inherited(owner, self._styles, self._extend) for owner in block.owners]
+        if without:
+            styles = [tuple([mark for mark in style if mark[0] != without]) for style in styles]
         if not any(styles) and all(block.pieces):
             return [block.text]
         runs: list[tuple[Style, Mark | str]] = []
@@ -101,12 +103,11 @@ def _shared(first: Style, second: Style) -> Style:
 
 def _nested(runs: list[tuple[Style, Mark | str]], depth: int) -> list[Mark | str]:
     content: list[Mark | str] = []
-    for mark, group in groupby(runs, lambda run: run[0][depth : depth + 1]):
-        if mark:
-            content.append(Mark(*mark[0], _nested(list(group), depth + 1)))
-            continue
-        for kind, parts in groupby([part for _, part in group], type):
-            content += ["".join(parts)] if kind is str else parts  # type: ignore[arg-type]
+    for marks, group in groupby(runs, lambda run: run[0][depth : depth + 1]):
+        alike = list(group)
+        content += [Mark(tag, url, _nested(alike, depth + 1)) for tag, url in marks]
+        for kind, parts in groupby([] if marks else [part for _, part in alike], type):
+            content += ["".join(map(str, parts))] if kind is str else parts
     return content
 
 

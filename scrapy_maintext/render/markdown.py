@@ -33,7 +33,7 @@ class MarkdownWriter:
             fence = "`" * max(3, _longest_backticks(code) + 1)
             return f"{fence}{code_language(node.element)}\n{code}\n{fence}"
         if node.lines:
-            title = " ".join(map(self._line, node.lines))
+            title = " ".join([_inline(self._inlines.of(line, without="strong")) for line in node.lines])
             return f"{'#' * int(tag[1])} {title[:-1]}\\#" if title.endswith("#") else f"{'#' * int(tag[1])} {title}"
         if tag == "img":
             picture = self._inlines.picture(node.element)
@@ -70,7 +70,9 @@ class MarkdownWriter:
         width = max(map(len, rows), default=0)
         if not width:
             return ""
-        has_header = all(cell.tag == "th" for cell in table.children[0].children[-1:]) or _in_head(table.children[0])
+        # Markdown needs a header. With two columns, an unmarked first row is likelier a name and its value.
+        first = table.children[0]
+        has_header = width > 2 or all(cell.tag == "th" for cell in first.children[-1:]) or _in_head(first)
         header = rows.pop(0) if has_header else []
         # Readers fill short rows themselves, and on a very wide table that keeps the output linear.
         rows = [row + [""] * (min(width, 30) - len(row)) for row in rows]
@@ -104,7 +106,7 @@ def _guard_start(line: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
+    return _SPECIAL.sub(lambda found: "\\" + found[0], text)
 
 
 def _inline(content: list[Mark | str], in_table: bool = False, edge: str = " ") -> str:

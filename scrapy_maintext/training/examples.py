@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
 from tldextract import TLDExtract
 
+from ..algorithms import Mask
 from ..algorithms.learned.features import Floats, Graph, graph_of
 from ..alignment import align
 from ..errors import MainTextError
@@ -49,7 +50,19 @@ def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None
         for _, name, start, end in page.boxes:
             if name.startswith("blockquote twitter"):
                 size[start:end] *= target[start:end] > 0.5
+        size[_cut_short(graph, target, size)] = 0
     return Example(owner_of(label.url), graph, target, size, label.text is None, is_composed)
+
+
+def _cut_short(graph: Graph, target: Floats, size: Floats) -> Mask:
+    """Where a label stops early, a long run of paragraphs like its own goes on. They teach nothing."""
+    parent, is_body = graph.above[:, 0], target > 0.5
+    rest = np.zeros(len(size), bool)
+    if is_body.sum() >= 2:
+        last = np.flatnonzero(is_body)[np.argmax((graph.prose * np.arange(len(size)))[is_body])]
+        rest = (parent == parent[last]) & (graph.peers == graph.peers[last]) & ~is_body & (graph.prose > 0.5)
+        rest[:last] = False
+    return rest & (rest.sum() >= 4)
 
 
 def _spread_to_peers(graph: Graph, target: Floats, size: Floats) -> tuple[Floats, Floats]:
@@ -69,7 +82,7 @@ def owner_of(url: str) -> str:
 
 
 def fold_of(site: str, folds: int) -> int:
-    return zlib.crc32(site.encode()) % folds
+    return int.from_bytes(sha256(site.encode()).digest()) % folds
 
 
 @cache

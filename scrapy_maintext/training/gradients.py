@@ -8,8 +8,9 @@ from autograd.extend import defvjp, primitive
 from autograd.tracer import getval
 from scipy.sparse import csc_array
 
-from ..algorithms.learned.features import Floats, Indexes
+from ..algorithms.learned.features import Floats
 from ..algorithms.learned.network import Arithmetic, Tensor
+from ..algorithms.learned.tree import Indexes
 
 _plain = Arithmetic()
 _take, _bag, _running_sum = primitive(_plain.take), primitive(_plain.bag), primitive(_plain.running_sum)

@@ -29,6 +29,8 @@ Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], N
 
 _COMPOSED_PER_PAGE = 4
 _LEAST_TO_CALIBRATE = 300
+_EPOCHS = 15
+_RATE, _ADAPTING_RATE = 0.01, 0.003
 
 
 @dataclass(frozen=True)
@@ -99,9 +101,9 @@ def _composed(pages: Sequence[LabelledPage], plan: Plan) -> Iterator[LabelledPag
 def _fitted(examples: Sequence[Example], plan: Plan, progress: Progress, title: str) -> Model:
     random, real = np.random.default_rng(plan.seed), [each for each in examples if not each.is_composed]
     start = new_model(real, random) if plan.scratch else extended_model(load_model(None), real)
-    epochs = plan.epochs or 20
+    epochs = plan.epochs or _EPOCHS
     with progress(title, epochs) as advance:
-        return fit(start, examples, epochs, 1.0 if plan.scratch else 0.15, random, advance)
+        return fit(start, examples, epochs, _RATE if plan.scratch else _ADAPTING_RATE, random, advance)
 
 
 def _try(page: LabelledPage, model: Path, trials: list[tuple[Floats, float]]) -> float:

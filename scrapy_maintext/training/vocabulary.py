@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..algorithms.learned import EVIDENCE
-from ..algorithms.learned.features import Indexes
 from ..algorithms.learned.model import Model
 from ..algorithms.learned.network import EMBEDDING, LAYERS
 from ..algorithms.learned.tokens import BUCKETS
+from ..algorithms.learned.tree import Indexes
 from .examples import Example
 
 # Words that few sites use would only teach the model to recognise those sites.

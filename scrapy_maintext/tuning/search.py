@@ -67,21 +67,38 @@ def search(trials: Sequence[Trial], options: Options) -> dict[str, Any]:
     """The best changes to *options* for these pages."""
     seen = Counter(selector for trial in trials for selector in trial.matches)
     # Simple selectors come first, and so win ties. One that only one page has is tied to that page.
-    shared = sorted((each for each, count in seen.items() if count >= min(2, len(trials))), key=lambda each: (">" in each, -seen[each], len(each), each))
-    matches = [np.array([trial.matches.get(each, trial.nothing) for each in shared], bool).reshape(len(shared), len(trial.nothing)) for trial in trials]
+    shared = sorted(
+        (each for each, count in seen.items() if count >= min(2, len(trials))),
+        key=lambda each: (">" in each, -seen[each], len(each), each),
+    )
+    matches = [
+        np.array([trial.matches.get(each, trial.nothing) for each in shared], bool).reshape(
+            len(shared), len(trial.nothing)
+        )
+        for trial in trials
+    ]
 
     def plan(algorithm: str, threshold: float | None) -> _Plan:
         kept = [trial.verdicts[algorithm, threshold] for trial in trials]
         merit = float(np.mean([trial.f1(each) for trial, each in zip(trials, kept, strict=True)]))
         if algorithm != options.algorithm:
             return _Plan({"algorithm": algorithm, "threshold": threshold}, kept, merit - _PRICE_OF_ALGORITHM)
-        return _Plan({}, kept, merit) if threshold == options.threshold else _Plan({"threshold": threshold}, kept, merit - _PRICE_OF_THRESHOLD)
+        return (
+            _Plan({}, kept, merit)
+            if threshold == options.threshold
+            else _Plan({"threshold": threshold}, kept, merit - _PRICE_OF_THRESHOLD)
+        )
 
     def extended(start: _Plan, option: str, most: int) -> _Plan:
         """Add the selector that gains most, for as long as one gains enough."""
         for _ in range(most if shared else 0):
-            masks = [kept | rows if option == "select" else kept & ~rows for kept, rows in zip(start.kept, matches, strict=True)]
-            gains = np.array([trial.f1(rows) - trial.f1(kept) for trial, rows, kept in zip(trials, masks, start.kept, strict=True)])
+            masks = [
+                kept | rows if option == "select" else kept & ~rows
+                for kept, rows in zip(start.kept, matches, strict=True)
+            ]
+            gains = np.array(
+                [trial.f1(rows) - trial.f1(kept) for trial, rows, kept in zip(trials, masks, start.kept, strict=True)]
+            )
             if option == "remove":  # On another page, those paragraphs may be the body.
                 gains *= [not each.endswith("> p") for each in shared]
             best = int(gains.mean(0).round(6).argmax())
@@ -94,7 +111,11 @@ def search(trials: Sequence[Trial], options: Options) -> dict[str, Any]:
     plans = [plan(*choice) for choice in trials[0].verdicts]
     starts = [plans[0], *sorted(plans[1:], key=lambda each: -each.merit)[:2]]
     starts += [each for each in plans if each.changes == {"threshold": 0.1}]
-    empty = _Plan({}, [trial.nothing for trial in trials], float(np.mean([trial.f1(trial.nothing) for trial in trials])) - _PRICE_OF_SELECTING)
+    empty = _Plan(
+        {},
+        [trial.nothing for trial in trials],
+        float(np.mean([trial.f1(trial.nothing) for trial in trials])) - _PRICE_OF_SELECTING,
+    )
     if (selecting := extended(empty, "select", _MOST_SELECTED)).changes:
         starts.append(selecting)
     changes = max((extended(start, "remove", _MOST_REMOVED) for start in starts), key=lambda each: each.merit).changes

@@ -21,7 +21,9 @@ def own_selectors(element: Element) -> list[str]:
     if not tag.isalnum() or not tag.isascii() or tag in ("html", "body"):
         return []
     names = [("#", element.get("id", "")), *((".", name) for name in element.get("class", "").split()[:4])]
-    found = [f"{tag}{mark}{name}" for mark, name in names if _PLAIN_NAME.fullmatch(name) and not _GENERATED.search(name)]
+    found = [
+        f"{tag}{mark}{name}" for mark, name in names if _PLAIN_NAME.fullmatch(name) and not _GENERATED.search(name)
+    ]
     if element.get("itemprop") == "articleBody":
         found.append("[itemprop=articleBody]")
     return found + [tag] * (tag in _TELLING_TAGS)

@@ -94,7 +94,9 @@ def as_python(domains: Mapping[str, Mapping[str, Any]], remarks: Mapping[str, ob
     lines = ["MAINTEXT_DOMAINS = {"]
     for domain in dict.fromkeys((*domains, *remarks)):
         if domain in remarks:
-            lines.append(f"    # {remarks[domain]}" if domain in domains else f"    # {_literal(domain)}: {remarks[domain]}")
+            lines.append(
+                f"    # {remarks[domain]}" if domain in domains else f"    # {_literal(domain)}: {remarks[domain]}"
+            )
         if domain in domains:
             entry = ", ".join(f"{_literal(name)}: {_literal(value)}" for name, value in domains[domain].items())
             lines.append(f"    {_literal(domain)}: {{{entry}}},")

@@ -56,7 +56,9 @@ def create_app(path: Path, settings: SiteOptions) -> Flask:
         return Specimen(url, html, settings.for_url(url))
 
     def open_sample(page_id: int) -> tuple[Sample, Specimen]:
-        sample = (store().sample(page_id) if page_id < 2**63 else None) or abort(404, "this page is no longer among the samples")
+        sample = (store().sample(page_id) if page_id < 2**63 else None) or abort(
+            404, "this page is no longer among the samples"
+        )
         return sample, parsed(sample.url, sample.html)
 
     def algorithms(url: str) -> list[str]:
@@ -138,7 +140,9 @@ def create_app(path: Path, settings: SiteOptions) -> Flask:
 
     @app.post("/api/tune")
     def tune_site() -> Any:
-        labelled = list(store().labelled(_field("site", str))) or abort(400, "label two or more of this site's pages first")
+        labelled = list(store().labelled(_field("site", str))) or abort(
+            400, "label two or more of this site's pages first"
+        )
         suggestion = tune(labelled, settings)
         return {"summary": str(suggestion), "options": suggestion.options and _adjustable(suggestion.options)}
 

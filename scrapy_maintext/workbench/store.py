@@ -88,7 +88,9 @@ class Store:
             return
         with self._transaction():
             self._put(url, html, title, confidence, rank)
-            self._db.execute(f"DELETE FROM pages WHERE id IN (SELECT id {evictable} ORDER BY rank LIMIT -1 OFFSET :most)", keys)
+            self._db.execute(
+                f"DELETE FROM pages WHERE id IN (SELECT id {evictable} ORDER BY rank LIMIT -1 OFFSET :most)", keys
+            )
 
     def add(self, url: str, html: str, title: str | None, confidence: float) -> int:
         """Keep a user's own page for good."""
@@ -108,7 +110,9 @@ class Store:
         )
 
     def set_label(self, page_id: int, label: str | None, blocks: list[tuple[str, int]]) -> None:
-        self._db.execute("UPDATE pages SET label = ?, label_blocks = ? WHERE id = ?", (label, json.dumps(blocks), page_id))
+        self._db.execute(
+            "UPDATE pages SET label = ?, label_blocks = ? WHERE id = ?", (label, json.dumps(blocks), page_id)
+        )
 
     def sites(self) -> list[dict[str, Any]]:
         return self._rows(
@@ -130,7 +134,9 @@ class Store:
     def _samples(self, condition: str, value: object) -> Iterator[Sample]:
         for row in self._db.execute(f"SELECT * FROM pages WHERE {condition} ORDER BY id", (value,)):
             blocks = [(text, occurrence) for text, occurrence in json.loads(row["label_blocks"] or "[]")]
-            yield Sample(row["id"], row["url"], row["site"], zlib.decompress(row["html"]).decode(), row["label"], blocks)
+            yield Sample(
+                row["id"], row["url"], row["site"], zlib.decompress(row["html"]).decode(), row["label"], blocks
+            )
 
     def _rows(self, query: str, *values: object) -> list[dict[str, Any]]:
         return [dict(row) for row in self._db.execute(query, values)]

@@ -11,8 +11,9 @@ import numpy as np
 
 from ..algorithms import Mask
 from ..alignment import align
-from ..article import Article, article_of, text_of
-from ..explanation import plot, reasons
+from ..article import Article, article_of
+from ..body import text_of
+from ..explanation import plot, verdicts
 from ..labelled import LabelledPage
 from ..options import Options
 from ..page.page import Page
@@ -21,7 +22,17 @@ from ..tuning.selectors import selector_path
 from .store import Sample
 
 T = TypeVar("T", bound=Hashable)
-_METADATA = "title", "authors", "published", "modified", "language", "site_name", "description", "canonical_url", "image"
+_METADATA = (
+    "title",
+    "authors",
+    "published",
+    "modified",
+    "language",
+    "site_name",
+    "description",
+    "canonical_url",
+    "image",
+)
 _DEEPEST = 14
 
 
@@ -75,7 +86,7 @@ class Specimen:
 
     def result(self, options: Options, view: str) -> dict[str, Any]:
         article, whole = self.article(options), self.whole.page
-        found = [(reason.verdict, round(reason.score, 2)) for reason in reasons(article)]
+        found = list(zip(verdicts(article), article.verdict.scores.astype(float).round(2).tolist(), strict=True))
         if article.page is not whole:
             by_key = dict(zip(_keys(article.page), found, strict=True))
             found = [by_key.get(key, ("removed", 0)) for key in _keys(whole)]

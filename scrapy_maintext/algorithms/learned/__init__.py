@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...page.elements import HEADINGS
 from .. import Mask, Verdict
 from .features import Floats, graph_of
 from .model import load_model
@@ -14,6 +16,7 @@ from .network import sigmoid
 if TYPE_CHECKING:
     from ...options import Options
     from ...page.page import Page
+    from ...page.walk import Block
 
 EVIDENCE = 8
 
@@ -28,7 +31,25 @@ def learned(page: Page, options: Options) -> Verdict:
     mass = belief * page.lengths
     cut = max(0.02, 0.45 * float(mass @ belief) / float(mass.sum() + 1e-6))
     odds = belief * (1 - cut)
-    return Verdict.cut(odds / (odds + (1 - belief) * cut), options.threshold_or(0.5))
+    return Verdict.cut(_without_holes(page, odds / (odds + (1 - belief) * cut)), options.threshold_or(0.5))
+
+
+def _without_holes(page: Page, scores: Floats) -> Floats:
+    """Amid a body, code is as good as its neighbours. So is a doubtful line that is set like them, or heads one."""
+    likely = (scores >= 0.5).nonzero()[0].tolist()
+    for before, after in pairwise(likely):
+        for at in range(before + 1, after if after - before <= 4 else 0):
+            block = page.blocks[at]
+            if (scores[at] < 0.08 and not block.is_code) or block.linked > 0.3 * len(block.text):
+                continue
+            is_peer = _setting(block) in (_setting(page.blocks[before]), _setting(page.blocks[after]))
+            if is_peer or block.is_code or (block.element.tag in HEADINGS and at + 1 == after):
+                scores[at] = min(scores[before], scores[after])
+    return scores
+
+
+def _setting(block: Block) -> tuple[object, ...]:
+    return block.element.getparent(), block.element.tag, block.element.get("class")
 
 
 def probabilities(page: Page, model: str | None) -> Floats:
@@ -52,4 +73,6 @@ def evidence(page: Page, belief: Floats, body: Mask) -> Floats:
     f1 = 2 * precision * recall / (precision + recall)
     size = np.log(min(kept, 5_000) / 1_000)
     odds = [np.log(share / (1 - share)) for share in (f1, precision)]
-    return np.array([1, *odds, f1, np.log(min(doubt, 10) + 0.01), size, min(size + 1, 0), page.headline is None], np.float32)
+    return np.array(
+        [1, *odds, f1, np.log(min(doubt, 10) + 0.01), size, min(size + 1, 0), page.headline is None], np.float32
+    )

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ...errors import OptionError
-from .features import Floats, Graph, Indexes
+from .features import Floats, Graph
 from .network import LAYERS, Arithmetic, forward, sigmoid
 from .tokens import BUCKETS
+from .tree import Indexes
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("default.npz")
@@ -27,7 +31,7 @@ class Model:
     calibration: Floats  # Turns the evidence for a body into a confidence.
 
     @cached_property
-    def _rows(self) -> list[np.ndarray[tuple[int], np.dtype[np.uint16]]]:
+    def _rows(self) -> list[np.ndarray]:
         tables = []
         for buckets in self.label_buckets, self.word_buckets:
             tables.append(np.zeros(BUCKETS, np.uint16))
@@ -41,8 +45,7 @@ class Model:
 
     def predict(self, graph: Graph) -> Floats:
         """For each block, the probability that it is body."""
-        # On matrices this small, more threads only spin and double the CPU time.
-        with _blas().limit(limits=1):
+        with _one_thread():
             return sigmoid(forward(self.weights, self.encode(graph), Arithmetic())[-1])
 
     def save(self, path: Path) -> None:
@@ -76,6 +79,22 @@ def load_model(path: str | None = None) -> Model:
         raise OptionError(f"cannot load the model {path}: it is not a file from 'scrapy maintext train'") from None
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On matrices this small, more threads only spin and double the CPU time.
+
+    threadpoolctl's own `limit` asks each library many things, and takes a tenth as long as the network.
+    """
+    threaded = [(library, count) for library in _blas_libraries() if (count := library.get_num_threads()) != 1]
+    for library, _ in threaded:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, count in threaded:
+            library.set_num_threads(count)
+
+
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _blas_libraries() -> list[Any]:
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)

@@ -11,14 +11,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .features import BLOCK_MEASURES, CONTAINER_MEASURES, Floats, Graph, Indexes
+from .features import BLOCK_MEASURES, CONTAINER_MEASURES, Floats, Graph
+from .tree import Indexes
 
 Tensor: TypeAlias = Any  # A NumPy array or, in training, one that records its gradient.
 
-import os
-X = eval(f"dict({os.environ.get('X', 'sq=1')})")
-ROUNDS = int(os.environ.get("R", 2))
-EMBEDDING, BLOCK, CONTAINER, MESSAGE = eval(os.environ.get("DIMS", "16, 32, 24, 12"))
+# A third round or wider layers gained nothing on unseen sites; one round lost 0.01 of F1.
+ROUNDS = 2
+EMBEDDING, BLOCK, CONTAINER, MESSAGE = 16, 32, 24, 12
 _BLOCK_BELIEFS, _CONTAINER_BELIEFS = 24, 4
 
 # The inputs and outputs of each layer.
@@ -34,7 +34,6 @@ LAYERS = {
             "answer": (CONTAINER, MESSAGE),
             "block": (BLOCK + CONTAINER + 9 * MESSAGE + _BLOCK_BELIEFS, BLOCK),
             "logit": (BLOCK, 1),
-            **({"deep": (BLOCK, BLOCK)} if X.get("deep") else {}),
         }.items()
     },
 }
@@ -80,7 +79,7 @@ def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> list
     labels = do.bag(weights["labels"], graph.label_words)
     words = do.bag(weights["words"], graph.words)
     own, inline = do.bag(labels, graph.labels), do.bag(labels, graph.inline_labels)
-    blocks = do.activate(layer("block", graph.measures * 2 - 0.7 if X.get("sq") else graph.measures, own, inline, words))
+    blocks = do.activate(layer("block", graph.measures, own, inline, words))
     containers = do.activate(layer("container", graph.container_measures, do.bag(labels, graph.container_labels)))
 
     # Sums over a container's blocks, and over a block's containers, are both running sums.
@@ -103,15 +102,13 @@ def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> list
         above = do.take(layer(f"answer{turn}", containers), graph.above).reshape(count, -1)
         beside = do.take(messages, graph.beside).reshape(count, -1)
         blocks = blocks + do.activate(layer(f"block{turn}", blocks, around, above, beside, of_blocks))
-        if X.get("deep"):
-            blocks = blocks + do.activate(layer(f"deep{turn}", blocks))
         logits.append(layer(f"logit{turn}", blocks).reshape(count))
         belief = sigmoid(do.constant(logits[-1]))
     return logits
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return np.tanh(logits / 2) / 2 + np.float32(0.5)
+    return np.asarray(np.tanh(logits / 2) / 2 + 0.5)
 
 
 class _Beliefs:
@@ -146,12 +143,14 @@ class _Beliefs:
         body, container_body = self._sums(mass)
         whole = container_body[0] + 20
         page, container_page = whole[self._root], whole[graph.container_roots]
-        single = [belief, mass / page, np.log(np.minimum(page, 50_000)) / 4 - 1, *np.log1p(np.minimum(body[[0, 1, 7]], 9_000)) / 6]
+        single = [
+            belief,
+            mass / page,
+            np.log(np.minimum(page, 50_000)) / 4 - 1,
+            *np.log1p(np.minimum(body[[0, 1, 7]], 9_000)) / 6,
+        ]
         of_blocks = np.concatenate((body / self._text, body / page, single), dtype=np.float32)
         of_containers = np.concatenate(
             (container_body / (self._container_text + 1), container_body / container_page), dtype=np.float32
         )
-        if X.get("sq"):
-            of_blocks = np.sqrt(np.abs(of_blocks)) * 2 - 1
-            of_containers = np.sqrt(np.abs(of_containers)) * 2 - 1
-        return of_blocks.T, of_containers.T
+        return np.sqrt(np.abs(of_blocks.T)) * 2 - 1, np.sqrt(np.abs(of_containers.T)) * 2 - 1

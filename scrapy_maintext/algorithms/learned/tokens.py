@@ -53,10 +53,10 @@ class Strings:
         buckets[present] = bucket(windows[start] & _MASKS.take(stop - start, mode="clip"))
         return buckets
 
-    def counts(self) -> NDArray[np.uint8]:
-        """For each string, how many digits, capitals, spaces, stops, ideographs and so on it has."""
-        packed = _COUNTERS.view(np.uint64).ravel().take(self._bytes)
-        return np.add.reduceat(packed, self._bounds[:-1]).view(np.uint8).reshape(-1, len(_COUNTED))
+    def counts(self, strings: int) -> NDArray[np.uint8]:
+        """For each of the first *strings*, how many digits, capitals, spaces, stops, ideographs and so on it has."""
+        packed = _COUNTERS.view(np.uint64).ravel().take(self._bytes[: self._bounds[strings]])
+        return np.add.reduceat(packed, self._bounds[:strings]).view(np.uint8).reshape(-1, len(_COUNTED))
 
 
 def bucket(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -49,14 +49,23 @@ def _call(w: Writer) -> str:
 
 
 def code(w: Writer) -> str:
-    lines = "\n".join(w.say(w.one_of("|  |const x = |$ |# ") + _call(w)) for _ in w.times(1, 6))
+    lines = "\n".join(
+        w.say(w.one_of("|  |const x = |$ |# ") + w.pick(_call(w), _call(w), w.phrase(1, 6) + w.one_of(":|,| {")))
+        for _ in w.times(1, 6)
+    )
     toolbar = f"<button>{w.one_of('Copy|Copy code')}</button>" * w.chance(0.2)
-    return w.nest(f"{toolbar}<pre><code>{lines}</code></pre>", "highlight|code-block|snippet|")
+    return w.nest(f"{toolbar}<pre>{lines}</pre>", "highlight|code-block|snippet|")
 
 
 def callout(w: Writer) -> str:
-    title = w.wrap("p", "title|admonition-title|", w.say(w.one_of("Note|Warning|Tip|Important|Caution"))) if w.chance(0.5) else ""
-    names = w.one_of("admonition warning|callout|note|alert alert-info|notice|tip|callout is-warning|alert|infobox|hint")
+    title = (
+        w.wrap("p", "title|admonition-title|", w.say(w.one_of("Note|Warning|Tip|Important|Caution")))
+        if w.chance(0.5)
+        else ""
+    )
+    names = w.one_of(
+        "admonition warning|callout|note|alert alert-info|notice|tip|callout is-warning|alert|infobox|hint"
+    )
     text = w.say(w.sentences(2))
     tag, role = w.pick("div", "aside"), w.pick("", "", ' role="note"', ' role="alert"')
     return f'<{tag} class="{names}"{role}>{title}{f"<p>{text}</p>" if title or w.chance(0.6) else text}</{tag}>'
@@ -82,7 +91,10 @@ def definitions(w: Writer, depth: int = 0) -> str:
 
 def footnotes(w: Writer) -> str:
     notes = "".join(f"<li>{paragraph(w) if w.chance(0.6) else w.say(w.sentences(1))}</li>" for _ in w.times(1, 4))
-    tag, names = w.pick("div", "section", "aside"), w.one_of('footnotes|footnotes|endnotes|footnotes" role="doc-endnotes')
+    tag, names = (
+        w.pick("div", "section", "aside"),
+        w.one_of('footnotes|footnotes|endnotes|footnotes" role="doc-endnotes'),
+    )
     return f'<{tag} class="{names}"><ol>{notes}</ol></{tag}>'
 
 
@@ -94,7 +106,9 @@ def article(w: Writer) -> str:
     parts = []
     for index in w.times(3, 11):
         if index and w.chance(0.22):
-            parts.append(w.pick(heading, heading, bullets, bullets, table, code, quotation, quotation, callout)(w))
+            parts.append(
+                w.pick(heading, heading, bullets, bullets, table, code, code, quotation, quotation, callout)(w)
+            )
         elif index and w.chance(0.15):
             parts.append(clutter.interruption(w))
         text = w.wrap("div", "para|text|", w.say(w.sentences())) if style == "div" else paragraph(w)
@@ -115,16 +129,23 @@ def manual(w: Writer) -> str:
     parts = [paragraphs(w, 0, 3)]
     if w.chance(0.2):
         return parts[0] + "".join(definitions(w) for _ in w.times(2, 6))
-    is_sectioned = w.chance(0.6)
+    is_sectioned, is_linked = w.chance(0.6), w.chance(0.25)
     for _ in w.times(2, 6):
         topic = w.one_of(_TOPICS) if w.chance(0.6) else w.phrase(1, 4)
         name = topic.lower().replace(" ", "-")
         title = w.say(topic)
+        title = f'<a href="#{name}">{title}</a>' if is_linked else title
         content = "".join(
-            w.pick(paragraph, paragraph, paragraph, callout, code, bullets, table, definitions)(w) if index else paragraph(w)
+            w.pick(paragraph, paragraph, paragraph, callout, code, bullets, table, definitions)(w)
+            if index
+            else paragraph(w)
             for index in w.times(1, 3)
         )
-        parts.append(f'<section id="{name}"><h2>{title}</h2>{content}</section>' if is_sectioned else f'<h2 id="{name}">{title}</h2>{content}')
+        parts.append(
+            f'<section id="{name}"><h2>{title}</h2>{content}</section>'
+            if is_sectioned
+            else f"{w.wrap('div', 'heading|', f'<h3>{title}</h3>') if w.chance(0.2) else f'<h2>{title}</h2>'}{content}"
+        )
     return "".join(parts)
 
 
@@ -135,8 +156,12 @@ def thread(w: Writer) -> str:
         user = w.wrap("div", "username|author|user|", w.link(w.phrase(1, 1)))
         facts = f"<div>Posts: {w.number()}</div><div>{w.one_of('Joined|Member since')} {clutter.day(w)}</div>"
         card = w.wrap("div", "profile|user-info|post-meta|", user + facts * has_card)
-        text = paragraphs(w, 1, 2) if has_paragraphs else w.say(w.sentences(2) if w.chance(0.8) else w.phrase(2, 7) + ".")
-        actions = w.wrap("div", "actions|buttons|controls|", w.link("Reply") + " " + w.link(w.one_of("Quote|Report|Share")))
+        text = (
+            paragraphs(w, 1, 2) if has_paragraphs else w.say(w.sentences(2) if w.chance(0.8) else w.phrase(2, 7) + ".")
+        )
+        actions = w.wrap(
+            "div", "actions|buttons|controls|", w.link("Reply") + " " + w.link(w.one_of("Quote|Report|Share"))
+        )
         message = w.wrap("div", "content|message|post-text|comment-body|answer-body|", text) + actions * has_card
         inner = f"<tr><td>{card}</td><td>{message}</td></tr>" if tag == "table" else card + message
         posts.append(w.wrap(tag, "post|message|reply|answer|forum-post|", inner))
@@ -175,6 +200,19 @@ def round_up(w: Writer) -> str:
     return f"{opening}<ul>{''.join(items)}</ul>{paragraphs(w, 0, 1)}"
 
 
+def listing(w: Writer) -> str:
+    """With no article above them, teasers or products are what a reader came for."""
+    tag, title, has_prices = w.pick("article", "div", "li"), w.pick("h2", "h3", "div"), w.chance(0.5)
+    opening, cards = paragraphs(w, 0, 1) if w.chance(0.5) else "", []
+    for _ in w.times(6, 30):
+        name = w.wrap(title, "title|name|card-title|", w.link(w.say(w.phrase(3, 9))))
+        detail = (
+            w.wrap("div", "price|", w.say(f"${w.number()}.99")) if has_prices else f"<p>{w.say(w.sentences(1))}</p>"
+        )
+        cards.append(w.wrap(tag, "card|item|product|result|post|", f'<img src="/c.jpg">{name}{detail}'))
+    return opening + w.wrap("ul" if tag == "li" else "div", "grid|list|results|products|", "".join(cards))
+
+
 def one_table(w: Writer) -> str:
     return paragraphs(w, 0, 1) + table(w, 30)
 
@@ -182,8 +220,12 @@ def one_table(w: Writer) -> str:
 def recipe(w: Writer) -> str:
     opening, box = paragraphs(w, 1, 3), '<input type="checkbox">' * w.chance(0.5)
     title = heading(w, 3)
-    amounts = "".join(f"<li>{box}<span>{w.say(f'{w.number()} {w.phrase(1, 3).lower()}')}</span></li>" for _ in w.times(4, 9))
-    method = heading(w, 3) + "<ol>" + "".join(f"<li>{w.say(w.phrase(4, 14) + '.')}</li>" for _ in w.times(2, 6)) + "</ol>"
+    amounts = "".join(
+        f"<li>{box}<span>{w.say(f'{w.number()} {w.phrase(1, 3).lower()}')}</span></li>" for _ in w.times(4, 9)
+    )
+    method = (
+        heading(w, 3) + "<ol>" + "".join(f"<li>{w.say(w.phrase(4, 14) + '.')}</li>" for _ in w.times(2, 6)) + "</ol>"
+    )
     return opening + w.wrap("div", "recipe|recipe-card|card|", title + w.wrap("ul", "ingredients|", amounts) + method)
 
 
@@ -196,5 +238,8 @@ def verse(w: Writer) -> str:
 def log(w: Writer) -> str:
     form, line = w.pick("<p>{}</p>", "{}<br>", "<font>{}<br>", "<div>{}</div>", "<li><span>{}"), w.phrase(1, 6)
     is_numbered = w.chance(0.5)
-    lines = "".join(form.format(w.say(f"{line} {index}." if is_numbered else line)) for index in w.times(30, w.pick(100, 100, 1_200)))
+    lines = "".join(
+        form.format(w.say(f"{line} {index}." if is_numbered else line))
+        for index in w.times(30, w.pick(100, 100, 1_200))
+    )
     return (f"<ul>{lines}</ul>" if "li" in form else lines) + paragraphs(w, 2, 4)

@@ -58,8 +58,14 @@ def day(w: Writer) -> str:
 
 
 def byline(w: Writer) -> str:
-    parts = [f"{w.one_of('By |Written by |')}{w.link(w.phrase(2, 2).title())}", f"<time>{day(w)}</time>", f"{w.number() % 20} min read"]
-    return w.wrap(w.pick("p", "div"), "byline|meta|post-meta|dateline|", " · ".join(w.random.sample(parts, w.pick(1, 2, 3))))
+    parts = [
+        f"{w.one_of('By |Written by |')}{w.link(w.phrase(2, 2).title())}",
+        f"<time>{day(w)}</time>",
+        f"{w.number() % 20} min read",
+    ]
+    return w.wrap(
+        w.pick("p", "div"), "byline|meta|post-meta|dateline|", " · ".join(w.random.sample(parts, w.pick(1, 2, 3)))
+    )
 
 
 def picture(w: Writer) -> str:
@@ -71,7 +77,9 @@ def advert(w: Writer) -> str:
 
 
 def pitch(w: Writer) -> str:
-    action = w.pick('<form><input type="email"><button>Subscribe</button></form>', w.link(w.one_of("Subscribe|Join now|Log in")))
+    action = w.pick(
+        '<form><input type="email"><button>Subscribe</button></form>', w.link(w.one_of("Subscribe|Join now|Log in"))
+    )
     text = "".join(f"<p>{w.one_of(_PITCHES) if w.chance(0.75) else w.other(1)}</p>" for _ in w.times(1, 2))
     title = f"<h3>{w.phrase(2, 5)}</h3>" * w.chance(0.4)
     return w.wrap(w.pick("div", "aside"), "newsletter|paywall|cta|promo|subscribe|signup-box", title + text + action)
@@ -89,7 +97,11 @@ def related(w: Writer) -> str:
 
 def card(w: Writer) -> str:
     title = w.wrap(w.pick("h3", "h5", "p"), "", w.link(w.phrase(5, 12)))
-    return w.wrap(w.pick("div", "aside"), "teaser|related|inline-card|", f'<img src="/t.jpg">{title}{w.link(w.phrase(1, 2)) * w.chance(0.4)}')
+    return w.wrap(
+        w.pick("div", "aside"),
+        "teaser|related|inline-card|",
+        f'<img src="/t.jpg">{title}{w.link(w.phrase(1, 2)) * w.chance(0.4)}',
+    )
 
 
 def interruption(w: Writer) -> str:
@@ -97,16 +109,31 @@ def interruption(w: Writer) -> str:
 
 
 def teasers(w: Writer) -> str:
-    cards = (w.wrap("article", "teaser|card|item|", f"<h3>{w.link(w.phrase(4, 10))}</h3><p>{w.other()}</p>") for _ in w.times(2, 6))
-    return w.wrap("section", "related|more|recommended|", "".join(cards))
+    """On a portal they are many times the length of the article."""
+    tag, title, text = w.pick("article", "div", "li"), w.pick("h2", "h3", "div", "b"), w.pick("p", "div")
+    cards = (
+        w.wrap(
+            tag,
+            "teaser|card|item|news-item||",
+            w.wrap(title, "", w.link(w.phrase(4, 10))) + f"<{text}>{w.other()}</{text}>",
+        )
+        for _ in w.times(2, w.pick(5, 5, 40))
+    )
+    return w.wrap("section", "related|more|recommended|latest||", "".join(cards))
 
 
 def author_box(w: Writer) -> str:
     name = w.phrase(2, 2).title()
-    role = w.one_of("is a reporter who covers|has written about|is an editor and writes on|writes about|joined us to report on")
+    role = w.one_of(
+        "is a reporter who covers|has written about|is an editor and writes on|writes about|joined us to report on"
+    )
     title = w.pick("", f"<h4>{name}</h4>", "<h3>About the author</h3>")
     text = f"<p>{name} {role} {w.phrase(3, 8).lower()}. {w.other(3)}</p>"
-    return w.wrap(w.pick("div", "aside", "footer"), "author-box|author-bio|bio|about-author", '<img src="/me.jpg">' * w.chance(0.5) + title + text)
+    return w.wrap(
+        w.pick("div", "aside", "footer"),
+        "author-box|author-bio|bio|about-author",
+        '<img src="/me.jpg">' * w.chance(0.5) + title + text,
+    )
 
 
 def disclaimer(w: Writer) -> str:
@@ -115,19 +142,34 @@ def disclaimer(w: Writer) -> str:
 
 
 def comments(w: Writer) -> str:
-    title, tag = w.one_of(f"Comments|{w.number()} comments|{w.number()} responses|Discussion|Kommentare"), w.pick("li", "div", "article")
-    posts = (
-        w.wrap(tag, "comment|comment-item|response", w.wrap("div", "author|name|", f"{w.phrase(1, 2)} {day(w)}") + f"<p>{w.other(4)}</p>" + w.link("Reply") * (tag != "div"))
-        for _ in w.times(1, 12)
+    title, tag = (
+        w.one_of(f"Comments|{w.number()} comments|{w.number()} responses|Discussion|Kommentare"),
+        w.pick("li", "div", "article"),
     )
-    return w.wrap("section", "comments|comments-area|discussion", f"<h3>{title}</h3>{''.join(posts)}")
+    posts = (
+        w.wrap(
+            tag,
+            "comment|comment-item|response",
+            w.wrap("div", "author|name|", f"{w.phrase(1, 2)} {day(w)}")
+            + f"<p>{w.other(4)}</p>"
+            + w.link("Reply") * (tag != "div"),
+        )
+        for _ in w.times(1, w.pick(5, 12, 40))
+    )
+    return w.wrap(
+        "section",
+        "comments|comments-area|discussion",
+        f"<h3>{title if w.chance(0.6) else w.phrase(1, 2)}</h3>{''.join(posts)}",
+    )
 
 
 def after_article(w: Writer) -> str:
     def boxed_links(w: Writer) -> str:
         return w.wrap("div", "related|more|tags|share|", related(w))
 
-    parts = w.random.sample([author_box, disclaimer, comments, pitch, teasers, boxed_links], w.pick(1, 1, 2, 3))
+    parts = w.random.sample(
+        [author_box, disclaimer, comments, comments, pitch, teasers, boxed_links], w.pick(1, 1, 2, 3)
+    )
     return "".join(part(w) for part in parts)
 
 
@@ -140,8 +182,14 @@ def next_article(w: Writer) -> str:
 
 
 def consent(w: Writer) -> str:
-    text = "".join(f"<p>{w.one_of(_CONSENT)} {w.one_of(_CONSENT) if w.chance(0.7) else w.other()}</p>" for _ in w.times(1, 7))
-    box = w.wrap("div", "cookie-banner|consent|cmp|gdpr|modal|overlay", f"{text}<button>Accept all</button> <button>Settings</button>")
+    text = "".join(
+        f"<p>{w.one_of(_CONSENT)} {w.one_of(_CONSENT) if w.chance(0.7) else w.other()}</p>" for _ in w.times(1, 7)
+    )
+    box = w.wrap(
+        "div",
+        "cookie-banner|consent|cmp|gdpr|modal|overlay",
+        f"{text}<button>Accept all</button> <button>Settings</button>",
+    )
     return f'<div role="dialog">{box}</div>' if w.chance(0.4) else box
 
 
@@ -150,4 +198,6 @@ def dead_end(w: Writer) -> tuple[str, str]:
     titles = w.pick(*_DEAD_ENDS)
     message = "".join(f"<p>{w.one_of(_DEAD_ENDS[titles])}</p>" for _ in w.times(1, 3))
     form = "<form><label>Email</label><input><label>Password</label><input><button>Continue</button></form>"
-    return w.one_of(titles), w.nest(message + w.pick("", w.link("Home"), form * ("Log in" in titles)), "error|content|message|")
+    return w.one_of(titles), w.nest(
+        message + w.pick("", w.link("Home"), form * ("Log in" in titles)), "error|content|message|"
+    )

@@ -16,8 +16,8 @@ from .writer import Writer
 BODY, NEXT_BODY = "[the body]", "[the next body]"
 
 
-def real_frame(source: LabelledPage, with_next: bool) -> str | None:
-    """*source* with a marker for its body and, *with_next*, a copy of its article as a preloaded one."""
+def real_frame(source: LabelledPage, following: int) -> str | None:
+    """*source* with a marker for its body and, as preloaded ones, *following* copies of its article."""
     page = read_page(source.html, source.url, Options())
     share = align([block.text for block in page.blocks], source).share
     body = [block for at, block in enumerate(page.blocks) if share[at] > 0.5 and at != page.headline]
@@ -30,17 +30,18 @@ def real_frame(source: LabelledPage, with_next: bool) -> str | None:
     place.tag, place.text = "marker", BODY
     around_body = set(place.iterancestors())
     article = next((each for each in headline.iterancestors() if each in around_body), None)
-    if with_next and article is not None and article.tag not in ("html", "body"):
+    if following and article is not None and article.tag not in ("html", "body"):
         headline.set("data-headline", "")
-        following = deepcopy(article)
-        for element in following.iter():
+        copy = deepcopy(article)
+        for element in copy.iter():
             if element.tag == "marker":
                 element.text = NEXT_BODY
             elif element.get("data-headline") is not None:
                 words = page.blocks[page.headline].text.split()
                 element.clear(keep_tail=True)
                 element.text = " ".join(word[::-1] for word in words)
-        article.addnext(following)
+        for _ in range(following):
+            article.addnext(deepcopy(copy))
     etree.strip_tags(page.root, "marker")
     return etree.tostring(page.root, method="html", encoding="unicode")
 
@@ -48,13 +49,27 @@ def real_frame(source: LabelledPage, with_next: bool) -> str | None:
 def invented_frame(w: Writer, title: str, article: str, after: str) -> str:
     site = w.phrase(2, 3).title()
     menu = w.wrap("nav", "menu|navigation|nav|", w.links(3, 8, 2))
-    header = w.wrap("header", "header|site-header|top|", w.wrap(w.pick("div", "div", "h1"), "logo|brand|", w.link(site)) + menu)
-    about = w.wrap("div", "widget|about|", f"<p>{w.other(3)}</p>") if w.chance(0.5) else f"<p>{w.other(2)}</p>" * w.chance(0.6)
-    sidebar = w.wrap("aside", "sidebar|side|rail|secondary|", clutter.related(w) + about) * w.chance(0.8)
-    footer = w.wrap("footer", "footer|site-footer|bottom|", w.links(2, 6, 3) + f"<p>© {2005 + w.number() % 22} {site}. {w.other(1)}</p>")
+    header = w.wrap(
+        "header", "header|site-header|top|", w.wrap(w.pick("div", "div", "h1"), "logo|brand|", w.link(site)) + menu
+    )
+    about = (
+        w.wrap("div", "widget|about|", f"<p>{w.other(3)}</p>")
+        if w.chance(0.5)
+        else f"<p>{w.other(2)}</p>" * w.chance(0.6)
+    )
+    sidebar = w.wrap(
+        "aside", "sidebar|side|rail|secondary|", clutter.related(w) + about + clutter.teasers(w) * w.chance(0.2)
+    ) * w.chance(0.8)
+    footer = w.wrap(
+        "footer",
+        "footer|site-footer|bottom|",
+        w.links(2, 6, 3) + f"<p>© {2005 + w.number() % 22} {site}. {w.other(1)}</p>",
+    )
     main = w.nest(w.wrap("main", "main|content|primary|", article + after), "container|wrapper|column|")
     columns = (main, sidebar) if w.chance(0.7) else (sidebar, main)
-    layout = w.random.choices(["plain", "table", "form", "noscript", "open aside", "streamed", "bare"], [30, 3, 2, 2, 2, 2, 3])[0]
+    layout = w.random.choices(
+        ["plain", "table", "form", "noscript", "open aside", "streamed", "bare"], [30, 3, 2, 2, 2, 2, 3]
+    )[0]
     page = {
         "table": f"<table><tr><td colspan=2>{header}</td></tr><tr><td>{'</td><td>'.join(columns)}</td></tr></table>{footer}",
         "form": f"<form>{header}{''.join(columns)}{footer}</form>",

@@ -24,7 +24,8 @@ class Writer:
         self.random = random
         self.body: list[str] = []
         self._own, self._others = (
-            cycle([each for text in texts for each in _SENTENCE_END.split(text) if each.strip()]) for texts in (own, others)
+            cycle([each for text in texts for each in _SENTENCE_END.split(text) if each.strip()])
+            for texts in (own, others)
         )
         self._naming = self.pick("plain", "plain", "plain", "plain", "generated", "utility", "none")
         self._is_semantic = self.chance(0.75)

@@ -1,0 +1,133 @@
+"""Accuracy and CPU time beside the peers. The extractors take turns on each page, so noise hits them alike."""
+
+from __future__ import annotations
+
+import logging
+import re
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from statistics import mean
+from typing import Any
+
+import lxml.html
+import trafilatura
+from corpora import Record, corpora, f1, parser_for, print_row
+
+from scrapy_maintext import extract
+from scrapy_maintext.algorithms import ALGORITHMS
+
+Found = dict[str, Any]
+METADATA = "title", "authors", "date"
+
+
+def ours(page: Record, algorithm: str = "learned", body: str = "text") -> Found:
+    article = extract(page["html"], page["url"], algorithm=algorithm, model=page["model"])
+    return {"text": getattr(article, body)}
+
+
+def ours_with_metadata(page: Record) -> Found:
+    article = extract(page["html"], page["url"], model=page["model"])
+    return {"text": article.text, "title": article.title, "authors": article.authors, "date": article.published}
+
+
+def with_trafilatura(page: Record, **options: Any) -> Found:
+    return {"text": trafilatura.extract(page["html"], url=page["url"], include_comments=False, **options)}
+
+
+def trafilatura_with_metadata(page: Record) -> Found:
+    found = trafilatura.bare_extraction(page["html"], url=page["url"], include_comments=False, with_metadata=True)
+    return {"text": found.text, "title": found.title, "authors": [found.author or ""], "date": found.date}
+
+
+def with_readability(page: Record) -> Found:
+    from readability import Document
+
+    tree = lxml.html.fromstring(Document(page["html"]).summary())
+    for element in tree.iter("p", "div", "li", "td", "th", "br", "pre", "h1", "h2", "h3", "h4"):
+        element.tail = f"\n{element.tail or ''}"
+    return {"text": tree.text_content()}
+
+
+def with_resiliparse(page: Record) -> Found:
+    from resiliparse.extract.html2text import extract_plain_text
+
+    return {"text": extract_plain_text(page["html"], main_content=True, alt_texts=False, comments=False)}
+
+
+def parse_only(page: Record) -> Found:
+    lxml.html.fromstring(page["html"].encode(), parser=lxml.html.HTMLParser(encoding="utf-8", huge_tree=True))
+    return {}
+
+
+# In each suite, times are given against the first.
+SUITES: dict[str, dict[str, Callable[[Record], Found]]] = {
+    "text": {"trafilatura": with_trafilatura, "maintext": ours, "lxml alone": parse_only},
+    "peers": {"trafilatura": with_trafilatura, "readability": with_readability, "resiliparse": with_resiliparse},
+    "metadata": {"trafilatura": trafilatura_with_metadata, "maintext": ours_with_metadata},
+    "markdown": {
+        "trafilatura": partial(with_trafilatura, output_format="markdown", include_links=True, include_images=True),
+        "maintext": partial(ours, body="markdown"),
+    },
+    "classic": {"trafilatura": with_trafilatura}
+    | {name: partial(ours, algorithm=name) for name in list(ALGORITHMS)[1:]},
+}
+
+
+def is_miss(field: str, page: Record, found: Found) -> bool:
+    def words(value: Any) -> set[str]:
+        return set(re.findall(r"\w+", (" ".join(value) if isinstance(value, list) else value or "").lower()))
+
+    if not page.get(field):
+        return False
+    return (
+        str(found.get(field))[:10] != page[field] if field == "date" else words(found.get(field)) != words(page[field])
+    )
+
+
+def run_suite(suite: str, corpus: str, pages: list[Record]) -> None:
+    results, seconds = defaultdict(list), defaultdict(float)
+    for page in {page["model"]: page for page in pages}.values():  # Imports and models load first.
+        for extractor in SUITES[suite].values():
+            attempt(extractor, page)
+    for page in pages:
+        for name, extractor in SUITES[suite].items():
+            start = time.process_time()
+            results[name].append(attempt(extractor, page))
+            seconds[name] += time.process_time() - start
+    for name, found in results.items():
+        scores = [f1(corpus, page, each.get("text") or "") for page, each in zip(pages, found, strict=True)]
+        misses = [f"{sum(map(partial(is_miss, field), pages, found))} {field} misses" for field in METADATA]
+        speed = f"{1000 * seconds[name] / len(pages):.1f} ms", f"{seconds['trafilatura'] / seconds[name]:.1f}x"
+        poor = f"{sum(score < 0.5 for score in scores)} of {len(pages)} under 0.5"
+        print_row(corpus, name, mean(scores), poor, *speed, *misses * (suite == "metadata"))
+
+
+def attempt(extractor: Callable[[Record], Found], page: Record) -> Found:
+    try:
+        return extractor(page)
+    except Exception:
+        return {}
+
+
+def calibration(pages: list[tuple[str, Record]]) -> None:
+    bands = defaultdict(list)
+    for corpus, page in pages:
+        article = extract(page["html"], page["url"], model=page["model"])
+        band = max(low for low in (0, 0.5, 0.7, 0.9) if article.confidence >= low)
+        bands[band].append((article.confidence, f1(corpus, page, article.text)))
+    for band, rows in sorted(bands.items()):
+        print_row(f"confidence from {band}", f"{len(rows)} pages", *map(mean, zip(*rows, strict=True)))
+
+
+if __name__ == "__main__":
+    parser = parser_for(__doc__)
+    parser.add_argument("--suite", choices=[*SUITES, "confidence"], default="text")
+    arguments = parser.parse_args()
+    logging.disable()
+    if arguments.suite == "confidence":
+        calibration([(corpus, page) for corpus, pages in corpora(arguments) for page in pages])
+    else:
+        for corpus, pages in corpora(arguments):
+            run_suite(arguments.suite, corpus, pages)

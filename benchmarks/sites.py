@@ -1,0 +1,81 @@
+"""What site memory and tuning gain on sites with ten or more pages."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from statistics import mean
+
+from corpora import Record, corpora, f1, parser_for, print_row
+
+from scrapy_maintext import Options
+from scrapy_maintext.alignment import align
+from scrapy_maintext.body import body_of, text_of
+from scrapy_maintext.job import run_job
+from scrapy_maintext.labelled import labelled_page
+from scrapy_maintext.memory.sites import SiteMemory
+from scrapy_maintext.options import SiteOptions, site_of
+from scrapy_maintext.page.read import read_page
+from scrapy_maintext.tuning.tune import tune
+
+LEAST_PAGES, TUNED_ON = 10, 5
+
+
+def texts(pages: list[Record], options: Options, memory: SiteMemory | None = None) -> list[str]:
+    found = []
+    for page in pages:
+        outcome = run_job(page["html"], page["url"], options, (), memory and memory.template("site"))
+        if memory and outcome.sighting:
+            memory.learn("site", outcome.sighting)
+        found.append(outcome.values["text"])
+    return found
+
+
+def best_possible(record: Record) -> str:
+    """The body that a perfect choice of blocks would give."""
+    page = read_page(record["html"], record["url"], Options())
+    return text_of(page, body_of(page, align([block.text for block in page.blocks], labelled_page(record)).share > 0.5))
+
+
+def measure(corpus: str, sites: list[list[Record]], algorithm: str) -> None:
+    scores: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    slowest = 0.0
+
+    def note(name: str, pages: list[Record], before: list[str], after: list[str]) -> None:
+        scores[name] += [
+            (f1(corpus, page, old), f1(corpus, page, new)) for page, old, new in zip(pages, before, after, strict=True)
+        ]
+
+    for pages in sites:
+        options = Options(algorithm, model=pages[0]["model"])
+        plain = texts(pages, options)
+        note("site memory, from cold", pages, plain, texts(pages, options, SiteMemory(100_000)))
+        start = time.process_time()
+        tuned = tune([labelled_page(page) for page in pages[:TUNED_ON]], SiteOptions(options, {})).options
+        slowest = max(slowest, time.process_time() - start)
+        note("tuned, on the other pages", pages[TUNED_ON:], plain[TUNED_ON:], texts(pages[TUNED_ON:], tuned or options))
+        note("perfect choice of blocks", pages, plain, [best_possible(page) for page in pages])
+    for name, pairs in scores.items():
+        before, after = map(mean, zip(*pairs, strict=True))
+        print_row(
+            corpus,
+            algorithm,
+            name,
+            f"{len(sites)} sites, {len(pairs)} pages",
+            before,
+            after,
+            f"error cut by {(after - before) / (1 - before):.0%}",
+        )
+    print(f"The slowest tuning took {slowest:.2f} s.")
+
+
+if __name__ == "__main__":
+    parser = parser_for(__doc__)
+    parser.add_argument("--algorithm", default="learned")
+    arguments = parser.parse_args()
+    for corpus, records in corpora(arguments):
+        by_site = defaultdict(list)
+        for record in records:
+            by_site[site_of(record["url"])].append(record)
+        if large := [pages for pages in by_site.values() if len(pages) >= LEAST_PAGES]:
+            measure(corpus, large, arguments.algorithm)

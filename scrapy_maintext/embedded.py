@@ -1,0 +1,25 @@
+"""A body that is only in the page's JSON-LD, for a script to show."""
+
+from __future__ import annotations
+
+import re
+from html import escape, unescape
+
+from .metadata.linked_data import linked_data
+from .options import Options
+from .page.page import Page
+from .page.parse import parse
+
+
+def embedded_body(page: Page, shown: int, options: Options) -> Page | None:
+    """*page* with the blocks of its ``articleBody``, if the markup, with *shown* characters of body, lacks them."""
+    body = next(iter(linked_data(page).values("articleBody")), None)
+    if not isinstance(body, str) or len(body) < 2 * shown + 100:
+        return None
+    markup = unescape(body) if "&lt;p" in body else body
+    if not re.search(r"</p>|<br", markup):
+        markup = "".join(f"<p>{escape(unescape(line))}</p>" for line in markup.splitlines())
+    embedded = Page(page.root, page.url, options, parse(markup.encode(errors="ignore"), options))
+    middle = embedded.blocks[len(embedded.blocks) // 2].text if embedded.blocks else ""
+    phrase = middle[len(middle) // 2 :][:30]
+    return embedded if phrase and not any(phrase in block.text for block in page.blocks) else None
