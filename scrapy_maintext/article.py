@@ -11,7 +11,7 @@ from .algorithms import Verdict
 from .algorithms.learned import confidence
 from .body import body_of, judge, text_of, wrappers_of
 from .embedded import embedded_body
-from .metadata import authors, dates, identity, language
+from .metadata import authors, dates, identity, language, title
 from .metadata.sources import Sources
 from .options import Options
 from .page.page import Page
@@ -79,7 +79,7 @@ class Article:
 
     @cached_property
     def title(self) -> str | None:
-        return identity.title(self._sources)
+        return title.title(self._sources)
 
     @cached_property
     def authors(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from .render.text import render_text
 
 _SHORTEST_REPEAT = 80  # Bytes. Shorter text recurs on purpose: refrains, prices, "Thanks!"
 _LONGEST_VERSE = 200
-_LONGEST_PULL_QUOTE = 400
+_LONGEST_QUOTE = 400
+_TEXT_RANK = 7  # Below that of <h6>.
 
 
 def judge(page: Page, options: Options) -> Verdict:
@@ -45,9 +46,7 @@ def body_of(page: Page, kept: Mask) -> Mask:
         if label.startswith(("table", "dl", "ul", "ol")):
             if (end - start) / 2 <= count < end - start and _is_one_piece(element, end - start):
                 body[start:end] = True
-        elif (
-            end - start < 4 and (label.startswith(("blockquote", "aside", "figure")) or "ull" in label) and body[start]
-        ):
+        elif count == end - start < 4 and (label.startswith(("blockquote", "aside", "figure")) or "ull" in label):
             quotes.append((element, label, start, end))
     aside = [at for at in (*page.captions, page.headline) if at is not None and body[at]]
     # Unless they are all that there is, as in a gallery or a one-line post.
@@ -87,7 +86,7 @@ def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, i
     texts = [(at, page.blocks[at]) for at in body.nonzero()[0].tolist()] if quotes else []
     for element, label, start, end in quotes:
         quote = page.blocks[start].text.strip("\"'“”‘’„«»….,!? ")
-        if not 25 < len(quote) < _LONGEST_PULL_QUOTE:
+        if not 25 < len(quote) < _LONGEST_QUOTE:
             continue
         middle, is_named = quote[2:24], "pull" in label.lower()
         for at, block in texts:
@@ -102,49 +101,39 @@ def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, i
 def _drop_empty_sections(blocks: list[Block], body: Mask) -> None:
     """A heading goes when the text under it was dropped. In a listing, though, headings are the text."""
     order = body.nonzero()[0].tolist()
-    headings = [at for at in order if blocks[at].element.tag in HEADINGS]
-    if 2 * len(headings) >= len(order):
+    if 2 * sum(blocks[at].element.tag in HEADINGS for at in order) >= len(order):
         return
-    following = dict(pairwise(order))
-    for at in reversed(headings):
-        after = following.get(at)
-        while after is not None and not body[after]:
-            after = following.get(after)
-        if (
-            at + 1 < len(blocks)
-            and not body[at + 1]
-            and not blocks[at].linked
-            and len(blocks[at].text) < _SHORTEST_REPEAT
-        ):
-            body[at] = after is not None and not "h1" <= str(blocks[after].element.tag) <= str(blocks[at].element.tag)
+    next_rank = 1  # Of the next block that stays. The body's end closes every section, and text none.
+    for at in reversed(order):
+        block = blocks[at]
+        rank = int(str(block.element.tag)[1]) if block.element.tag in HEADINGS else _TEXT_RANK
+        lost_text = next_rank <= rank < _TEXT_RANK and at + 1 < len(blocks) and not body[at + 1]
+        if lost_text and not block.linked and len(block.text) < _SHORTEST_REPEAT:
+            body[at] = False
+        else:
+            next_rank = rank
 
 
 def _drop_repeats(blocks: list[Block], body: Mask) -> None:
-    """Pages repeat a lead, or the whole body for another size of screen."""
+    """Pages repeat their lead, or a whole passage for another size of screen."""
     order = body.nonzero()[0].tolist()
     texts = [blocks[at].text for at in order]
-    if len(set(texts)) == len(texts):
-        return
     first: dict[str, int] = {}
-    originals = [first.setdefault(text, rank) for rank, text in enumerate(texts)]
-    for rank, original in enumerate(originals):
-        if original == rank or not body[order[rank]] or not _repeats_by_accident(blocks, order[rank]):
-            continue
-        # The short blocks around it go too, as far as they follow the original.
-        offset = rank - original
-        while (
-            original > 0
-            and texts[original - 1] == texts[original - 1 + offset]
-            and body[order[original - 1 + offset]]
-            and original - 1 + offset > originals[rank]
-        ):
-            original -= 1
-        while original + offset < len(texts) and texts[original] == texts[original + offset]:
-            body[order[original + offset]] = False
-            original += 1
+    originals = list(map(first.setdefault, texts, range(len(texts))))
+    rank = 0
+    while rank < len(texts) and len(first) < len(texts):
+        original, size = originals[rank], 0
+        while original + size < rank and rank + size < len(texts) and texts[original + size] == texts[rank + size]:
+            size += 1
+        copy = order[rank : rank + size]
+        # One paragraph far from its twin is likelier a note that a manual gives again on purpose.
+        is_echo = original < 3 or original + size == rank or sum(map(len, texts[rank : rank + size])) > _LONGEST_QUOTE
+        if is_echo and any(_never_recurs(blocks, at) for at in copy):
+            body[copy] = False
+        rank += max(size, 1)
 
 
-def _repeats_by_accident(blocks: list[Block], at: int) -> bool:
+def _never_recurs(blocks: list[Block], at: int) -> bool:
     block = blocks[at]
     is_line = block.continues or (at + 1 < len(blocks) and blocks[at + 1].continues)
     if block.is_code or len(block.text.encode()) < (_LONGEST_VERSE if is_line else _SHORTEST_REPEAT):

@@ -60,7 +60,8 @@ def plot(article: Article) -> str:
     line, right = _y(verdict.threshold), _WIDTH - _RIGHT
     ticks = "".join(f'<text x="{_LEFT - 6}" y="{_y(tick) + 4}" text-anchor="end">{tick}</text>' for tick in (0, 0.5, 1))
     name = "select" if article.page.selected else article.options.algorithm
-    return f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" font-family="sans-serif" font-size="12" fill="#4b5563">
+    return f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}"
+font-family="sans-serif" font-size="12" fill="#4b5563">
 <rect width="{_WIDTH}" height="{_HEIGHT}" fill="#fff"/>{"".join(shapes)}{ticks}
 <path d="M{_LEFT} {_TOP}V{floor}H{right}" fill="none" stroke="{_DROPPED}"/>
 <path d="M{_LEFT} {line:.1f}H{right}" stroke="{_THRESHOLD}" stroke-dasharray="6 4"/>
@@ -77,4 +78,5 @@ def _y(score: float) -> float:
 
 
 def _rect(left: float, right: float, top: float, paint: str, inner: str = "") -> str:
-    return f'<rect x="{left:.1f}" y="{top:.1f}" width="{right - left:.2f}" height="{_y(0) - top:.1f}" {paint}>{inner}</rect>'
+    box = f'x="{left:.1f}" y="{top:.1f}" width="{right - left:.2f}" height="{_y(0) - top:.1f}"'
+    return f"<rect {box} {paint}>{inner}</rect>"

@@ -93,6 +93,7 @@ ITEM_TYPES = [
     ScrapyItem,
     _class("Data", dataclasses.dataclass),
     _class("FrozenData", dataclasses.dataclass(frozen=True, slots=True)),
+    _class("LateData", dataclasses.dataclass, text=dataclasses.field(init=False)),
     _class("Attrs", attrs.define),
     _class("FrozenAttrs", attrs.frozen),
     _class("Model", lambda made: made, pydantic.BaseModel),

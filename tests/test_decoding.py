@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.http import HtmlResponse
 from scrapy.responsetypes import responsetypes
 from scrapy.settings import Settings
-from spiders import ADDON
+from spiders import ADDON, PIPELINE
 
 from scrapy_maintext import DecodingMiddleware, extract
 from scrapy_maintext.decoding import to_utf8
@@ -107,6 +107,15 @@ def test_relabelling_keeps_the_bytes_and_the_encoding_of_queries(site, crawl):
     url = site.add("/zipped", gzip.compress(body), "text/html; charset=utf-8", Content_Encoding="gzip")
     [item] = crawl("as_seen", [url], **ADDON).items
     assert (item["body"], item["links"]) == (body, [f"{site.url}/find?q=%EC%E8%F0"])
+
+
+@pytest.mark.parametrize("callback", ["with_html", "with_body"])
+def test_the_pipeline_alone_decodes_its_pages_too(site, crawl, callback):
+    urls = [
+        site.add("/false", html(RUSSIAN).encode("cp1251"), "text/html; charset=utf-8"),
+        site.add("/true", html("Да").encode("koi8-r"), "text/html; charset=koi8-r"),
+    ]
+    assert {item["text"] for item in crawl(callback, urls, MAINTEXT_SELECT="p", **PIPELINE).items} == {RUSSIAN, "Да"}
 
 
 def test_a_domain_can_force_its_encoding(site, crawl):

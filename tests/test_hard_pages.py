@@ -49,6 +49,10 @@ def test_a_script_that_looks_like_a_crowded_tag_is_no_reason_to_refuse():
     assert rendered("<SCRIPT>if (a<b " + "c " * 9_000 + "</SCRIPT><p>Text").text == "Text"
 
 
+def test_text_after_the_end_survives_an_unprunable_page():
+    assert rendered('<p title="<textarea ">One</p></body></html><p>Two').text == "One\n\nTwo"
+
+
 def test_binary_gives_no_garbage():
     with pytest.raises(NotHtmlError):
         extract(PAGES["binary"].build()[8:])

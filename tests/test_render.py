@@ -2,6 +2,7 @@ import io
 import re
 from html import escape
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +11,7 @@ from markdown_it import MarkdownIt
 from samples import PARAGRAPHS, STORY, TEXT, URL, page, rendered
 from scrapy import exporters
 
-from scrapy_maintext import extract
+from scrapy_maintext import Verdict, extract
 from scrapy_maintext.article import ATTRIBUTES
 from scrapy_maintext.page.characters import one_line
 
@@ -121,6 +122,24 @@ def test_html_keeps_structure_and_nothing_else():
 def test_a_pull_quote_is_not_repeated():
     quote = '<blockquote class="pullquote">“One plank in five had rotted through”</blockquote>'
     assert extract(page(quote + STORY), select=".story").text == TEXT
+
+
+def test_a_manual_may_give_a_note_again():
+    note = "<p>This function is not safe to call from more than one thread at a time, so take the lock before.</p>"
+    assert rendered(STORY + "".join(f"<h2>{name}</h2>{note}" for name in "ab")).text.count("take the lock") == 2
+
+
+def test_a_heading_goes_with_its_section():
+    assert extract(
+        page(f"{STORY}<h2>Related</h2><p class=x>Gone</p>"), algorithm="test_render.all_but_x"
+    ).text.endswith(PARAGRAPHS[-1])
+
+
+def all_but_x(page, options):
+    return Verdict.cut(
+        np.array([block.element.getparent().get("class") == "story" and block.text != "Gone" for block in page.blocks]),
+        0.5,
+    )
 
 
 def test_a_reply_may_quote_a_post():

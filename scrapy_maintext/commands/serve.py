@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import socket
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,12 +25,10 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         print(f"{path} is new. Crawl with MAINTEXT_SAMPLES set to it, or add pages in the workbench.")
     Store(path, create=True).close()
     try:
-        app = create_app(path, settings.domains)
-        server = create_server(
-            app, host="127.0.0.1", port=arguments.port, threads=6, max_request_body_size=4 * LARGEST_UPLOAD
-        )
-    except (OSError, OverflowError, ValueError) as error:
+        listener = socket.create_server(("127.0.0.1", arguments.port))
+    except (OSError, OverflowError) as error:
         raise MainTextError(f"cannot listen on port {arguments.port}: {error}; choose another with --port") from None
-    print(f"The workbench is at http://127.0.0.1:{server.effective_port}/ (Ctrl-C stops it)", flush=True)
-    server.run()
+    print(f"The workbench is at http://127.0.0.1:{listener.getsockname()[1]}/ (Ctrl-C stops it)", flush=True)
+    app = create_app(path, settings.domains)
+    create_server(app, sockets=[listener], threads=6, max_request_body_size=4 * LARGEST_UPLOAD).run()
     return 0

@@ -36,7 +36,7 @@ class DecodingMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def process_response(self, request: Request | None, response: Response) -> Response:
         try:
             return self._decoded(request, response) if _is_page(response) else response
         except Exception:
@@ -44,7 +44,7 @@ class DecodingMiddleware:
             self._stats.inc_value("maintext/decoding/failed")
             return response
 
-    def _decoded(self, request: Request, response: Response) -> Response:
+    def _decoded(self, request: Request | None, response: Response) -> Response:
         try:
             options = self._settings.options_for(response.url, request)
         except OptionError:  # The pipeline reports it.

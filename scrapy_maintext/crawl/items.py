@@ -27,12 +27,19 @@ def html_of(item: Any, field: str) -> str | bytes | Response | None:
 
 def _value(item: Any, field: str, is_joined: bool = False) -> Any:
     """Item loaders and queries give lists."""
-    value = ItemAdapter(item).get(field) if ItemAdapter.is_item(item) else None
+    value = _get(item, field) if ItemAdapter.is_item(item) else None
     if not isinstance(value, list) or not value:
         return value
     if is_joined and len(value) > 1 and all(isinstance(each, str | Selector) for each in value):
         return "".join(each if isinstance(each, str) else each.get() for each in value)
     return value[0]
+
+
+def _get(item: Any, field: str) -> Any:
+    try:
+        return ItemAdapter(item).get(field)
+    except AttributeError:  # It is declared with init=False.
+        return None
 
 
 def can_hold(item: Any, field: str) -> bool:
@@ -42,7 +49,7 @@ def can_hold(item: Any, field: str) -> bool:
 
 def is_unset(item: Any, field: str) -> bool:
     """A class's field must have some value, so there an empty one is no more than its default."""
-    value = ItemAdapter(item).get(field)
+    value = _get(item, field)
     return value is None or (not isinstance(item, Mapping) and value in ("", [], (), 0))
 
 

@@ -12,6 +12,7 @@ from scrapy.http import Response, TextResponse
 from ..errors import MainTextError
 from ..job import Outcome
 from ..options import Options, site_of
+from .decoding import DecodingMiddleware
 from .extractor import Extractor
 from .items import REMOVED, can_hold, html_of, is_unset, url_of, with_changes
 from .origins import Origins, names
@@ -32,6 +33,7 @@ class MainTextPipeline:
         self._settings = read_settings(crawler.settings)
         self._origins = Origins.of(crawler)
         self._extractor = Extractor(self._settings, crawler.settings.get("JOBDIR"))
+        self._decoder: DecodingMiddleware | None = DecodingMiddleware(crawler)  # Unless the crawl has its own.
         self._crawler = crawler
         self._outcomes: WeakKeyDictionary[Response, Outcome] = WeakKeyDictionary()  # For a page's further items.
         self._unfit_classes: set[type] = set()
@@ -40,6 +42,10 @@ class MainTextPipeline:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    def open_spider(self) -> None:
+        if self._crawler.get_downloader_middleware(DecodingMiddleware):
+            self._decoder = None
 
     def close_spider(self) -> None:
         self._extractor.close()
@@ -51,7 +57,7 @@ class MainTextPipeline:
         try:
             response = html if isinstance(html, Response) else self._origins.find(item, url, html)
             if response is not None and (names(url, response) or (url is None and html is not None)):
-                url, html = response.url, html or response
+                url, html = response.url, response if _is_all_of(html, response) else html
             if html is None:
                 return item
             if (options := settings.options_for(url, None if response is None else response.request)) is None:
@@ -75,7 +81,8 @@ class MainTextPipeline:
         if response is not None and response in self._outcomes:
             return self._outcomes[response]
         if isinstance(html, Response):
-            html = html.text if isinstance(html, TextResponse) and not options.encoding else html.body
+            decoded = self._decoder.process_response(html.request, html) if self._decoder else html
+            html = decoded.text if isinstance(decoded, TextResponse) else decoded.body
         outcome = await self._extractor.extract(html, url, options, tuple(self._settings.fields))
         if outcome.selector_missed:
             self._count("selector_missed", url)
@@ -101,7 +108,7 @@ class MainTextPipeline:
             return True
         if type(item) not in self._unfit_classes:
             self._unfit_classes.add(type(item))
-            message = "%s has no field %r for the article's body, so its items keep their HTML. Add it, or set MAINTEXT_FIELDS."
+            message = "%s has no field %r for the body, so its items keep their HTML. Add it, or set MAINTEXT_FIELDS."
             logger.error(message, type(item).__name__, wanted[0])
         return False
 
@@ -135,3 +142,8 @@ class MainTextPipeline:
         ):
             self._troubled_sites.add(site)
             self._crawler.stats.inc_value(f"maintext/sites/{site}/{name}")
+
+
+def _is_all_of(html: object, response: Response) -> bool:
+    """If so the response is the better source: it has the bytes and their labels."""
+    return html is None or html == (getattr(response, "text", None) if isinstance(html, str) else response.body)

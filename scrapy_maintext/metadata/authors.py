@@ -21,7 +21,8 @@ _TAGS = "author", "article:author", "parsely-author", "citation_author", "dc.cre
 _AUTHOR_LABEL = re.compile(r"author|byline|autor|auteur|writer|username", re.IGNORECASE)
 _NOT_NAME_LABEL = re.compile(r"bio|desc|role|job|position|title|date|time|social|follow|photo|label", re.IGNORECASE)
 _FULL_NAME = re.compile(
-    r"(?:^|[·•|] |\d{4} )([A-ZÀ-Þ][a-zß-ž-]+(?:-[A-Z][a-z]+)?(?: [A-Z]\.)? [A-ZÀ-Þ][a-zß-ž'’-]+)(?=$| [·•|]| [A-Z][a-z]{2,8}\.? \d)"
+    r"(?:^|[·•|] |\d{4} )([A-ZÀ-Þ][a-zß-ž-]+(?:-[A-Z][a-z]+)?(?: [A-Z]\.)? [A-ZÀ-Þ][a-zß-ž'’-]+)"
+    r"(?=$| [·•|]| [A-Z][a-z]{2,8}\.? \d)"
 )
 _NOT_NAME_WORD = re.compile(
     r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|The|All|No|Last)\b"

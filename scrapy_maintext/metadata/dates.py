@@ -13,7 +13,8 @@ from .language import declared_language, language
 from .sources import Sources, value_of
 
 _PUBLISHED_TAGS = """article:published_time og:article:published_time og:published_time datepublished
-    article:published article.published published_time publish-date published-date published_date published_at publish_date publishdate pubdate
+    article:published article.published published_time publish-date published-date published_date
+    published_at publish_date publishdate pubdate
     publication_date parsely-pub-date sailthru.date cxenseparse:publishtime citation_publication_date
     citation_date dc.date.issued dcterms.issued dcterms.created dc.date.created dc.date dcterms.date
     ms.date date""".split()  # noqa: SIM905

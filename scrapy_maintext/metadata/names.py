@@ -5,21 +5,26 @@ from __future__ import annotations
 import re
 
 BY = re.compile(
-    r"(?:\b(?:(?:written|started|submitted|posted|published|story|words|reporting|text|article|reported) )?by\b|\bauthors?\b|\bcontributors?(?=:)|\bBy(?-i:(?=[A-Z][a-z]))|"
-    r"\b(?:ein (?:artikel|beitrag|kommentar) )?von\b|\bautor(?:in|en|a|es)?\b|\b(?:écrit |rédigé |escrito )?p[ao]r\b|\bdoor\b|"
-    r"\bav\b|\baf\b|\btekst\b|\bавтор\b|\boleh\b|作者|文\s?[/｜|]|撰文|记者|記者)\s*[:：]?\s*",
-    re.IGNORECASE,
+    r"""(?: \b(?:(?:written|started|submitted|posted|published|story|words|reporting|text|article|reported)\ )?by\b
+        | \bBy(?-i:(?=[A-Z][a-z])) | \bauthors?\b | \bcontributors?(?=:)
+        | \b(?:ein\ (?:artikel|beitrag|kommentar)\ )?von\b | \b(?:écrit\ |rédigé\ |escrito\ )?p[ao]r\b
+        | \b(?:autor(?:in|en|a|es)?|door|av|af|tekst|автор|oleh)\b | 作者 | 文\s?[/｜|] | 撰文 | 记者 | 記者
+    ) \s* [:：]? \s*""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _LIST_MARK = re.compile(r"\s*(?:[,;、，&/|•·●»]|\s(?:and|und|et|y|e|og|och|en|и|with|[-–—])\s)\s*", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）|\S*@\S+|https?://\S+")
 _AFTER_NAME = re.compile(
-    r"\s(?:on|in|at|for|from|am|aus|updated|published|posted|last|follow|view|is|has)\b.*|(?:^|\s)(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? )?\S*(?<![^\W\d])(?<![\d_])\d.*|\s?[:：].*",
-    re.IGNORECASE,
+    r"""\s(?:on|in|at|for|from|am|aus|updated|published|posted|last|follow|view|is|has)\b.*
+    | (?:^|\s)(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?\ )?\S*(?<!\w)\d.*  # A date or a count.
+    | \s?[:：].*""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _ROLE = re.compile(
     r"\b(?:(?:senior|chief|staff|contributing|managing|associate|deputy|assistant|political|guest|freelance)\s+)*"
     r"(?:editor|reporter|correspondent|writer|contributor|columnist|journalist|producer|director|manager|founder|"
-    r"officer|head of|expert|reviewer|specialist|analyst|engineer|ceo|president|redakteur(?:in)?|korrespondent(?:in)?|reporterin)s?\b",
+    r"officer|head of|expert|reviewer|specialist|analyst|engineer|ceo|president|"
+    r"redakteur(?:in)?|korrespondent(?:in)?|reporterin)s?\b",
     re.IGNORECASE,
 )
 _NOT_WRITER = re.compile(
@@ -27,21 +32,8 @@ _NOT_WRITER = re.compile(
 )
 _DEGREE = re.compile(r"(?:[A-Z]{2,5}(?:-[A-Z]+)?®?|Ph\.? ?D\.?|(?:[A-Z]\.){2,}|MSc|BSc|PharmD|PsyD|Esq\.?)")
 _SUFFIX = re.compile(r"(?:Jr|Sr|Inc|Ltd)\.?|LLC|III?")
-_PLACEHOLDERS = frozenset(
-    (
-        "admin",
-        "administrator",
-        "author",
-        "unknown",
-        "anonymous",
-        "none",
-        "null",
-        "by",
-        "user",
-        "brand",
-        "topic author",
-        "n/a",
-    )
+_PLACEHOLDER = re.compile(
+    r"admin(?:istrator)?|(?:topic )?author|unknown|anonymous|none|null|by|user|brand", re.IGNORECASE
 )
 
 
@@ -80,5 +72,5 @@ def _could_be_name(name: str) -> bool:
         and name[-1] not in "。!?"
         and name.count(" ") < 6
         and name[0].isalpha()
-        and name.lower() not in _PLACEHOLDERS
+        and not _PLACEHOLDER.fullmatch(name)
     )

@@ -27,7 +27,10 @@ def parse(markup: bytes, options: Options) -> Element:
         parser = _parser()
         root: Element | None = etree.fromstring(markup or b" ", parser)
         if not parser.error_log.filter_types(etree.ErrorTypes.ERR_RESOURCE_LIMIT):
-            return etree.Element("html") if root is None else root
+            if root is None:
+                return etree.Element("html")
+            root.extend(list(root.itersiblings()))  # What follows an </html> that pruning was not sure of.
+            return root
     builder = _BoundedBuilder(options)
     etree.fromstring(markup, _parser(builder))
     return builder.root

@@ -41,7 +41,8 @@ _PATTERNS = {menus: _pattern(menus) for menus in (False, True)}
 
 # Outside the article, list items that are one short link, and <link> tags that name no address.
 _MENU_ITEMS = re.compile(
-    rb"<li(?:nk (?![^<>]*(?i:canonical))[^<>]*+|(?:\s[^<>]*+)?>%(tags)b<a\s[^<>]*+>%(tags)b[^<]{0,48}+%(tags)b</a>%(tags)b</li)>"
+    rb"<li(?:nk (?![^<>]*(?i:canonical))[^<>]*+"
+    rb"|(?:\s[^<>]*+)?>%(tags)b<a\s[^<>]*+>%(tags)b[^<]{0,48}+%(tags)b</a>%(tags)b</li)>"
     % {b"tags": rb"\s*+(?:</?(?:span|div|img|svg|i|b|strong)\b[^<>]*+>\s*+)*+"}
 )
 _ARTICLE_START = re.compile(rb"<(?:h1|main|article)[\s>]")

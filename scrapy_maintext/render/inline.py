@@ -105,9 +105,13 @@ def _nested(runs: list[tuple[Style, Mark | str]], depth: int) -> list[Mark | str
     content: list[Mark | str] = []
     for marks, group in groupby(runs, lambda run: run[0][depth : depth + 1]):
         alike = list(group)
-        content += [Mark(tag, url, _nested(alike, depth + 1)) for tag, url in marks]
-        for kind, parts in groupby([] if marks else [part for _, part in alike], type):
-            content += ["".join(map(str, parts))] if kind is str else parts
+        if marks:
+            content.append(Mark(marks[0][0], marks[0][1], _nested(alike, depth + 1)))
+        else:
+            kinds = [list(parts) for _, parts in groupby([part for _, part in alike], type)]
+            content += [
+                each for parts in kinds for each in (["".join(map(str, parts))] if isinstance(parts[0], str) else parts)
+            ]
     return content
 
 

@@ -62,7 +62,7 @@ def _cut_short(graph: Graph, target: Floats, size: Floats) -> Mask:
         last = np.flatnonzero(is_body)[np.argmax((graph.prose * np.arange(len(size)))[is_body])]
         rest = (parent == parent[last]) & (graph.peers == graph.peers[last]) & ~is_body & (graph.prose > 0.5)
         rest[:last] = False
-    return rest & (rest.sum() >= 4)
+    return rest if rest.sum() >= 4 else np.zeros_like(rest)
 
 
 def _spread_to_peers(graph: Graph, target: Floats, size: Floats) -> tuple[Floats, Floats]:

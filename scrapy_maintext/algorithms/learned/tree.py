@@ -57,4 +57,4 @@ class Tree:
         keys = depths * count + starts
         by_key = keys.argsort()
         wanted = np.maximum(self.depth[:, None] - (0, 1, count + 1), 1) * count + position[:, None]
-        return by_key.take(keys[by_key].searchsorted(wanted, "right") - 1)
+        return np.asarray(by_key[keys[by_key].searchsorted(wanted, "right") - 1])

@@ -52,8 +52,9 @@ def _in_invented_frame(w: Writer) -> str:
         title, message = clutter.dead_end(w)
         return frames.invented_frame(w, title, f"<h1>{title}</h1>" * w.chance(0.7) + message, "")
     kinds = {
-        bodies.article: 9, bodies.brief: 4, bodies.manual: 5, bodies.thread: 3, bodies.live_blog: 1, bodies.questions: 1,
-        bodies.round_up: 1, bodies.one_table: 1, bodies.recipe: 1, bodies.verse: 0.6, bodies.log: 0.5, bodies.listing: 2.5,
+        bodies.article: 9, bodies.brief: 4, bodies.manual: 5, bodies.thread: 3, bodies.live_blog: 1,
+        bodies.questions: 1, bodies.round_up: 1, bodies.one_table: 1, bodies.recipe: 1, bodies.verse: 0.6,
+        bodies.log: 0.5, bodies.listing: 2.5,
     }  # fmt: skip
     kind = w.random.choices(list(kinds), list(kinds.values()))[0]
     is_story = kind not in (bodies.manual, bodies.thread, bodies.listing)

@@ -27,7 +27,8 @@ def heading(w: Writer, level: int = 2) -> str:
 def bullets(w: Writer, depth: int = 0) -> str:
     tag, is_short = w.pick("ul", "ol"), w.chance(0.65)
     items = "".join(
-        f"<li>{w.say(w.phrase(1, 5) if is_short else w.sentences(1))}{bullets(w, depth + 1) if w.chance(0.2 - depth / 10) else ''}</li>"
+        f"<li>{w.say(w.phrase(1, 5) if is_short else w.sentences(1))}"
+        f"{bullets(w, depth + 1) if w.chance(0.2 - depth / 10) else ''}</li>"
         for _ in w.times(1 if depth else 2, 5)
     )
     return f"<{tag}>{items}</{tag}>"
@@ -174,7 +175,8 @@ def live_blog(w: Writer) -> str:
         w.wrap(
             tag,
             "live-post|update|entry|liveblog-item|",
-            f"<time>{w.number() % 24}:{10 + w.number() % 50}</time>{heading(w, 3) if has_titles else ''}{paragraphs(w, 1, 2)}",
+            f"<time>{w.number() % 24}:{10 + w.number() % 50}</time>"
+            f"{heading(w, 3) if has_titles else ''}{paragraphs(w, 1, 2)}",
         )
         for _ in w.times(3, 9)
     )

@@ -86,7 +86,8 @@ def pitch(w: Writer) -> str:
 
 
 def read_more(w: Writer) -> str:
-    text = f"{w.one_of('Read more|READ MORE|Related|See also|Also read|Don’t miss|Lesen Sie auch')}: {w.link(w.phrase(5, 11))}"
+    lead = w.one_of("Read more|READ MORE|Related|See also|Also read|Don’t miss|Lesen Sie auch")
+    text = f"{lead}: {w.link(w.phrase(5, 11))}"
     return f"<p><strong>{text}</strong></p>" if w.chance(0.5) else f"<p>{text}</p>"
 
 

@@ -71,7 +71,8 @@ def invented_frame(w: Writer, title: str, article: str, after: str) -> str:
         ["plain", "table", "form", "noscript", "open aside", "streamed", "bare"], [30, 3, 2, 2, 2, 2, 3]
     )[0]
     page = {
-        "table": f"<table><tr><td colspan=2>{header}</td></tr><tr><td>{'</td><td>'.join(columns)}</td></tr></table>{footer}",
+        "table": f"<table><tr><td colspan=2>{header}</td></tr>"
+        f"<tr><td>{'</td><td>'.join(columns)}</td></tr></table>{footer}",
         "form": f"<form>{header}{''.join(columns)}{footer}</form>",
         "noscript": f"{header}<noscript>{main}</noscript>{sidebar}{footer}",
         "open aside": f"{header}<div>{sidebar.removesuffix('</aside>')}{main}</div>{footer}",
