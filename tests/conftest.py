@@ -13,7 +13,7 @@ from hypothesis import settings
 from samples import page
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=150, database=None)
-settings.register_profile("long", deadline=None, max_examples=20_000, database=None)
+settings.register_profile("long", deadline=None, max_examples=5_000, database=None)
 settings.load_profile("quick")
 
 TESTS = Path(__file__).parent

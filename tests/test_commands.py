@@ -117,6 +117,7 @@ def test_compare_lists_every_algorithm(maintext):
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
+        (["extract"], "standard input: it is empty"),
         (["explain", "gone.html"], "gone.html: No such file"),
         (["extract", "page.html", "-a", "magic"], "'magic'"),
         (["extract", "page.html", "-o", "page.html"], "overwritten"),

@@ -31,13 +31,16 @@ class Source:
     def read(self, options: Options) -> str | bytes:
         if isinstance(self.content, MainTextError):
             raise self.content
-        if not isinstance(self.content, Path):
-            return self.content
-        try:
-            with self.content.open("rb") as file:
-                return file.read(options.max_size + 1)
-        except OSError as error:
-            raise MainTextError(error.strerror) from None
+        content = self.content
+        if isinstance(content, Path):
+            try:
+                with content.open("rb") as file:
+                    content = file.read(options.max_size + 1)
+            except OSError as error:
+                raise MainTextError(error.strerror) from None
+        if not content:
+            raise MainTextError("it is empty")
+        return content
 
 
 def is_url(name: str) -> bool:

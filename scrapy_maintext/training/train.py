@@ -20,6 +20,7 @@ from ..errors import MainTextError
 from ..labelled import LabelledPage
 from .calibration import calibrate
 from .composed import compose
+from .ensemble import side_by_side
 from .examples import Example, example_of, fold_of, owner_of
 from .fit import fit
 from .vocabulary import extended_model, new_model
@@ -29,7 +30,8 @@ Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], N
 
 _COMPOSED_PER_PAGE = 4
 _LEAST_TO_CALIBRATE = 300
-_EPOCHS = 15
+# Two short trainings carry over to other kinds of site better than a long one.
+_MEMBERS, _EPOCHS, _ADAPTING_EPOCHS = 2, 10, 20
 _RATE, _ADAPTING_RATE = 0.01, 0.003
 
 
@@ -100,10 +102,13 @@ def _composed(pages: Sequence[LabelledPage], plan: Plan) -> Iterator[LabelledPag
 
 def _fitted(examples: Sequence[Example], plan: Plan, progress: Progress, title: str) -> Model:
     random, real = np.random.default_rng(plan.seed), [each for each in examples if not each.is_composed]
-    start = new_model(real, random) if plan.scratch else extended_model(load_model(None), real)
-    epochs = plan.epochs or _EPOCHS
-    with progress(title, epochs) as advance:
-        return fit(start, examples, epochs, _RATE if plan.scratch else _ADAPTING_RATE, random, advance)
+    epochs, count = plan.epochs or (_EPOCHS if plan.scratch else _ADAPTING_EPOCHS), _MEMBERS if plan.scratch else 1
+    with progress(title, epochs * count) as advance:
+        if not plan.scratch:
+            return fit(extended_model(load_model(None), real), examples, epochs, _ADAPTING_RATE, random, advance)
+        return side_by_side(
+            [fit(new_model(real, random), examples, epochs, _RATE, random, advance) for _ in range(count)]
+        )
 
 
 def _try(page: LabelledPage, model: Path, trials: list[tuple[Floats, float]]) -> float:

@@ -31,7 +31,8 @@ def new_model(examples: Sequence[Example], random: np.random.Generator) -> Model
     for name, buckets in ("labels", labels), ("words", words):
         weights[name] = random.normal(0, 0.03, (len(buckets) + 1, EMBEDDING)).astype(np.float32)
         weights[name][0] = 0
-    for name, (inputs, outputs) in LAYERS.items():
+    for name, (measures, learned, beliefs, outputs) in LAYERS.items():
+        inputs = measures + sum(learned) + beliefs
         weights[name] = random.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32)
         weights[f"{name}_bias"] = np.zeros(outputs, np.float32)
     # Until it is calibrated, confidence is the F1 that the network itself expects.

@@ -7,7 +7,7 @@ neighbours. The next round also knows where the last one believed the body to be
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,19 +21,29 @@ ROUNDS = 2
 EMBEDDING, BLOCK, CONTAINER, MESSAGE = 16, 32, 24, 12
 _BLOCK_BELIEFS, _CONTAINER_BELIEFS = 24, 4
 
-# The inputs and outputs of each layer.
+
+class Layer(NamedTuple):
+    """The widths of a layer's inputs, in the order in which they are joined, and of its output."""
+
+    measures: int
+    learned: tuple[int, ...]
+    beliefs: int
+    output: int
+
+
+# The widths that one network is trained at. A model is several such side by side, and so wider.
 LAYERS = {
-    "block": (BLOCK_MEASURES + 3 * EMBEDDING, BLOCK),
-    "container": (CONTAINER_MEASURES + EMBEDDING, CONTAINER),
+    "block": Layer(BLOCK_MEASURES, (EMBEDDING,) * 3, 0, BLOCK),
+    "container": Layer(CONTAINER_MEASURES, (EMBEDDING,), 0, CONTAINER),
     **{
-        f"{name}{turn}": shape
+        f"{name}{turn}": layer
         for turn in range(ROUNDS)
-        for name, shape in {
-            "message": (BLOCK, MESSAGE),
-            "container": (CONTAINER + MESSAGE + _CONTAINER_BELIEFS, CONTAINER),
-            "answer": (CONTAINER, MESSAGE),
-            "block": (BLOCK + CONTAINER + 9 * MESSAGE + _BLOCK_BELIEFS, BLOCK),
-            "logit": (BLOCK, 1),
+        for name, layer in {
+            "message": Layer(0, (BLOCK,), 0, MESSAGE),
+            "container": Layer(0, (CONTAINER, MESSAGE), _CONTAINER_BELIEFS, CONTAINER),
+            "answer": Layer(0, (CONTAINER,), 0, MESSAGE),
+            "block": Layer(0, (BLOCK, CONTAINER, *(MESSAGE,) * 9), _BLOCK_BELIEFS, BLOCK),
+            "logit": Layer(0, (BLOCK,), 0, 1),
         }.items()
     },
 }

@@ -54,10 +54,10 @@ def _in_invented_frame(w: Writer) -> str:
     kinds = {
         bodies.article: 9, bodies.brief: 4, bodies.manual: 5, bodies.thread: 3, bodies.live_blog: 1,
         bodies.questions: 1, bodies.round_up: 1, bodies.one_table: 1, bodies.recipe: 1, bodies.verse: 0.6,
-        bodies.log: 0.5, bodies.listing: 2.5,
+        bodies.log: 0.5,
     }  # fmt: skip
     kind = w.random.choices(list(kinds), list(kinds.values()))[0]
-    is_story = kind not in (bodies.manual, bodies.thread, bodies.listing)
+    is_story = kind not in (bodies.manual, bodies.thread)
     title = w.phrase(3, 10)
     heading = w.wrap(w.pick("h1", "h1", "h1", "h1", "h2", "div"), "title|headline|entry-title||", title) * w.chance(
         0.93
@@ -77,8 +77,7 @@ def _in_invented_frame(w: Writer) -> str:
     if is_story and w.chance(0.06):
         body += clutter.disclaimer(w)
     inside, outside = (
-        clutter.after_article(w) if kind not in (bodies.thread, bodies.listing) and w.chance(0.35) else ""
-        for _ in range(2)
+        clutter.after_article(w) if kind is not bodies.thread and w.chance(0.35) else "" for _ in range(2)
     )
     article = w.wrap(w.pick("article", "article", "div", "section"), "post|article|entry|story||", top + body + inside)
     if is_story and w.chance(0.12):

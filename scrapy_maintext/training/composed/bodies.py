@@ -202,19 +202,6 @@ def round_up(w: Writer) -> str:
     return f"{opening}<ul>{''.join(items)}</ul>{paragraphs(w, 0, 1)}"
 
 
-def listing(w: Writer) -> str:
-    """With no article above them, teasers or products are what a reader came for."""
-    tag, title, has_prices = w.pick("article", "div", "li"), w.pick("h2", "h3", "div"), w.chance(0.5)
-    opening, cards = paragraphs(w, 0, 1) if w.chance(0.5) else "", []
-    for _ in w.times(6, 30):
-        name = w.wrap(title, "title|name|card-title|", w.link(w.say(w.phrase(3, 9))))
-        detail = (
-            w.wrap("div", "price|", w.say(f"${w.number()}.99")) if has_prices else f"<p>{w.say(w.sentences(1))}</p>"
-        )
-        cards.append(w.wrap(tag, "card|item|product|result|post|", f'<img src="/c.jpg">{name}{detail}'))
-    return opening + w.wrap("ul" if tag == "li" else "div", "grid|list|results|products|", "".join(cards))
-
-
 def one_table(w: Writer) -> str:
     return paragraphs(w, 0, 1) + table(w, 30)
 
