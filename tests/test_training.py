@@ -31,7 +31,7 @@ def labels(tmp_path):
     return tmp_path / "labels.jsonl"
 
 
-@pytest.mark.parametrize("start", [[], ["--scratch"]])
+@pytest.mark.parametrize("start", [[], ["--scratch", "--epochs", 50]])
 def test_a_model_learns_what_the_labels_say(labels, tmp_path, start):
     done = scrapy("maintext", "train", labels, "-o", tmp_path / "model.npz", "--folds", 2, *start)
     assert "on 24 pages, cross-validated by site" in done.stdout, done.stderr

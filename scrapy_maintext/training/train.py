@@ -55,22 +55,23 @@ def train(pages: Sequence[LabelledPage], plan: Plan, progress: Progress) -> Trai
     # One thread is as fast on these small matrices, and gives the same model every time.
     with threadpool_limits(1), TemporaryDirectory() as scratch_folder:
         real = _examples(pages, progress)
-        composed = list(_composed(pages, plan))
+        fold_by_site = _folds({owner_of(page.url) for page in pages}, plan.folds or Plan.folds)
+        composed = list(_composed(pages, fold_by_site, plan))
         examples = real + _examples(composed, progress, is_composed=True)
         scores: dict[int, float] = {}
         trials: list[tuple[Floats, float]] = []
         for fold in range(plan.folds):
-            held_out = {at: page for at, page in enumerate(pages) if fold_of(owner_of(page.url), plan.folds) == fold}
-            if not held_out or all(fold_of(each.site, plan.folds) == fold for each in real):
+            held_out = {at: page for at, page in enumerate(pages) if fold_by_site[owner_of(page.url)] == fold}
+            if not held_out or all(fold_by_site[each.site] == fold for each in real):
                 continue
-            others = [each for each in examples if fold_of(each.site, plan.folds) != fold]
+            others = [each for each in examples if fold_by_site[each.site] != fold]
             path = (plan.keep_folds or Path(scratch_folder)) / f"fold-{fold}-of-{plan.folds}.npz"
             _fitted(others, plan, progress, f"Fold {fold + 1} of {plan.folds}").save(path)
             load_model.cache_clear()
             scores |= {at: _try(page, path, trials) for at, page in held_out.items()}
             # Labelled sets have few pages with nothing to read, and confidence must know those.
             for page in composed:
-                if not page.text and fold_of(owner_of(page.url), plan.folds) == fold:
+                if not page.text and fold_by_site[owner_of(page.url)] == fold:
                     _try(page, path, trials)
         model = _fitted(examples, plan, progress, "Training on every page")
         if len(scores) >= _LEAST_TO_CALIBRATE:
@@ -92,11 +93,17 @@ def _examples(pages: Sequence[LabelledPage], progress: Progress, is_composed: bo
     return examples
 
 
-def _composed(pages: Sequence[LabelledPage], plan: Plan) -> Iterator[LabelledPage]:
+def _folds(sites: set[str], count: int) -> dict[str, int]:
+    """Many sites go by their hash, so that a benchmark can find a site's fold. That could put a few all in one."""
+    is_few = len(sites) < 5 * count
+    return {site: rank % count if is_few else fold_of(site, count) for rank, site in enumerate(sorted(sites))}
+
+
+def _composed(pages: Sequence[LabelledPage], fold_by_site: dict[str, int], plan: Plan) -> Iterator[LabelledPage]:
     """Fold by fold, so that no word of a held-out page is trained on."""
     folds = plan.folds or Plan.folds
     for fold in range(folds):
-        sources = [page for page in pages if fold_of(owner_of(page.url), folds) == fold]
+        sources = [page for page in pages if fold_by_site[owner_of(page.url)] == fold]
         yield from compose(sources, _COMPOSED_PER_PAGE * len(sources), plan.seed * folds + fold)
 
 
