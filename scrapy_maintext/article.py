@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .algorithms import Verdict
-from .algorithms.learned import confidence
+from .algorithms import Verdict, learned
 from .body import body_of, judge, text_of, wrappers_of
 from .embedded import embedded_body
 from .metadata import authors, dates, identity, language, title
@@ -41,9 +40,8 @@ def extract(html: str | bytes, url: str | None = None, **options: Any) -> Articl
 
 def article_of(page: Page, options: Options) -> Article:
     verdict = judge(page, options)
-    shown = int(
-        page.lengths @ (verdict.scores >= 0.5)
-    )  # Whatever the threshold, so that a higher one never keeps more.
+    # Not by the threshold, so that a higher one never keeps more.
+    shown = int(page.lengths @ (verdict.scores >= 0.5))
     if shown < _LONGEST_STUB and not page.selected and (embedded := embedded_body(page, shown, options)):
         return Article(embedded, Verdict.cut(np.ones(len(embedded.blocks)), verdict.threshold), options)
     return Article(page, verdict, options)
@@ -118,7 +116,14 @@ class Article:
     @cached_property
     def confidence(self) -> float:
         """From 0 to 1: how likely it is that ``text`` is the page's main content."""
-        return round(confidence(self.page, self.body, self.options.model), 3)
+        if not self.body.any():
+            return 0.0
+        # Any other body is as good as the default one, times how far the two agree.
+        page, model = self.page, self.options.model
+        kept = learned.scores_of(page, model) >= learned.THRESHOLD
+        default = self.body if np.array_equal(kept, self.verdict.kept) else body_of(page, kept)
+        agreement = 2 * (page.lengths @ (default & self.body)) / (page.lengths @ default + page.lengths @ self.body)
+        return round(learned.expected_f1(page, default, model) * float(agreement), 3)
 
     @cached_property
     def _inlines(self) -> Inlines:

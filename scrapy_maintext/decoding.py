@@ -202,8 +202,8 @@ def _unwrapped(text: str) -> str | None:
 
 def _legacy_encoding(body: bytes, claimed: list[str], url: str | None) -> str:
     sample = _sample(body)
-    beyond_ascii = sample.translate(None, _ASCII)
-    fitting = [name for name in claimed if _faults(sample, name) <= 1 + len(beyond_ascii) // 100]
+    tolerance = 1 + len(sample.translate(None, _ASCII)) // 100
+    fitting = [name for name in claimed if _faults(sample, name) <= tolerance]
     detected = _detect(sample, url)
     if detected in fitting and (detected != WESTERN or len(set(fitting)) == 1):
         return detected
@@ -211,16 +211,20 @@ def _legacy_encoding(body: bytes, claimed: list[str], url: str | None) -> str:
     believed = next((name for name in fitting if name != WESTERN), WESTERN if fitting else None)
     if believed is None:
         return detected
-    differing = {
-        byte for byte in set(beyond_ascii) if _decode(bytes([byte]), believed) != _decode(bytes([byte]), detected)
-    }
-    if believed == WESTERN:
-        letters = sum(_decode(bytes([byte]), detected).isalpha() for byte in differing)
-        return detected if letters >= 3 or (len(differing) >= 3 and _is_multibyte(sample, detected)) else believed
-    ours, theirs = (set(_decode(sample, name)) - set(map(chr, _ASCII)) for name in (believed, detected))
-    unlike = len(ours & theirs) < len(ours) / 2 or len(differing) > 0.8 * len(set(beyond_ascii))
-    is_refuted = unlike and len(beyond_ascii) >= 200 and len(ours) >= 15 and web.codec_name(believed)
-    return detected if is_refuted and not believed.startswith(_UNDETECTED) else believed
+    return detected if _is_refuted(believed, detected, sample) else believed
+
+
+def _is_refuted(label: str, detected: str, sample: bytes) -> bool:
+    """A few differing letters refute Latin-1. Any other label falls only to much text in another script."""
+    beyond_ascii = sample.translate(None, _ASCII)
+    distinct = [bytes([byte]) for byte in set(beyond_ascii)]
+    differing = [theirs for byte in distinct if (theirs := _decode(byte, detected)) != _decode(byte, label)]
+    if label == WESTERN:
+        return sum(map(str.isalpha, differing)) >= 3 or (len(differing) >= 3 and _is_multibyte(sample, detected))
+    if len(beyond_ascii) < 200 or label.startswith(_UNDETECTED) or not web.codec_name(label):
+        return False
+    ours, others = (set(_decode(sample, name)) - set(map(chr, _ASCII)) for name in (label, detected))
+    return len(ours) >= 15 and (len(ours & others) < len(ours) / 2 or len(differing) > 0.8 * len(distinct))
 
 
 def _sample(body: bytes) -> bytes:

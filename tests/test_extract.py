@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from samples import PARAGRAPHS, STORY, TEXT, URL, page
+from samples import PARAGRAPHS, STORY, TEXT, TITLE, URL, page
 
 from scrapy_maintext import LimitError, NotHtmlError, OptionError, Options, extract
 from scrapy_maintext.options import SiteOptions
@@ -71,6 +71,16 @@ def test_a_page_with_no_text_gives_an_empty_article():
 )
 def test_pages_with_nothing_to_read_have_low_confidence(body):
     assert extract(f"<html><body>{body}").confidence < 0.4
+
+
+def test_confidence_is_of_the_text_whatever_chose_it():
+    assert extract(page(), select=".story").confidence == extract(page()).confidence > 0.9
+    assert 0.2 < extract(page(), select=".story p:first-child").confidence < 0.5
+    assert extract(page(), select=".legal").confidence == 0
+
+
+def test_a_second_copy_of_the_headline_is_no_body():
+    assert extract(page(f"<p>{TITLE}</p>{STORY}"), select="article").text == TEXT
 
 
 def test_select_is_the_body_and_remove_cuts_from_it():

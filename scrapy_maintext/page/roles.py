@@ -35,10 +35,9 @@ def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str) -> 
         likeness = max((_likeness(text.casefold(), title, tag == "h1") for title in titles), default=0)
         score = rank + likeness + min(len(text), 30) / 100 - 0.35 * (block.linked > len(text) / 2)
         if score > best_score and letters(text) != site:
-            best, best_score = (
-                index,
-                score + (0.35 if tag == "h1" and len(text) > 15 and not block.linked else 0.1),
-            )  # A later copy must be clearly better.
+            # A later one must be clearly better, and after a proper <h1> much better.
+            is_proper = tag == "h1" and len(text) > 15 and not block.linked
+            best, best_score = index, score + (0.35 if is_proper else 0.1)
     return best
 
 

@@ -18,20 +18,25 @@ if TYPE_CHECKING:
     from ...page.page import Page
     from ...page.walk import Block
 
+THRESHOLD = 0.5
 EVIDENCE = 8
 
 
 def learned(page: Page, options: Options) -> Verdict:
-    """Scores are the network's probabilities, shifted so that 0.5 is the best cut for this page.
+    return Verdict.cut(scores_of(page, options.model), options.threshold_or(THRESHOLD))
+
+
+def scores_of(page: Page, model: str | None) -> Floats:
+    """The network's probabilities, shifted so that 0.5 is the best cut for this page.
 
     F1 is highest when the cut is at half of the F1 to be expected. So on a page where the
     network is sure of nothing, its likeliest blocks still pass.
     """
-    belief = probabilities(page, options.model)
+    belief = probabilities(page, model)
     mass = belief * page.lengths
     cut = max(0.02, 0.45 * float(mass @ belief) / float(mass.sum() + 1e-6))
     odds = belief * (1 - cut)
-    return Verdict.cut(_without_holes(page, odds / (odds + (1 - belief) * cut)), options.threshold_or(0.5))
+    return _without_holes(page, odds / (odds + (1 - belief) * cut))
 
 
 def _without_holes(page: Page, scores: Floats) -> Floats:
@@ -56,10 +61,8 @@ def probabilities(page: Page, model: str | None) -> Floats:
     return page.once(("learned", model), lambda: load_model(model).predict(graph_of(page)))
 
 
-def confidence(page: Page, body: Mask, model: str | None) -> float:
-    """The F1 to expect of *body*, whichever algorithm chose it."""
-    if not body.any():
-        return 0.0
+def expected_f1(page: Page, body: Mask, model: str | None) -> float:
+    """Of the body that this algorithm chooses by default, which is what the model was calibrated on."""
     return float(sigmoid(evidence(page, probabilities(page, model), body) @ load_model(model).calibration))
 
 

@@ -48,9 +48,8 @@ class Graph:
     container_labels: Indexes = _index_of("label_words", 1)
     starts: Indexes = _index_of("measures")  # The range of blocks in each container.
     ends: Indexes = _index_of("measures")
-    above: Indexes = _index_of(
-        "container_measures"
-    )  # A block's parent, grandparent, root, and ancestor with the headline.
+    # A block's parent, grandparent, root, and nearest container that holds the headline too.
+    above: Indexes = _index_of("container_measures")
     container_roots: Indexes = _index_of("container_measures")
     beside: Indexes = _index_of("measures")  # Two blocks before, two after, and the last heading.
     headline: Indexes = _index_of("measures")
