@@ -14,6 +14,7 @@ UTF8, WESTERN = "utf-8", "cp1252"
 _SAMPLE_SPAN, _SAMPLE_SIZE = 1_000_000, 8_000  # What the detector reads: this much text, from this many bytes.
 _WORD_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^<>\r\n]{0,400}")
 _ASCII = bytes(range(128))
+_WESTERN_MARKS = "\xa0\xad«»©®™°·•–—‘’“”„…€£§".encode(WESTERN)
 _CONTROLS = bytes([*range(9), *range(14, 27), *range(28, 32)])
 _SIGNATURES = (b"%PDF-", b"%!PS", b"{\\rtf", b"GIF8", b"PK\3\4", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff")
 _CHARSET = re.compile(r"""(?:charset\s*=|;)[\s"']*([\w.:-]+)(?![\w.:-]|\s*=)""", re.IGNORECASE)
@@ -217,11 +218,13 @@ def _legacy_encoding(body: bytes, claimed: list[str], url: str | None) -> str:
 def _is_refuted(label: str, detected: str, sample: bytes) -> bool:
     """A few differing letters refute Latin-1. Any other label falls only to much text in another script."""
     beyond_ascii = sample.translate(None, _ASCII)
-    distinct = [bytes([byte]) for byte in set(beyond_ascii)]
+    distinct = [bytes([byte]) for byte in set(beyond_ascii.translate(None, _WESTERN_MARKS * (label == WESTERN)))]
     differing = [theirs for byte in distinct if (theirs := _decode(byte, detected)) != _decode(byte, label)]
     if label == WESTERN:
         return sum(map(str.isalpha, differing)) >= 3 or (len(differing) >= 3 and _is_multibyte(sample, detected))
     if len(beyond_ascii) < 200 or label.startswith(_UNDETECTED) or not web.codec_name(label):
+        return False
+    if _is_multibyte(sample, label) and not _faults(sample, label):
         return False
     ours, others = (set(_decode(sample, name)) - set(map(chr, _ASCII)) for name in (label, detected))
     return len(ours) >= 15 and (len(ours & others) < len(ours) / 2 or len(differing) > 0.8 * len(distinct))

@@ -77,6 +77,11 @@ CASES = {
         "Spaß… und Gruß» im CAFÉ®",
     ),
     "mojibake as an example": ("text/html", html("é turns into Ã© if misread").encode(), "é turns into Ã© if misread"),
+    "punctuation alone": (
+        "text/html; charset=cp1252",
+        html("\xa0«\xa0»\xa0© ®\xa0«\xa0\xa0£").encode("cp1252"),
+        "«\xa0»\xa0© ®",
+    ),
     "pounds": ("text/html", html("It costs £5 or £12").encode("cp1252"), "It costs £5 or £12"),
 }
 
