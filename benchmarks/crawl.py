@@ -72,23 +72,27 @@ def crawl(port: int, count: int, settings: dict[str, Any]) -> dict[str, Any]:
     marks: list[tuple[float, float, int]] = []
     seen: list[str] = []
 
+    meta = {"proxy": f"http://127.0.0.1:{port}"}
+    requests = (scrapy.Request(f"http://site{n % DOMAINS}.test/{n}", meta=meta, dont_filter=True) for n in range(count))
+
     class Spider(scrapy.Spider):
+        """Each page leads to one more, so that the queue's size does not hide the memory's."""
+
         name = "benchmark"
 
         async def start(self) -> AsyncIterator[scrapy.Request]:
-            for number in range(count):
-                while self.crawler.engine.needs_backout():
-                    await self.crawler.signals.wait_for(scrapy.signals.scheduler_empty)
-                url = f"http://site{number % DOMAINS}.test/{number}"
-                yield scrapy.Request(url, meta={"proxy": f"http://127.0.0.1:{port}"}, dont_filter=True)
+            for request in islice(requests, 64):
+                yield request
 
-        def parse(self, response: scrapy.http.Response) -> Iterator[dict[str, Any]]:
+        def parse(self, response: scrapy.http.Response) -> Iterator[Any]:
             yield {"url": response.url} | ({} if "ADDONS" in settings else {"html": response.text})
+            yield from islice(requests, 1)
 
     def note(item: dict[str, Any]) -> None:
         seen.append(item["url"])
         if len(seen) % (count // REPORTS) == 0:
             marks.append((time.monotonic(), time.process_time(), megabytes()))
+            print(f"{len(seen)} of {count}", end="\r", file=sys.stderr, flush=True)
 
     quiet = {
         "TELNETCONSOLE_ENABLED": False,

@@ -49,7 +49,10 @@ process = (CrawlerProcess if "TWISTED_REACTOR" in settings else AsyncCrawlerProc
 crawler = process.create_crawler(Spider)
 crawler.signals.connect(collect, scrapy.signals.item_scraped)
 process.crawl(crawler)
+if settings.get("NO_GARBAGE_COLLECTION"):  # As in a crawl that waits, and so makes no garbage.
+    gc.disable()
 process.start()
-gc.collect()
+if gc.isenabled():
+    gc.collect()
 alive = sum(isinstance(each, Response) for each in gc.get_objects())
 (folder / "result.pickle").write_bytes(pickle.dumps((items, crawler.stats.get_stats() if crawler.stats else {}, alive)))

@@ -41,6 +41,18 @@ def test_a_fatal_page_costs_only_itself(site, crawl):
         assert cause in done.log
 
 
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_failed_page_is_freed_at_once(site, crawl, workers):
+    """Scrapy stops downloading while large responses are alive, even in a cycle of references."""
+    urls = [
+        f"{site.url}/{number}/{name}" for number in range(3) for name in ("raise", "fine", "die" if workers else "ok")
+    ]
+    urls += [site.add(f"/{number}/big", page() * 9) for number in range(3)]
+    settings = TREACHEROUS | {"MAINTEXT_WORKERS": workers, "MAINTEXT_MAX_SIZE": 5_000, "NO_GARBAGE_COLLECTION": True}
+    done = crawl("url_only", urls, **settings)
+    assert (len(done.items), done.alive) == (12, 0)
+
+
 def test_one_interrupt_ends_the_crawl_cleanly(site, start_crawl):
     with start_crawl(
         "url_only", [f"{site.url}/{n}" for n in range(500)], DOWNLOAD_DELAY=0.05, **TREACHEROUS

@@ -69,7 +69,8 @@ class MainTextPipeline:
             logger.warning("No article from %s: %s", url, error, exc_info=not isinstance(error, MainTextError))
             self._count("failed", url)
             self._count(f"failed/{type(error).__name__}")
-            values = {}
+            # Its frames hold the response in a cycle, and Scrapy stops downloading until a large one is freed.
+            error.__traceback__, values = None, {}
         else:
             self._count_result(values, url)
         assert options is not None
