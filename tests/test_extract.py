@@ -48,6 +48,12 @@ def test_a_page_gives_its_body_however_it_was_saved(html):
     assert extract(html, URL).text == TEXT
 
 
+@pytest.mark.parametrize("count", [1, 2, 4])
+@pytest.mark.parametrize("form", ["<p>{}</p>", "{}<br><br>", "<div>{}</div>"])
+def test_a_bare_fragment_is_all_body(form, count):
+    assert extract("".join(map(form.format, PARAGRAPHS[:count]))).text == "\n\n".join(PARAGRAPHS[:count])
+
+
 def test_a_page_with_no_text_gives_an_empty_article():
     article = extract("<html><body><div id=app></div></body></html>")
     assert (article.text, article.markdown, article.html, article.authors, article.title, article.confidence) == (

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 THRESHOLD = 0.5
 EVIDENCE = 8
+_LOWEST_CUT = 0.02
+_TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", "noscript"
 
 
 def learned(page: Page, options: Options) -> Verdict:
@@ -34,7 +36,7 @@ def scores_of(page: Page, model: str | None) -> Floats:
     """
     belief = probabilities(page, model)
     mass = belief * page.lengths
-    cut = max(0.02, 0.45 * float(mass @ belief) / float(mass.sum() + 1e-6))
+    cut = max(_LOWEST_CUT, 0.45 * float(mass @ belief) / float(mass.sum() + 1e-6))
     odds = belief * (1 - cut)
     return _without_holes(page, odds / (odds + (1 - belief) * cut))
 
@@ -58,7 +60,21 @@ def _setting(block: Block) -> tuple[object, ...]:
 
 
 def probabilities(page: Page, model: str | None) -> Floats:
-    return page.once(("learned", model), lambda: load_model(model).predict(graph_of(page)))
+    return page.once(("learned", model), lambda: _with_bare_text(page, load_model(model).predict(graph_of(page))))
+
+
+def _with_bare_text(page: Page, belief: Floats) -> Floats:
+    """Without menus, text in no named element has no template to be part of. Fragments and plain documents are so.
+
+    The network has seen few such pages but error messages. One or two sentences may well be one,
+    so they are kept with little confidence.
+    """
+    if any(2 * block.linked > len(block.text) for block in page.blocks):
+        return belief
+    named = {element for element, label, _, _ in page.boxes if " " in label or label in _TELLING_TAGS}
+    is_bare = ~page.within({element for element in named if element.tag not in ("html", "body")})
+    is_document = np.count_nonzero(page.lengths[is_bare] >= 80) >= 3
+    return np.maximum(belief, is_bare * np.float32(0.9 if is_document else 1.5 * _LOWEST_CUT))
 
 
 def expected_f1(page: Page, body: Mask, model: str | None) -> float:
