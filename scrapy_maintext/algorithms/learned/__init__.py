@@ -74,7 +74,8 @@ def _with_bare_text(page: Page, belief: Floats) -> Floats:
     named = {element for element, label, _, _ in page.boxes if " " in label or label in _TELLING_TAGS}
     is_bare = ~page.within({element for element in named if element.tag not in ("html", "body")})
     is_document = np.count_nonzero(page.lengths[is_bare] >= 80) >= 3
-    return np.maximum(belief, is_bare * np.float32(0.9 if is_document else 1.5 * _LOWEST_CUT))
+    least = belief[is_bare].max(initial=0.9 if is_document else 1.5 * _LOWEST_CUT)
+    return np.where(is_bare, least, belief)
 
 
 def expected_f1(page: Page, body: Mask, model: str | None) -> float:
