@@ -80,12 +80,15 @@ def _settle(stream: Stream, variant: str, reach: int, most_passes: int) -> Verdi
 def _widths(stream: Stream, variant: str) -> np.ndarray:
     is_tag = np.array(list(map(bool, stream.tags)))
     if variant == "tccb":
-        # In a script without spaces, about six bytes make a word.
-        words = [
-            max(text.count(" ") + 1, (len(text.encode()) - len(text)) // 4 * (text.count(" ") * 15 < len(text)))
-            for text in stream.texts
-        ]
-        return np.where(stream.is_text, words, is_tag & (stream.sizes > 0))
+        words = (is_tag & (stream.sizes > 0)).astype(int)
+        words[stream.is_text] = [_count_words(text) for text in stream.texts if text]
+        return words
     if variant == "accb":
         is_tag &= np.array([tag not in ("a", "/a") for tag in stream.tags])
     return np.where(is_tag, stream.sizes, stream.lengths)
+
+
+def _count_words(text: str) -> int:
+    """In a script without spaces, two characters make a word."""
+    spaces = text.count(" ")
+    return max(spaces + 1, (len(text.encode()) - len(text)) // 4 if spaces * 15 < len(text) else 0)

@@ -62,24 +62,27 @@ class _Tree:
                     opened.append(at)
                     self._children[at] = []
 
-        # A block scores the highest density on the way down to its text.
-        highest = [self._density(0)] * len(tags)
-        for node, children in self._children.items():
-            for child in children:
-                highest[child] = max(highest[node], self._density(child))
-            if not children and node + 1 < len(tags):
-                highest[node + 1] = highest[node]
-        self.scores = np.minimum(stream.by_block(np.array(highest)), 1)
+        text, html = (np.array(sums)[self._ends] - sums[:-1] for sums in (self._text, self._html))
+        self._densities: list[float] = (text / np.maximum(html, 1)).tolist()
 
-    def _density(self, node: int) -> float:
-        end = self._ends[node]
-        return (self._text[end] - self._text[node]) / (self._html[end] - self._html[node] or 1)
+        # A block scores the highest density on the way down to its text.
+        highest = self._densities.copy()
+        for node, children in self._children.items():
+            density = highest[node]
+            for child in children:
+                if highest[child] < density:
+                    highest[child] = density
+            if not children:
+                highest[node + 1] = density
+        self.scores = np.minimum(stream.by_block(np.array(highest)), 1)
 
     def best_run(self, threshold: float) -> tuple[int, int]:
         candidates, pending = [], [0]
         while pending:
             node = pending.pop()
-            if self._density(node) >= threshold:
+            if self._text[node] == self._text[self._ends[node]]:
+                continue
+            if self._densities[node] >= threshold:
                 candidates.append((node, self._ends[node]))
             elif children := self._children.get(node):
                 pending += reversed(children)

@@ -80,7 +80,9 @@ def _entries(page: Page) -> list[tuple[str, int, str, int]]:
             if element in spelt:
                 walker.skip_subtree()
                 text = "".join(element.itertext())
-                entries.append(("", len(text), " ".join(text.split()), spelt[element]))
+                entries.append(
+                    ("", len(text), " ".join(text.split()) or "?", spelt[element])
+                )  # Maths may be all markup.
                 continue
         if text and opened:
             found = None if text.isspace() else homes.get((opened[-1], text.strip()))
