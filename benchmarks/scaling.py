@@ -16,6 +16,9 @@ from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.article import ATTRIBUTES
 
 PAGES = 12
+SMALL_PAGE = (
+    "<title>A title</title><h1>A title</h1>" + "<p>This is a <a href=/a>short</a> paragraph of the page.</p>" * 9
+)
 
 
 def enlarged(html: str, times: int) -> str:
@@ -35,16 +38,18 @@ def kilobytes(name: str) -> int:
 
 def cost(html: str, algorithm: str) -> tuple[float, int]:
     """CPU seconds, and the most memory that was taken at once."""
-    seconds = []
-    for _ in range(4):
+    # The code is paged in by a small page. This one would leave Python's pools ready for itself.
+    read_everything(SMALL_PAGE, algorithm)
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before, seconds = kilobytes("VmRSS"), []
+    read_everything(html, algorithm)
+    memory = kilobytes("VmHWM") - before
+    for _ in range(2):
         start = time.process_time()
         read_everything(html, algorithm)
         seconds.append(time.process_time() - start)
-    ctypes.CDLL(None).malloc_trim(0)
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before = kilobytes("VmRSS")
-    read_everything(html, algorithm)
-    return min(seconds), kilobytes("VmHWM") - before
+    return min(seconds), memory
 
 
 if __name__ == "__main__":
@@ -53,6 +58,7 @@ if __name__ == "__main__":
     print(f"{len(pages)} pages, of median size {median(map(len, pages)):,.0f}")
     read_everything(pages[0], "learned")
     for algorithm in ALGORITHMS:
+        read_everything(SMALL_PAGE, algorithm)
         with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
             usual, large = (
                 pool.starmap(cost, [(enlarged(html, times), algorithm) for html in pages], 1) for times in (1, 10)

@@ -158,7 +158,8 @@ def test_a_hostile_page_runs_nothing_and_loads_nothing(tab, tmp_path, site):
         tab.locator("[data-view=html]").click()
         preview = tab.frame_locator("#preview")
         expect(preview.locator("img")).to_have_attribute("src", bait)
-        preview.get_by_text("a link").press("Enter")
+        preview.get_by_text("a link").focus()
+        tab.keyboard.press("Enter")
         tab.locator(".rail[title^='div.story']").click()
         expect(tab.locator(".block.extra")).to_have_count(5)
         assert tab.title() == "maintext workbench"
