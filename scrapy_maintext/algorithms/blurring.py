@@ -80,7 +80,7 @@ def _settle(stream: Stream, variant: str, reach: int, most_passes: int) -> Verdi
 def _widths(stream: Stream, variant: str) -> np.ndarray:
     is_tag = np.array(list(map(bool, stream.tags)))
     if variant == "tccb":
-        words = (is_tag & (stream.sizes > 0)).astype(int)
+        words: np.ndarray = (is_tag & (stream.sizes > 0)).astype(int)
         words[stream.is_text] = [_count_words(text) for text in stream.texts if text]
         return words
     if variant == "accb":

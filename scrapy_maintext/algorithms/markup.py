@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from lxml import etree
@@ -22,10 +22,10 @@ class Stream:
 
     def __init__(self, page: Page) -> None:
         entries = _entries(page)
-        tags, sizes, texts, blocks = zip(*entries, strict=True)
-        self.tags: tuple[str, ...] = tags  # "p" or "/p"; "" for text.
+        tags, sizes, texts, blocks = (entries[column::4] for column in range(4))
+        self.tags: list[str] = tags  # "p" or "/p"; "" for text.
         self.sizes = np.array(sizes)  # Characters in the source.
-        self.texts: tuple[str, ...] = texts  # With single spaces; "" for a tag, and for text in no block.
+        self.texts: list[str] = texts  # With single spaces; "" for a tag, and for text in no block.
         self.lengths = np.array(list(map(len, texts)))
         self.blocks = np.array(blocks)  # -1 for a tag, and for text in no block.
         self.is_text = self.blocks >= 0
@@ -48,7 +48,8 @@ def stream_of(page: Page) -> Stream:
     return page.once(Stream, lambda: Stream(page))
 
 
-def _entries(page: Page) -> list[tuple[str, int, str, int]]:
+def _entries(page: Page) -> list[Any]:
+    """Each entry's tag, size, text and block. Flat, since a tuple for each would keep the garbage collector busy."""
     # For each run of text in an element, the blocks that have it, last first.
     homes: dict[tuple[Element, str], list[int]] = defaultdict(list)
     spelt: dict[Element, int] = {}  # Listings and formulas count as one run each.
@@ -59,7 +60,7 @@ def _entries(page: Page) -> list[tuple[str, int, str, int]]:
             else:
                 homes[owner, piece.strip()].append(index)
 
-    entries: list[tuple[str, int, str, int]] = []
+    entries: list[Any] = []
     opened: list[Element] = []
     walker = etree.iterwalk(page.content, events=("start", "end"))
     for event, element in walker:
@@ -68,23 +69,22 @@ def _entries(page: Page) -> list[tuple[str, int, str, int]]:
             opened.pop()
             text = element.tail
             if tag not in _LEFT_OUT:
-                entries.append((f"/{tag}", 0 if tag in _VOID else len(tag) + 3, "", -1))
+                entries.extend((f"/{tag}", 0 if tag in _VOID else len(tag) + 3, "", -1))
         else:
             opened.append(element)
             if tag not in _LEFT_OUT:
                 size = len(tag) + 2
                 for name, value in element.items():
                     size += len(name) + len(value) + 4
-                entries.append((tag, size, "", -1))
+                entries.extend((tag, size, "", -1))
                 text = element.text
             if element in spelt:
                 walker.skip_subtree()
                 text = "".join(element.itertext())
-                entries.append(
-                    ("", len(text), " ".join(text.split()) or "?", spelt[element])
-                )  # Maths may be all markup.
+                words = " ".join(text.split()) or "?"  # Maths may be all markup.
+                entries.extend(("", len(text), words, spelt[element]))
                 continue
         if text and opened:
             found = None if text.isspace() else homes.get((opened[-1], text.strip()))
-            entries.append(("", len(text), " ".join(text.split()), found.pop()) if found else ("", len(text), "", -1))
+            entries.extend(("", len(text), " ".join(text.split()), found.pop()) if found else ("", len(text), "", -1))
     return entries
