@@ -83,8 +83,10 @@ def known_encoding(label: str) -> str | None:
     if name in (None, "replacement", "x-user-defined"):
         try:
             codec = codecs.lookup(label)
-            b"<p>".decode(codec.name, "replace")  # Fails for codecs that are not for text.
+            is_for_pages = b"<p>".decode(codec.name, "replace") == "<p>" or codec.name.startswith("utf-")
         except (LookupError, ValueError):
+            return None
+        if not is_for_pages or codec.name.endswith("escape"):  # Python has codecs for other things too.
             return None
         name = web.codec_name(codec.name)
         return codec.name if name in (None, "replacement") else name

@@ -82,6 +82,8 @@ CASES = {
         html("\xa0«\xa0»\xa0© ®\xa0«\xa0\xa0£").encode("cp1252"),
         "«\xa0»\xa0© ®",
     ),
+    "a codec that is not for pages": ("text/html; charset=unicode_escape", html(r"C:\new").encode(), r"C:\new"),
+    "a codec without ascii": ("text/html; charset=cp037", html("Plain").encode(), "Plain"),
     "pounds": ("text/html", html("It costs £5 or £12").encode("cp1252"), "It costs £5 or £12"),
 }
 
