@@ -50,7 +50,7 @@ def body_of(page: Page, kept: Mask) -> Mask:
             quotes.append((element, label, start, end))
     headline = None if page.headline is None else page.blocks[page.headline].text
     copies = [at for at in body.nonzero()[0][:3].tolist() if page.blocks[at].text == headline]
-    aside = [at for at in {*page.captions, page.headline, *copies} if at is not None and body[at]]
+    aside = [at for at in {*page.set_apart, *copies} if body[at]]
     # Unless they are all that there is, as in a gallery or a one-line post.
     if len(aside) < body.sum() or page.lengths[aside].sum() < _LONGEST_VERSE:
         body[aside] = False

@@ -18,7 +18,7 @@ def verdicts(article: Article) -> list[str]:
     """For each block "kept", "dropped", or the role that leaves it out whatever its score."""
     page = article.page
     found = np.where(article.body, "kept", np.where(article.verdict.kept, "surplus", "dropped")).tolist()
-    for at in (*page.captions, *([] if page.headline is None else [page.headline])):
+    for at in page.set_apart:
         if not article.body[at]:
             found[at] = "headline" if at == page.headline else "caption"
     return list(found)

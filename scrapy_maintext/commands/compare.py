@@ -32,12 +32,12 @@ Results = dict[str, tuple[str, float]]  # By algorithm: the text, and millisecon
 def run(arguments: argparse.Namespace, project: Settings) -> int:
     if is_json_lines(arguments.source) or is_store(Path(arguments.source)):
         return _compare_labelled(arguments, project)
-    page = one_page(arguments, project)
-    _each_algorithm(*page, arguments)  # The first run pays for imports.
+    html, page, options = one_page(arguments, project)
+    _each_algorithm(html, page.url, options, arguments)  # The first run pays for imports.
     table = _table("characters", "ms")
     for side in "starts", "ends":
         table.add_column(side, no_wrap=True)
-    for name, (text, time_taken) in _each_algorithm(*page, arguments).items():
+    for name, (text, time_taken) in _each_algorithm(html, page.url, options, arguments).items():
         ends = Text(one_line(text[:100])[:24]), Text(one_line(text[-100:])[-24:])
         table.add_row(Text(name), f"{len(text):,}", f"{time_taken:.1f}", *ends)
     Console().print(table)

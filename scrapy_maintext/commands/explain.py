@@ -11,7 +11,6 @@ from rich.text import Text
 from ..article import article_of
 from ..explanation import plot, verdicts
 from ..page.characters import one_line
-from ..page.read import read_page
 from ..tuning.selectors import selector_path
 from .sources import one_page
 
@@ -23,8 +22,8 @@ _SELECTOR_WIDTH = 32
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
-    html, url, options = one_page(arguments, project)
-    article = article_of(read_page(html, url, options), options)
+    _, page, options = one_page(arguments, project)
+    article = article_of(page, options)
     if arguments.plot:
         arguments.plot.write_text(plot(article), encoding="utf-8")
     console = Console()

@@ -13,6 +13,7 @@ from ..crawl.settings import read_settings
 from ..errors import MainTextError
 from ..labelled import read_records
 from ..options import Options, SiteOptions
+from ..page.page import Page
 from ..page.read import read_page
 
 if TYPE_CHECKING:
@@ -105,8 +106,8 @@ def _records(path: Path) -> Iterator[Source]:
         yield Source(str(path), None, MainTextError(str(error).removeprefix(f"{path}: ")))
 
 
-def one_page(arguments: argparse.Namespace, project: Settings) -> tuple[str | bytes, str | None, Options]:
-    """The HTML, URL and options of the single page that a command is about."""
+def one_page(arguments: argparse.Namespace, project: Settings) -> tuple[str | bytes, Page, Options]:
+    """The HTML, parsed page and options of the single page that a command is about."""
     domains = read_settings(project).domains
     options_for(None, domains, arguments)  # A bad flag is reported before anything is fetched.
     if is_json_lines(arguments.source) or Path(arguments.source[:255]).is_dir():
@@ -115,7 +116,6 @@ def one_page(arguments: argparse.Namespace, project: Settings) -> tuple[str | by
     options = options_for(source.url, domains, arguments)
     try:
         html = source.read(options)
-        read_page(html, source.url, options)
+        return html, read_page(html, source.url, options), options
     except MainTextError as error:
         raise MainTextError(f"{source.name}: {error}") from None
-    return html, source.url, options

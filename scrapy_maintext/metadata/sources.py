@@ -73,7 +73,7 @@ class Sources:
         return [
             page.blocks[at]
             for at in dict.fromkeys(places)
-            if 0 <= at < len(page.blocks) and page.lengths[at] < 200 and at not in page.captions and at != page.headline
+            if 0 <= at < len(page.blocks) and page.lengths[at] < 200 and at not in page.set_apart
         ]
 
 

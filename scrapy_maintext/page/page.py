@@ -97,6 +97,11 @@ class Page:
     def captions(self) -> set[int]:
         return find_captions(self.blocks, self.boxes, self.figures)
 
+    @cached_property
+    def set_apart(self) -> set[int]:
+        """The headline and the captions, which their role keeps out of the text."""
+        return self.captions if self.headline is None else self.captions | {self.headline}
+
     def within(self, elements: set[Element]) -> NDArray[np.bool_]:
         """For each block, whether it lies in one of *elements*."""
         inside = np.zeros(len(self.blocks), bool)

@@ -15,12 +15,12 @@ from .outline import inherited
 def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Element]:
     """A figure belongs if body text is beside it, and the smallest box around it is mostly body."""
     kept: list[bool] = body.tolist()
-    aside = page.captions | {page.headline}
+    aside = page.set_apart
     figures = [(element, at) for element, at in page.figures if _is_beside_body(at, kept, aside)]
     placed: list[tuple[int, int, Block | Element]] = [(at, 1, page.blocks[at]) for at in body.nonzero()[0].tolist()]
     if figures:
         lengths = page.lengths.copy()
-        lengths[[at for at in aside if at is not None]] = 0
+        lengths[list(aside)] = 0
         text, body_text = (list(accumulate(each.tolist(), initial=0)) for each in (lengths, lengths * body))
 
         def judge(outer: bool, element: Element) -> bool:
@@ -47,7 +47,7 @@ def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Elemen
     return [part for _, _, part in sorted(placed, key=lambda each: each[:2])]
 
 
-def _is_beside_body(at: int, kept: list[bool], aside: set[int | None]) -> bool:
+def _is_beside_body(at: int, kept: list[bool], aside: set[int]) -> bool:
     before, after = at - 1, at
     while before in aside and at - before < 30:
         before -= 1

@@ -42,7 +42,7 @@ def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None
         return None
     # Sets of labels disagree on headlines and captions, and their role settles them anyway.
     size = aligned.size.copy()
-    size[[*page.captions, *([] if page.headline is None else [page.headline])]] = 0
+    size[list(page.set_apart)] = 0
     graph, target = graph_of(page), aligned.share
     if label.text is None:
         target, size = _spread_to_peers(graph, target, size)

@@ -33,7 +33,7 @@ class Trial:
         page = read_page(label.html, label.url, options.updated({"select": None}))
         aligned = align([block.text for block in page.blocks], label)
         size = aligned.size.astype(float)
-        size[[*page.captions, *([] if page.headline is None else [page.headline])]] = 0
+        size[list(page.set_apart)] = 0
         self._weights = np.array([size * aligned.share, size]).T
         self._wanted = len(label.wanted) if label.text is None else len(tokens(label.text))
 

@@ -86,7 +86,7 @@ def expected_f1(page: Page, body: Mask, model: str | None) -> float:
 def evidence(page: Page, belief: Floats, body: Mask) -> Floats:
     """What speaks for *body*: how far the network agrees with it, how sure it is, and the body's size."""
     lengths = page.lengths.astype(float)
-    lengths[[*page.captions, *([] if page.headline is None else [page.headline])]] *= 0.001
+    lengths[list(page.set_apart)] *= 0.001
     kept, believed, agreed = lengths @ body + 1, lengths @ belief + 1, lengths @ (belief * body)
     doubt = lengths @ np.sqrt(belief * (1 - belief)) / believed
     precision, recall = np.clip([agreed / kept, agreed / believed], 0.002, 0.998)
