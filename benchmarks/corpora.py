@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from scrapy_maintext.labelled import labelled_page, overlap_f1, read_records
+from scrapy_maintext.labels.labelled import labelled_page, overlap_f1, read_records
 from scrapy_maintext.training.examples import fold_of, owner_of
 
 Record = dict[str, Any]

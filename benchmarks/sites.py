@@ -9,11 +9,11 @@ from statistics import mean
 from corpora import Record, corpora, f1, parser_for, print_row
 
 from scrapy_maintext import Options
-from scrapy_maintext.alignment import align
-from scrapy_maintext.body import body_of, text_of
-from scrapy_maintext.job import run_job
-from scrapy_maintext.labelled import labelled_page
-from scrapy_maintext.memory.sites import SiteMemory
+from scrapy_maintext.body.cleanup import body_of, text_of
+from scrapy_maintext.crawl.job import run_job
+from scrapy_maintext.crawl.memory.sites import SiteMemory
+from scrapy_maintext.labels.alignment import align
+from scrapy_maintext.labels.labelled import labelled_page
 from scrapy_maintext.options import SiteOptions, site_of
 from scrapy_maintext.page.read import read_page
 from scrapy_maintext.tuning.tune import tune

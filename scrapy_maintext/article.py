@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .algorithms import Verdict, learned
-from .body import body_of, judge, text_of, wrappers_of
-from .embedded import embedded_body
+from .body.cleanup import body_of, judge, text_of, wrappers_of
+from .body.embedded import embedded_body
 from .metadata import authors, dates, identity, language, title
 from .metadata.sources import Sources
 from .options import Options

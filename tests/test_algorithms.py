@@ -7,10 +7,10 @@ from test_extract import CASES
 
 from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.algorithms import ALGORITHMS
-from scrapy_maintext.algorithms.blurring import blurred
-from scrapy_maintext.algorithms.density import grow_region
-from scrapy_maintext.algorithms.parent_weight import votes
-from scrapy_maintext.algorithms.stop_words import stop_word_counter
+from scrapy_maintext.algorithms.classic.blurring import blurred
+from scrapy_maintext.algorithms.classic.density import grow_region
+from scrapy_maintext.algorithms.classic.parent_weight import votes
+from scrapy_maintext.algorithms.classic.stop_words import stop_word_counter
 from scrapy_maintext.article import article_of
 from scrapy_maintext.page.read import read_page
 

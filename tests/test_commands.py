@@ -11,7 +11,7 @@ from samples import PARAGRAPHS, STORY, TEXT, TITLE, URL, page
 
 from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.errors import MainTextError
-from scrapy_maintext.labelled import LabelledPage, read_labelled
+from scrapy_maintext.labels.labelled import LabelledPage, read_labelled
 
 LINE = json.dumps({"url": URL, "html": page(), "text": TEXT})
 

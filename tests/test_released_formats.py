@@ -16,11 +16,11 @@ from samples import NOTICE, URL
 from scrapy_maintext import Options, extract
 from scrapy_maintext.algorithms.learned.features import graph_of
 from scrapy_maintext.algorithms.learned.model import load_model
-from scrapy_maintext.job import run_job
-from scrapy_maintext.memory.sites import SiteMemory
+from scrapy_maintext.crawl.job import run_job
+from scrapy_maintext.crawl.memory.sites import SiteMemory
+from scrapy_maintext.labels.store import Store, read_labels
 from scrapy_maintext.options import SiteOptions
 from scrapy_maintext.workbench.app import create_app
-from scrapy_maintext.workbench.store import Store, read_labels
 
 RELEASE = Path(__file__).parent / "released/0.1.0"
 RESULTS = json.loads((RELEASE / "results.json").read_text("utf-8"))

@@ -7,8 +7,8 @@ from samples import TEXT, page
 from spiders import ADDON
 
 from scrapy_maintext import MainTextError
-from scrapy_maintext.labelled import LabelledPage
-from scrapy_maintext.workbench.store import Store, read_labels
+from scrapy_maintext.labels.labelled import LabelledPage
+from scrapy_maintext.labels.store import Store, read_labels
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from samples import NOTICE, page, site_page, story
 from spiders import ADDON
 
 from scrapy_maintext import MainTextError, Options
-from scrapy_maintext.job import run_job
-from scrapy_maintext.memory.sites import SiteMemory
+from scrapy_maintext.crawl.job import run_job
+from scrapy_maintext.crawl.memory.sites import SiteMemory
 
 REMEMBERING = {"MAINTEXT_SITE_MEMORY": True, "CONCURRENT_REQUESTS": 1, **ADDON}
 

@@ -11,9 +11,9 @@ from playwright.sync_api import expect, sync_playwright
 from samples import PARAGRAPHS, STORY, TEXT, URL, page
 
 from scrapy_maintext import Options
+from scrapy_maintext.labels.store import Store
 from scrapy_maintext.options import SiteOptions
 from scrapy_maintext.workbench.app import LARGEST_UPLOAD, create_app
-from scrapy_maintext.workbench.store import Store
 
 OWN = {"X-Workbench": "1"}
 POLICY = "We correct mistakes as soon as we learn of them"

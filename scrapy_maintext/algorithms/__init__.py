@@ -39,14 +39,14 @@ Algorithm: TypeAlias = Callable[["Page", "Options"], Verdict]
 
 ALGORITHMS = {
     "learned": "learned:learned",
-    "extmaintext": "extmaintext:extmaintext",
-    "extmaintext-filter": "extmaintext:extmaintext_filter",
-    "line-density": "line_density:line_density",
-    "ccb": "blurring:ccb",
-    "accb": "blurring:accb",
-    "tccb": "blurring:tccb",
-    "density": "density:density",
-    "parent-weight": "parent_weight:parent_weight",
+    "extmaintext": "classic.extmaintext:extmaintext",
+    "extmaintext-filter": "classic.extmaintext:extmaintext_filter",
+    "line-density": "classic.line_density:line_density",
+    "ccb": "classic.blurring:ccb",
+    "accb": "classic.blurring:accb",
+    "tccb": "classic.blurring:tccb",
+    "density": "classic.density:density",
+    "parent-weight": "classic.parent_weight:parent_weight",
 }
 
 

@@ -16,10 +16,10 @@ from ..algorithms import ALGORITHMS
 from ..article import article_of
 from ..crawl.settings import read_settings
 from ..errors import MainTextError
+from ..labels.store import is_store, read_labels
 from ..options import Options
 from ..page.characters import one_line
 from ..page.read import read_page
-from ..workbench.store import is_store, read_labels
 from .sources import is_json_lines, one_page, options_for
 from .terminal import progress, report
 

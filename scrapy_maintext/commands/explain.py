@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.text import Text
 
 from ..article import article_of
-from ..explanation import plot, verdicts
 from ..page.characters import one_line
+from ..tuning.explanation import plot, verdicts
 from ..tuning.selectors import selector_path
 from .sources import one_page
 

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..article import ATTRIBUTES
+from ..crawl.job import Outcome, run_job
 from ..crawl.settings import read_settings
+from ..crawl.workers import WorkerPool, core_count
 from ..errors import MainTextError
-from ..job import Outcome, run_job
 from ..page.characters import one_line
-from ..workers import WorkerPool, core_count
 from .sources import Source, expanded, is_json_lines, options_for, sources
 from .terminal import progress, report
 

@@ -11,8 +11,8 @@ from waitress.server import create_server
 
 from ..crawl.settings import read_settings
 from ..errors import MainTextError
+from ..labels.store import Store
 from ..workbench.app import LARGEST_UPLOAD, create_app
-from ..workbench.store import Store
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..crawl.settings import read_settings
 from ..errors import MainTextError
-from ..labelled import read_records
+from ..labels.labelled import read_records
 from ..options import Options, SiteOptions
 from ..page.page import Page
 from ..page.read import read_page

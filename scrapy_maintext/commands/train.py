@@ -10,8 +10,8 @@ from statistics import mean
 from typing import TYPE_CHECKING
 
 from ..errors import MainTextError
+from ..labels.store import read_labels
 from ..training.train import Plan, train
-from ..workbench.store import read_labels
 from .terminal import progress
 
 if TYPE_CHECKING:

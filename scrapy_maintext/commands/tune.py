@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from ..crawl.settings import read_settings
 from ..errors import MainTextError
+from ..labels.store import read_labels
 from ..tuning.tune import as_python, by_site, domains_setting, tune
-from ..workbench.store import read_labels
 from .terminal import progress, report
 
 if TYPE_CHECKING:

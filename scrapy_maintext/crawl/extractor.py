@@ -13,11 +13,11 @@ from scrapy.utils.asyncio import is_asyncio_available
 from twisted.internet.defer import Deferred
 
 from ..decoding import to_utf8
-from ..job import Outcome, run_job
-from ..memory.sites import SiteMemory
+from ..labels.store import Store
 from ..options import Options, site_of
-from ..workbench.store import Store
-from ..workers import WorkerPool
+from .job import Outcome, run_job
+from .memory.sites import SiteMemory
+from .workers import WorkerPool
 
 if TYPE_CHECKING:
     from .settings import CrawlSettings

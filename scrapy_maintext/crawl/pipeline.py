@@ -10,11 +10,11 @@ from scrapy.exceptions import DropItem
 from scrapy.http import Response, TextResponse
 
 from ..errors import MainTextError
-from ..job import Outcome
 from ..options import Options, site_of
 from .decoding import DecodingMiddleware
 from .extractor import Extractor
 from .items import REMOVED, can_hold, html_of, is_unset, url_of, with_changes
+from .job import Outcome
 from .origins import Origins, names
 from .settings import read_settings
 

@@ -13,9 +13,9 @@ from tldextract import TLDExtract
 
 from ..algorithms import Mask
 from ..algorithms.learned.features import Floats, Graph, graph_of
-from ..alignment import align
 from ..errors import MainTextError
-from ..labelled import LabelledPage
+from ..labels.alignment import align
+from ..labels.labelled import LabelledPage
 from ..options import Options, domain_of
 from ..page.read import read_page
 

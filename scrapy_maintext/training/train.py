@@ -17,7 +17,7 @@ from ..algorithms.learned.features import Floats
 from ..algorithms.learned.model import Model, load_model
 from ..article import extract
 from ..errors import MainTextError
-from ..labelled import LabelledPage
+from ..labels.labelled import LabelledPage
 from .calibration import calibrate
 from .composed import compose
 from .ensemble import side_by_side

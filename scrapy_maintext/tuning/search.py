@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..algorithms import ALGORITHMS, Mask
-from ..alignment import align
-from ..body import judge
-from ..labelled import LabelledPage, tokens
+from ..body.cleanup import judge
+from ..labels.alignment import align
+from ..labels.labelled import LabelledPage, tokens
 from ..options import Options
 from ..page.read import read_page
 from .selectors import selectors_of

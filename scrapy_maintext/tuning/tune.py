@@ -11,7 +11,7 @@ from typing import Any
 
 from ..article import article_of
 from ..errors import MainTextError
-from ..labelled import LabelledPage
+from ..labels.labelled import LabelledPage
 from ..options import DEFAULTS, Options, SiteOptions, site_of
 from ..page.read import read_page
 from .search import Trial, search

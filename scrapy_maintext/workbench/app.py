@@ -16,12 +16,12 @@ from ..algorithms import ALGORITHMS
 from ..article import article_of
 from ..decoding import to_utf8
 from ..errors import MainTextError
-from ..labelled import LabelledPage
+from ..labels.labelled import LabelledPage
+from ..labels.store import Sample, Store
 from ..options import Options, SiteOptions, site_of
 from ..page.read import read_page
 from ..tuning.tune import as_python, domain_to_tune, domains_setting, tune
 from .guards import add_safety_headers, refuse_strangers
-from .store import Sample, Store
 from .views import Specimen
 
 LARGEST_UPLOAD = 10_000_000

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from ...labelled import LabelledPage
+from ...labels.labelled import LabelledPage
 from . import bodies, clutter, frames
 from .writer import Writer, paragraphs_of
 

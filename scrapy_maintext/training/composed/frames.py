@@ -6,8 +6,8 @@ from copy import deepcopy
 
 from lxml import etree
 
-from ...alignment import align
-from ...labelled import LabelledPage
+from ...labels.alignment import align
+from ...labels.labelled import LabelledPage
 from ...options import Options
 from ...page.read import read_page
 from . import clutter

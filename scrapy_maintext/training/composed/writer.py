@@ -8,7 +8,7 @@ from itertools import cycle
 from random import Random
 from typing import TypeVar
 
-from ...labelled import LabelledPage
+from ...labels.labelled import LabelledPage
 
 T = TypeVar("T")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from .article import article_of
+from ..article import article_of
+from ..page.read import read_page
 from .memory.template import Sighting, Template, recall
-from .page.read import read_page
 
 if TYPE_CHECKING:
-    from .options import Options
+    from ..options import Options
 
 
 @dataclass(frozen=True)

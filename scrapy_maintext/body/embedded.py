@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from html import escape, unescape
 
-from .metadata.linked_data import linked_data
-from .options import Options
-from .page.page import Page
-from .page.parse import parse
+from ..metadata.linked_data import linked_data
+from ..options import Options
+from ..page.page import Page
+from ..page.parse import parse
 
 
 def embedded_body(page: Page, shown: int, options: Options) -> Page | None:

@@ -6,16 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from .algorithms import Mask, Verdict, load_algorithm
-from .errors import OptionError
-from .options import Options
-from .page.elements import HEADINGS, Element
-from .page.page import Page
-from .page.roles import letters
-from .page.walk import Block
-from .render.outline import outline
-from .render.tables import is_data_table
-from .render.text import render_text
+from ..algorithms import Mask, Verdict, load_algorithm
+from ..errors import OptionError
+from ..options import Options
+from ..page.elements import HEADINGS, Element
+from ..page.page import Page
+from ..page.roles import letters
+from ..page.walk import Block
+from ..render.outline import outline
+from ..render.tables import is_data_table
+from ..render.text import render_text
 
 _SHORTEST_REPEAT = 80  # Bytes. Shorter text recurs on purpose: refrains, prices, "Thanks!"
 _LONGEST_VERSE = 200

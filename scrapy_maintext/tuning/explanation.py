@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from .article import Article
+from ..article import Article
 
 _WIDTH, _HEIGHT = 1100, 170
 _LEFT, _RIGHT, _TOP, _BOTTOM = 36, 12, 30, 26

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from lxml import etree
 
-from ..page.elements import Element
+from ...page.elements import Element
 
 if TYPE_CHECKING:
-    from ..page.page import Page
+    from ...page.page import Page
 
 _VOID = frozenset(("area", "base", "br", "col", "hr", "img", "input", "link", "meta", "param"))
 _LEFT_OUT = frozenset(("script", "style"))

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MainTextError
-from ..labelled import LabelledPage, read_labelled
 from ..options import site_of
+from .labelled import LabelledPage, read_labelled
 
 FORMAT_VERSION = 1
 _APPLICATION = 0x4D545854  # "MTXT"

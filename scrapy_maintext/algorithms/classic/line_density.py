@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from . import Verdict
+from .. import Verdict
 from .markup import stream_of
 
 if TYPE_CHECKING:
-    from ..options import Options
-    from ..page.page import Page
+    from ...options import Options
+    from ...page.page import Page
 
 THRESHOLD = 0.3
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from .errors import MainTextError
+from ..errors import MainTextError
 
 Shingles: TypeAlias = Counter[tuple[str, ...]]
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..page.elements import BLOCK_TAGS
-from . import Verdict
+from ...page.elements import BLOCK_TAGS
+from .. import Verdict
 from .markup import Stream, stream_of
 
 if TYPE_CHECKING:
-    from ..options import Options
-    from ..page.page import Page
+    from ...options import Options
+    from ...page.page import Page
 
 THRESHOLD = 0.333  # The paper's c1. Its c2 is the option density_gap.
 _STRUCTURAL = BLOCK_TAGS | {"br", "hr", "pre"}

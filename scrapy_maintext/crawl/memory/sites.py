@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..errors import MainTextError
+from ...errors import MainTextError
 from .template import Sighting, Template
 
 FORMAT_VERSION = 1

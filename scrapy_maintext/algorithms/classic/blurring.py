@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from . import Scores, Verdict
+from .. import Scores, Verdict
 from .markup import Stream, stream_of
 
 if TYPE_CHECKING:
-    from ..options import Options
-    from ..page.page import Page
+    from ...options import Options
+    from ...page.page import Page
 
 THRESHOLD = 0.6
 CHARACTER_RANGE, TOKEN_RANGE = 40, 25

@@ -12,7 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from .errors import LimitError, MainTextError
+from ..errors import LimitError, MainTextError
 
 T = TypeVar("T")
 

@@ -1,0 +1,1 @@
+"""Published algorithms, each a rule that can be followed by hand."""

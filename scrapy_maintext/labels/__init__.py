@@ -1,0 +1,1 @@
+"""Labelled pages, how their labels match blocks, and the store of samples."""
