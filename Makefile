@@ -15,6 +15,7 @@ lint: $(VENV)/.installed-dev
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy" --strict scrapy_maintext
+	"$(BIN)/lint-imports" --no-cache
 
 # The same tests on the oldest Scrapy that is supported.
 test-oldest:

@@ -14,8 +14,9 @@ from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory
 from scrapy_maintext.labels.alignment import align
 from scrapy_maintext.labels.labelled import labelled_page
-from scrapy_maintext.options import SiteOptions, site_of
+from scrapy_maintext.page.domains import site_of
 from scrapy_maintext.page.read import read_page
+from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.tuning.tune import tune
 
 LEAST_PAGES, TUNED_ON = 10, 5

@@ -20,6 +20,7 @@ from .render.html import HtmlWriter
 from .render.inline import Inlines
 from .render.markdown import MarkdownWriter
 from .render.outline import Node, outline
+from .settings import configure
 
 ATTRIBUTES = (
     "text", "markdown", "html", "title", "authors", "published", "modified",
@@ -34,8 +35,8 @@ def extract(html: str | bytes, url: str | None = None, **options: Any) -> Articl
 
     Raises a ``ValueError`` for a bad option, for input that is not HTML, and for a page past a limit.
     """
-    settled = _DEFAULTS.updated(options)
-    return article_of(read_page(html, url, settled), settled)
+    chosen = configure(_DEFAULTS, options)
+    return article_of(read_page(html, url, chosen), chosen)
 
 
 def article_of(page: Page, options: Options) -> Article:

@@ -8,7 +8,7 @@ import pytest
 from samples import PARAGRAPHS, STORY, TEXT, TITLE, URL, page
 
 from scrapy_maintext import LimitError, NotHtmlError, OptionError, Options, extract
-from scrapy_maintext.options import SiteOptions
+from scrapy_maintext.settings import SiteOptions
 
 # Invented, model-labelled pages, each with one kind of fault.
 CASES = [json.loads(line) for line in (Path(__file__).parent / "cases/pages.jsonl").read_text("utf-8").splitlines()]

@@ -19,7 +19,7 @@ from scrapy_maintext.algorithms.learned.model import load_model
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory
 from scrapy_maintext.labels.store import Store, read_labels
-from scrapy_maintext.options import SiteOptions
+from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.workbench.app import create_app
 
 RELEASE = Path(__file__).parent / "released/0.1.0"

@@ -7,7 +7,7 @@ from samples import NOTICE, site_page, story
 
 from scrapy_maintext import Options, extract
 from scrapy_maintext.labels.labelled import LabelledPage
-from scrapy_maintext.options import SiteOptions
+from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.tuning.selectors import own_selectors
 from scrapy_maintext.tuning.tune import as_python, tune
 

@@ -12,7 +12,7 @@ from samples import PARAGRAPHS, STORY, TEXT, URL, page
 
 from scrapy_maintext import Options
 from scrapy_maintext.labels.store import Store
-from scrapy_maintext.options import SiteOptions
+from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.workbench.app import LARGEST_UPLOAD, create_app
 
 OWN = {"X-Workbench": "1"}

@@ -6,19 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import OptionError
-
-if TYPE_CHECKING:
-    from ..options import Options
-    from ..page.page import Page
+from ..options import Options
+from ..page.page import Mask, Page
 
 Scores: TypeAlias = NDArray[np.floating[Any]]
-Mask: TypeAlias = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class Verdict:
         return cls(scores, scores >= threshold, threshold)
 
 
-Algorithm: TypeAlias = Callable[["Page", "Options"], Verdict]
+Algorithm: TypeAlias = Callable[[Page, Options], Verdict]
 
 ALGORITHMS = {
     "learned": "learned:learned",

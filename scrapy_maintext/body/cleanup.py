@@ -6,11 +6,11 @@ from itertools import islice
 
 import numpy as np
 
-from ..algorithms import Mask, Verdict, load_algorithm
+from ..algorithms import Verdict, load_algorithm
 from ..errors import OptionError
 from ..options import Options
 from ..page.elements import HEADINGS, Element
-from ..page.page import Page
+from ..page.page import Mask, Page
 from ..page.roles import letters
 from ..page.walk import Block
 from ..render.outline import outline

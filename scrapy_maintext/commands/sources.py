@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 from ..crawl.settings import read_settings
 from ..errors import MainTextError
 from ..labels.labelled import read_records
-from ..options import Options, SiteOptions
+from ..options import Options
 from ..page.page import Page
 from ..page.read import read_page
+from ..settings import SiteOptions, configure
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -56,9 +57,8 @@ def is_json_lines(name: str) -> bool:
 
 def options_for(url: str | None, domains: SiteOptions, arguments: argparse.Namespace) -> Options:
     """The command line's options take the place of a request's."""
-    return domains.for_url(url).updated(
-        {name: value for name in _FLAGS if (value := getattr(arguments, name)) is not None}
-    )
+    flags = {name: value for name in _FLAGS if (value := getattr(arguments, name)) is not None}
+    return configure(domains.for_url(url), flags)
 
 
 def expanded(names: Sequence[str]) -> list[str]:

@@ -7,20 +7,18 @@ import logging
 import sqlite3
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from scrapy.utils.asyncio import is_asyncio_available
 from twisted.internet.defer import Deferred
 
 from ..decoding import to_utf8
 from ..labels.store import Store
-from ..options import Options, site_of
+from ..options import Options
+from ..page.domains import site_of
 from .job import Outcome, run_job
 from .memory.sites import SiteMemory
+from .settings import CrawlSettings
 from .workers import WorkerPool
-
-if TYPE_CHECKING:
-    from .settings import CrawlSettings
 
 logger = logging.getLogger(__name__)
 

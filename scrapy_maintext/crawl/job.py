@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..article import article_of
+from ..options import Options
 from ..page.read import read_page
 from .memory.template import Sighting, Template, recall
-
-if TYPE_CHECKING:
-    from ..options import Options
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from scrapy.exceptions import DropItem
 from scrapy.http import Response, TextResponse
 
 from ..errors import MainTextError
-from ..options import Options, site_of
+from ..options import Options
+from ..page.domains import site_of
 from .decoding import DecodingMiddleware
 from .extractor import Extractor
 from .items import REMOVED, can_hold, html_of, is_unset, url_of, with_changes

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MainTextError
-from ..options import site_of
+from ..page.domains import site_of
 from .labelled import LabelledPage, read_labelled
 
 FORMAT_VERSION = 1

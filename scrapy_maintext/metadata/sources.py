@@ -8,10 +8,9 @@ from functools import cached_property
 
 from lxml import etree
 
-from ..algorithms import Mask
 from ..page.characters import one_line
 from ..page.elements import Element
-from ..page.page import Page
+from ..page.page import Mask, Page
 from ..page.walk import Block
 from .linked_data import LinkedData, linked_data
 

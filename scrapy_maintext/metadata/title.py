@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ..options import site_of
 from ..page.characters import one_line
+from ..page.domains import site_of
 from ..page.page import Page
 from ..page.roles import letters
 from .identity import site_name

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..options import Options
 from .characters import one_line
 from .elements import BLOCK, CODE, IGNORED, Element, describe
 from .roles import find_captions, find_headline
@@ -16,10 +17,8 @@ from .selectors import matching
 from .urls import absolute_url
 from .walk import walk
 
-if TYPE_CHECKING:
-    from ..options import Options
-
 T = TypeVar("T")
+Mask: TypeAlias = NDArray[np.bool_]  # One entry a block.
 
 
 class Page:
@@ -102,7 +101,7 @@ class Page:
         """The headline and the captions, which their role keeps out of the text."""
         return self.captions if self.headline is None else self.captions | {self.headline}
 
-    def within(self, elements: set[Element]) -> NDArray[np.bool_]:
+    def within(self, elements: set[Element]) -> Mask:
         """For each block, whether it lies in one of *elements*."""
         inside = np.zeros(len(self.blocks), bool)
         for element, _, start, end in self.boxes:

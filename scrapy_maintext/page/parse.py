@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lxml import etree
 
 from ..errors import LimitError
+from ..options import Options
 from .characters import printable
 from .elements import Element
 from .prune import prune
-
-if TYPE_CHECKING:
-    from ..options import Options
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 _KEPT_DEPTH = 512  # As in browsers, deeper elements become siblings.

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from ..decoding import is_binary, to_utf8
 from ..errors import LimitError, NotHtmlError
+from ..options import Options
 from .page import Page
 from .parse import parse
-
-if TYPE_CHECKING:
-    from ..options import Options
 
 _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]{0,200}"\s*:')
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from itertools import accumulate
 
-from ..algorithms import Mask
 from ..page.elements import Element
-from ..page.page import Page
+from ..page.page import Mask, Page
 from ..page.walk import Block
 from .inline import Inlines
 from .outline import inherited

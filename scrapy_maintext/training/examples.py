@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 from tldextract import TLDExtract
 
-from ..algorithms import Mask
 from ..algorithms.learned.features import Floats, Graph, graph_of
 from ..errors import MainTextError
 from ..labels.alignment import align
 from ..labels.labelled import LabelledPage
-from ..options import Options, domain_of
+from ..options import Options
+from ..page.domains import domain_of
+from ..page.page import Mask
 from ..page.read import read_page
 
 _LEAST_COVERAGE = 0.6  # Below this, the label is not of this page.

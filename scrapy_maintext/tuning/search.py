@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..algorithms import ALGORITHMS, Mask
+from ..algorithms import ALGORITHMS
 from ..body.cleanup import judge
 from ..labels.alignment import align
 from ..labels.labelled import LabelledPage, tokens
 from ..options import Options
+from ..page.page import Mask
 from ..page.read import read_page
 from .selectors import selectors_of
 

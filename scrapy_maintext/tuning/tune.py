@@ -12,8 +12,10 @@ from typing import Any
 from ..article import article_of
 from ..errors import MainTextError
 from ..labels.labelled import LabelledPage
-from ..options import DEFAULTS, Options, SiteOptions, site_of
+from ..options import DEFAULTS, Options
+from ..page.domains import site_of
 from ..page.read import read_page
+from ..settings import SiteOptions
 from .search import Trial, search
 
 _MOST_FOLDS = 10  # With more pages than this, several are left out at a time.

@@ -18,8 +18,10 @@ from ..decoding import to_utf8
 from ..errors import MainTextError
 from ..labels.labelled import LabelledPage
 from ..labels.store import Sample, Store
-from ..options import Options, SiteOptions, site_of
+from ..options import Options
+from ..page.domains import site_of
 from ..page.read import read_page
+from ..settings import SiteOptions, configure
 from ..tuning.tune import as_python, domain_to_tune, domains_setting, tune
 from .guards import add_safety_headers, refuse_strangers
 from .views import Specimen
@@ -69,7 +71,7 @@ def create_app(path: Path, settings: SiteOptions) -> Flask:
         # Any other name would be an import path, and so code to run.
         if asked.get("algorithm", "learned") not in algorithms(url) or not set(asked) <= set(_ADJUSTABLE):
             abort(400, "the workbench cannot set this option or algorithm")
-        return settings.for_url(url).updated(asked)
+        return configure(settings.for_url(url), asked)
 
     @app.get("/")
     def index() -> Response:

@@ -9,14 +9,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..algorithms import Mask
 from ..article import Article, article_of
 from ..body.cleanup import text_of
 from ..labels.alignment import align
 from ..labels.labelled import LabelledPage
 from ..labels.store import Sample
 from ..options import Options
-from ..page.page import Page
+from ..page.page import Mask, Page
 from ..page.read import read_page
 from ..tuning.explanation import plot, verdicts
 from ..tuning.selectors import selector_path

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...options import Options
+from ...page.page import Page
 from .. import Scores, Verdict
 from .markup import Stream, stream_of
-
-if TYPE_CHECKING:
-    from ...options import Options
-    from ...page.page import Page
 
 THRESHOLD = 0.6
 CHARACTER_RANGE, TOKEN_RANGE = 40, 25

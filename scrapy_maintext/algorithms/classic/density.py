@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from ...options import Options
 from ...page.elements import BLOCK_TAGS
+from ...page.page import Page
 from .. import Verdict
 from .markup import Stream, stream_of
-
-if TYPE_CHECKING:
-    from ...options import Options
-    from ...page.page import Page
 
 THRESHOLD = 0.333  # The paper's c1. Its c2 is the option density_gap.
 _STRUCTURAL = BLOCK_TAGS | {"br", "hr", "pre"}

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...options import Options
+from ...page.page import Page
 from .. import Verdict
 from .markup import Stream, stream_of
-
-if TYPE_CHECKING:
-    from ...options import Options
-    from ...page.page import Page
 
 THRESHOLD = 0.5
 

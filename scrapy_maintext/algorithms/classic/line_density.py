@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from ...options import Options
+from ...page.page import Page
 from .. import Verdict
 from .markup import stream_of
-
-if TYPE_CHECKING:
-    from ...options import Options
-    from ...page.page import Page
 
 THRESHOLD = 0.3
 

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from lxml import etree
 
 from ...page.elements import Element
-
-if TYPE_CHECKING:
-    from ...page.page import Page
+from ...page.page import Page
 
 _VOID = frozenset(("area", "base", "br", "col", "hr", "img", "input", "link", "meta", "param"))
 _LEFT_OUT = frozenset(("script", "style"))

@@ -5,20 +5,17 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...metadata.language import language
 from ...metadata.sources import Sources
+from ...options import Options
 from ...page.elements import Element
+from ...page.page import Page
+from ...page.walk import Block
 from .. import Scores, Verdict
 from .stop_words import stop_word_counter
-
-if TYPE_CHECKING:
-    from ...options import Options
-    from ...page.page import Page
-    from ...page.walk import Block
 
 THRESHOLD = 0.5
 _NOISE = re.compile(

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...options import Options
 from ...page.elements import HEADINGS
-from .. import Mask, Verdict
+from ...page.page import Mask, Page
+from ...page.walk import Block
+from .. import Verdict
 from .features import Floats, graph_of
 from .model import load_model
 from .network import sigmoid
-
-if TYPE_CHECKING:
-    from ...options import Options
-    from ...page.page import Page
-    from ...page.walk import Block
 
 THRESHOLD = 0.5
 EVIDENCE = 8

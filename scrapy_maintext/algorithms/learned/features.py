@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...page.characters import printable
+from ...page.page import Page
 from .tokens import BUCKETS, WIDE_COUNT, Strings, bucket
 from .tree import Indexes, Tree
-
-if TYPE_CHECKING:
-    from ...page.page import Page
 
 Floats: TypeAlias = NDArray[np.float32]
 

@@ -9,10 +9,10 @@ from zlib import crc32
 
 import numpy as np
 
-from ...algorithms import Mask, Verdict
+from ...algorithms import Verdict
 from ...article import Article
 from ...page.elements import HEADINGS
-from ...page.page import Page
+from ...page.page import Mask, Page
 
 _LEAST_PAGES = 2  # On which a block must have stood before, to count as template.
 _SHORT = 30  # Characters. Shorter blocks say little about their place.

@@ -1,0 +1,58 @@
+"""Every per-page option with its default."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from ..errors import OptionError
+from . import checks
+from .checks import checked, did_you_mean, number, option, whole_number
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to extract one page. Each field is also the setting ``MAINTEXT_<NAME>``."""
+
+    algorithm: str = option(checks.string, "learned")
+    threshold: float | None = option(number(0, 1), None)
+    select: tuple[str, ...] = option(checks.selectors, ())
+    remove: tuple[str, ...] = option(checks.selectors, ())
+    encoding: str | None = option(checks.encoding, None)
+    model: str | None = option(checks.string, None)
+
+    # Parameters of the classic algorithms.
+    blur_range: int | None = option(whole_number(1, 1_000), None)
+    blur_passes: int = option(whole_number(1, 1_000), 20)
+    density_gap: int = option(whole_number(1), 4)
+    min_stop_words: int = option(whole_number(0), 3)
+
+    # A crawl drops the items that fall short of these.
+    min_length: int = option(whole_number(0), 0)
+    min_confidence: float = option(number(0, 1), 0.0)
+
+    max_size: int = option(whole_number(1), 25_000_000)
+    max_attributes: int = option(whole_number(100), 2_000)
+    max_depth: int = option(whole_number(2_048), 10_000)
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            if (value := getattr(self, each.name)) is not each.default:
+                object.__setattr__(self, each.name, checked(each, value))
+
+    def updated(self, changes: Mapping[str, Any] | float) -> Options:
+        """Return these options with *changes*. A bare number is a threshold; ``None`` is the default."""
+        if not isinstance(changes, Mapping):
+            changes = {"threshold": changes}
+        for name in changes:
+            if name not in DEFAULTS:
+                raise OptionError(f"unknown option {name!r}{did_you_mean(name, DEFAULTS)}")
+        changes = {name: DEFAULTS[name] if value is None else value for name, value in changes.items()}
+        return replace(self, **changes) if changes else self
+
+    def threshold_or(self, default: float) -> float:
+        return default if self.threshold is None else self.threshold
+
+
+DEFAULTS = {each.name: each.default for each in fields(Options)}

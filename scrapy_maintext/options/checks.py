@@ -1,0 +1,90 @@
+"""Checks of a value from a user. Each returns the value in its proper type, or says what it must be.
+
+Strings count as numbers, switches and mappings too, because the command line gives nothing else.
+"""
+
+from __future__ import annotations
+
+import difflib
+import json
+import math
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import MISSING, Field, field
+from typing import Any, TypeAlias
+
+from ..decoding import known_encoding
+from ..errors import OptionError
+
+Check: TypeAlias = Callable[[str, Any], Any]  # Takes the option's name and its value.
+
+_SWITCHES = {"1": True, "true": True, "0": False, "false": False}
+
+
+def option(check: Check, default: Any = MISSING) -> Any:
+    """A dataclass field that a user may set."""
+    return field(default=default, metadata={"check": check})
+
+
+def checked(option: Field[Any], value: Any) -> Any:
+    return option.metadata["check"](option.name, value)
+
+
+def number(low: float, high: float = math.inf, *, whole: bool = False) -> Check:
+    kind = "a whole number" if whole else "a number"
+    bounds = f"of {low} or more" if high == math.inf else f"from {low} to {high}"
+
+    def check(name: str, value: Any) -> float:
+        try:
+            found = float(value)
+        except (TypeError, ValueError, OverflowError):
+            found = math.nan
+        if isinstance(value, bool) or not low <= found <= high or (whole and not found.is_integer()):
+            raise OptionError(f"{name} must be {kind} {bounds}, not {value!r}")
+        return int(found) if whole else found
+
+    return check
+
+
+def whole_number(low: int, high: float = math.inf) -> Check:
+    return number(low, high, whole=True)
+
+
+def switch(name: str, value: Any) -> bool:
+    if (spelling := str(value).lower()) not in _SWITCHES:
+        raise OptionError(f"{name} must be True or False, not {value!r}")
+    return _SWITCHES[spelling]
+
+
+def string(name: str, value: Any) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise OptionError(f"{name} must be a string, not {value!r}")
+    return str(value)
+
+
+def selectors(name: str, value: Any) -> tuple[str, ...]:
+    listed = (value,) if isinstance(value, str) else value
+    if not isinstance(listed, list | tuple) or not all(isinstance(each, str) for each in listed):
+        raise OptionError(f"{name} must be a selector or a list of selectors, not {value!r}")
+    return tuple(listed)
+
+
+def encoding(name: str, value: Any) -> str:
+    if not known_encoding(string(name, value)):
+        raise OptionError(f"unknown encoding {value!r}")
+    return str(value)
+
+
+def from_json(name: str, value: Any) -> Any:
+    """The mapping or list that a string spells. Any other value is returned as it is."""
+    if not (isinstance(value, str) and value.lstrip().startswith(("{", "["))):
+        return value
+    try:
+        return json.loads(value)
+    except ValueError as error:
+        raise OptionError(f"{name} is not valid JSON: {error}") from None
+
+
+def did_you_mean(name: object, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(str(name), known, n=1)
+    return f"; did you mean {close[0]!r}?" if close else ""
