@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 
@@ -20,7 +21,7 @@ def test_the_bundled_site_gives_one_clean_item_a_page(tmp_path):
     by_path = {item["url"].rpartition("/")[2]: item for item in items}
     assert sorted(by_path) == sorted(path[1:] for path in build_pages() if path != "/robots.txt")
     assert len(items) == len(by_path)
-    assert "ERROR" not in done.stderr
+    assert not re.search("WARNING|ERROR", done.stderr)
     assert "Deprecat" not in done.stderr
     for path, language, words in [
         ("bakery", "en", "Zoë Marlowe"),

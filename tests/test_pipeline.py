@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from samples import PARAGRAPHS, STORY, TEXT, TITLE, page
 from scrapy.settings import Settings
@@ -17,7 +19,7 @@ def test_one_setting_gives_article_items(site, crawl, callback, settings):
     assert (item["text"], item["title"], item["language"]) == (TEXT, TITLE, "en")
     assert item["confidence"] > 0.8
     assert done.stats["maintext/extracted"] == 1
-    assert "ERROR" not in done.log
+    assert not re.search("WARNING|ERROR", done.log)
 
 
 def test_every_item_type_is_filled_and_loses_its_html(site, crawl):
