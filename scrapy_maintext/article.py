@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .algorithms import Verdict, learned
-from .body.cleanup import body_of, judge, text_of, wrappers_of
-from .body.embedded import embedded_body
+from .body.choice import choose
+from .body.cleanup import body_of, text_of, wrappers_of
 from .metadata import authors, dates, identity, language, title
 from .metadata.sources import Sources
 from .options import Options
@@ -27,7 +27,6 @@ ATTRIBUTES = (
     "language", "description", "site_name", "canonical_url", "image", "confidence",
 )  # fmt: skip
 _DEFAULTS = Options()
-_LONGEST_STUB = 600  # A page that shows no more than this may hold its body in JSON-LD.
 
 
 def extract(html: str | bytes, url: str | None = None, **options: Any) -> Article:
@@ -40,12 +39,7 @@ def extract(html: str | bytes, url: str | None = None, **options: Any) -> Articl
 
 
 def article_of(page: Page, options: Options) -> Article:
-    verdict = judge(page, options)
-    # Not by the threshold, so that a higher one never keeps more.
-    shown = int(page.lengths @ (verdict.scores >= 0.5))
-    if shown < _LONGEST_STUB and not page.selected and (embedded := embedded_body(page, shown, options)):
-        return Article(embedded, Verdict.cut(np.ones(len(embedded.blocks)), verdict.threshold), options)
-    return Article(page, verdict, options)
+    return Article(*choose(page, options), options)
 
 
 class Article:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from frostwork import encoding as web
 
 UTF8, WESTERN = "utf-8", "cp1252"
+SNIFFED_BYTES = 2_048  # From which binary data is told.
 
 _SAMPLE_SPAN, _SAMPLE_SIZE = 1_000_000, 8_000  # What the detector reads: this much text, from this many bytes.
 _WORD_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^<>\r\n]{0,400}")
@@ -45,11 +46,9 @@ class Reading:
     body: bytes
 
 
-def to_utf8(body: bytes, url: str | None = None, forced: str | None = None) -> bytes:
+def decode(body: bytes, url: str | None = None, forced: str | None = None) -> str:
     reading = settle(body, (), url, forced)
-    if reading.encoding == UTF8:
-        return reading.body.removeprefix(codecs.BOM_UTF8)
-    return web.decode(reading.body, reading.encoding).removeprefix("\ufeff").encode()
+    return web.decode(reading.body, reading.encoding).removeprefix("\ufeff")
 
 
 def settle(body: bytes, labels: Iterable[str], url: str | None = None, forced: str | None = None) -> Reading:
@@ -99,7 +98,7 @@ def header_labels(content_type: str) -> list[str]:
 
 
 def is_binary(body: bytes) -> bool:
-    start = body[:2048]
+    start = body[:SNIFFED_BYTES]
     if start.startswith(_SIGNATURES):
         return True
     if _wide_encoding(start) or start.lstrip(b"\0 \t\r\n")[:5].lower() in (b"<!doc", b"<html"):

@@ -13,7 +13,7 @@ from scrapy.settings import Settings
 from spiders import ADDON, PIPELINE
 
 from scrapy_maintext import DecodingMiddleware, extract
-from scrapy_maintext.decoding import to_utf8
+from scrapy_maintext.decoding import decode
 
 RUSSIAN = "Зимой паром на остров будет ходить каждые два часа, а цена билета не изменится."
 JAPANESE = "港の広場で日曜日に朝市が開かれ、夜明け前から多くの人が列を作りました。"
@@ -160,10 +160,10 @@ def test_extract_decodes_bytes_alike():
     st.sampled_from([None, "utf-8", "gbk", "utf-16", "hz", "idna", "zip", "unicode_escape", "latin-1"]),
 )
 def test_any_bytes_give_valid_utf8(data, charset):
-    assert to_utf8(html("@", charset).encode().replace(b"@", data)).decode().startswith("<html")
+    assert decode(html("@", charset).encode().replace(b"@", data)).startswith("<html")
 
 
 @given(st.text(st.characters(codec="utf-8", min_codepoint=0x100), max_size=60))
 def test_sound_utf8_is_never_changed(text):
     body = html(text, "utf-8").encode()
-    assert to_utf8(body) == body
+    assert decode(body) == body.decode()

@@ -11,7 +11,11 @@ from scrapy_maintext import LimitError, NotHtmlError, OptionError, Options, extr
 from scrapy_maintext.settings import SiteOptions
 
 # Invented, model-labelled pages, each with one kind of fault.
-CASES = [json.loads(line) for line in (Path(__file__).parent / "cases/pages.jsonl").read_text("utf-8").splitlines()]
+CASES = [
+    json.loads(line)
+    for path in sorted(Path(__file__).parent.glob("cases/*.jsonl"))
+    for line in path.read_bytes().splitlines()
+]
 
 
 def squeezed(text):
@@ -20,13 +24,15 @@ def squeezed(text):
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
 def test_pages_with_a_known_kind_of_fault(case):
-    article = extract(case["html"], case["url"])
+    article = extract(case["html"], case["url"], **case.get("options", {}))
     text = squeezed(article.text)
     assert [each for each in case["with"] if squeezed(each) not in text] == []
     assert [each for each in case["without"] if squeezed(each) in text] == []
     assert [each for each in case.get("once", []) if text.count(squeezed(each)) > 1] == []
     assert [each for each in case.get("verbatim", []) if each not in article.text] == []
     assert [each for each in case.get("markdown_has", []) if not re.search(each, article.markdown)] == []
+    assert [each for each in case.get("markdown_lacks", []) if each in article.markdown] == []
+    assert {name: getattr(article, name) for name in case.get("is", {})} == case.get("is", {})
     found = {
         "title": article.title,
         "authors": article.authors,

@@ -2,13 +2,11 @@ import pytest
 from hard_pages import PAGES
 from hypothesis import given
 from hypothesis import strategies as st
-from lxml import etree
 from samples import rendered
 
 from scrapy_maintext import LimitError, NotHtmlError, Options, extract
 from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.article import ATTRIBUTES, article_of
-from scrapy_maintext.page.prune import prune
 from scrapy_maintext.page.read import read_page
 
 REFUSED = {
@@ -25,7 +23,10 @@ def test_what_a_browser_shows_comes_out(name):
     hard = PAGES[name]
     page = read_page(hard.build(), "https://example.org/", Options())
     article = article_of(page, Options())
-    assert (hard.shown or "") in " ".join(article.text.split())
+    if hard.shown:
+        assert hard.shown in " ".join(article.text.split())
+    elif "self_closed" not in name:
+        assert not page.blocks
     # XHTML does close an element with "/>", so there the text is given the benefit of the doubt.
     assert not hard.hidden or "self_closed" in name or hard.hidden not in article.text
     assert len(article.markdown) >= len(article.text.strip()) / 2 <= len(article.html)
@@ -49,7 +50,7 @@ def test_a_script_that_looks_like_a_crowded_tag_is_no_reason_to_refuse():
     assert rendered("<SCRIPT>if (a<b " + "c " * 9_000 + "</SCRIPT><p>Text").text == "Text"
 
 
-def test_text_after_the_end_survives_an_unprunable_page():
+def test_text_after_the_end_is_read():
     assert rendered('<p title="<textarea ">One</p></body></html><p>Two').text == "One\n\nTwo"
 
 
@@ -76,10 +77,8 @@ def test_spans_cannot_blow_up_the_output():
         "<nav><h1>Text</h1></nav>",
     ],
 )
-def test_pruning_takes_no_text(markup):
-    assert "Text" in "".join(
-        etree.HTML(prune(f"<body>{markup}".encode(), menus=True)).xpath("//p//text() | //div/text() | //h1/text()")
-    )
+def test_markup_within_markup_takes_no_text(markup):
+    assert "Text" in [block.text for block in rendered(markup).page.blocks]
 
 
 TAGS = """a b blockquote br button caption code dd div dl dt figcaption figure h1 h2 hr img li math mfrac nav noscript ol p pre

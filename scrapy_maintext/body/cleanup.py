@@ -6,9 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from ..algorithms import Verdict, load_algorithm
-from ..errors import OptionError
-from ..options import Options
 from ..page.elements import HEADINGS, Element
 from ..page.page import Mask, Page
 from ..page.roles import letters
@@ -21,18 +18,6 @@ _SHORTEST_REPEAT = 80  # Bytes. Shorter text recurs on purpose: refrains, prices
 _LONGEST_VERSE = 200
 _LONGEST_QUOTE = 400
 _TEXT_RANK = 7  # Below that of <h6>.
-
-
-def judge(page: Page, options: Options) -> Verdict:
-    """What the user selected or, where that finds no text, what the algorithm keeps."""
-    if page.selected and (inside := page.within(page.selected)).any():
-        return Verdict.cut(inside.astype(float), 0.5)
-    if not page.blocks:
-        return Verdict.cut(np.zeros(0), options.threshold_or(0.5))
-    verdict = load_algorithm(options.algorithm)(page, options)
-    if not isinstance(verdict, Verdict) or not len(verdict.kept) == len(verdict.scores) == len(page.blocks):
-        raise OptionError(f"the algorithm {options.algorithm!r} must return a Verdict with one entry a block")
-    return verdict
 
 
 def body_of(page: Page, kept: Mask) -> Mask:

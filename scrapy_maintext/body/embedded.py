@@ -19,7 +19,7 @@ def embedded_body(page: Page, shown: int, options: Options) -> Page | None:
     markup = unescape(body) if "&lt;p" in body else body
     if not re.search(r"</p>|<br", markup):
         markup = "".join(f"<p>{escape(unescape(line))}</p>" for line in markup.splitlines())
-    embedded = Page(page.root, page.url, options, parse(markup.encode(errors="ignore"), options))
+    embedded = Page(parse(markup, options), page.url, page.root)
     middle = embedded.blocks[len(embedded.blocks) // 2].text if embedded.blocks else ""
     phrase = middle[len(middle) // 2 :][:30]
     return embedded if phrase and not any(phrase in block.text for block in page.blocks) else None

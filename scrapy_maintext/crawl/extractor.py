@@ -11,7 +11,7 @@ from pathlib import Path
 from scrapy.utils.asyncio import is_asyncio_available
 from twisted.internet.defer import Deferred
 
-from ..decoding import to_utf8
+from ..decoding import decode
 from ..labels.store import Store
 from ..options import Options
 from ..page.domains import site_of
@@ -58,7 +58,7 @@ class Extractor:
             self._memory.save(self._memory_file)
 
     def _keep_sample(self, samples: Store, html: str | bytes, url: str, options: Options, outcome: Outcome) -> None:
-        text = html if isinstance(html, str) else to_utf8(html, url, options.encoding).decode(errors="replace")
+        text = html if isinstance(html, str) else decode(html, url, options.encoding)
         try:
             samples.offer(
                 url, text, outcome.values["title"], outcome.values["confidence"], self._settings.samples_per_site

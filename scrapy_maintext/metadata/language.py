@@ -7,6 +7,7 @@ import re
 from .sources import Sources
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE)
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _SAMPLE_BYTES, _LEAST_BYTES = 450, 60
 # Too alike for a short sample to overrule the page.
 _KIN = [
@@ -34,7 +35,7 @@ def language(sources: Sources) -> str | None:
 
 def declared_language(sources: Sources) -> str | None:
     page = sources.page
-    claims = page.root.get("lang"), page.root.get("xml:lang"), page.first_meta("og:locale", "language", "dc.language")
+    claims = page.root.get("lang"), page.root.get(_XML_LANG), page.first_meta("og:locale", "language", "dc.language")
     for claim in (*claims, sources.linked.text("inLanguage")):
         if found := _TAG.match((claim or "").strip()):
             return "-".join(filter(None, (found[1].lower(), (found[2] or "").title(), (found[3] or "").upper())))

@@ -33,6 +33,7 @@ class Options:
     min_confidence: float = option(number(0, 1), 0.0)
 
     max_size: int = option(whole_number(1), 25_000_000)
+    max_elements: int = option(whole_number(100), 500_000)
     max_attributes: int = option(whole_number(100), 2_000)
     max_depth: int = option(whole_number(2_048), 10_000)
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import re
+from itertools import islice
 from typing import Final, TypeAlias
 
 from lxml import etree
+
+from .visibility import HIDING_CLASSES, hides_by_class, hides_by_style, is_revealed
 
 Element: TypeAlias = etree._Element
 
@@ -17,15 +19,16 @@ WIDGET: Final = 3  # Shows no text, but says something of the text beside it.
 PICTURE: Final = 4
 NOTATION: Final = 5  # Maths, superscripts and subscripts.
 IGNORED: Final = 6
-BREAK: Final = 7
-RULE: Final = 8
-CODE: Final = 9
-_DEPENDS: Final = 10
+HIDDEN: Final = 7
+BREAK: Final = 8
+RULE: Final = 9
+CODE: Final = 10
+_DEPENDS: Final = 11
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 BLOCK_TAGS = HEADINGS | frozenset(
     """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
-    figcaption figure footer form head header hgroup html legend li main menu nav ol p search section
+    figcaption figure footer form header hgroup html legend li main menu nav ol p search section
     summary table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
 )
 
@@ -36,12 +39,13 @@ def _each(names: str, kind: int) -> dict[str, int]:
 
 _BY_TAG = {
     **dict.fromkeys(BLOCK_TAGS, BLOCK),
-    **_each("area base datalist link map meta noembed noframes param rp rt style title", IGNORED),
-    **_each("audio canvas iframe input meter progress select textarea", WIDGET),
+    **_each("area base datalist head link meta noembed noframes param rp rt style title", IGNORED),
+    **_each("audio canvas iframe input meter progress select svg textarea video", WIDGET),
     **_each("img amp-img", PICTURE),
     **_each("listing plaintext pre xmp", CODE),
     **_each("math mjx-container sub sup", NOTATION),
-    **_each("code dialog nav noscript script svg template video", _DEPENDS),
+    **_each("code dialog nav noscript script", _DEPENDS),
+    "template": BLOCK,  # Only a shadow root's is left in the tree.
     "br": BREAK,
     "hr": RULE,
 }
@@ -62,21 +66,14 @@ _BY_CLASS = {
     **_each("katex mwe-math-element MathJax MathJax_SVG MathJax_CHTML", NOTATION),
     **_each("syntaxhighlighter js-file-line-container cm-content crayon-pre", CODE),
 }
-_HIDING_CLASSES = frozenset(("hidden", "d-none", "is-hidden", "u-hidden"))
-_SHOWING_CLASS = re.compile(r":|\bd-(?:sm|md|lg|xx?l)-|visible|show")  # On some sizes of screen.
-_MARKED_CLASSES = _HIDING_CLASSES | frozenset(_BY_CLASS)
-_TELLING = frozenset(("href", "id", "style", "hidden", "role", "itemprop", "aria-hidden", "rel"))
-_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
-_OPENS_ON_CLICK = re.compile(
-    r"accordion|collaps|answer|faq|spoiler|tab-?(?:pane|content)|expand|toggle-?content|read-?more|\bS:[\da-f]+$",
-    re.IGNORECASE,
-)
+_MARKED_CLASSES = HIDING_CLASSES | frozenset(_BY_CLASS)
+_TELLING = frozenset(("class", "href", "id", "style", "hidden", "role", "itemprop", "aria-hidden", "rel"))
 _ANCHOR_GLYPHS = frozenset(("¶", "#", "§", "🔗", "↩", "↩\ufe0e", "↩\ufe0f", "↑", "^"))
-_PROSE_LENGTH = 100
-_ARTICLE_LENGTH = 1_000
+_GLANCE = 20  # Elements. Reading all of a subtree would take quadratic time where such elements nest.
+_SAME_START = 4  # Characters, by which an id is seen to be made from a heading.
 
 
-def describe(element: Element) -> tuple[int, str]:
+def describe(element: Element, keeps_hidden: bool = False) -> tuple[int, str]:
     """Return the element's kind, and its label: the tag with the names that the page gave it."""
     label: str = element.tag  # type: ignore[assignment]
     kind = _BY_TAG.get(label, INLINE)
@@ -89,11 +86,11 @@ def describe(element: Element) -> tuple[int, str]:
     for name, value in element.items():
         if name == "class":
             label = f"{label} {value}"
-            if value in _MARKED_CLASSES or (" " in value and not _MARKED_CLASSES.isdisjoint(value.split())):
-                if _HIDING_CLASSES.isdisjoint(value.split()):
-                    kind = _kind_by_class(element, value, kind)
+            if not _MARKED_CLASSES.isdisjoint(names := value.split()):
+                if HIDING_CLASSES.isdisjoint(names):
+                    kind = _kind_by_class(element, names, kind)
                 else:
-                    hidden = hidden or _SHOWING_CLASS.search(value) is None
+                    hidden = hidden or hides_by_class(value)
         elif name not in _TELLING:
             continue
         elif name == "href":
@@ -105,20 +102,33 @@ def describe(element: Element) -> tuple[int, str]:
                 elif "edit" in value and (element.text or "").lower() == "[edit]":
                     kind = IGNORED
         elif name == "style":
-            hidden = hidden or _HIDING_STYLE.search(value) is not None
+            hidden = hidden or hides_by_style(value)
         elif name == "hidden":
             hidden = hidden or value != "until-found"
         elif name == "aria-hidden":
-            label += " unspoken" * (value == "true")
-            if kind == INLINE and value == "true" and "icon" in element.get("class", ""):
-                kind = WIDGET  # An icon font draws a picture for a word.
+            if value == "true":
+                label += " unspoken"
+                if kind == INLINE and "icon" in element.get("class", "") and _is_one_word(element):
+                    kind = WIDGET  # An icon font draws a picture for a word.
         elif name != "id" or not _is_named_after_heading(element):
             label = f"{label} {value}"
     if kind == PICTURE and "emoji" in label and not element.get("alt", "").isascii():
         kind = NOTATION
     if hidden:
-        return (kind if _is_shown_later(element, label) else IGNORED), f"{label} concealed"
+        return (kind if keeps_hidden or is_revealed(element, label) else HIDDEN), f"{label} concealed"
     return kind, label
+
+
+def opening_text(element: Element) -> str:
+    """The text at the start of *element*, which is all of it if the element is small."""
+    if not len(element):
+        return element.text or ""
+    if next(islice(element.iter(), _GLANCE, None), None) is None:
+        return "".join(element.itertext())
+    pieces = [element.text or ""]
+    for inner in islice(element.iterdescendants(), _GLANCE):
+        pieces += inner.text or "", inner.tail or ""
+    return "".join(pieces)
 
 
 def _kind_by_content(element: Element) -> int:
@@ -127,26 +137,31 @@ def _kind_by_content(element: Element) -> int:
             return NOTATION if element.get("type", "").startswith("math/tex") else IGNORED
         case "code":  # Highlighted lines that are a listing without being in a <pre>.
             parent = element.getparent()
-            alone = parent is not None and parent.tag == "div" and len(parent) == 1
-            return CODE if alone and "\n" in "".join(element.itertext()).strip() else INLINE
-        case "nav":  # Menus are a fifth of all elements. One that was left open holds the article.
-            return BLOCK if len(element) and _holds_prose(element) else WIDGET
-        case "svg" | "video":
-            left_open = len(element) and element[-1].tag in BLOCK_TAGS and _holds_prose(element)
-            return BLOCK if left_open else WIDGET
+            alone = parent is not None and parent.tag == "div" and is_only_child(element)
+            return CODE if alone and "\n" in opening_text(element).strip() else INLINE
+        case "nav":  # A menu has been emptied.
+            return BLOCK if len(element) or element.text else WIDGET
         case "noscript":  # A picture's copy stays within its paragraph.
-            return BLOCK if any(map(str.strip, element.itertext())) else INLINE
-        case "dialog":
-            return IGNORED if element.get("open") is None else BLOCK
-    return IGNORED if element.get("shadowrootmode") is None else BLOCK
+            return BLOCK if opening_text(element).strip() else INLINE
+    return IGNORED if element.get("open") is None else BLOCK  # A dialog.
 
 
-def _kind_by_class(element: Element, classes: str, kind: int) -> int:
-    marked = next(_BY_CLASS[name] for name in classes.split() if name in _BY_CLASS)
+def _is_one_word(element: Element) -> bool:
+    """An icon that was left open holds the text that follows it."""
+    return not len(element) and " " not in (element.text or "").strip()
+
+
+def is_only_child(element: Element) -> bool:
+    """lxml would count all of the parent's children."""
+    return element.getnext() is None and element.getprevious() is None
+
+
+def _kind_by_class(element: Element, classes: list[str], kind: int) -> int:
+    marked = next(_BY_CLASS[name] for name in classes if name in _BY_CLASS)
     # The same names also switch a feature on for a whole listing, section or page.
     if marked == IGNORED and (kind == CODE or next(element.iter("p", "h2"), element) is not element):
         return kind
-    if marked == IGNORED and "gutter" in classes and "".join(element.itertext()).strip("0123456789 \n"):
+    if marked == IGNORED and "gutter" in classes and opening_text(element).strip("0123456789 \n"):
         return kind  # Layouts have gutters too.
     return kind if element.tag in ("html", "body") else marked
 
@@ -156,21 +171,6 @@ def _is_named_after_heading(element: Element) -> bool:
     if element.tag != "section" and element.get("class") != "section":
         return element.tag in HEADINGS
     heading = next(element.iterchildren(*HEADINGS), None)
-    return heading is not None and "".join(heading.itertext()).strip()[:4].lower() == element.get("id", "")[:4].lower()
-
-
-def _holds_prose(element: Element) -> bool:
-    longest = max(map(len, map(str.strip, element.itertext())), default=0)
-    return longest > _PROSE_LENGTH or next(element.iter("h1", "article", "main"), None) is not None
-
-
-def _is_shown_later(element: Element, label: str) -> bool:
-    """Accordions, tabs, streamed content and whole pages start hidden, for a script to show."""
-    if element.tag in ("html", "body") or _OPENS_ON_CLICK.search(label):
-        return True
-    if element.get("role") == "region" or next(element.iter("h1", "main"), None) is not None:
-        return True
-    before = element.getprevious()
-    if before is not None and (before.tag in ("button", "dt") or before.get("aria-expanded")):
-        return True
-    return sum(size for size in map(len, map(str.strip, element.itertext())) if size > 30) > _ARTICLE_LENGTH
+    if heading is None:
+        return False
+    return opening_text(heading).strip()[:_SAME_START].lower() == element.get("id", "")[:_SAME_START].lower()

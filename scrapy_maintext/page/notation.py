@@ -7,7 +7,7 @@ import re
 from lxml import etree
 
 from .characters import one_line, printable
-from .elements import BLOCK, BREAK, CODE, IGNORED, WIDGET, Element, describe
+from .elements import BLOCK, BREAK, CODE, HIDDEN, IGNORED, WIDGET, Element, describe, opening_text
 
 _RAISED = str.maketrans("0123456789+-−–=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -34,8 +34,8 @@ def spell_code(listing: Element) -> str:
     for event, element in walker:
         if event == "start":
             kind, label = describe(element) if element is not listing else (BLOCK, "")
-            is_number = _LINE_NUMBER.search(label) and not "".join(element.itertext()).strip("0123456789 \n")
-            skipped = kind in (IGNORED, WIDGET) or element.tag == "button" or bool(is_number)
+            is_number = _LINE_NUMBER.search(label) and not opening_text(element).strip("0123456789 \n")
+            skipped = kind in (IGNORED, HIDDEN, WIDGET) or element.tag == "button" or bool(is_number)
             is_line = (kind in (BLOCK, CODE) and element.tag != "td") or _is_styled_line(element, label)
             ends_line.append(is_line and not skipped)
             if skipped:

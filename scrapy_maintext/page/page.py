@@ -9,11 +9,10 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..options import Options
 from .characters import one_line
 from .elements import BLOCK, CODE, IGNORED, Element, describe
+from .parse import Tree, with_ancestors
 from .roles import find_captions, find_headline
-from .selectors import matching
 from .urls import absolute_url
 from .walk import walk
 
@@ -22,16 +21,20 @@ Mask: TypeAlias = NDArray[np.bool_]  # One entry a block.
 
 
 class Page:
-    """A tree and its blocks. The blocks come from *content* where the body is not in the tree."""
+    """A tree and its blocks. *root* has the page's metadata, where the blocks come from a tree of their own."""
 
-    def __init__(self, root: Element, url: str | None, options: Options, content: Element | None = None) -> None:
-        self.root = root
+    def __init__(self, tree: Tree, url: str | None, root: Element | None = None, keeps_hidden: bool = False) -> None:
+        self.tree = tree
         self.url = url
-        self.content = root if content is None else content
-        self.selected = matching(root, options.select)
-        overrides = _overrides(self.selected, matching(root, options.remove))
-        self.blocks, self.boxes, self.figures = walk(self.content, overrides)
+        self.root = tree.root if root is None else root
+        self.selected = tree.selected
+        self.blocks, self.boxes, self.figures, self.hidden = walk(tree.root, _overrides(tree), keeps_hidden)
         self._results: dict[Hashable, Any] = {}
+
+    @property
+    def is_embedded(self) -> bool:
+        """Whether the blocks are not those of the page's own markup."""
+        return self.root is not self.tree.root
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
         """Do costly *work* on this page only once, so that trying another threshold is quick."""
@@ -83,8 +86,6 @@ class Page:
     def titles(self) -> list[str]:
         """What the page calls itself, for social media and for the browser's tab."""
         tab = next(iter(self._declarations["title"]), None)
-        if tab is not None and next(tab.iterancestors("svg"), None) is not None:
-            tab = None
         found = self.first_meta("og:title", "twitter:title"), tab is not None and one_line(tab.text or "")
         return [title[:500] for title in found if title]
 
@@ -110,14 +111,10 @@ class Page:
         return inside
 
 
-def _overrides(selected: set[Element], removed: set[Element]) -> dict[Element, int]:
+def _overrides(tree: Tree) -> dict[Element, int]:
     """What a user selects is read as a block, even if it is inline, hidden or within a menu."""
-    kinds: dict[Element, int] = {}
-    for element in selected:
-        if describe(element)[0] != CODE and element.tag not in ("script", "style"):
-            kinds[element] = BLOCK
-        for ancestor in element.iterancestors():
-            if ancestor in kinds:
-                break
-            kinds[ancestor] = BLOCK
-    return kinds | dict.fromkeys(removed, IGNORED)
+    kinds = dict.fromkeys(with_ancestors(tree.selected), BLOCK)
+    for element in tree.selected:
+        if element.tag in ("script", "style") or describe(element)[0] == CODE:
+            del kinds[element]
+    return kinds | dict.fromkeys(tree.removed, IGNORED)

@@ -1,120 +1,126 @@
-"""Parse HTML so that no text is lost and no page takes long."""
+"""Build a page's tree as a browser does, and hand it to lxml.
+
+turbohtml follows the HTML standard, which libxml2's HTML parser does not. The tree crosses over as
+XML, because every version of libxml2 reads that back unchanged.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, field
 
+import turbohtml
 from lxml import etree
 
-from ..errors import LimitError
 from ..options import Options
-from .characters import printable
 from .elements import Element
-from .prune import prune
+from .limits import check_source, check_tree
+from .selectors import matching
+from .unread import Unread, unread_parts
 
-_PLAIN_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
-_KEPT_DEPTH = 512  # As in browsers, deeper elements become siblings.
-
-
-def parse(markup: bytes, options: Options) -> Element:
-    """Return the root of *markup*, which is UTF-8. Comments are left out."""
-    markup = prune(markup, menus=not options.select)
-    if not _may_have_crowded_tag(markup, options.max_attributes):
-        parser = _parser()
-        root: Element | None = etree.fromstring(markup or b" ", parser)
-        if not parser.error_log.filter_types(etree.ErrorTypes.ERR_RESOURCE_LIMIT):
-            if root is None:
-                return etree.Element("html")
-            root.extend(list(root.itersiblings()))  # What follows an </html> that pruning was not sure of.
-            return root
-    builder = _BoundedBuilder(options)
-    etree.fromstring(markup, _parser(builder))
-    return builder.root
+_AS_XML = turbohtml.Html(xml=True)
+_FOREIGN_ELEMENTS = "{http://www.w3.org/2000/svg}*", "{http://www.w3.org/1998/Math/MathML}*"
+_SELF_CLOSED = re.compile(
+    r"""<(?P<name>script|style|title|iframe|textarea|noscript|select|video|audio|canvas|div|span|[abi])
+    (?P<attributes>(?:\s++[\w:-]++=(?:"[^"<>]*+"|'[^'<>]*+'))*+)\s*+/>""",
+    re.VERBOSE,
+)
+_UNREAD = "data-maintext-unread"
 
 
-def _parser(target: Any = None) -> Any:
-    # A new one each time, because threads must not share a parser.
-    return etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False, target=target)
+@dataclass(frozen=True)
+class Tree:
+    """A page's root, and what the user's selectors matched."""
+
+    root: Element
+    selected: set[Element] = field(default_factory=set)
+    removed: set[Element] = field(default_factory=set)
 
 
-def _may_have_crowded_tag(markup: bytes, limit: int) -> bool:
-    """libxml2 takes quadratic time over a tag's attributes, so look for such a tag first.
-
-    Reading every tag would cost as much as the parse. A crowded tag is long, so hop from one
-    sure end of a tag to a later one, and read only the stretches where the hop was long.
-    """
-    attribute = rb"""[\s/]*+[^\s/>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
-    crowded = re.compile(rb"<[a-zA-Z][^\s/><]*+(?:%b){%d}" % (attribute, limit + 1))
-    start = 0
-    while start < len(markup):
-        end = markup.find(b">", start + 2 * limit)
-        while end > 0 and _may_be_quoted(markup, start, end):
-            end = markup.find(b">", end + max(100, (end - start) // 8))
-        if end < 0:
-            end = len(markup)
-        if end - start > 3 * limit and crowded.search(markup, start, end):
-            return True
-        start = end + 1
-    return False
+def parse(markup: str, options: Options) -> Tree:
+    """The tree of *markup*, without its comments and unread parts."""
+    document = _browser_tree(markup, options)
+    unread = unread_parts(document)
+    if options.select or options.remove:
+        return _with_selectors(document, unread, len(markup), options)
+    for element in unread.dropped:
+        element.decompose()
+    for element in unread.emptied:
+        element.clear()
+    return Tree(_to_lxml(document, len(markup), options))
 
 
-def _may_be_quoted(markup: bytes, start: int, end: int) -> bool:
-    for quote in b"\"'":
-        last = markup.rfind(quote, start, end)
-        if last > 0 and markup[last - 1] in b"= \t\r\n\f":
-            return True
-    return False
+def _browser_tree(markup: str, options: Options) -> turbohtml.Document:
+    markup = markup.replace("\f", " ").replace("\v", " ")  # XML has neither, and words would be joined.
+    document = _parsed(markup, options)
+    if _may_be_xhtml(markup, document):
+        closed, count = _SELF_CLOSED.subn(r"<\g<name>\g<attributes>></\g<name>>", markup)
+        if count:
+            document = _parsed(closed, options)
+    # With scripting, a tag left open in <noscript> cannot reach beyond it. Some pages have their text there.
+    for noscript in document.select("body noscript"):
+        content = turbohtml.parse_fragment(noscript.text)
+        noscript.clear()
+        noscript.extend(list(content.children))
+    # Selectors are written for parsel, which does not add these.
+    for section in document.select("tbody"):
+        if section.position is None:
+            section.unwrap()
+    return document
 
 
-class _BoundedBuilder:
-    """A parser target for the rare pages on which libxml2's own tree builder gives up or stalls."""
+def _parsed(markup: str, options: Options) -> turbohtml.Document:
+    check_source(markup, options)
+    return turbohtml.parse(markup, scripting=True, allow_declarative_shadow_roots=False)
 
-    def __init__(self, options: Options) -> None:
-        self.root = etree.HTML("<html>")
-        self._options = options
-        self._open = [self.root]
-        self._depth = 0
-        self._text: list[str] = []
-        self._closed: Element | None = None
 
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._depth += 1
-        if self._depth > self._options.max_depth:
-            raise LimitError.past("max_depth", self._options.max_depth, "nested elements")
-        if len(attributes) > self._options.max_attributes:
-            raise LimitError.past("max_attributes", self._options.max_attributes, "attributes in a tag")
-        self._place_text()
-        plain = {name: printable(value) for name, value in attributes.items() if _PLAIN_NAME.fullmatch(name)}
-        if self._depth == 1:
-            self.root.attrib.update(plain)
-            return
-        del self._open[_KEPT_DEPTH:]
-        self._open.append(etree.SubElement(self._open[-1], tag if _PLAIN_NAME.fullmatch(tag) else "span", plain))
-        self._closed = None
+def _may_be_xhtml(markup: str, document: turbohtml.Document) -> bool:
+    """XHTML ends an element with "/>", and so do pages saved through an XML tool. In HTML it swallows what follows."""
+    if markup.startswith("<?xml") or document.select_one("i i") is not None:
+        return True
+    return any("</" in each.text for each in document.select("script[src], iframe, textarea, title"))
 
-    def end(self, tag: str) -> None:
-        self._depth -= 1
-        self._place_text()
-        if len(self._open) > max(1, min(self._depth, _KEPT_DEPTH)):
-            self._closed = self._open.pop()
 
-    def data(self, text: str) -> None:
-        self._text.append(text)
+def _to_lxml(document: turbohtml.Document, source_size: int, options: Options) -> Element:
+    """Elements come out with plain names, as from an HTML parser."""
+    for declaring in document.select("[xmlns]"):
+        del declaring.attrs["xmlns"]
+    assert document.root is not None
+    xml = document.root.encode(options=_AS_XML)
+    check_tree(xml, source_size, options)
+    # Threads must not share a parser. It has to recover only from undeclared prefixes, as in <o:p>.
+    parser = etree.XMLParser(recover=True, huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False)
+    root = etree.fromstring(xml, parser)
+    for element in root.iter(*_FOREIGN_ELEMENTS):
+        element.tag = str(element.tag).rpartition("}")[2]
+    return root
 
-    def close(self) -> None:
-        self._place_text()
 
-    def _place_text(self) -> None:
-        if not self._text:
-            return
-        text = printable("".join(self._text))
-        self._text.clear()
-        if self._closed is None:
-            self._open[-1].text = (self._open[-1].text or "") + text
-        elif self._closed.tail is None:
-            self._closed.tail = text
-        else:  # Appending to a long tail again and again would take quadratic time.
-            self._closed = etree.SubElement(self._open[-1], "span")
-            self._closed.tail = text
+def _with_selectors(document: turbohtml.Document, unread: Unread, source_size: int, options: Options) -> Tree:
+    """Selectors see the whole page, so the unread parts are only marked, and taken out afterwards."""
+    for fate, parts in unread._asdict().items():
+        for part in parts:
+            part.attrs[_UNREAD] = fate
+    root = _to_lxml(document, source_size, options)
+    selected, removed = matching(root, options.select), matching(root, options.remove)
+    wanted = with_ancestors(selected)
+    for element in root.findall(f".//*[@{_UNREAD}]"):
+        fate = element.attrib.pop(_UNREAD)
+        if element in wanted or (selected and element.tag == "li"):
+            continue
+        element.text = None
+        del element[:]
+        if fate == "dropped":
+            element.tag = _UNREAD
+    etree.strip_elements(root, _UNREAD, with_tail=False)
+    return Tree(root, selected, removed)
+
+
+def with_ancestors(elements: set[Element]) -> set[Element]:
+    found = set(elements)
+    for element in elements:
+        for ancestor in element.iterancestors():
+            if ancestor in found:
+                break
+            found.add(ancestor)
+    return found

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from .characters import one_line
-from .elements import BLOCK, BREAK, CODE, IGNORED, LINK, NOTATION, PICTURE, RULE, Element, describe
+from .elements import BLOCK, BREAK, CODE, HIDDEN, IGNORED, LINK, NOTATION, PICTURE, RULE, Element, describe
 from .notation import spell_code, spell_notation
 
 
@@ -55,7 +55,14 @@ class Boxes:
 Figure: TypeAlias = tuple[Element, int]
 
 
-def walk(root: Element, overrides: Mapping[Element, int]) -> tuple[list[Block], Boxes, list[Figure]]:
+class Walk(NamedTuple):
+    blocks: list[Block]
+    boxes: Boxes
+    figures: list[Figure]
+    hidden: list[Element]  # What was passed over because it is hidden.
+
+
+def walk(root: Element, overrides: Mapping[Element, int], keeps_hidden: bool = False) -> Walk:
     """Cut a tree into blocks, boxes and figures. *overrides* gives the kind of some elements.
 
     This loop is a quarter of the time of an extraction, so its state is in local names.
@@ -63,6 +70,7 @@ def walk(root: Element, overrides: Mapping[Element, int]) -> tuple[list[Block], 
     blocks: list[Block] = []
     boxes: list[Any] = []  # Flat, since a tuple for each would keep the garbage collector busy.
     figures: list[Figure] = []
+    hidden: list[Element] = []
     ancestors: list[tuple[Element, int, str, int, Element]] = []
     element = holder = root
     open_links = count = 0
@@ -83,7 +91,7 @@ def walk(root: Element, overrides: Mapping[Element, int]) -> tuple[list[Block], 
         runs, linked = [], 0
 
     while True:
-        kind, label = describe(element)
+        kind, label = describe(element, keeps_hidden)
         if overrides:
             kind = overrides.get(element, kind)
         outer = holder
@@ -102,7 +110,9 @@ def walk(root: Element, overrides: Mapping[Element, int]) -> tuple[list[Block], 
                 figures.append((element, count))
             elif kind == NOTATION and (spelt := spell_notation(element, runs[-2] if runs else ""))[0]:
                 runs += spelt
-        elif kind > IGNORED:  # A line break, a rule or a listing.
+        elif kind == HIDDEN:
+            hidden.append(element)
+        elif kind > HIDDEN:  # A line break, a rule or a listing.
             before = count
             if runs:
                 end_block()
@@ -137,7 +147,7 @@ def walk(root: Element, overrides: Mapping[Element, int]) -> tuple[list[Block], 
             if count > start:
                 boxes += element, label, start, count
             if not ancestors:
-                return blocks, Boxes(boxes), figures
+                return Walk(blocks, Boxes(boxes), figures, hidden)
             if (text := element.tail) and (runs or not text.isspace()):
                 runs += text, ancestors[-1][0]
                 if open_links:

@@ -124,6 +124,6 @@ def _try(page: LabelledPage, model: Path, trials: list[tuple[Floats, float]]) ->
     except MainTextError:
         return 0.0
     score = page.f1(article.text)
-    if page.text is not None and article.text and article.page.content is article.page.root:
+    if page.text is not None and article.text and not article.page.is_embedded:
         trials.append((evidence(article.page, probabilities(article.page, str(model)), article.body), score))
     return score

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..algorithms import ALGORITHMS
-from ..body.cleanup import judge
+from ..body.choice import judge
 from ..labels.alignment import align
 from ..labels.labelled import LabelledPage, tokens
 from ..options import Options

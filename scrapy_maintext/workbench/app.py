@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from ..algorithms import ALGORITHMS
 from ..article import article_of
-from ..decoding import to_utf8
+from ..decoding import decode
 from ..errors import MainTextError
 from ..labels.labelled import LabelledPage
 from ..labels.store import Sample, Store
@@ -95,7 +95,7 @@ def create_app(path: Path, settings: SiteOptions) -> Flask:
         if not (body := request.get_data()).strip():
             abort(400, "paste the page's HTML, or choose a file")
         article = article_of(read_page(body, url, options), options)
-        html = to_utf8(body, url, options.encoding).decode(errors="replace")
+        html = decode(body, url, options.encoding)
         return {"id": store().add(url, html, article.title, article.confidence)}
 
     @app.get("/api/pages/<int:page_id>")

@@ -52,7 +52,7 @@ class Specimen:
         key = options.select, options.remove
         if not any(key):
             page = self.whole.page
-            return self.whole if page.content is not page.root else article_of(page, options)
+            return self.whole if page.is_embedded else article_of(page, options)
         last = self._last
         if last is None or last[0] != key:
             last = self._last = key, read_page(self._html, self._url, options)

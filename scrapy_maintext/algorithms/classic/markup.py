@@ -60,7 +60,7 @@ def _entries(page: Page) -> list[Any]:
 
     entries: list[Any] = []
     opened: list[Element] = []
-    walker = etree.iterwalk(page.content, events=("start", "end"))
+    walker = etree.iterwalk(page.tree.root, events=("start", "end"))
     for event, element in walker:
         tag, text = str(element.tag), None
         if event == "end":

@@ -1,0 +1,63 @@
+"""The parts of a page that never hold its text: scripts, styles, drawings and menus.
+
+They are most of a page's bytes and a third of its elements, so they are left out of the tree that is read.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from turbohtml import Document, Element
+
+_DROPPED = """script:not([type*="ld+json" i], [type^="math/tex"]), style, link:not([rel*=canonical i]),
+    template:not([shadowrootmode])"""
+_EMPTIED = "svg, select"
+_LANDMARKS = "h1", "main", "article"
+_LONGEST_MENU_ITEM = 48
+_LONGEST_MENU_LABEL = 30
+_LONGEST_MENU_NOTE = 100
+_MOST_MENU_NOTES = 300  # Characters, in all.
+
+
+class Unread(NamedTuple):
+    dropped: list[Element]
+    emptied: list[Element]  # That one stood there says something of the text beside it.
+
+
+def unread_parts(document: Document) -> Unread:
+    menus = [nav for nav in document.select("nav:not(nav *)") if not _holds_article(nav)]
+    return Unread(document.select(_DROPPED) + _menu_items(document), document.select(_EMPTIED) + menus)
+
+
+def _holds_article(nav: Element) -> bool:
+    """A <nav> that was left open does, and some pages use one for their layout."""
+    if nav.select_one(", ".join(_LANDMARKS)) is not None:
+        return True
+    if nav.select_one("p, br, pre") is None:
+        return False
+    unlinked = nav.xpath(".//text()[not(ancestor::a or parent::script or parent::style)][normalize-space()]")
+    assert isinstance(unlinked, list)
+    sizes = [size for text in unlinked if (size := len(str(text).strip())) > _LONGEST_MENU_LABEL]
+    return max(sizes, default=0) > _LONGEST_MENU_NOTE or sum(sizes) > _MOST_MENU_NOTES
+
+
+def _menu_items(document: Document) -> list[Element]:
+    """List items that are one short link, before the page's first landmark or after its main part."""
+    found = document.select("h1, main, article, footer, li:not(main *)")
+    tags = [element.tag for element in found]
+    start = min((tags.index(tag) for tag in _LANDMARKS if tag in tags), default=None)
+    if start is None:
+        return []
+    last = {tag: at for at, tag in enumerate(tags)}
+    end = last.get("main", last.get("footer", -1))
+    if end < start or any(found[at].closest("main") is None for at in range(end, len(tags)) if tags[at] == "h1"):
+        end = len(found)
+    return [element for element in found[:start] + found[end:] if element.tag == "li" and _is_short_link(element)]
+
+
+def _is_short_link(item: Element) -> bool:
+    link = item.select_one("a, li")
+    if link is None or link.tag != "a" or item.select_one("li") is not None:
+        return False
+    text = item.text.strip()
+    return len(text) <= _LONGEST_MENU_ITEM and text == link.text.strip()
