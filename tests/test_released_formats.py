@@ -14,7 +14,7 @@ import pytest
 from samples import NOTICE, URL
 
 from scrapy_maintext import Options, extract
-from scrapy_maintext.algorithms.learned.features import graph_of
+from scrapy_maintext.algorithms.learned.graph import graph_of
 from scrapy_maintext.algorithms.learned.model import load_model
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory

@@ -6,7 +6,7 @@ from conftest import scrapy
 from samples import NOTICE, page, site_page, story
 
 from scrapy_maintext import OptionError, Options, extract
-from scrapy_maintext.algorithms.learned.features import graph_of
+from scrapy_maintext.algorithms.learned.graph import graph_of
 from scrapy_maintext.algorithms.learned.model import SHIPPED, load_model
 from scrapy_maintext.labels.alignment import align
 from scrapy_maintext.labels.labelled import LabelledPage

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from tldextract import TLDExtract
 
-from ..algorithms.learned.features import Floats, Graph, graph_of
+from ..algorithms.learned.graph import Floats, Graph, graph_of
 from ..errors import MainTextError
 from ..labels.alignment import align
 from ..labels.labelled import LabelledPage

@@ -9,7 +9,7 @@ import autograd.numpy as anp
 import numpy as np
 from autograd import grad
 
-from ..algorithms.learned.features import Graph
+from ..algorithms.learned.graph import Graph
 from ..algorithms.learned.model import Model
 from ..algorithms.learned.network import Tensor, forward
 from ..algorithms.learned.tokens import Strings

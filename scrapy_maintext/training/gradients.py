@@ -8,7 +8,7 @@ from autograd.extend import defvjp, primitive
 from autograd.tracer import getval
 from scipy.sparse import csc_array
 
-from ..algorithms.learned.features import Floats
+from ..algorithms.learned.graph import Floats
 from ..algorithms.learned.network import Arithmetic, Tensor
 from ..algorithms.learned.tree import Indexes
 

@@ -11,7 +11,7 @@ from ...page.elements import HEADINGS
 from ...page.page import Mask, Page
 from ...page.walk import Block
 from .. import Verdict
-from .features import Floats, graph_of
+from .graph import Floats, graph_of
 from .model import load_model
 from .network import sigmoid
 

@@ -14,7 +14,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ...errors import OptionError
-from .features import Floats, Graph
+from .graph import Floats, Graph
 from .network import LAYERS, Arithmetic, forward, sigmoid
 from .tokens import BUCKETS
 from .tree import Indexes

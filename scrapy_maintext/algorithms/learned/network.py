@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .features import BLOCK_MEASURES, CONTAINER_MEASURES, Floats, Graph
+from .graph import BLOCK_MEASURES, CONTAINER_MEASURES, Floats, Graph
 from .tree import Indexes
 
 Tensor: TypeAlias = Any  # A NumPy array or, in training, one that records its gradient.
