@@ -88,12 +88,12 @@ def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, i
 def _drop_empty_sections(blocks: list[Block], body: Mask) -> None:
     """A heading goes when the text under it was dropped. In a listing, though, headings are the text."""
     order = body.nonzero()[0].tolist()
-    if 2 * sum(blocks[at].element.tag in HEADINGS for at in order) >= len(order):
+    if 2 * sum(blocks[at].tag in HEADINGS for at in order) >= len(order):
         return
     next_rank = 1  # Of the next block that stays. The body's end closes every section, and text none.
     for at in reversed(order):
         block = blocks[at]
-        rank = int(str(block.element.tag)[1]) if block.element.tag in HEADINGS else _TEXT_RANK
+        rank = int(str(block.tag)[1]) if block.tag in HEADINGS else _TEXT_RANK
         lost_text = next_rank <= rank < _TEXT_RANK and at + 1 < len(blocks) and not body[at + 1]
         if lost_text and not block.linked and len(block.text) < _SHORTEST_REPEAT:
             body[at] = False

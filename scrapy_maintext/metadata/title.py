@@ -32,7 +32,7 @@ def title(sources: Sources) -> str | None:
     has_parts = len(block.runs) > 2 or shown != block.text
     if len(stated_words) > 2 and stated in shown and (has_parts or shown.endswith(stated)):
         return stated  # The rest is a kicker, a date or a badge.
-    if block.element.tag != "h1":
+    if block.tag != "h1":
         return stated if len(words) < len(stated_words) * 0.7 else shown
     if sources.linked.is_writing or page.first_meta("og:type") == "article" or any(shown in each for each in claims):
         return shown

@@ -19,6 +19,8 @@ from .walk import walk
 T = TypeVar("T")
 Mask: TypeAlias = NDArray[np.bool_]  # One entry a block.
 
+_LONGEST_TITLE, _LONGEST_SUMMARY = 500, 2_000
+
 
 class Page:
     """A tree and its blocks. *root* has the page's metadata, where the blocks come from a tree of their own."""
@@ -45,7 +47,7 @@ class Page:
 
     @cached_property
     def lengths(self) -> NDArray[np.intp]:
-        return np.array([len(block.text) for block in self.blocks], np.intp)
+        return np.fromiter([len(block.text) for block in self.blocks], np.intp, len(self.blocks))
 
     @cached_property
     def _declarations(self) -> dict[object, list[Element]]:
@@ -87,7 +89,11 @@ class Page:
         """What the page calls itself, for social media and for the browser's tab."""
         tab = next(iter(self._declarations["title"]), None)
         found = self.first_meta("og:title", "twitter:title"), tab is not None and one_line(tab.text or "")
-        return [title[:500] for title in found if title]
+        return [title[:_LONGEST_TITLE] for title in found if title]
+
+    @cached_property
+    def summary(self) -> str:
+        return (self.first_meta("og:description", "description") or "")[:_LONGEST_SUMMARY]
 
     @cached_property
     def headline(self) -> int | None:

@@ -25,7 +25,7 @@ def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str) -> 
     joined, site = "\n".join(titles), letters(site)
     best, best_score = None, 0.95
     for index, block in enumerate(blocks):
-        text, tag = block.text, block.element.tag
+        text, tag = block.text, block.tag
         if len(text) > 300 or not (tag in HEADINGS or (len(text) > 7 and text[:12].casefold() in joined)):
             continue
         rank = 1.0 if tag == "h1" else 0.3 if tag in HEADINGS else 0.0
@@ -72,7 +72,7 @@ def find_captions(blocks: Sequence[Block], boxes: Boxes, figures: Sequence[Figur
             nearest = bisect_left(places, start - 1)
             beside = nearest < len(places) and places[nearest] <= end
             found = beside and tag != "caption" and _CAPTION.search(label) is not None
-            found = found and not any(block.element.tag in ("h1", "h2") for block in blocks[start:end])
+            found = found and not any(block.tag in ("h1", "h2") for block in blocks[start:end])
         if found and sum(len(block.text) for block in blocks[start:end]) <= _LONGEST_CAPTION:
             captions.update(range(start, end))
     return captions

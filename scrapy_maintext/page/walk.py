@@ -18,6 +18,7 @@ class Block:
 
     text: str
     element: Element  # The nearest block-level element around the text.
+    tag: str  # That element's.
     runs: list[Any]  # By turns, a piece of source text ("" for a picture) and the element around it.
     linked: int  # How many characters are within links.
     inlines: int  # How many inline elements are in the text, and widgets just before it.
@@ -84,7 +85,7 @@ def walk(root: Element, overrides: Mapping[Element, int], keeps_hidden: bool = F
         nonlocal runs, linked, inlines, last_label, earlier_label, count
         if text := one_line(runs[0] if len(runs) == 2 else "".join(runs[::2])):
             label = f"{earlier_label} {last_label}" if earlier_label else last_label
-            blocks.append(Block(text, holder, runs, linked, inlines, label, continues))
+            blocks.append(Block(text, holder, str(holder.tag), runs, linked, inlines, label, continues))
             count, inlines, last_label, earlier_label = count + 1, 0, "", ""
         else:
             figures.extend((owner, count) for piece, owner in zip(runs[::2], runs[1::2], strict=True) if not piece)
@@ -120,7 +121,7 @@ def walk(root: Element, overrides: Mapping[Element, int], keeps_hidden: bool = F
             if kind == RULE:
                 figures.append((element, count))
             elif kind == CODE and (code := spell_code(element)):
-                blocks.append(Block(code, element, [code, element], 0, 0, "", False, is_code=True))
+                blocks.append(Block(code, element, str(element.tag), [code, element], 0, 0, "", False, is_code=True))
                 boxes += element, label, count, count + 1
                 count += 1
         start = count

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from tldextract import TLDExtract
 
-from ..algorithms.learned.graph import Floats, Graph, graph_of
+from ..algorithms.learned.graph import Graph, graph_of
+from ..algorithms.learned.measures import Floats
 from ..errors import MainTextError
 from ..labels.alignment import align
 from ..labels.labelled import LabelledPage

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import autograd.numpy as anp
 import numpy as np
 from autograd.extend import defvjp, primitive
 from autograd.tracer import getval
 from scipy.sparse import csc_array
 
-from ..algorithms.learned.graph import Floats
+from ..algorithms.learned.measures import Floats
 from ..algorithms.learned.network import Arithmetic, Tensor
 from ..algorithms.learned.tree import Indexes
 
@@ -39,8 +41,11 @@ class TrainingArithmetic(Arithmetic):
     def join(self, parts: list[Tensor]) -> Tensor:
         return anp.concatenate(parts, 1)
 
-    def multiply(self, left: Tensor, right: Tensor) -> Tensor:
-        return anp.matmul(left, right)
+    def affine(self, rows: Tensor, matrix: Tensor, bias: Tensor) -> Tensor:
+        return anp.matmul(rows, matrix) + bias
+
+    def by_rows(self, function: Callable[..., Tensor], *arrays: Tensor) -> Tensor:
+        return function(*arrays)
 
     def take(self, rows: Tensor, indexes: Indexes) -> Tensor:
         return _take(rows, indexes)

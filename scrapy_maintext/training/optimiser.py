@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..algorithms.learned.graph import Floats
+from ..algorithms.learned.measures import Floats
 from ..algorithms.learned.network import LAYERS, Tensor
 
 _EMBEDDINGS = "labels", "words"

@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..algorithms.learned import evidence, probabilities
-from ..algorithms.learned.graph import Floats
+from ..algorithms.learned.measures import Floats
 from ..algorithms.learned.model import Model, load_model
 from ..article import extract
 from ..errors import MainTextError

@@ -63,7 +63,7 @@ class Specimen:
         blocks = [
             {
                 "text": block.text,
-                "tag": "pre" if block.is_code else str(block.element.tag),
+                "tag": "pre" if block.is_code else str(block.tag),
                 "linked": block.linked > len(block.text) / 2,
                 "selector": selector_path(block.element),
             }

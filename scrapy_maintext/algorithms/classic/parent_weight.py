@@ -73,7 +73,7 @@ def _scores(page: Page, least: int) -> Scores:
     typical = words[start:end].sum() / max(1, np.count_nonzero(words[start:end]))
     for sibling in winner.itersiblings(preceding=True):
         for at in range(*ranges.get(sibling, (0, 0))):
-            if blocks[at].element.tag == "p" and (sibling.tag == "p" or words[at] > 0.3 * typical):
+            if blocks[at].tag == "p" and (sibling.tag == "p" or words[at] > 0.3 * typical):
                 scores[at] = words[at] / (words[at] + 3)
     return scores
 
@@ -81,7 +81,7 @@ def _scores(page: Page, least: int) -> Scores:
 def _winner(
     blocks: list[Block], words: np.ndarray, prose: list[int], ranges: dict[Element, tuple[int, int]]
 ) -> Element | None:
-    candidates = [at for at in prose if blocks[at].element.tag in _CANDIDATES] or prose
+    candidates = [at for at in prose if blocks[at].tag in _CANDIDATES] or prose
     parents: list[Element] = []
     earlier: dict[Element, list[int]] = defaultdict(list)
     follows_prose = []

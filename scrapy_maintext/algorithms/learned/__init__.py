@@ -11,7 +11,8 @@ from ...page.elements import HEADINGS
 from ...page.page import Mask, Page
 from ...page.walk import Block
 from .. import Verdict
-from .graph import Floats, graph_of
+from .graph import graph_of
+from .measures import Floats
 from .model import load_model
 from .network import sigmoid
 
@@ -47,13 +48,13 @@ def _without_holes(page: Page, scores: Floats) -> Floats:
             if (scores[at] < 0.08 and not block.is_code) or block.linked > 0.3 * len(block.text):
                 continue
             is_peer = _setting(block) in (_setting(page.blocks[before]), _setting(page.blocks[after]))
-            if is_peer or block.is_code or (block.element.tag in HEADINGS and at + 1 == after):
+            if is_peer or block.is_code or (block.tag in HEADINGS and at + 1 == after):
                 scores[at] = min(scores[before], scores[after])
     return scores
 
 
 def _setting(block: Block) -> tuple[object, ...]:
-    return block.element.getparent(), block.element.tag, block.element.get("class")
+    return block.element.getparent(), block.tag, block.element.get("class")
 
 
 def probabilities(page: Page, model: str | None) -> Floats:

@@ -14,7 +14,8 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ...errors import OptionError
-from .graph import Floats, Graph
+from .graph import Graph
+from .measures import Floats
 from .network import LAYERS, Arithmetic, forward, sigmoid
 from .tokens import BUCKETS
 from .tree import Indexes

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Indexes: TypeAlias = NDArray[np.intp]
+Indexes: TypeAlias = NDArray[np.signedinteger[Any]]
 
-_CHAIN = np.arange(4)[:, None]
+# Of the wrappers of the same blocks, the labels of the two innermost and the two outermost are read.
+_SLOTS = np.arange(4)[:, None]
+_FROM_OUTSIDE = np.array([[-1 << 30], [-1 << 30], [-2], [-1]])
 
 
 class Tree:
@@ -17,24 +19,23 @@ class Tree:
 
     def __init__(self, labels: Indexes, starts: Indexes, ends: Indexes, roots: int, headline: int) -> None:
         count = int(ends[-1])
-        position = np.arange(count)
 
-        # The wrappers of the same blocks are neighbours, and count as one. Of their labels, four are
-        # kept: the two innermost and the two outermost.
-        is_last = np.ones(len(labels), bool)
-        is_last[:-1] = (starts[:-1] != starts[1:]) | (ends[:-1] != ends[1:])
-        is_last[-1 - roots] = True
-        high = is_last.nonzero()[0] + 1
-        low = np.concatenate(([0], high[:-1]))
-        chain = np.maximum(low + _CHAIN, (high - 4 + _CHAIN) * (_CHAIN > 1))
-        labels, starts, ends = labels.take(chain, mode="clip") * (chain < high), starts[low], ends[low]
+        # The wrappers of the same blocks are neighbours, and count as one.
+        spans = starts * (count + 1) + ends
+        spans[-roots:] = -1
+        last = np.append((spans[:-1] != spans[1:]).nonzero()[0], len(spans) - 1)
+        after, first = last + 1, np.zeros_like(last)
+        first[1:] = after[:-1]
+        chain = np.maximum(first + _SLOTS, after + _FROM_OUTSIDE)
+        labels, starts, ends = labels.take(chain, mode="clip") * (chain < after), starts[last], ends[last]
 
-        is_container = ends - starts > 1
-        is_container[-1] = True
-        self.block_labels = np.zeros((len(_CHAIN), count), np.intp)
-        self.block_labels[:, starts[~is_container]] = labels[:, ~is_container]
-        self.container_labels = labels[:, is_container]
-        self.starts, self.ends = starts, ends = starts[is_container], ends[is_container]
+        is_leaf = ends - starts == 1
+        is_leaf[-1] = False
+        leaves, containers = is_leaf.nonzero()[0], (~is_leaf).nonzero()[0]
+        self.block_labels = np.zeros((len(_SLOTS), count), np.intp)
+        self.block_labels[:, starts[leaves]] = labels.take(leaves, 1)
+        self.container_labels = labels.take(containers, 1)
+        self.starts, self.ends = starts, ends = starts[containers], ends[containers]
 
         opens, closes = np.bincount(starts, minlength=count + 1), np.bincount(ends, minlength=count + 1)
         self.opens, self.closes, self.depth = opens[:-1], closes[1:], (opens - closes).cumsum()[:-1]
@@ -42,19 +43,22 @@ class Tree:
         # How many steps up from the headline is the first container that holds a block too?
         self.has_headline = (starts <= headline) & (headline < ends)
         self.has_headline[-1] = True
-        around = self.has_headline.nonzero()[0]
+        around, position = self.has_headline.nonzero()[0], np.arange(count)
         self.remoteness = np.maximum(
             (-starts[around]).searchsorted(-position), ends[around].searchsorted(position, "right")
         )
-        self.above = np.concatenate((self._ancestors(position), around[self.remoteness, None]), 1)
 
-    def _ancestors(self, position: Indexes) -> Indexes:
-        """Parent, grandparent and root. The ancestor at a depth is the last container of that depth to open."""
-        starts, count, total = self.starts, len(position), len(self.starts)
-        opening_order = (starts * total - np.arange(total)).argsort()
-        depths = np.empty_like(starts)
-        depths[opening_order] = np.arange(1, total + 1) - self.ends.searchsorted(starts[opening_order], "right")
-        keys = depths * count + starts
-        by_key = keys.argsort()
-        wanted = np.maximum(self.depth[:, None] - (0, 1, count + 1), 1) * count + position[:, None]
-        return np.asarray(by_key[keys[by_key].searchsorted(wanted, "right") - 1])
+        parents, outer = self._parents(count)
+        self.above = np.empty((count, 4), np.intp)
+        self.above.T[:] = parents, outer[parents], np.full(count, len(starts) - 1), around[self.remoteness]
+
+    def _parents(self, count: int) -> tuple[Indexes, Indexes]:
+        """The nearest container around each block, and around each container. The root is its own."""
+        starts, ends = self.starts.tolist(), self.ends.tolist()
+        root = len(starts) - 1
+        of_blocks, of_containers = [root] * count, [root] * len(starts)
+        for container in reversed(range(root)):
+            start, end = starts[container], ends[container]
+            of_containers[container] = of_blocks[start]
+            of_blocks[start:end] = [container] * (end - start)
+        return np.array(of_blocks), np.array(of_containers)

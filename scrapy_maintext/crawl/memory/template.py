@@ -95,9 +95,7 @@ def _template_blocks(page: Page, counts: np.ndarray, pages: int, body: Mask) -> 
     for at in (recurs & body).nonzero()[0].tolist() if len(own) else ():
         block = page.blocks[at]
         # Code and tables recur by right. So do subheadings and stock phrases, amid or ahead of the page's own text.
-        if block.is_code or (
-            block.element.tag in _STRUCTURE and at < own[-1] + 3 * (block.element.tag not in HEADINGS)
-        ):
+        if block.is_code or (block.tag in _STRUCTURE and at < own[-1] + 3 * (block.tag not in HEADINGS)):
             recurs[at] = False
         elif own[0] < at < own[-1]:
             recurs[at] = counts[at] >= 0.3 * pages and len(block.text) > 2 * _SHORT
@@ -125,6 +123,6 @@ def _titles(page: Page) -> list[tuple[int, ...]]:
     for block in page.blocks:
         titles.append((headline, last))
         is_linked = block.linked >= 0.9 * len(block.text)
-        if block.element.tag in ("h1", "h2") or (is_linked and (block.element.tag in HEADINGS or len(block.text) > 24)):
+        if block.tag in ("h1", "h2") or (is_linked and (block.tag in HEADINGS or len(block.text) > 24)):
             last = crc32(block.text.encode())
     return titles

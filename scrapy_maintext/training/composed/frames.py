@@ -21,7 +21,7 @@ def real_frame(source: LabelledPage, following: int) -> str | None:
     page = read_page(source.html, source.url, Options())
     share = align([block.text for block in page.blocks], source).share
     body = [block for at, block in enumerate(page.blocks) if share[at] > 0.5 and at != page.headline]
-    paragraphs = [block.element for block in body if block.element.tag == "p" and len(block.text) > 100]
+    paragraphs = [block.element for block in body if block.tag == "p" and len(block.text) > 100]
     if page.headline is None or len(paragraphs) < 4 or any(block.element.find(".//p") is not None for block in body):
         return None
     place, headline = paragraphs[1], page.blocks[page.headline].element
