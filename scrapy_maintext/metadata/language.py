@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from .sources import Sources
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE)
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _SAMPLE_BYTES, _LEAST_BYTES = 450, 60
+_MOST_BLOCKS, _LEAST_PARAGRAPHS, _MOST_PARAGRAPHS = 200, 3, 20
 # Too alike for a short sample to overrule the page.
-_KIN = [
-    set(group.split())
-    for group in ("no nb nn da", "hr bs sr sh cnr", "id ms", "zh yue wuu", "tl fil", "he iw", "ar ary arz")
-]
+_KIN = [set(group.split()) for group in ("no nb nn da", "hr bs sr sh cnr", "id ms", "tl fil", "he iw")]
 
 
 def language(sources: Sources) -> str | None:
@@ -21,16 +20,14 @@ def language(sources: Sources) -> str | None:
     sample = _sample(sources)
     if len(sample.encode()) < _LEAST_BYTES:
         return declared
-    import py3langid  # Its model takes a moment to load.
+    import py3langid  # Only those who ask for the language wait for it.
 
     detected = str(py3langid.classify(sample)[0])
     if declared:
         primary = declared.partition("-")[0]
         if primary == detected or any({primary, detected} <= group for group in _KIN) or not _is_known(primary):
             return declared
-    return (
-        declared if detected == "zxx" else {"yue": "zh", "wuu": "zh", "ary": "ar", "arz": "ar"}.get(detected, detected)
-    )
+    return detected
 
 
 def declared_language(sources: Sources) -> str | None:
@@ -42,17 +39,19 @@ def declared_language(sources: Sources) -> str | None:
     return None
 
 
+@lru_cache(maxsize=256)
 def _is_known(primary: str) -> bool:
     """Whether the detector could have answered with this language, or the tag is no language at all."""
+    import py3langid
     from babel.localedata import exists
-    from py3langid import langid
 
-    return primary in langid.IDENTIFIER.nb_classes or not exists(primary)
+    return primary in dict(py3langid.rank("")) or not exists(primary)
 
 
 def _sample(sources: Sources) -> str:
     """The openings of the longest paragraphs, so that one quotation does not decide."""
-    blocks = [sources.page.blocks[at] for at in sources.body.nonzero()[0][:200].tolist()]
+    blocks = [sources.page.blocks[at] for at in sources.body.nonzero()[0][:_MOST_BLOCKS].tolist()]
     texts = sorted((block.text for block in blocks if not block.is_code), key=len, reverse=True)
-    openings = b" ".join(text[:300].encode()[: _SAMPLE_BYTES // min(3, len(texts))] for text in texts[:20])
+    share = _SAMPLE_BYTES // max(1, min(_LEAST_PARAGRAPHS, len(texts)))
+    openings = b" ".join(text[:share].encode()[:share] for text in texts[:_MOST_PARAGRAPHS])
     return openings[:_SAMPLE_BYTES].decode(errors="ignore")
