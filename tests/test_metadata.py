@@ -1,5 +1,7 @@
 import json
+import tempfile
 
+import py3langid.langid
 import pytest
 from samples import STORY, TITLE, URL, page
 
@@ -53,6 +55,11 @@ def test_what_is_not_stated_is_none():
             "<title>Pier closes for six weeks</title><h1><span>Local:</span> Pier closes for six weeks</h1>",
             "Pier closes for six weeks",
         ),
+        ('<h1><span class="story-kicker">Harbour</span><span>Pier closes in April</span></h1>', "Pier closes in April"),
+        (
+            '<title>Harbour: Pier closes in April</title><h1><b class="topline">Harbour</b>Pier closes in April</h1>',
+            "Harbour: Pier closes in April",
+        ),
         ("<title>Pier closes</title><h1>Pier closes for<br>six weeks</h1>", "Pier closes for six weeks"),
     ],
 )
@@ -73,6 +80,11 @@ def test_title(html, title):
         ("作者：王海、李江", ["王海", "李江"]),
         ("https://social.example/annlee", []),
         ("admin", []),
+        ("Jae In Park", ["Jae In Park"]),
+        ("Von Miller", ["Von Miller"]),
+        ("By Ana Ruiz y Luis Ortega y Gasset", ["Ana Ruiz", "Luis Ortega y Gasset"]),
+        ("来源：海岸日报 记者 王海 李江 编辑：何平", ["王海", "李江"]),
+        ("文/王海", ["王海"]),
     ],
 )
 def test_names(byline, names):
@@ -86,6 +98,9 @@ def test_names(byline, names):
         ('<p><a href="/author/ann">Ann Lee</a> and <a href="/author/bo">Bo Chen</a></p>', ["Ann Lee", "Bo Chen"]),
         ("<p>Ann Lee · 3 May 2021</p>", ["Ann Lee"]),
         ("<p>Photo by Cy Dunn</p>", []),
+        ("<p>A Step-by-Step Guide</p>", []),
+        ('<p><a href="/a">Sorting Rows By Column</a></p>', []),
+        ("<p>记者昨日从码头获悉，工程即将开始</p>", []),
         ('<div class="comment"><span class="author">Cy Dunn</span></div>', []),
     ],
 )
@@ -98,6 +113,19 @@ def test_shown_authors(byline, authors):
     [
         ({"head": linked(datePublished="Tue, 03 Feb 2026 10:00:00 EST")}, "2026-02-03T10:00:00-05:00"),
         ({"head": linked(datePublished="0001-01-01T00:00:00Z")}, None),
+        ({"head": linked(datePublished="3 Feb 2026 10:00 pm UTC+8")}, "2026-02-03T22:00:00+08:00"),
+        ({"head": linked(datePublished="Tue Feb 03 10:00:00 CST 2026")}, "2026-02-03T10:00:00"),
+        (
+            {"head": linked(datePublished="2026-02-03"), "byline": "<p>It opened on 3 May 1921, to cheers.</p>"},
+            "2026-02-03",
+        ),
+        ({"head": linked(datePublished="2026-02-03"), "byline": "<p>Published 3 May 2021</p>"}, "2021-05-03"),
+        ({"byline": "<p>Built with Python 3.11.12</p>"}, None),
+        ({"byline": "<p>1402/12/25</p>", "lang": "fa"}, "2024-03-15"),
+        ({"byline": "<p>15 มี.ค. 2567</p>", "lang": "th"}, "2024-03-15"),
+        ({"byline": "<p>平成元年3月15日</p>"}, "1989-03-15"),
+        ({"byline": "<p>民國113年3月15日</p>"}, "2024-03-15"),
+        ({"byline": "<p>2024. március 15.</p>", "lang": "hu"}, "2024-03-15"),
         ({"head": linked(dateModified="2026-02-03")}, None),
         (
             {"head": linked(datePublished="2026-02-04T03:00:00Z") + meta("pubdate", "2026-02-03T22:00:00-05:00")},
@@ -115,6 +143,26 @@ def test_shown_authors(byline, authors):
 )
 def test_published(parts, published):
     assert extract(page(**parts), "https://example.com/pier").published == published
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        ("<p>Planks &amp; <b>bolts</b></p><p>Rust</p>", "Planks & bolts Rust"),
+        ("Use <p> and Vec<T>", "Use <p> and Vec<T>"),
+        ("a&section=1&copy=2", "a&section=1&copy=2"),
+        (f"&#{'9' * 4_400};", f"&#{'9' * 4_400};"),
+    ],
+    ids=range(4),
+)
+def test_json_ld_loses_its_markup_and_none_of_its_text(value, text):
+    assert extract(page(head=linked(description=value))).description == text
+
+
+def test_the_language_needs_no_temporary_folder(monkeypatch):
+    monkeypatch.setattr(py3langid.langid, "IDENTIFIER", None)  # So that its model loads again.
+    monkeypatch.setattr(tempfile, "tempdir", "/no/such/folder")
+    assert extract(page(lang="de")).language == "en"
 
 
 def test_the_language_follows_the_text():

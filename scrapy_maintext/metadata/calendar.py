@@ -1,102 +1,117 @@
-"""Read dates as machines and people write them."""
+"""Read dates as people write them, in any language and in several calendars."""
 
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import date
 from functools import lru_cache
+from typing import NamedTuple
 
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_NAME = r"(?P<name>[^\W\d][^\s\d.,/|·•:-]{1,13})\.?"
-_DAY = r"(?P<day>\d\d?)"
+_YEAR = r"(?P<year>\d{4})"
+_NAME = r"(?P<name>[^\W\d][^\s\d,/|·•:-]{1,13}?)\.?"
+_MONTH, _DAY = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)"
+_ORDINAL = r"(?:st|nd|rd|th|er|[.º°])?"
 _FORMS = [
     re.compile(rf"(?<![\d.]){form}(?!\d(?!\d:))")
     for form in (
-        rf"{_YEAR}\s?[-/.年년]\s?(?P<month>\d\d?)\s?[-/.月월]\s?{_DAY}",
-        rf"{_DAY}(?:st|nd|rd|th|er|[.º°])?[\s-]?(?:(?:de|of) )?{_NAME}[,\s-]+(?:del? )?{_YEAR}",
-        rf"\b{_NAME} {_DAY}(?:st|nd|rd|th)?(?:\s?,\s?|\s){_YEAR}",
-        rf"{_DAY}(?P<mark>[-/.]) ?(?P<month>\d\d?)[-/.] ?{_YEAR}",
+        rf"{_YEAR}\s?[-/.年년 ]\s?{_MONTH}\s?[-/.月월]\s?{_DAY}",
+        rf"{_DAY}{_ORDINAL}[\s-]?(?:(?:de|of) )?{_NAME}[,،\s-]+(?:del? |พ\.ศ\. ?)?{_YEAR}",
+        rf"\b{_NAME} {_DAY}{_ORDINAL}(?:\s?,\s?|\s){_YEAR}",
+        rf"{_YEAR}(?:\.| m\.|\. gada) (?:{_NAME} ){_DAY}\b",
+        rf"{_DAY} [Tt]háng {_MONTH},? (?:năm )?{_YEAR}",
+        rf"{_DAY}(?P<mark>[-/.]) ?{_MONTH}(?P=mark) ?{_YEAR}",
+        rf"(?<![\w/-]){_DAY}(?P<mark>[/.]){_MONTH}(?P=mark)(?P<short>(?P<year>\d\d))(?![\w/-]|\.\d)",
+        rf"(?P<era>令和|平成|昭和|民[國国])\s?(?P<year>\d{{1,3}}|元)\s?年\s?{_MONTH}\s?月\s?{_DAY}",
     )
 ]
-_HAS_YEAR = re.compile(r"19\d\d|20\d\d")
-_ISO_DAY = re.compile(r"\d{4}-?\d\d-?\d\d")
-_HAS_TIME = re.compile(r"\d:\d\d")
-_ZONES = {
-    name: hours * 3600
-    for names, hours in {
-        "EDT": -4,
-        "EST CDT": -5,
-        "MDT": -6,
-        "MST PDT": -7,
-        "PST": -8,
-        "CET": 1,
-        "CEST": 2,
-        "JST KST": 9,
-    }.items()
-    for name in names.split()
-}
+_MAY_HAVE_DATE = re.compile(r"\d{4}|\d[./]\d\d?[./]\d\d|年")
+_BEFORE_SHORT_DATE = re.compile(r"(?:^|\W|\b(?:on|am|vom|le|el|il|op|den|dat\w+|stand))\s*$", re.IGNORECASE)
+_MONTHS = 12
+_GREGORIAN_YEARS = range(1801, 2100)
+_SOLAR_HIJRI_YEARS, _BUDDHIST_YEARS = range(1300, 1480), range(2440, 2640)
+_BUDDHIST_OFFSET, _MINGUO_OFFSET = -543, 1911
+_LAST_SHORT_YEAR = 50  # 50 is 2050, and 51 is 1951.
+_ARABIC_AS_PERSIAN = str.maketrans("يك", "یک")
+# Where the same language has other names for the months.
+_VARIANTS = {"de": ("de_AT",), "ar": ("ar_SY", "ar_DZ", "ar_MA"), "en": ("en_GB",), "sr": ("sr_Latn",)}
 
 
-def read_stamp(text: str, language: str | None) -> date | None:
-    """A date, or a datetime, from a field that holds nothing else."""
-    text = text.strip()[:100]
-    try:
-        if _ISO_DAY.fullmatch(text):
-            return _plausible(date.fromisoformat(text))
-        if text.isdigit() and len(text) in (10, 13):
-            return _plausible(datetime.fromtimestamp(int(text[:10]), UTC))
-        return _plausible(datetime.fromisoformat(text).replace(microsecond=0))
-    except ValueError:
-        day = next((found for found, _ in dates_in(text, language)), None)
-    if _HAS_TIME.search(text) and (day or re.search(r"[A-Z][a-z]{2} \d\d .* \d{4}", text)):
-        from dateutil import parser
+class Written(NamedTuple):
+    """A date in a text. 03/04/2024 has two readings, unless the page says where it is from."""
 
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # An unknown zone name leaves the time without a zone.
-                stamp = parser.parse(text, tzinfos=_ZONES).replace(microsecond=0)
-            stamp.utcoffset()
-        except (ValueError, OverflowError):
-            return day
-        return _plausible(stamp) if day in (None, stamp.date()) else day
-    return day
+    readings: list[date]
+    start: int
+    end: int
 
 
-def dates_in(text: str, language: str | None) -> Iterator[tuple[date, int]]:
-    """The whole dates in *text*, each with its position."""
-    if not _HAS_YEAR.search(text):
+def dates_in(text: str, language: str | None) -> Iterator[Written]:
+    if not _MAY_HAVE_DATE.search(text):
         return
+    end = 0
     for found in sorted((found for form in _FORMS for found in form.finditer(text)), key=re.Match.start):
-        parts = found.groupdict()
-        day = int(parts["day"])
-        month = _month(parts["name"].casefold(), language) if "name" in parts else int(parts["month"])
-        if parts.get("mark") in ("/", "-") and month:
-            if month > 12 or (day <= 12 and language == "en-US"):
-                day, month = month, day
-            elif day <= 12 and day != month and language in (None, "en"):
-                continue  # 03/04/2024 is March or April, and the page does not say where it is from.
-        try:
-            if month and (when := _plausible(date(int(parts["year"]), month, day))):
-                yield when, found.start()
-        except ValueError:
-            continue
+        if found.start() >= end and (readings := _readings(found, language)):
+            end = found.end()
+            yield Written(readings, *found.span())
 
 
-def day_of(when: date) -> date:
-    return when.date() if isinstance(when, datetime) else when
-
-
-def _plausible(when: date) -> date | None:
+def is_plausible(day: date) -> bool:
     """Templates with no date to give fall back on year 1 or the Unix epoch."""
-    return when if 1800 < when.year < 2100 and not date(1969, 12, 31) <= day_of(when) <= date(1970, 1, 1) else None
+    return day.year in _GREGORIAN_YEARS and not date(1969, 12, 31) <= day <= date(1970, 1, 1)
 
 
-def _month(name: str, language: str | None) -> int | None:
-    return _months((language or "en").partition("-")[0]).get(name) or _months("en").get(
-        name.replace("sept", "sep", len(name) == 4)
-    )
+def _readings(found: re.Match[str], language: str | None) -> list[date]:
+    parts, primary = found.groupdict(), (language or "en").partition("-")[0]
+    year, day = 1 if parts["year"] == "元" else int(parts["year"]), int(parts["day"])
+    if "era" in parts:
+        year += _era_offset(parts["era"])
+    elif parts.get("short"):
+        if not _BEFORE_SHORT_DATE.search(found.string[: found.start()].rstrip()):  # As in "Python 3.11.12".
+            return []
+        year += 2000 if year <= _LAST_SHORT_YEAR else 1900
+    if "name" in parts:
+        name = parts["name"].casefold()
+        if year in _SOLAR_HIJRI_YEARS:
+            return _solar_hijri(year, name, day)
+        orders = [(_months(primary).get(name) or _months("en").get(name, 0), day)]
+    else:
+        orders = _orders(day, int(parts["month"]), parts.get("mark", "."), language)
+    if year in _SOLAR_HIJRI_YEARS and primary == "fa":
+        return _solar_hijri(year, *orders[0])
+    if year in _BUDDHIST_YEARS and primary in ("th", "lo", "km"):
+        year += _BUDDHIST_OFFSET
+    try:
+        return list(filter(is_plausible, [date(year, month, day) for month, day in orders]))
+    except ValueError:
+        return []
+
+
+def _orders(first: int, second: int, mark: str, language: str | None) -> list[tuple[int, int]]:
+    """The month and day that two numbers can be. The day comes first, except in the United States."""
+    if mark == "." or first > _MONTHS or first == second:
+        return [(second, first)]
+    if second > _MONTHS or language == "en-US":
+        return [(first, second)]
+    return [(second, first), (first, second)] if language in (None, "en") else [(second, first)]
+
+
+def _solar_hijri(year: int, month: int | str, day: int) -> list[date]:
+    import jdatetime
+
+    try:
+        if isinstance(month, str):
+            month = jdatetime.date.j_months_fa.index(month.translate(_ARABIC_AS_PERSIAN)) + 1
+        return [jdatetime.date(year, month, day).togregorian()]
+    except ValueError:
+        return []
+
+
+def _era_offset(name: str) -> int:
+    if name.startswith("民"):
+        return _MINGUO_OFFSET
+    from japanera import ERA_DATA_GENERAL
+
+    return int(next(era.since.year for era in ERA_DATA_GENERAL if era.kanji == name)) - 1
 
 
 @lru_cache(maxsize=256)
@@ -104,13 +119,14 @@ def _months(language: str) -> dict[str, int]:
     from babel import Locale, UnknownLocaleError
 
     try:
-        contexts = Locale.parse(language).months
+        locales = [Locale.parse(each) for each in (*_VARIANTS.get(language, ()), language)]
     except (UnknownLocaleError, ValueError):
         return {}
     return {
-        spelling: number
+        name.casefold().split()[-1].rstrip("."): number
+        for locale in locales
         for context in ("format", "stand-alone")
         for width in ("abbreviated", "wide")
-        for number, name in contexts[context][width].items()
-        for spelling in (name.casefold().rstrip(".").split()[-1],)
+        for number, name in locale.months[context][width].items()
+        if locale.language != "ar" or " " not in name  # Two Levantine months end in the same word.
     }

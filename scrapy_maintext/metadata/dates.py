@@ -1,128 +1,166 @@
-"""When the article was published and last changed."""
+"""When the article was published and last changed. Each source makes a claim, and the claims are weighed."""
 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from itertools import chain, islice
+from typing import NamedTuple
 
-from ..page.walk import Block
-from .calendar import dates_in, day_of, read_stamp
+from .date_lines import Role, Shown, dates_of
 from .language import declared_language, language
 from .sources import Sources, value_of
+from .stamps import day_of, read_stamp
 
-_PUBLISHED_TAGS = """article:published_time og:article:published_time og:published_time datepublished
-    article:published article.published published_time publish-date published-date published_date
-    published_at publish_date publishdate pubdate
-    publication_date parsely-pub-date sailthru.date cxenseparse:publishtime citation_publication_date
-    citation_date dc.date.issued dcterms.issued dcterms.created dc.date.created dc.date dcterms.date
-    ms.date date""".split()  # noqa: SIM905
-_MODIFIED_TAGS = "article:modified_time", "og:updated_time", "datemodified", "dcterms.modified", "last-modified"
-_UPDATE = re.compile(
-    r"updat|modif|edited|reviewed|revised|aktualis|aktualiz|geändert|mis à jour|actualiz|atualiz|aggiorn|"
-    r"bijgewerkt|oppdater|uppdater|güncel|обновл|更新|수정",
-    re.IGNORECASE,
+# The names of meta tags, with any prefix.
+_PUBLISHED_TAGS = re.compile(
+    r"(?:published|(?:publish(?:ed)?|publication|pub|release|reg|citation)[-_.]?(?:date|time|at)|issued|created)$"
 )
-_PUBLICATION = re.compile(
-    r"(?:first |originally |date |this \w+ was )?(?:published|posted|submitted)|veröffentlicht|publi[ée]|发布|發佈",
-    re.IGNORECASE,
-)
-_OTHER_DATE = re.compile(r"joined|registered|member since|注册", re.IGNORECASE)
-_DAY_IN_URL = re.compile(r"(?<![\da-z])((?:19|20)\d\d)([-/_]?)([01]\d)[-/_]?([0-3]\d)(?![\da-z])")
-_LONGEST_DATE_LINE = 120
+_VAGUE_TAGS = re.compile(r"(?:^|\.)date$")
+_MODIFIED_TAGS = re.compile(r"(?:modified|updated)(?:[-_.]?(?:date|time|at))?$")
+_DAY_IN_URL = re.compile(r"(?<![\da-z])((?:19|20)\d\d)[-/_]?([01]\d)[-/_]?([0-3]\d)(?![\da-z])")
+_DAY_FIRST_IN_URL = re.compile(r"/([0-3]\d)-([01]\d)-(20\d\d)(?![\da-z])")
+_HAS_NUMBER = re.compile(r"\d\d")
+
+# The weight of each source.
+_STAMP, _VAGUE_STAMP = 3.0, 1.5
+_FURTHER_STAMP = 0.75  # One system writes them all, so a second adds little.
+_RENEWED_STAMP = 0.6  # A factor. Some systems stamp each edit as the publication.
+_URL, _MONTH_IN_URL = 2.5, 1.0
+_NEAR = {Role.PUBLISHED: 3.5, Role.BARE: 2.4}  # By the headline, or at an end of the body.
+_FAR = {Role.PUBLISHED: 2.0, Role.BARE: 1.0}
+_LATER_LINE = 0.5  # A factor for each line after the likeliest.
+_OFF_THE_ARTICLE = 0.5  # A factor. Above the headline it may be today's date, and under the body a reply's.
+_EARLIER_LINE = 1.3  # A factor. A stamp is renewed more often than a date line is.
+_LEAST_WEIGHT = 1.0
+
+_WESTMOST, _EASTMOST = timedelta(hours=-10), timedelta(hours=13)
+_SAME_MOMENT = timedelta(minutes=1)
+_FIRST_YEAR_OF_WEB = 1991  # An earlier date, with no label, is of the subject and not of the page.
+_MOST_TAGS = 2
+_MOST_FAR_LINES, _LONGEST_FAR_LINE = 200, 250
+
+
+class Claim(NamedTuple):
+    when: date
+    weight: float
+    is_stamp: bool = False
 
 
 def published(sources: Sources) -> str | None:
-    stated = _stated(sources, "datePublished", _PUBLISHED_TAGS)
-    shown = (when for when, is_update in _shown(sources) if not is_update)
-    in_url = _day_in_url(sources.page.url)
-    created = (read_stamp(each, None) for each in [sources.linked.text("dateCreated")] if each)
-    candidates = filter(None, chain(stated, shown, in_url, created, _marked_elsewhere(sources)))
-    when = next(candidates, None)
-    if isinstance(when, datetime) and when.utcoffset() == timedelta(0):
-        when = _in_own_zone(when, list(candidates))
-    # Some systems renew the stamp at each edit. An earlier date line then has the truth.
-    line = next((each for each, is_update in islice(_shown(sources, 6), 1) if not is_update), None) if when else None
-    has_own_zone = isinstance(when, datetime) and bool(when.utcoffset())
-    if when and line and (day_of(when) - day_of(line)).days > has_own_zone:
-        when = line
+    stated = [*_stamps(sources), *_url_claims(sources)]
+    known = {day_of(each.when) for each in stated}
+    claims = stated + list(_near_claims(sources, declared_language(sources), known))
+    if not claims:  # The page may have declared no language, or a false one.
+        spoken = language(sources)
+        claims = list(_near_claims(sources, spoken, known)) or _far_claims(sources, spoken)
+    when = _best_supported(_in_own_zone(claims), sources.page.url or "")
     return when.isoformat() if when else None
 
 
 def modified(sources: Sources) -> str | None:
-    shown = (when for when, is_update in _shown(sources) if is_update)
+    spoken = declared_language(sources)
+    lines = (line for at in sources.byline_places for line in _shown_at(sources, at, spoken))
+    shown = (readings[0] for readings, role in lines if role is Role.UPDATED and len(readings) == 1)
     when = next(chain(_stated(sources, "dateModified", _MODIFIED_TAGS), shown), None)
     return when.isoformat() if when else None
 
 
-def _in_own_zone(stamp: datetime, others: list[date]) -> date:
+def _best_supported(claims: list[Claim], url: str) -> date | None:
+    by_day: dict[date, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        by_day[day_of(claim.when)].append(claim)
+
+    def support(day: date) -> float:
+        best, *further = sorted((each.weight for each in by_day[day] if each.is_stamp), reverse=True) or [0.0]
+        others = sum(each.weight for each in by_day[day] if not each.is_stamp)
+        in_url = _MONTH_IN_URL if f"/{day:%Y/%m}/" in url else 0
+        return best + _FURTHER_STAMP * len(further) + others + in_url
+
+    day = max(sorted(by_day), key=support, default=None)  # Of equals, the earliest.
+    if day is None or support(day) < _LEAST_WEIGHT:
+        return None
+    return next((each.when for each in by_day[day] if isinstance(each.when, datetime)), day)
+
+
+def _in_own_zone(claims: list[Claim]) -> list[Claim]:
     """Many systems write UTC whatever the publisher's zone, and that can be another day."""
-    for other in others:
-        if isinstance(other, datetime) and other.utcoffset() and abs(other - stamp) < timedelta(minutes=1):
-            return other
-    days = [each for each in others if not isinstance(each, datetime)]
-    if stamp.date() in days:
-        return stamp
-    elsewhere = (stamp - timedelta(hours=10)).date(), (stamp + timedelta(hours=13)).date()
-    return next((day for day in days if day in elsewhere), stamp)
+    zoned = [each.when for each in claims if isinstance(each.when, datetime) and each.when.utcoffset()]
+    days = [day_of(each.when) for each in claims if not (each.is_stamp and isinstance(each.when, datetime))]
+
+    def localised(when: date) -> date:
+        if not isinstance(when, datetime) or when.utcoffset() != timedelta(0):
+            return when
+        if same := next((each for each in zoned if abs(each - when) < _SAME_MOMENT), None):
+            return same
+        elsewhere = (when + _WESTMOST).date(), (when + _EASTMOST).date()
+        return when if when.date() in days else next((day for day in days if day in elsewhere), when)
+
+    return [each._replace(when=localised(each.when)) for each in claims]
 
 
-def _stated(sources: Sources, name: str, tags: list[str] | tuple[str, ...]) -> Iterator[date]:
+def _stamps(sources: Sources) -> Iterator[Claim]:
+    last_edit = next(_stated(sources, "dateModified", _MODIFIED_TAGS), None)
+    for name, tags, weight in ("datePublished", _PUBLISHED_TAGS, _STAMP), ("dateCreated", _VAGUE_TAGS, _VAGUE_STAMP):
+        for when in _stated(sources, name, tags):
+            yield Claim(when, weight * _RENEWED_STAMP if when == last_edit else weight, is_stamp=True)
+
+
+def _stated(sources: Sources, name: str, tags: re.Pattern[str]) -> Iterator[date]:
+    """What JSON-LD, the first of the meta *tags* and microdata say."""
+
     def texts() -> Iterator[str | None]:
         yield sources.linked.text(name)
-        yield from (sources.page.meta[tag][0] for tag in tags if tag in sources.page.meta)
+        yield from islice((values[0] for tag, values in sources.page.meta.items() if tags.search(tag)), _MOST_TAGS)
         yield next(map(value_of, sources.microdata(name)), None)
 
     spoken = declared_language(sources)
     return (when for text in texts() if text and (when := read_stamp(text, spoken)))
 
 
-def _shown(sources: Sources, most: int | None = None) -> Iterator[tuple[date, bool]]:
-    """The dates in the date line, each with whether it is marked as an update."""
-    spoken = declared_language(sources)
-    for block in sources.byline_blocks[:most]:
-        if (
-            _OTHER_DATE.search(block.text)
-            or (most and block.linked > 30)
-            or not (found := list(_dates_of(block, spoken)))
-        ):
-            continue
-        if not sources.is_elsewhere(block.owners[0]):
-            yield from found
-    if most is None and spoken is None and (detected := language(sources)) not in (None, "en"):
-        for block in sources.byline_blocks:
-            if not sources.is_elsewhere(block.owners[0]):
-                yield from _dates_of(block, detected)
+def _url_claims(sources: Sources) -> Iterator[Claim]:
+    path = (sources.page.url or "").partition("?")[0]
+    found = _DAY_IN_URL.search(path) or _DAY_FIRST_IN_URL.search(path)
+    if found and (when := read_stamp("-".join(found.groups()), declared_language(sources))):
+        yield Claim(when, _URL)
 
 
-def _marked_elsewhere(sources: Sources) -> Iterator[date]:
-    """Away from the headline a date counts if it is called the publication date, and is the only such."""
-    spoken, page = declared_language(sources), sources.page
-    lines = [block for block in page.blocks if len(block.text) < _LONGEST_DATE_LINE and _PUBLICATION.match(block.text)]
-    found = {when for block in lines[:10] for when, is_update in _dates_of(block, spoken) if not is_update}
-    if not found:
-        stamps = [each for each in islice(page.root.iter("time"), 3) if not sources.is_elsewhere(each)]
-        if len(stamps) == 1 and not _UPDATE.search("".join(stamps[0].getparent().itertext())[:300]):  # type: ignore[union-attr]
-            found = set(filter(None, [read_stamp(stamps[0].get("datetime", ""), spoken)]))
-    if len(set(map(day_of, found))) == 1:
-        yield max(found, key=lambda when: isinstance(when, datetime))
+def _near_claims(sources: Sources, spoken: str | None, known: set[date]) -> Iterator[Claim]:
+    """A date with two readings can only confirm one that is *known*."""
+    factors = dict.fromkeys(_NEAR, 1.0)
+    for at in sources.byline_places:
+        for readings, role in _shown_at(sources, at, spoken):
+            when = next((each for each in readings if len(readings) == 1 or each in known), None)
+            if role not in _NEAR or when is None or (role is Role.BARE and when.year < _FIRST_YEAR_OF_WEB):
+                continue
+            weight = _NEAR[role] * factors[role]
+            if role is Role.BARE and not (sources.page.headline or 0) - 1 <= at <= sources.body_end + 1:
+                weight *= _OFF_THE_ARTICLE
+            elif known and day_of(when) < min(known):
+                weight *= _EARLIER_LINE
+            yield Claim(when, weight)
+            factors[role] *= _LATER_LINE
 
 
-def _dates_of(block: Block, spoken: str | None) -> Iterator[tuple[date, bool]]:
-    text = block.text
-    for element in block.element.iter("time") if block.inlines else ():
-        if when := read_stamp(element.get("datetime", ""), spoken):
-            lead = text[: max(0, text.find(" ".join("".join(element.itertext()).split()))) + 12][-36:]
-            names = f"{element.get('class', '')} {element.get('itemprop', '')}"
-            yield when, bool(_UPDATE.search(lead) or (_UPDATE.search(names) and "publish" not in names))
-    if len(text) <= _LONGEST_DATE_LINE and not (len(text) > 60 and text.endswith(".")):
-        last = 0
-        for when, position in dates_in(text, spoken):
-            yield day_of(when), _UPDATE.search(text, max(last, position - 30), position) is not None
-            last = position
+def _far_claims(sources: Sources, spoken: str | None) -> list[Claim]:
+    """Away from the headline, a date counts only if it is the one such date on the page."""
+    blocks = sources.page.blocks
+    places = (at for at, block in enumerate(blocks) if _HAS_NUMBER.search(block.text[:_LONGEST_FAR_LINE]))
+    lines = [
+        line
+        for at in islice(places, _MOST_FAR_LINES)
+        for line in dates_of(sources.page, at, spoken)
+        if not sources.is_elsewhere(blocks[at].owners[0], counts_sidebars=line.role is not Role.PUBLISHED)
+    ]
+    for role, weight in _FAR.items():
+        found = [reading for line in lines if line.role is role for reading in line.readings]
+        if found:
+            return [Claim(each, weight) for each in found] if len(set(map(day_of, found))) == 1 else []
+    return []
 
 
-def _day_in_url(url: str | None) -> Iterator[date | None]:
-    for year, _, month, day in _DAY_IN_URL.findall((url or "").partition("?")[0]):
-        yield read_stamp(f"{year}-{month}-{day}", None)
+def _shown_at(sources: Sources, at: int, spoken: str | None) -> list[Shown]:
+    shown = dates_of(sources.page, at, spoken)
+    return shown if shown and sources.is_of_article(at) else []

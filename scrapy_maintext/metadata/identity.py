@@ -12,7 +12,7 @@ def site_name(sources: Sources) -> str | None:
     websites = (plain(thing.get("name")) for thing in linked.things if "WebSite" in types_of(thing))
     return (
         sources.page.first_meta("og:site_name")
-        or linked.text("publisher")
+        or linked.text("publisher", "name")
         or next(filter(None, websites), None)
         or sources.page.first_meta("application-name")
     )
@@ -31,6 +31,8 @@ def canonical_url(sources: Sources) -> str | None:
 
 def image(sources: Sources) -> str | None:
     page = sources.page
-    stated = page.first_meta("og:image", "og:image:url", "twitter:image") or sources.linked.text("image", "url")
+    stated = page.first_meta("og:image", "og:image:url", "twitter:image") or sources.linked.text(
+        "image", "url", "contentUrl"
+    )
     marked = (each.get("content") or each.get("src") for each in sources.microdata("image"))
     return absolute_url(stated or next(filter(None, marked), None), page.base)

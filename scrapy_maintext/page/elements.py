@@ -119,16 +119,16 @@ def describe(element: Element, keeps_hidden: bool = False) -> tuple[int, str]:
     return kind, label
 
 
-def opening_text(element: Element) -> str:
+def opening_text(element: Element, separator: str = "") -> str:
     """The text at the start of *element*, which is all of it if the element is small."""
     if not len(element):
         return element.text or ""
     if next(islice(element.iter(), _GLANCE, None), None) is None:
-        return "".join(element.itertext())
+        return separator.join(element.itertext())
     pieces = [element.text or ""]
     for inner in islice(element.iterdescendants(), _GLANCE):
         pieces += inner.text or "", inner.tail or ""
-    return "".join(pieces)
+    return separator.join(pieces)
 
 
 def _kind_by_content(element: Element) -> int:

@@ -62,8 +62,9 @@ class Page:
         """The contents of the <meta> tags, by lower-case name or property."""
         found: dict[str, list[str]] = {}
         for tag in self._declarations["meta"]:
-            if (name := tag.get("property") or tag.get("name")) and (content := tag.get("content")):
-                found.setdefault(name.lower(), []).append(content)
+            if content := tag.get("content"):
+                for name in {tag.get("property", "").lower(), tag.get("name", "").lower()}:
+                    found.setdefault(name, []).append(content)
         return found
 
     def first_meta(self, *names: str) -> str | None:

@@ -5,13 +5,29 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import islice
 
-from .elements import HEADINGS
+from .elements import HEADINGS, Element
 from .walk import Block, Boxes, Figure
 
 _NOT_WORD = re.compile(r"\W+")
+
+# A headline's score is the sum of these and of its likeness to a title, which is from 0 to 1.
+_H1, _SUBHEADING, _LINKED = 1.0, 0.3, -0.35
+_MOST_FOR_LENGTH, _FULL_LENGTH = 0.3, 30
+_LEAST_SCORE = 0.95
+_MARGIN, _MARGIN_OVER_H1 = 0.1, 0.35  # By which a later block must beat an earlier one.
+_LONGEST_HEADLINE, _SHORTEST_PLAIN_HEADLINE, _SHORTEST_PROPER_H1 = 300, 8, 16
+_START = 12  # Characters, by which a plain block is seen to be worth comparing with the titles.
+# A title may be this many times as long as its headline, the rest being the site's name.
+_AS_START, _AS_PART = 2.5, 1.5
+_LEAST_WORDS, _UNSPACED_START = 3, 10
+_SHARED_BY_H1, _SHARED_BY_OTHERS = 0.5, 0.9
+
 _CAPTION = re.compile(r"caption|credit|bildunter", re.IGNORECASE)
-_LONGEST_CAPTION = 450
+_LONGEST_CAPTION, _MOST_CAPTION_BLOCKS = 450, 4
+_CAPTION_AND_CREDIT = 2  # Blocks.
+_MOST_FIGURE_PARTS = 200
 
 
 def letters(text: str) -> str:
@@ -23,56 +39,78 @@ def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str) -> 
     """The block that best combines a heading's rank with likeness to one of the page's titles."""
     titles = [title.casefold() for title in dict.fromkeys(titles)]
     joined, site = "\n".join(titles), letters(site)
-    best, best_score = None, 0.95
+    best, score_to_beat = None, _LEAST_SCORE
     for index, block in enumerate(blocks):
-        text, tag = block.text, block.tag
-        if len(text) > 300 or not (tag in HEADINGS or (len(text) > 7 and text[:12].casefold() in joined)):
+        if block.tag in HEADINGS:
+            is_h1 = block.tag == "h1"
+            rank = _H1 if is_h1 else _SUBHEADING
+        elif score_to_beat < 1 + _MOST_FOR_LENGTH and _may_be_title(block.text, joined):
+            rank, is_h1 = 0, False
+        else:
             continue
-        rank = 1.0 if tag == "h1" else 0.3 if tag in HEADINGS else 0.0
-        if rank + 1.3 <= best_score:
+        text = block.text
+        if len(text) > _LONGEST_HEADLINE or rank + 1 + _MOST_FOR_LENGTH <= score_to_beat:
             continue
-        # A subheading shares words with the title too, so short of an <h1> it must be a part of it.
-        likeness = max((_likeness(text.casefold(), title, tag == "h1") for title in titles), default=0)
-        score = rank + likeness + min(len(text), 30) / 100 - 0.35 * (block.linked > len(text) / 2)
-        if score > best_score and letters(text) != site:
-            # A later one must be clearly better, and after a proper <h1> much better.
-            is_proper = tag == "h1" and len(text) > 15 and not block.linked
-            best, best_score = index, score + (0.35 if is_proper else 0.1)
+        likeness = max((_likeness(text.casefold(), title, is_h1) for title in titles), default=0)
+        score = rank + likeness + _MOST_FOR_LENGTH * min(len(text) / _FULL_LENGTH, 1)
+        if block.linked > len(text) / 2:
+            score += _LINKED
+        if score > score_to_beat and letters(text) != site:
+            is_proper = is_h1 and len(text) >= _SHORTEST_PROPER_H1 and not block.linked
+            best, score_to_beat = index, score + (_MARGIN_OVER_H1 if is_proper else _MARGIN)
     return best
 
 
-def _likeness(text: str, title: str, is_loose: bool) -> float:
+def _may_be_title(text: str, titles: str) -> bool:
+    return len(text) >= _SHORTEST_PLAIN_HEADLINE and text[:_START].casefold() in titles
+
+
+def _likeness(text: str, title: str, is_h1: bool) -> float:
     if text in title:
-        return min(1.0, (2.5 if title.startswith(text) else 1.5) * len(text) / len(title))
+        return min(1.0, (_AS_START if title.startswith(text) else _AS_PART) * len(text) / len(title))
     words = text.split()
-    if len(words) < 3:
-        return float(len(text) > 10 and text[:10] in title)
-    found = sum(len(word) + 1 for word in words if word.strip(":,.“”‘’\"'?!") in title) / (len(text) + 1)
-    return found * min(1.0, 1.5 * len(text) / len(title)) if found > (0.5 if is_loose else 0.9) else 0.0
+    if len(words) < _LEAST_WORDS:
+        return 1.0 if len(text) > _UNSPACED_START and text[:_UNSPACED_START] in title else 0.0
+    shared = sum(len(word) + 1 for word in words if word.strip(":,.“”‘’\"'?!") in title) / (len(text) + 1)
+    # A subheading shares words with the title too, so short of an <h1> it must be a part of it.
+    if shared <= (_SHARED_BY_H1 if is_h1 else _SHARED_BY_OTHERS):
+        return 0.0
+    return shared * min(1.0, _AS_PART * len(text) / len(title))
 
 
 def find_captions(blocks: Sequence[Block], boxes: Boxes, figures: Sequence[Figure]) -> set[int]:
     """Short text in a picture's <figure>, or named as a caption and next to a picture."""
-    places = [index for element, index in figures if element.tag != "hr"]
-    captions: set[int] = set()
     suspects = {
         label
         for label in set(boxes.labels)
-        if "fig" in label or "aption" in label or "redit" in label or "ildunt" in label
+        if "fig" in label or "aption" in label or "redit" in label or "ildunt" in label  # Quicker than a pattern.
     }
-    for element, label, start, end in boxes if suspects else ():
-        if label not in suspects or end - start > 4:
+    if not suspects:
+        return set()
+    pictures = [index for element, index in figures if element.tag != "hr"]
+    captions: set[int] = set()
+    for element, label, start, end in boxes:
+        if label not in suspects or end - start > _MOST_CAPTION_BLOCKS:
             continue
-        tag = element.tag
-        if tag in ("figure", "figcaption"):
-            figure = element if tag == "figure" else element.getparent()
-            others = ("table", "pre", "blockquote", *("figcaption",) * (tag == "figure" and end - start > 2))
-            found = figure is not None and next(figure.iter(*others), None) is None
+        if element.tag == "figure":
+            is_caption = _shows_picture(element, has_other_text=end - start > _CAPTION_AND_CREDIT)
+        elif element.tag == "figcaption":
+            is_caption = _shows_picture(element.getparent(), has_other_text=False)
         else:
-            nearest = bisect_left(places, start - 1)
-            beside = nearest < len(places) and places[nearest] <= end
-            found = beside and tag != "caption" and _CAPTION.search(label) is not None
-            found = found and not any(block.tag in ("h1", "h2") for block in blocks[start:end])
-        if found and sum(len(block.text) for block in blocks[start:end]) <= _LONGEST_CAPTION:
+            nearest = bisect_left(pictures, start - 1)
+            is_beside = nearest < len(pictures) and pictures[nearest] <= end
+            is_named = element.tag != "caption" and _CAPTION.search(label) is not None
+            is_caption = is_beside and is_named and not any(block.tag in ("h1", "h2") for block in blocks[start:end])
+        if is_caption and sum(len(block.text) for block in blocks[start:end]) <= _LONGEST_CAPTION:
             captions.update(range(start, end))
     return captions
+
+
+def _shows_picture(figure: Element | None, has_other_text: bool) -> bool:
+    """As against a figure of a table, a listing, a quotation or paragraphs."""
+    if figure is None:
+        return False
+    tags = {each.tag for each in islice(figure.iterdescendants(), _MOST_FIGURE_PARTS)}
+    if has_other_text and not tags.isdisjoint(("figcaption", "p")):
+        return False
+    return tags.isdisjoint(("table", "pre", "blockquote"))

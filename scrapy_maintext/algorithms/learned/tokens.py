@@ -58,7 +58,7 @@ class Strings:
         firsts = starts.searchsorted(self._bounds)
         ranks = firsts[:-1] + np.arange(slots)[:, None]
         ranks[ranks >= firsts[1:]] = len(starts)
-        return buckets[ranks]
+        return np.asarray(buckets.take(ranks))
 
     def counts(self, strings: int) -> NDArray[np.uint8]:
         """For each of the CHARACTER_CLASSES, how many characters of it each of the first *strings* has."""

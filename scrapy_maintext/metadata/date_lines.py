@@ -1,0 +1,137 @@
+"""The dates that a page shows, each with what the page calls it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from enum import Enum, auto
+from itertools import islice
+from typing import NamedTuple
+
+from ..page.characters import one_line
+from ..page.elements import HEADINGS, Element, opening_text
+from ..page.page import Page
+from ..page.walk import Block
+from .calendar import Written, dates_in
+from .stamps import day_of, read_stamp
+
+
+class Role(Enum):
+    PUBLISHED = auto()
+    UPDATED = auto()
+    BARE = auto()  # It stands in a date line, with no word on what it is.
+    OTHER = auto()  # It is of something else, or a part of a sentence.
+
+
+class Shown(NamedTuple):
+    readings: list[date]
+    role: Role
+
+
+_LABELS = {
+    Role.UPDATED: r"""updat|modif|edited|reviewed|revised|aktualis|aktualiz|ge?ändert|änderung|bearbeitet
+        |mise?\ à\ jour|actualiz|atualiz|aggiorn|bijgewerkt|oppdater|uppdater|güncel|обновл|更新|修改|수정""",
+    Role.OTHER: r"""joined|founded|registered|since|registriert|anmelde|dabei\ seit|注册|received|accepted
+        |retrieved|accessed|abgerufen|\bborn\b|\bdied\b|deadline|expires|until|\bbis\b|effective|version|出生""",
+    Role.PUBLISHED: r"""publi[scéek]|posted|started\ by|submitted|created|written|veröffentlich|erstellt|erschienen
+        |verfasst|geschrieben|(?:artikel|beitrag|eintrag)\ wurde|\bdat(?:e|um)\s?:|^dat(?:e|um)\b|pubblicat
+        |gepubliceerd|opublikow|опубликов|发布|發佈|發布|发表|公開|掲載|投稿|입력|등록|انتشار|เผยแพร่""",
+}
+_LABEL = re.compile("|".join(f"(?P<{role.name}>{words})" for role, words in _LABELS.items()), re.VERBOSE)
+_DATE_NAME = re.compile(r"date|time|publish|created|posted", re.IGNORECASE)
+_HAS_NUMBER = re.compile(r"\d\d")
+_BRACKETED = re.compile(r"[(\[][^()\[\]]{6,30}[)\]]")
+_LONGEST_LINE, _LONGEST_LABEL, _LABEL_REACH = 120, 25, 45
+_MOST_OWNERS = 30
+_SENTENCE_WORDS, _LINE_WORDS = 3, 8  # So many in lower case make a sentence, with a full stop and without.
+_LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-zß-ÿа-я]{2,}(?!\S)")
+_SENTENCE_ENDS = "。", "！", "？", "?", "!"
+
+
+def dates_of(page: Page, at: int, language: str | None) -> list[Shown]:
+    """The dates in the block at an index."""
+    block = page.blocks[at]
+    if block.is_code:
+        return []
+    text = block.text
+    if len(text) > _LONGEST_LINE:  # A paragraph may open with its date line.
+        opening = _BRACKETED.match(text)
+        text = opening[0] if opening else text[:_LONGEST_LINE] if _role_in(text[:_LABEL_REACH]) else ""
+    written: list[Written] = []
+    if block.inlines and text == block.text and _HAS_NUMBER.search(text):  # A style sheet may set its parts apart.
+        spaced = one_line(" ".join(block.pieces))
+        if written := list(dates_in(spaced, language)):
+            text = spaced
+    written = written or list(dates_in(text, language))
+    before = page.blocks[at - 1].text if at else ""
+    if len(before) > _LONGEST_LABEL or _HAS_NUMBER.search(before):  # Then it is no label of this block.
+        before = ""
+    unlabelled = Role.BARE if _is_date_line(block, text or block.text) else Role.OTHER
+    shown = list(_with_roles(written, text, before, unlabelled))
+    for element, stamp in _stamps(block, language):
+        shown = _with_stamp(shown, element, stamp, text or block.text, before, unlabelled)
+    return shown
+
+
+def _with_roles(written: list[Written], text: str, before: str, unlabelled: Role) -> Iterator[Shown]:
+    last = 0
+    for readings, start, end in written:
+        lead = text[max(last, start - _LABEL_REACH) : start] if start else before
+        is_last = len(text) - end < _LONGEST_LABEL / 2  # Some languages put the label after the date.
+        role = _role_in(lead) or _role_in(text[end:] if is_last else "")
+        yield Shown(readings, role or unlabelled)
+        last = end
+
+
+def _role_in(lead: str) -> Role | None:
+    """The label nearest to the date counts."""
+    labels = [found.lastgroup for found in _LABEL.finditer(lead.lower())]
+    return Role[str(labels[-1])] if labels else None
+
+
+def _is_date_line(block: Block, text: str) -> bool:
+    """As against a heading, a teaser or a sentence that mentions a date."""
+    words = len(_LOWER_CASE_WORD.findall(text))
+    is_teaser = block.linked > _LABEL_REACH and any(len(each) > _LABEL_REACH for each in block.pieces)
+    if block.tag in HEADINGS or is_teaser:
+        return words <= 1 and len(text) < _LABEL_REACH
+    most_words = _SENTENCE_WORDS if text.endswith((".", ":")) else _LINE_WORDS
+    return words < most_words and not text.endswith(_SENTENCE_ENDS)
+
+
+def _stamps(block: Block, language: str | None) -> Iterator[tuple[Element, date]]:
+    """The stamps in the attributes of the block's elements."""
+    owners = islice(dict.fromkeys(block.owners), _MOST_OWNERS)
+    for element in dict.fromkeys(each for owner in owners for each in (owner, owner.getparent())):
+        if element is None:
+            continue
+        value = element.get("datetime")
+        if value is None and (value := element.get("title")) and not _DATE_NAME.search(element.get("class", "")):
+            continue
+        if value and (stamp := read_stamp(value, language)):
+            yield element, stamp
+
+
+def _with_stamp(
+    shown: list[Shown], element: Element, stamp: date, text: str, before: str, unlabelled: Role
+) -> list[Shown]:
+    """A stamp adds the time to the date that it stands for. If it says another day, the reader's date counts."""
+    for at, each in sorted(enumerate(shown), key=lambda pair: day_of(stamp) not in pair[1].readings):
+        if near := [reading for reading in each.readings if abs((day_of(stamp) - day_of(reading)).days) <= 1]:
+            exact = [stamp] if day_of(stamp) in near else near
+            role = (_role_by_name(element) or Role.BARE) if each.role is Role.BARE else each.role
+            return [*shown[:at], Shown(exact, role), *shown[at + 1 :]]
+    own = one_line(opening_text(element))
+    if shown and any(dates_in(own, None)):
+        return shown
+    start = max(0, text.find(own))
+    lead = text[max(0, start - _LABEL_REACH) : start + _LONGEST_LABEL // 2] if start else f"{before} {own}"
+    return [*shown, Shown([stamp], _role_in(lead) or _role_by_name(element) or unlabelled)]
+
+
+def _role_by_name(element: Element) -> Role | None:
+    names = f"{element.get('class', '')} {element.get('itemprop', '')}".lower()
+    if "publish" in names or element.get("pubdate") is not None:
+        return Role.PUBLISHED
+    return Role.UPDATED if "modif" in names or "update" in names else None
