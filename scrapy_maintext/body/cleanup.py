@@ -6,9 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from ..page.elements import HEADINGS, Element
+from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
 from ..page.roles import letters
+from ..page.subtrees import Element
 from ..page.walk import Block
 from ..render.outline import outline
 from ..render.tables import is_data_table

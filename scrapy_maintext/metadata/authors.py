@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from ..page.characters import one_line
-from ..page.elements import HEADINGS, Element, opening_text
+from ..page.elements import HEADINGS
 from ..page.roles import letters
+from ..page.subtrees import Element, opening_text
 from ..page.walk import Block
 from .calendar import dates_in
 from .identity import site_name

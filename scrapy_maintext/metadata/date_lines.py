@@ -10,8 +10,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..page.characters import one_line
-from ..page.elements import HEADINGS, Element, opening_text
+from ..page.elements import HEADINGS
 from ..page.page import Page
+from ..page.subtrees import Element, opening_text
 from ..page.walk import Block
 from .calendar import Written, dates_in
 from .stamps import day_of, read_stamp

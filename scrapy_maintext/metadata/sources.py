@@ -11,8 +11,8 @@ from itertools import islice
 from lxml import etree
 
 from ..page.characters import one_line
-from ..page.elements import Element, opening_text
 from ..page.page import Mask, Page
+from ..page.subtrees import Element, opening_text
 from ..page.walk import Block
 from .linked_data import LinkedData, linked_data
 

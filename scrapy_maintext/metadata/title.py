@@ -7,9 +7,9 @@ from itertools import chain, islice, takewhile
 
 from ..page.characters import one_line
 from ..page.domains import site_of
-from ..page.elements import Element
 from ..page.page import Page
 from ..page.roles import letters
+from ..page.subtrees import Element
 from .identity import site_name
 from .sources import Sources, value_of
 

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from itertools import islice
-from typing import Final, TypeAlias
+from typing import Final
 
-from lxml import etree
-
+from .subtrees import Element, is_only_child, opening_text
 from .visibility import HIDING_CLASSES, hides_by_class, hides_by_style, is_revealed
-
-Element: TypeAlias = etree._Element
 
 # Kinds are plain numbers, ordered so that the walk needs few comparisons.
 INLINE: Final = 0
@@ -69,7 +65,6 @@ _BY_CLASS = {
 _MARKED_CLASSES = HIDING_CLASSES | frozenset(_BY_CLASS)
 _TELLING = frozenset(("class", "href", "id", "style", "hidden", "role", "itemprop", "aria-hidden", "rel"))
 _ANCHOR_GLYPHS = frozenset(("¶", "#", "§", "🔗", "↩", "↩\ufe0e", "↩\ufe0f", "↑", "^"))
-_GLANCE = 20  # Elements. Reading all of a subtree would take quadratic time where such elements nest.
 _SAME_START = 4  # Characters, by which an id is seen to be made from a heading.
 
 
@@ -119,18 +114,6 @@ def describe(element: Element, keeps_hidden: bool = False) -> tuple[int, str]:
     return kind, label
 
 
-def opening_text(element: Element, separator: str = "") -> str:
-    """The text at the start of *element*, which is all of it if the element is small."""
-    if not len(element):
-        return element.text or ""
-    if next(islice(element.iter(), _GLANCE, None), None) is None:
-        return separator.join(element.itertext())
-    pieces = [element.text or ""]
-    for inner in islice(element.iterdescendants(), _GLANCE):
-        pieces += inner.text or "", inner.tail or ""
-    return separator.join(pieces)
-
-
 def _kind_by_content(element: Element) -> int:
     match element.tag:
         case "script":
@@ -149,11 +132,6 @@ def _kind_by_content(element: Element) -> int:
 def _is_one_word(element: Element) -> bool:
     """An icon that was left open holds the text that follows it."""
     return not len(element) and " " not in (element.text or "").strip()
-
-
-def is_only_child(element: Element) -> bool:
-    """lxml would count all of the parent's children."""
-    return element.getnext() is None and element.getprevious() is None
 
 
 def _kind_by_class(element: Element, classes: list[str], kind: int) -> int:

@@ -7,7 +7,8 @@ import re
 from lxml import etree
 
 from .characters import one_line, printable
-from .elements import BLOCK, BREAK, CODE, HIDDEN, IGNORED, WIDGET, Element, describe, opening_text
+from .elements import BLOCK, BREAK, CODE, HIDDEN, IGNORED, WIDGET, describe
+from .subtrees import Element, opening_text
 
 _RAISED = str.maketrans("0123456789+-−–=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")

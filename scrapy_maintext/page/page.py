@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .characters import one_line
-from .elements import BLOCK, CODE, IGNORED, Element, describe
+from .elements import BLOCK, CODE, IGNORED, describe
 from .parse import Tree, with_ancestors
 from .roles import find_captions, find_headline
+from .subtrees import Element
 from .urls import absolute_url
 from .walk import walk
 

@@ -13,9 +13,9 @@ import turbohtml
 from lxml import etree
 
 from ..options import Options
-from .elements import Element
 from .limits import check_source, check_tree
 from .selectors import matching
+from .subtrees import Element
 from .unread import Unread, unread_parts
 
 _AS_XML = turbohtml.Html(xml=True)

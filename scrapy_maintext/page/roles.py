@@ -7,7 +7,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import islice
 
-from .elements import HEADINGS, Element
+from .elements import HEADINGS
+from .subtrees import Element
 from .walk import Block, Boxes, Figure
 
 _NOT_WORD = re.compile(r"\W+")

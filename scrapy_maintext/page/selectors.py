@@ -8,7 +8,7 @@ from functools import lru_cache
 from lxml import etree
 
 from ..errors import OptionError
-from .elements import Element
+from .subtrees import Element
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ import re
 from urllib.parse import quote, urljoin
 
 from .characters import printable
-from .elements import Element
+from .subtrees import Element
 
 _SAFE_SCHEMES = ("http", "https", "mailto", "tel", "ftp", "file")
 _SCHEME = re.compile(r"([^/?#:]*):")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from lxml import etree
+from .subtrees import Element
 
 HIDING_CLASSES = frozenset(("hidden", "d-none", "is-hidden", "u-hidden"))
 _SHOWING_CLASS = re.compile(r":|\bd-(?:sm|md|lg|xx?l)-|visible|show")  # On some sizes of screen.
@@ -33,7 +33,7 @@ def hides_by_style(style: str) -> bool:
     return _HIDING_STYLE.search(style) is not None
 
 
-def is_revealed(hidden: etree._Element, label: str) -> bool:
+def is_revealed(hidden: Element, label: str) -> bool:
     """Accordions, tabs, streamed content and whole pages start hidden, for a click or a script to show."""
     name = hidden.get("id", "")
     if hidden.tag in ("html", "body") or _OPENS_ON_CLICK.search(label) or _STREAMED.fullmatch(name):
@@ -49,7 +49,7 @@ def is_revealed(hidden: etree._Element, label: str) -> bool:
     return any(_controls(each, name) for neighbour in neighbours for each in islice(neighbour.iter(), _CONTROL_REACH))
 
 
-def _controls(element: etree._Element, name: str) -> bool:
+def _controls(element: Element, name: str) -> bool:
     if element.get("aria-expanded") == "false" and element.get("aria-controls", name) == name:
         return True
     if element.tag not in ("a", "button") and element.get("onclick") is None:

@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from .characters import one_line
-from .elements import BLOCK, BREAK, CODE, HIDDEN, IGNORED, LINK, NOTATION, PICTURE, RULE, Element, describe
+from .elements import BLOCK, BREAK, CODE, HIDDEN, IGNORED, LINK, NOTATION, PICTURE, RULE, describe
 from .notation import spell_code, spell_notation
+from .subtrees import Element
 
 
 @dataclass(slots=True)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import accumulate
 
-from ..page.elements import Element
 from ..page.page import Mask, Page
+from ..page.subtrees import Element
 from ..page.walk import Block
 from .inline import Inlines
 from .outline import inherited

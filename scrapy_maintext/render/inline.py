@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from typing import TypeAlias
 
 from ..page.characters import one_line, printable
-from ..page.elements import Element
+from ..page.subtrees import Element
 from ..page.urls import absolute_url, picture_url
 from ..page.walk import Block
 from .outline import inherited

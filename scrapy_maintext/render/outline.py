@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
 
-from ..page.elements import HEADINGS, Element
+from ..page.elements import HEADINGS
+from ..page.subtrees import Element
 from ..page.walk import Block
 from .tables import columns_of, is_data_table
 

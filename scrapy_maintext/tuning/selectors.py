@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from ..page.elements import Element
+from ..page.subtrees import Element
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,40}")
 # Hashes from build tools, and the ids, tags and categories of one post.

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from lxml import etree
 
-from ...page.elements import Element
 from ...page.page import Page
+from ...page.subtrees import Element
 
 _VOID = frozenset(("area", "base", "br", "col", "hr", "img", "input", "link", "meta", "param"))
 _LEFT_OUT = frozenset(("script", "style"))

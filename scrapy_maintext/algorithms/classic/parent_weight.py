@@ -11,8 +11,8 @@ import numpy as np
 from ...metadata.language import language
 from ...metadata.sources import Sources
 from ...options import Options
-from ...page.elements import Element
 from ...page.page import Page
+from ...page.subtrees import Element
 from ...page.walk import Block
 from .. import Scores, Verdict
 from .stop_words import stop_word_counter

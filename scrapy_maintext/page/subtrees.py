@@ -1,0 +1,32 @@
+"""Looks into a subtree that cost the same however large it is.
+
+To read all of a subtree would take quadratic time on a page where the elements that ask for it nest.
+"""
+
+from __future__ import annotations
+
+from itertools import islice
+from typing import TypeAlias
+
+from lxml import etree
+
+Element: TypeAlias = etree._Element
+
+_GLANCE = 20  # Elements.
+
+
+def opening_text(element: Element, separator: str = "") -> str:
+    """The text at the start of *element*, which is all of it if the element is small."""
+    if not len(element):
+        return element.text or ""
+    if next(islice(element.iter(), _GLANCE, None), None) is None:
+        return separator.join(element.itertext())
+    pieces = [element.text or ""]
+    for inner in islice(element.iterdescendants(), _GLANCE):
+        pieces += inner.text or "", inner.tail or ""
+    return separator.join(pieces)
+
+
+def is_only_child(element: Element) -> bool:
+    """lxml would count all of the parent's children."""
+    return element.getnext() is None and element.getprevious() is None
