@@ -122,8 +122,10 @@ class Article:
 
     @cached_property
     def _inlines(self) -> Inlines:
-        return Inlines(self.page.base)
+        return Inlines(self.page)
 
     @cached_property
     def _illustrated(self) -> list[Node]:
-        return outline(illustrated(self.page, self.body, self._inlines), wrappers_of(self.page, self.body))
+        return outline(
+            illustrated(self.page, self.body, self._inlines), wrappers_of(self.page, self.body), is_rich=True
+        )

@@ -34,7 +34,8 @@ _DOUBLE_ENCODED = re.compile(
     rb"\xc3[\x82-\xb4](?:\xc2|\xc5[\x92\x93\xa0\xa1\xb8\xbd\xbe]|\xc6\x92|\xcb|\xe2[\x80\x82\x84])"
 )
 _WESTERN_BYTES = {ord(web.decode(bytes([byte]), WESTERN)): byte for byte in range(0x80, 0xA0)}
-_TEXT_NODE = re.compile(r'(?i:<(?:code|pre|samp)\b[^<]*)|[^<>"\n]+')
+# A listing counts as one, however a highlighter has cut it up.
+_TEXT_NODE = re.compile(r'(?i:<(code|pre|samp)\b(?:[^<]++|<(?!/\1))*+)|[^<>"\n]+')
 _STRAY_BYTE = re.compile("[\udc80-\udcff]+")
 
 

@@ -167,3 +167,8 @@ def test_any_bytes_give_valid_utf8(data, charset):
 def test_sound_utf8_is_never_changed(text):
     body = html(text, "utf-8").encode()
     assert decode(body) == body.decode()
+
+
+def test_double_encoded_text_in_highlighted_code_is_left_alone():
+    listing = '<pre><span class="s">"cafÃ©"</span> <span>"naÃ¯ve"</span></pre>'
+    assert decode(f"<p>DÃ©jÃ\xa0 vu, cafÃ©</p>{listing}".encode()) == f"<p>Déjà vu, café</p>{listing}"

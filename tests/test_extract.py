@@ -142,6 +142,12 @@ def test_what_is_not_html_is_refused(html):
         extract(html)
 
 
+def test_a_bad_url_is_named_or_mended():
+    with pytest.raises(OptionError, match="url must be a string"):
+        extract(page(), float("nan"))
+    assert extract(page(), "https://example.com/a\ud83d/b").text == TEXT
+
+
 def test_a_limit_names_its_setting():
     with pytest.raises(LimitError, match=r"limit.*MAINTEXT_MAX_SIZE"):
         extract(page(), max_size=100)

@@ -51,6 +51,25 @@ GFM.validateLink = lambda url: True  # As a careless renderer would.
             '<p class="hidden">not</p><p class="hidden md:block">wide <i class=icon aria-hidden=true>star</i></p>',
             "wide",
         ),
+        ("<pre><span><b>9</b><i>a</i></span>\n<span><b>10</b><i>b</i></span></pre>", "a\nb"),
+        ('<pre><span class="mi">1</span> a\n<span class="mi">2</span> b</pre>', "1 a\n2 b"),
+        ("<pre><b>1</b>\n<b>2</b></pre>", "1\n2"),
+        ("<pre><div><div>sql</div><div><code>select 1</code></div></div></pre>", "select 1"),
+        ('<div><div>sql <button>Copy</button></div><pre class="lang-sql">select 1</pre></div>', "select 1"),
+        ('<div class="fragment"><div class="line">if a:</div>\n<div class="line">  b</div></div>', "if a:\n  b"),
+        ('<p style="white-space: pre-line">one\ntwo</p>', "one\ntwo"),
+        ('<p><b>deep</b><span class="classifier">bool</span></p>', "deep bool"),
+        (
+            '<p>It ran on Power<span class="c1">Shell and on Java</span><span class="c2">Script too.</span></p>',
+            "It ran on PowerShell and on JavaScript too.",
+        ),
+        ('<p>A <span>weir<span class="tooltip-content">a low dam</span></span> holds</p>', "A weir holds"),
+        ('<p>Sum:</p><div class="math"><span>(1)</span>\\[a^2\\]</div>', "Sum:\n\na^2"),
+        (
+            "<p><math><munderover><mo>∑</mo><mi>i</mi><mi>n</mi></munderover><mi>sin</mi><mi>x</mi></math></p>",
+            r"∑_{i}^{n}\sin x",
+        ),
+        ('<p><i class="icon" aria-hidden="true">Left open, it holds the text.</p>', "Left open, it holds the text."),
         ("<p>* # &lt;tag&gt; 2019.</p>", "* # <tag> 2019."),
     ],
 )
@@ -68,7 +87,7 @@ def test_text(markup, text):
         ('<p>See <a href=" JaVa&#9;Script:x()">this</a></p>', "See this"),
         ("<p>Call <a href=/f><code>f(`x`)</code></a></p>", "Call [``f(`x`)``](https://news.example.com/f)"),
         ('<p>a</p><div class="highlight-python"><pre>b</pre></div>', "a\n\n```python\nb\n```"),
-        ("<ol start=9><li>a<li>b<ul><li>c</ul><li value=20>d</ol>", "9. a\n10. b\n    - c\n20. d"),
+        ("<ol start=9><li>a<li>b<ul><li>c</ul><li value=20>d</ol>", "9. a\n10. b\n    - c\n\n<!-- -->\n\n20. d"),
         ("<ul><li>a</li><ul><li>b</li></ul></ul>", "- a\n  - b"),
         ("<p>a</p><blockquote><p>b</p><pre>c</pre></blockquote>", "a\n\n> b\n>\n> ```\n> c\n> ```"),
         (
@@ -79,6 +98,24 @@ def test_text(markup, text):
         ("<p>a</p><h2><b>1</b><b>. Bold</b></h2><p>b<sup>[4]</sup></p>", "a\n\n## 1. Bold\n\nb\\[4\\]"),
         ("<table><tr><td>a<td>b<td>c<tr><td>1<td>2<td>3</table>", "| a | b | c |\n| --- | --- | --- |\n| 1 | 2 | 3 |"),
         ("<p>a</p><h2>C#</h2><hr><p>b</p>", "a\n\n## C\\#\n\n***\n\nb"),
+        ("<ol reversed><li>a<li>b</ol>", "2. a\n\n<!-- -->\n\n1. b"),
+        ("<ol><li>a</ol><ol><li>b</ol>", "1. a\n\n<!-- -->\n\n1. b"),
+        ("<ul><li><input type=checkbox>flour</ul>", "- flour"),
+        ("<p>It costs $5.</p><p>From $5 to $7.</p>", "It costs $5.\n\nFrom \\$5 to \\$7."),
+        ("<p>So \\(a_i\\) and $$b^2$$, but \\(see above\\).</p>", r"So $a_i$ and $b^2$, but \\(see above\\)."),
+        ('<p>a</p><div class="admonition tip"><p class="title">Hint</p><p>b</p></div>', "a\n\n> **Hint**\n>\n> b"),
+        ('<p>a</p><div class="callout callout-warning">Mind the gap.</div>', "a\n\n> **Warning**\n>\n> Mind the gap."),
+        (
+            '<p>a</p><div class="note"><table><tr><td><img alt="[Note]" src=n.png><th>Note<tr><td><td>b</table></div>',
+            "a\n\n> **Note**\n>\n> b",
+        ),
+        (
+            '<p>a</p><dl class="py class"><dt>A(<em>x</em>)<dd>b<dl class="py method"><dt>f()<dd>c</dl></dl>',
+            "a\n\n## `A(x)`\n\nb\n\n### `f()`\n\nc",
+        ),
+        ("<dl><dt>weir<dd>A low dam.</dl>", "**weir**\n\nA low dam."),
+        ('<p>a</p><a href="/2"><img alt="Next" src="n.png"></a><p>b</p>', "a\n\nb"),
+        ('<p>a</p><video><source src="/v.mp4"></video><p>b</p>', "a\n\n[Video](https://news.example.com/v.mp4)\n\nb"),
         ('<p>If <math alttext="a<b"></math> holds</p>', r"If $a\lt b$ holds"),
     ],
 )
@@ -116,6 +153,14 @@ def test_html_keeps_structure_and_nothing_else():
     assert (
         rendered(markup).html
         == '<ol start="3"><li>b</li></ol>\n<table><tr><th></th><th>c</th></tr>\n<tr><td colspan="2">d</td></tr></table>'
+    )
+
+
+def test_html_keeps_the_ids_that_are_linked_to():
+    markup = """<p id="lead">a<sup><a href="#n1">1</a></sup></p><section id='b"c'><h2>b</h2><p id="d">d</p></section>
+        <ol><li id="n1"><p>note</p></ol>"""
+    assert rendered(markup, None).html == (
+        '<p>a<sup><a href="#n1">[1]</a></sup></p>\n<h2 id="b&quot;c">b</h2>\n<p>d</p>\n<ol><li id="n1">note</li></ol>'
     )
 
 

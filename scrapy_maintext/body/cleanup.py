@@ -5,20 +5,28 @@ from __future__ import annotations
 from itertools import islice
 
 import numpy as np
+from lxml import etree
 
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
 from ..page.roles import letters
 from ..page.subtrees import Element
 from ..page.walk import Block
+from ..render.inline import code_language
 from ..render.outline import outline
 from ..render.tables import is_data_table
 from ..render.text import render_text
 
 _SHORTEST_REPEAT = 80  # Bytes. Shorter text recurs on purpose: refrains, prices, "Thanks!"
 _LONGEST_VERSE = 200
-_LONGEST_QUOTE = 400
+_SHORTEST_QUOTE, _LONGEST_QUOTE = 26, 400
+_MOST_QUOTE_BLOCKS, _MOST_QUOTES = 3, 20
+_QUOTE_PROBE = slice(2, 24)  # A part that is looked for as it stands, before the slower comparison.
+_LEAD_BLOCKS = 3
+_BLOCKS_PER_ITEM = 1.5  # A list with more is one of posts or teasers.
 _TEXT_RANK = 7  # Below that of <h6>.
+_COUNT_ITEMS = etree.XPath("count(descendant::li)")
+_LONGEST_CODE_BAR = 20
 
 
 def body_of(page: Page, kept: Mask) -> Mask:
@@ -32,16 +40,17 @@ def body_of(page: Page, kept: Mask) -> Mask:
         if label.startswith(("table", "dl", "ul", "ol")):
             if (end - start) / 2 <= count < end - start and _is_one_piece(element, end - start):
                 body[start:end] = True
-        elif count == end - start < 4 and (label.startswith(("blockquote", "aside", "figure")) or "ull" in label):
+        elif count == end - start <= _MOST_QUOTE_BLOCKS and _may_be_pull_quote(label):
             quotes.append((element, label, start, end))
     headline = None if page.headline is None else page.blocks[page.headline].text
-    copies = [at for at in body.nonzero()[0][:3].tolist() if page.blocks[at].text == headline]
+    copies = [at for at in body.nonzero()[0][:_LEAD_BLOCKS].tolist() if page.blocks[at].text == headline]
     aside = [at for at in {*page.set_apart, *copies} if body[at]]
     # Unless they are all that there is, as in a gallery or a one-line post.
     if len(aside) < body.sum() or page.lengths[aside].sum() < _LONGEST_VERSE:
         body[aside] = False
-    for start, end in _pull_quotes(page, body, quotes[:100]):
+    for start, end in _pull_quotes(page, body, quotes[:_MOST_QUOTES]):
         body[start:end] = False
+    _drop_code_bars(page.blocks, body)
     _drop_repeats(page.blocks, body)
     if not page.selected:
         _drop_empty_sections(page.blocks, body)
@@ -65,7 +74,19 @@ def _is_one_piece(element: Element, blocks: int) -> bool:
     """A table of data or a plain list, as against a layout or a list of posts."""
     if element.tag == "table":
         return is_data_table(element)
-    return element.tag == "dl" or blocks <= sum(1 for _ in element.iter("li")) * 1.5
+    return element.tag == "dl" or blocks <= int(_COUNT_ITEMS(element)) * _BLOCKS_PER_ITEM
+
+
+def _may_be_pull_quote(label: str) -> bool:
+    return label.startswith(("blockquote", "aside", "figure")) or "pull" in label or "Pull" in label
+
+
+def _drop_code_bars(blocks: list[Block], body: Mask) -> None:
+    """A line over a listing that only names its language, which Markdown has in the fence."""
+    for at in body[:-1].nonzero()[0].tolist():
+        listing, bar = blocks[at + 1], blocks[at]
+        if listing.is_code and bar.tag == "div" and len(bar.text) <= _LONGEST_CODE_BAR and not bar.is_code:
+            body[at] = bar.text.lower() != code_language(listing.element)
 
 
 def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, int]]) -> list[tuple[int, int]]:
@@ -74,9 +95,9 @@ def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, i
     texts = [(at, page.blocks[at]) for at in body.nonzero()[0].tolist()] if quotes else []
     for element, label, start, end in quotes:
         quote = page.blocks[start].text.strip("\"'“”‘’„«»….,!? ")
-        if not 25 < len(quote) < _LONGEST_QUOTE:
+        if not _SHORTEST_QUOTE <= len(quote) < _LONGEST_QUOTE:
             continue
-        middle, is_named = quote[2:24], "pull" in label.lower()
+        middle, is_named = quote[_QUOTE_PROBE], "pull" in label.lower()
         for at, block in texts:
             if middle in block.text and not start <= at < end and letters(quote) in letters(block.text):
                 is_sibling = element.getparent() in list(islice(block.element.iterancestors(), 2))
@@ -115,7 +136,11 @@ def _drop_repeats(blocks: list[Block], body: Mask) -> None:
             size += 1
         copy = order[rank : rank + size]
         # One paragraph far from its twin is likelier a note that a manual gives again on purpose.
-        is_echo = original < 3 or original + size == rank or sum(map(len, texts[rank : rank + size])) > _LONGEST_QUOTE
+        is_echo = (
+            original < _LEAD_BLOCKS
+            or original + size == rank
+            or sum(map(len, texts[rank : rank + size])) > _LONGEST_QUOTE
+        )
         if is_echo and any(_never_recurs(blocks, at) for at in copy):
             body[copy] = False
         rank += max(size, 1)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from typing import Final
 
+from .maths import TEX_ATTRIBUTES, is_displayed, source_of
 from .subtrees import Element, is_only_child, opening_text
 from .visibility import HIDING_CLASSES, hides_by_class, hides_by_style, is_revealed
 
@@ -13,13 +15,15 @@ LINK: Final = 1
 BLOCK: Final = 2
 WIDGET: Final = 3  # Shows no text, but says something of the text beside it.
 PICTURE: Final = 4
-NOTATION: Final = 5  # Maths, superscripts and subscripts.
-IGNORED: Final = 6
-HIDDEN: Final = 7
-BREAK: Final = 8
-RULE: Final = 9
-CODE: Final = 10
-_DEPENDS: Final = 11
+NOTATION: Final = 5  # Superscripts, subscripts and emoji.
+FORMULA: Final = 6
+IGNORED: Final = 7
+HIDDEN: Final = 8
+BREAK: Final = 9
+RULE: Final = 10
+CODE: Final = 11
+DISPLAYED_FORMULA: Final = 12
+_DEPENDS: Final = 13
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 BLOCK_TAGS = HEADINGS | frozenset(
@@ -39,8 +43,9 @@ _BY_TAG = {
     **_each("audio canvas iframe input meter progress select svg textarea video", WIDGET),
     **_each("img amp-img", PICTURE),
     **_each("listing plaintext pre xmp", CODE),
-    **_each("math mjx-container sub sup", NOTATION),
-    **_each("code dialog nav noscript script", _DEPENDS),
+    **_each("sub sup", NOTATION),
+    **_each("math mjx-container", FORMULA),
+    **_each("button code dialog nav noscript script", _DEPENDS),
     "template": BLOCK,  # Only a shadow root's is left in the tree.
     "br": BREAK,
     "hr": RULE,
@@ -59,12 +64,26 @@ _BY_CLASS = {
         katex-html MathJax_Preview""",
         IGNORED,
     ),
-    **_each("katex mwe-math-element MathJax MathJax_SVG MathJax_CHTML", NOTATION),
-    **_each("syntaxhighlighter js-file-line-container cm-content crayon-pre", CODE),
+    **_each("katex katex-display mwe-math-element MathJax MathJax_SVG MathJax_CHTML", FORMULA),
+    **_each("syntaxhighlighter js-file-line-container cm-content crayon-pre memproto", CODE),
+    **_each("d-block", BLOCK),
 }
-_MARKED_CLASSES = HIDING_CLASSES | frozenset(_BY_CLASS)
-_TELLING = frozenset(("class", "href", "id", "style", "hidden", "role", "itemprop", "aria-hidden", "rel"))
-_ANCHOR_GLYPHS = frozenset(("¶", "#", "§", "🔗", "↩", "↩\ufe0e", "↩\ufe0f", "↑", "^"))
+# These names mean other things too, so the element itself must bear them out.
+_MAYBE_FORMULA = frozenset(("math", "arithmatex", "latex", "tex", "equation", "formula", "mathjax", "math-container"))
+_MAYBE_LISTING = frozenset(("fragment", "code", "listing", "highlight", "code-block", "codeblock"))
+_MAYBE_TOOLTIP = frozenset(
+    "tooltiptext tooltip-text tooltip__text tooltip-content tooltip__content tooltip-body tooltip-inner".split()  # noqa: SIM905
+)
+_MARKED_CLASSES = HIDING_CLASSES | _MAYBE_FORMULA | _MAYBE_LISTING | _MAYBE_TOOLTIP | frozenset(_BY_CLASS)
+_TELLING = frozenset(
+    ("class", "href", "id", "style", "hidden", "role", "itemprop", "aria-hidden", "rel", *TEX_ATTRIBUTES)
+)
+_ANCHOR_GLYPHS = frozenset(("¶", "#", "§", "🔗", "↩", "↩\ufe0e", "↩\ufe0f", "↑", "^", "◆"))
+_COPY = re.compile(
+    r"\s*(?:copy(?: code| to clipboard)?|copied!?|kopieren|copier|copiar|复制(?:代码)?|コピー)\s*", re.IGNORECASE
+)
+_BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid)")
+LINE_NAME = re.compile(r"(?:^|[ _-])line(?: |$)")
 _SAME_START = 4  # Characters, by which an id is seen to be made from a heading.
 
 
@@ -93,11 +112,17 @@ def describe(element: Element, keeps_hidden: bool = False) -> tuple[int, str]:
                 kind = LINK
                 if value[:1] == "#":
                     label += " fragment"
-                    kind = IGNORED if (element.text or "").strip() in _ANCHOR_GLYPHS else LINK
+                    kind = IGNORED if _is_permalink(element) else LINK
                 elif "edit" in value and (element.text or "").lower() == "[edit]":
                     kind = IGNORED
         elif name == "style":
             hidden = hidden or hides_by_style(value)
+            if kind == INLINE and element.tag == "span" and _BLOCK_STYLE.search(value):
+                kind = BLOCK
+        elif name in TEX_ATTRIBUTES:
+            kind = FORMULA if element.tag not in ("td", "tr", "table", "button") and source_of(element) else kind
+        elif name == "role" and value == "tooltip":
+            kind = IGNORED
         elif name == "hidden":
             hidden = hidden or value != "until-found"
         elif name == "aria-hidden":
@@ -107,17 +132,38 @@ def describe(element: Element, keeps_hidden: bool = False) -> tuple[int, str]:
                     kind = WIDGET  # An icon font draws a picture for a word.
         elif name != "id" or not _is_named_after_heading(element):
             label = f"{label} {value}"
-    if kind == PICTURE and "emoji" in label and not element.get("alt", "").isascii():
-        kind = NOTATION
+    if kind > BLOCK:
+        kind = _refined(element, kind, label)
     if hidden:
         return (kind if keeps_hidden or is_revealed(element, label) else HIDDEN), f"{label} concealed"
     return kind, label
 
 
+def _refined(element: Element, kind: int, label: str) -> int:
+    if kind == PICTURE and (alt := element.get("alt")):
+        if "emoji" in label and not alt.isascii():
+            return NOTATION
+        return FORMULA if source_of(element) else PICTURE
+    if kind == FORMULA and (element.tag in BLOCK_TAGS or is_displayed(element)):
+        return DISPLAYED_FORMULA
+    return kind
+
+
+def _is_permalink(link: Element) -> bool:
+    """Of a link within the page: whether it is only a sign, or an icon in a heading."""
+    text = opening_text(link).strip()
+    if text or not len(link):
+        return text in _ANCHOR_GLYPHS
+    parent = link.getparent()
+    return parent is not None and parent.tag in HEADINGS
+
+
 def _kind_by_content(element: Element) -> int:
     match element.tag:
+        case "button":
+            return WIDGET if _COPY.fullmatch(opening_text(element)) else INLINE
         case "script":
-            return NOTATION if element.get("type", "").startswith("math/tex") else IGNORED
+            return FORMULA if element.get("type", "").startswith("math/tex") else IGNORED
         case "code":  # Highlighted lines that are a listing without being in a <pre>.
             parent = element.getparent()
             alone = parent is not None and parent.tag == "div" and is_only_child(element)
@@ -135,13 +181,28 @@ def _is_one_word(element: Element) -> bool:
 
 
 def _kind_by_class(element: Element, classes: list[str], kind: int) -> int:
-    marked = next(_BY_CLASS[name] for name in classes if name in _BY_CLASS)
+    marked = next((_BY_CLASS[name] for name in classes if name in _BY_CLASS), None)
+    if marked is None or (marked == BLOCK and kind != INLINE):
+        return _kind_by_likely_class(element, classes, kind) if kind <= BLOCK else kind
     # The same names also switch a feature on for a whole listing, section or page.
     if marked == IGNORED and (kind == CODE or next(element.iter("p", "h2"), element) is not element):
         return kind
     if marked == IGNORED and "gutter" in classes and opening_text(element).strip("0123456789 \n"):
         return kind  # Layouts have gutters too.
     return kind if element.tag in ("html", "body") else marked
+
+
+def _kind_by_likely_class(element: Element, classes: list[str], kind: int) -> int:
+    if not _MAYBE_FORMULA.isdisjoint(classes) and element.tag in ("span", "div", "p") and source_of(element):
+        return FORMULA
+    if not _MAYBE_LISTING.isdisjoint(classes) and element.tag == "div" and (first := element.find("*")) is not None:
+        return CODE if LINE_NAME.search(first.get("class", "")) else kind
+    if not _MAYBE_TOOLTIP.isdisjoint(classes) and (parent := element.getparent()) is not None:
+        # Some pages give these names to the term itself, which is the first text in its wrapper.
+        is_in_sentence = parent.tag in BLOCK_TAGS and (element.tail or "").strip()
+        if ((parent.text or "").strip() or element.getprevious() is not None) and not is_in_sentence:
+            return IGNORED
+    return kind
 
 
 def _is_named_after_heading(element: Element) -> bool:

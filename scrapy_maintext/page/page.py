@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .characters import one_line
-from .elements import BLOCK, CODE, IGNORED, describe
+from .elements import BLOCK, CODE, DISPLAYED_FORMULA, IGNORED, describe
 from .parse import Tree, with_ancestors
 from .roles import find_captions, find_headline
 from .subtrees import Element
@@ -21,6 +21,7 @@ T = TypeVar("T")
 Mask: TypeAlias = NDArray[np.bool_]  # One entry a block.
 
 _LONGEST_TITLE, _LONGEST_SUMMARY = 500, 2_000
+_LONGEST_BASE = 300  # It is repeated in every link.
 
 
 class Page:
@@ -31,7 +32,8 @@ class Page:
         self.url = url
         self.root = tree.root if root is None else root
         self.selected = tree.selected
-        self.blocks, self.boxes, self.figures, self.hidden = walk(tree.root, _overrides(tree), keeps_hidden)
+        walked = walk(tree.root, _overrides(tree), keeps_hidden)
+        self.blocks, self.boxes, self.figures, self.formulas, self.hidden = walked
         self._results: dict[Hashable, Any] = {}
 
     @property
@@ -84,7 +86,8 @@ class Page:
     def base(self) -> str:
         """The URL against which links are resolved."""
         stated = next((href for base in self._declarations["base"] if (href := base.get("href"))), None)
-        return absolute_url(stated, self.url or "") or self.url or ""
+        base = absolute_url(stated, self.url or "") or ""
+        return base if 0 < len(base) <= _LONGEST_BASE else self.url or ""
 
     @cached_property
     def titles(self) -> list[str]:
@@ -123,6 +126,6 @@ def _overrides(tree: Tree) -> dict[Element, int]:
     """What a user selects is read as a block, even if it is inline, hidden or within a menu."""
     kinds = dict.fromkeys(with_ancestors(tree.selected), BLOCK)
     for element in tree.selected:
-        if element.tag in ("script", "style") or describe(element)[0] == CODE:
+        if element.tag in ("script", "style") or describe(element)[0] in (CODE, DISPLAYED_FORMULA):
             del kinds[element]
     return kinds | dict.fromkeys(tree.removed, IGNORED)

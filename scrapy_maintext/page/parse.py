@@ -15,6 +15,7 @@ from lxml import etree
 from ..options import Options
 from .limits import check_source, check_tree
 from .selectors import matching
+from .standard import NEEDS_STANDARDISING, standardise
 from .subtrees import Element
 from .unread import Unread, unread_parts
 
@@ -42,12 +43,16 @@ def parse(markup: str, options: Options) -> Tree:
     document = _browser_tree(markup, options)
     unread = unread_parts(document)
     if options.select or options.remove:
-        return _with_selectors(document, unread, len(markup), options)
-    for element in unread.dropped:
-        element.decompose()
-    for element in unread.emptied:
-        element.clear()
-    return Tree(_to_lxml(document, len(markup), options))
+        tree = _with_selectors(document, unread, len(markup), options)
+    else:
+        for element in unread.dropped:
+            element.decompose()
+        for element in unread.emptied:
+            element.clear()
+        tree = Tree(_to_lxml(document, len(markup), options))
+    if document.select_one(NEEDS_STANDARDISING) is not None:
+        standardise(tree.root)
+    return tree
 
 
 def _browser_tree(markup: str, options: Options) -> turbohtml.Document:

@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 
 from ..decoding import SNIFFED_BYTES, decode, is_binary
-from ..errors import LimitError, NotHtmlError
+from ..errors import LimitError, NotHtmlError, OptionError
 from ..options import Options
 from .page import Page
 from .parse import parse
+from .urls import public_url
 
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]{0,200}"\s*+:')
 
 
 def read_page(html: str | bytes, url: str | None, options: Options) -> Page:
-    return Page(parse(markup_of(html, url, options), options), url)
+    if not isinstance(url, str | None):
+        raise OptionError(f"url must be a string or None, not {url!r}")
+    return Page(parse(markup_of(html, url, options), options), public_url(url))
 
 
 def markup_of(html: str | bytes, url: str | None, options: Options) -> str:

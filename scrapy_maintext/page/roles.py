@@ -88,7 +88,7 @@ def find_captions(blocks: Sequence[Block], boxes: Boxes, figures: Sequence[Figur
     }
     if not suspects:
         return set()
-    pictures = [index for element, index in figures if element.tag != "hr"]
+    pictures = [index for element, index in figures if element.tag not in ("hr", "iframe")]
     captions: set[int] = set()
     for element, label, start, end in boxes:
         if label not in suspects or end - start > _MOST_CAPTION_BLOCKS:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 from urllib.parse import quote, urljoin
 
 from .characters import printable
@@ -13,16 +14,26 @@ _SCHEME = re.compile(r"([^/?#:]*):")
 _PLAIN = re.compile(r"https?://[\w./?=&%#:;,+@~!$*-]+", re.ASCII)
 _FROM_ROOT = re.compile(r"(?:/[\w?=&%#:;,+@~!$*-][\w.?=&%#:;,+@~!$*-]*+)+/?", re.ASCII)
 _ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)", re.ASCII)
+_CREDENTIALS = re.compile(r"^((?:[a-zA-Z][\w+.-]*:)?//)[^/?#]*@")
+_LONGEST_URL = 8_000  # Servers refuse longer ones.
+_MOST_SOURCES = 10
 _NEEDS_QUOTING = re.compile(r"""[\s"<>\\`|()\[\]]""")
 _CANDIDATE = re.compile(r"[\s,]*+(\S+)(?:(?<=,)|\s+([\d.]*)[^,]*+|$)")
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-url", "file")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 
 
+def public_url(url: str | None) -> str | None:
+    """A page's URL without its user name and password, which would be copied into every link."""
+    return _CREDENTIALS.sub(r"\1", printable(url).strip()) if url else url
+
+
 def absolute_url(reference: str | None, base: str) -> str | None:
     """Return None for a URL that could run a script, or cannot be parsed."""
-    if not reference or _PLAIN.fullmatch(reference):
-        return reference or None
+    if not reference or len(reference) > _LONGEST_URL:
+        return None
+    if _PLAIN.fullmatch(reference):
+        return reference
     if _FROM_ROOT.fullmatch(reference) and (origin := _ORIGIN.match(base)):  # The commonest kind; urljoin is slow.
         return origin[0] + reference
     url = re.sub(r"[\t\n\r]", "", printable(reference.replace("\r", ""))).strip()
@@ -46,12 +57,13 @@ def _quoted(url: str, kept: str) -> str:
 def picture_url(picture: Element, base: str) -> str | None:
     """The real source of a picture, which lazy loading keeps out of ``src``."""
     parent = picture.getparent()
-    alternatives = parent.iter("source") if parent is not None and parent.tag in ("picture", "source") else ()
+    is_in_picture = parent is not None and parent.tag == "picture"
+    alternatives = islice(picture.itersiblings(preceding=True), _MOST_SOURCES) if is_in_picture else ()
     sources = (
         *(picture.get(name) for name in _LAZY_SOURCES),
         *(_largest(picture.get(name)) for name in _SOURCE_SETS),
         picture.get("src"),
-        *(_largest(source.get(name)) for source in alternatives for name in _SOURCE_SETS),
+        *(_largest(source.get(name)) for source in reversed(list(alternatives)) for name in _SOURCE_SETS),
     )
     return next((url for source in sources if source and (url := absolute_url(source, base))), None)
 
@@ -59,6 +71,6 @@ def picture_url(picture: Element, base: str) -> str | None:
 def _largest(source_set: str | None) -> str | None:
     if not source_set:
         return None
-    candidates = _CANDIDATE.findall(source_set.strip())
+    candidates = _CANDIDATE.findall(source_set[:_LONGEST_URL].strip())
     sizes = [(len(size.partition(".")[0]), size or "1") for _, size in candidates]  # Compared as numerals.
     return str(candidates[sizes.index(max(sizes))][0]).rstrip(",") if candidates else None

@@ -8,8 +8,23 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from .characters import one_line
-from .elements import BLOCK, BREAK, CODE, HIDDEN, IGNORED, LINK, NOTATION, PICTURE, RULE, describe
-from .notation import spell_code, spell_notation
+from .elements import (
+    BLOCK,
+    BREAK,
+    CODE,
+    DISPLAYED_FORMULA,
+    FORMULA,
+    HIDDEN,
+    IGNORED,
+    LINK,
+    NOTATION,
+    PICTURE,
+    RULE,
+    describe,
+)  # fmt: skip
+from .listings import spell_code
+from .maths import tex_of
+from .notation import is_set_apart, spell_script
 from .subtrees import Element
 
 
@@ -53,7 +68,9 @@ class Boxes:
         return dict(zip(self.elements, zip(self.starts, self.ends, strict=True), strict=True))
 
 
-# A picture or rule outside any text, and the index of the block after it.
+PLAYERS = "iframe", "video"
+
+# A picture, player or rule outside any text, and the index of the block after it.
 Figure: TypeAlias = tuple[Element, int]
 
 
@@ -61,6 +78,7 @@ class Walk(NamedTuple):
     blocks: list[Block]
     boxes: Boxes
     figures: list[Figure]
+    formulas: set[Element]
     hidden: list[Element]  # What was passed over because it is hidden.
 
 
@@ -72,6 +90,7 @@ def walk(root: Element, overrides: Mapping[Element, int], keeps_hidden: bool = F
     blocks: list[Block] = []
     boxes: list[Any] = []  # Flat, since a tuple for each would keep the garbage collector busy.
     figures: list[Figure] = []
+    formulas: set[Element] = set()
     hidden: list[Element] = []
     ancestors: list[tuple[Element, int, str, int, Element]] = []
     element = holder = root
@@ -84,7 +103,7 @@ def walk(root: Element, overrides: Mapping[Element, int], keeps_hidden: bool = F
 
     def end_block() -> None:
         nonlocal runs, linked, inlines, last_label, earlier_label, count
-        if text := one_line(runs[0] if len(runs) == 2 else "".join(runs[::2])):
+        if text := one_line("".join(runs[::2])):
             label = f"{earlier_label} {last_label}" if earlier_label else last_label
             blocks.append(Block(text, holder, str(holder.tag), runs, linked, inlines, label, continues))
             count, inlines, last_label, earlier_label = count + 1, 0, "", ""
@@ -110,26 +129,33 @@ def walk(root: Element, overrides: Mapping[Element, int], keeps_hidden: bool = F
                 runs += "", element
             elif kind == PICTURE:
                 figures.append((element, count))
-            elif kind == NOTATION and (spelt := spell_notation(element, runs[-2] if runs else ""))[0]:
+            elif kind == FORMULA and (tex := tex_of(element)):
+                runs += tex, element
+                formulas.add(element)
+            elif kind == NOTATION and (spelt := _spell(element, runs[-2] if runs else ""))[0]:
                 runs += spelt
+            elif label in PLAYERS:
+                figures.append((element, count))
         elif kind == HIDDEN:
             hidden.append(element)
-        elif kind > HIDDEN:  # A line break, a rule or a listing.
+        elif kind > HIDDEN:  # A line break, a rule, a listing or a displayed formula.
             before = count
             if runs:
                 end_block()
             continues = kind == BREAK and count > before
             if kind == RULE:
                 figures.append((element, count))
-            elif kind == CODE and (code := spell_code(element)):
-                blocks.append(Block(code, element, str(element.tag), [code, element], 0, 0, "", False, is_code=True))
+            elif kind != BREAK and (whole := spell_code(element) if kind == CODE else tex_of(element)):
+                blocks.append(Block(whole, element, str(element.tag), [whole, element], 0, 0, "", False, kind == CODE))
+                if kind == DISPLAYED_FORMULA:
+                    formulas.add(element)
                 boxes += element, label, count, count + 1
                 count += 1
         start = count
 
         if kind <= BLOCK:
             if (text := element.text) and (runs or not text.isspace()):
-                if runs and text[0].isupper() and _is_set_apart(element, runs[-2]):
+                if runs and not runs[-2].endswith(" ") and is_set_apart(element, text, runs[-2]):
                     text = f" {text}"
                 runs += text, element
                 if open_links:
@@ -149,7 +175,7 @@ def walk(root: Element, overrides: Mapping[Element, int], keeps_hidden: bool = F
             if count > start:
                 boxes += element, label, start, count
             if not ancestors:
-                return Walk(blocks, Boxes(boxes), figures, hidden)
+                return Walk(blocks, Boxes(boxes), figures, formulas, hidden)
             if (text := element.tail) and (runs or not text.isspace()):
                 runs += text, ancestors[-1][0]
                 if open_links:
@@ -160,13 +186,5 @@ def walk(root: Element, overrides: Mapping[Element, int], keeps_hidden: bool = F
             element, kind, label, start, outer = ancestors.pop()
 
 
-def _is_set_apart(element: Element, before: str) -> bool:
-    """Whether a style sheet parts this element from the last, as in <a>News</a><a>Sport</a>."""
-    if len(before) < 3 or not (before[-1].islower() or before[-1] in ".:,0123456789"):
-        return False
-    previous = element.getprevious()
-    return previous is not None and not previous.tail and previous.tag != "wbr" and not _in_code(element)
-
-
-def _in_code(element: Element) -> bool:
-    return next(element.iterancestors("code"), None) is not None
+def _spell(element: Element, before: str) -> tuple[str, Element]:
+    return (one_line(element.get("alt", "")), element) if element.tag == "img" else spell_script(element, before)

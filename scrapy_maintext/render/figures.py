@@ -10,6 +10,8 @@ from ..page.walk import Block
 from .inline import Inlines
 from .outline import inherited
 
+_MOST_PASSED_OVER = 30  # Captions, between a figure and the body.
+
 
 def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Element]:
     """A figure belongs if body text is beside it, and the smallest box around it is mostly body."""
@@ -48,8 +50,8 @@ def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Elemen
 
 def _is_beside_body(at: int, kept: list[bool], aside: set[int]) -> bool:
     before, after = at - 1, at
-    while before in aside and at - before < 30:
+    while before in aside and at - before < _MOST_PASSED_OVER:
         before -= 1
-    while after in aside and after - at < 30:
+    while after in aside and after - at < _MOST_PASSED_OVER:
         after += 1
     return (before >= 0 and kept[before]) or (after < len(kept) and kept[after])

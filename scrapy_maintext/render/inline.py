@@ -8,10 +8,12 @@ from itertools import groupby, islice
 from typing import TypeAlias
 
 from ..page.characters import one_line, printable
+from ..page.elements import BLOCK_TAGS, HEADINGS
+from ..page.page import Page
 from ..page.subtrees import Element
 from ..page.urls import absolute_url, picture_url
-from ..page.walk import Block
-from .outline import inherited
+from ..page.walk import PLAYERS, Block
+from .outline import Node, inherited
 
 Style: TypeAlias = tuple[tuple[str, str], ...]  # Tags, outermost first, each with its URL if it has one.
 
@@ -20,7 +22,6 @@ _MARKS = {
     **dict.fromkeys(("i", "em"), "em"),
     **dict.fromkeys(("s", "del", "strike"), "del"),
     **dict.fromkeys(("code", "kbd", "samp", "tt"), "code"),
-    **dict.fromkeys(("math", "script"), "math"),
     "sub": "sub",
     "sup": "sup",
     "a": "a",
@@ -28,7 +29,18 @@ _MARKS = {
 _LANGUAGE = re.compile(r"(?:\b(?:language|lang|highlight(?:-source)?)-|brush:\s*|sourceCode )([\w+#]+)", re.ASCII)
 _NO_LANGUAGE = ("none", "default", "plain", "plaintext", "wrapper", "container", "auto", "sourcecode", "undefined")
 _DECORATION = re.compile(r"avatar|\bicon|emoji|smil(?:ey|ie)|spinner|spacer|tracking", re.IGNORECASE)
-_SMALLEST_PICTURE = 33
+_ICON_TEXT = re.compile(
+    r"\W|\[[^\]]{1,14}\]|(?:go to )?(?:next|prev(?:ious)?|up|home|top|back|forward|contents|index)(?: page)?",
+    re.IGNORECASE,
+)
+_PLAYER = re.compile(r"/embed\b|player|video", re.IGNORECASE)
+_WEIGHT = re.compile(r"font-weight\s*:\s*(?:(?P<on>bold|[6-9]00)|normal|[1-4]00)", re.IGNORECASE)
+_SLANT = re.compile(r"font-style\s*:\s*(?:(?P<on>italic|oblique)|normal)", re.IGNORECASE)
+_STYLED = {"strong": _WEIGHT, "em": _SLANT, "del": re.compile(r"(?P<on>line-through)")}
+_SMALLEST_PICTURE, _THINNEST_PICTURE = 33, 6  # Pixels.
+_PIXELS = re.compile(r"([1-9][0-9]{0,5})(?:px)?")
+_MOST_BLOCKS_IN_LINK = 10  # One with more was left open.
+_LISTING_WRAPPERS, _LONGEST_NAMES = 3, 300
 
 
 @dataclass(slots=True)
@@ -41,8 +53,8 @@ class Mark:
 
 
 class Inlines:
-    def __init__(self, base: str) -> None:
-        self._base = base
+    def __init__(self, page: Page) -> None:
+        self._page, self._base = page, page.base
         self._styles: dict[Element | None, Style] = {None: ()}
 
     def of(self, block: Block, without: str = "") -> list[Mark | str]:
@@ -65,33 +77,66 @@ class Inlines:
                 spaced = piece[-1:].isspace()
         return _nested(runs, 0)
 
+    def of_heading(self, heading: Node) -> list[list[Mark | str]]:
+        if heading.is_signature:
+            return [[Mark("code", "", [line.text.removeprefix(": ")])] for line in heading.lines]
+        return [self.of(line, without="strong") for line in heading.lines]
+
     def picture(self, element: Element) -> Mark | None:
         """None for icons, counters, and a placeholder whose real picture follows in <noscript>."""
-        after = element.getnext()
+        if element.tag in PLAYERS:
+            return self._player(element)
+        after, alt = element.getnext(), one_line(element.get("alt", ""))
         if after is not None and after.tag == "noscript" and after.find("img") is not None:
             return None
-        sizes = [element.get(name, "").removesuffix("px") for name in ("width", "height")]
-        if any(size.isascii() and size.isdigit() and 0 < int(size[:6]) < _SMALLEST_PICTURE for size in sizes):
+        if _is_tiny(element) or _ICON_TEXT.fullmatch(alt) or _DECORATION.search(element.get("class", "")):
             return None
-        url = None if _DECORATION.search(element.get("class", "")) else picture_url(element, self._base)
-        return Mark("img", url, [one_line(element.get("alt", ""))]) if url else None
+        url = picture_url(element, self._base)
+        return Mark("img", url, [alt]) if url else None
+
+    def _player(self, element: Element) -> Mark | None:
+        """A link in place of an embedded video."""
+        holders = element, *islice(element.iterchildren("source"), 1)
+        sources = (absolute_url(each.get(name), self._base) for each in holders for name in ("data-src", "src"))
+        url = next(filter(None, sources), None)
+        if url is None or _is_tiny(element):
+            return None
+        is_video = element.tag == "video" or element.get("allowfullscreen") is not None or _PLAYER.search(url)
+        return Mark("a", url, [one_line(element.get("title", "")) or "Video"]) if is_video else None
 
     def _extend(self, style: Style, element: Element) -> Style:
-        tag = _MARKS.get(element.tag)  # type: ignore[arg-type]
-        if tag is None:
-            return style
-        if any(outer == tag for outer, _ in style):
-            return style
-        url = ""
+        tag = "math" if element in self._page.formulas else _MARKS.get(element.tag)  # type: ignore[arg-type]
+        look = element.get("style") if element.tag not in BLOCK_TAGS else None
+        for mark, pattern in _STYLED.items() if look else ():
+            if found := pattern.search(str(look)):
+                if found["on"]:
+                    style = _with_mark(style, mark)
+                else:
+                    style, tag = tuple(each for each in style if each[0] != mark), None if tag == mark else tag
         if tag == "a":
-            reference = element.get("href", "")
-            parent = element.getparent()
-            is_permalink = reference.startswith("#") and parent is not None and str(parent.tag)[1:].isdigit()
-            if is_permalink or not (url := absolute_url(reference, self._base) or ""):
-                return style
-        if style and style[-1][0] in ("code", "math"):  # Nothing can be marked up within these.
-            return (*style[:-1], (tag, url), style[-1]) if tag == "a" else style
-        return (*style, (tag, url))
+            url = self._link_url(element)
+            return _with_mark(style, tag, url) if url else style
+        return style if tag is None else _with_mark(style, tag)
+
+    def _link_url(self, link: Element) -> str | None:
+        reference, parent = link.get("href", ""), link.getparent()
+        is_permalink = reference.startswith("#") and parent is not None and parent.tag in HEADINGS
+        start, end = self._page.boxes.ranges.get(link, (0, 0))
+        return None if is_permalink or end - start > _MOST_BLOCKS_IN_LINK else absolute_url(reference, self._base)
+
+
+def _with_mark(style: Style, tag: str, url: str = "") -> Style:
+    if any(outer == tag for outer, _ in style):
+        return style
+    if style and style[-1][0] in ("code", "math"):  # Nothing can be marked up within these.
+        return (*style[:-1], (tag, url), style[-1]) if tag == "a" else style
+    return (*style, (tag, url))
+
+
+def _is_tiny(element: Element) -> bool:
+    """A wide, low picture is a line of text or a formula."""
+    sizes = [int(found[1]) for name in ("width", "height") if (found := _PIXELS.fullmatch(element.get(name, "")))]
+    return bool(sizes) and (max(sizes) < _SMALLEST_PICTURE or min(sizes) < _THINNEST_PICTURE)
 
 
 def _shared(first: Style, second: Style) -> Style:
@@ -108,17 +153,16 @@ def _nested(runs: list[tuple[Style, Mark | str]], depth: int) -> list[Mark | str
         if marks:
             content.append(Mark(marks[0][0], marks[0][1], _nested(alike, depth + 1)))
         else:
-            kinds = [list(parts) for _, parts in groupby([part for _, part in alike], type)]
-            content += [
-                each for parts in kinds for each in (["".join(map(str, parts))] if isinstance(parts[0], str) else parts)
-            ]
+            for kind, parts in groupby([part for _, part in alike], type):
+                run = list(parts)
+                content += ["".join(map(str, run))] if kind is str else run
     return content
 
 
 def code_language(listing: Element) -> str:
-    for element in (*islice(listing.iter("code"), 1), listing, *islice(listing.iterancestors(), 3)):
+    for element in (*islice(listing.iter("code"), 1), listing, *islice(listing.iterancestors(), _LISTING_WRAPPERS)):
         named = element.get("data-lang") or element.get("data-language")
-        for name in _LANGUAGE.findall(f"lang-{named or ''} {element.get('class', '')}"):
+        for name in _LANGUAGE.findall(f"lang-{named or ''} {element.get('class', '')}"[:_LONGEST_NAMES]):
             if name.lower() not in _NO_LANGUAGE:
                 return str(name).lower()
     return ""

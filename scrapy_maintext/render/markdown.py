@@ -3,66 +3,100 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
+from ..page.maths import DELIMITED
 from ..page.walk import Block
 from .inline import Inlines, Mark, code_language
-from .outline import LISTS, Node, grid, leaves, numbers
+from .outline import LISTS, Node, cell_lines, grid, numbers, task_states
 
-_SPECIAL = re.compile(r"[\\`*\[\]<~|_&](?:(?<![_&])|(?<=&)(?=#?\w+;)|(?<=_)(?:(?<![^\W_]_)|(?![^\W_])))")
+_SPECIAL = re.compile(r"[\\`*\[\]<~|$_&](?:(?<![_&])|(?<=&)(?=#?\w{1,32};)|(?<=_)(?:(?<![^\W_]_)|(?![^\W_])))")
 _LINE_START = re.compile(r"\d+(?=[.)](?: |$))|(?=[#>=+-]|:-)")
 _BACKTICKS = re.compile(r"`+")
+_SHORTEST_FENCE = 3
 _DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 # Marks that may stand right outside a delimiter that has punctuation on its inside.
 _OUTSIDE = frozenset(" .,:;!?()\"'“”‘’—–-/，。、：；！？（）")
-_TEX_AS_TEXT = str.maketrans({"<": r"\lt ", ">": r"\gt ", "`": "'", "$": "", "|": r"\vert ", "*": r"\ast "})
+_TEX_AS_TEXT = str.maketrans({"<": r"\lt ", ">": r"\gt ", "`": "'", "$": "", "|": r"\vert "})
+_STAR_AS_EMPHASIS = re.compile(r"(?<! )\*|\*(?! )")
+_TEX_SIGN = re.compile(r"[\\_^=<>+]|^\s*\w{1,2}\s*$")  # Without one, it may be a pattern's brackets or a shell's $$.
+_LIST_BREAK = "<!-- -->"  # Without it, readers join two lists and number the second on from the first.
+_TASK_MARKS = {None: "", False: "[ ] ", True: "[x] "}
+_NAME_AND_VALUE, _WIDEST_FILLED = 2, 30  # Columns.
 
 
 class MarkdownWriter:
     def __init__(self, inlines: Inlines) -> None:
         self._inlines = inlines
 
-    def write(self, nodes: list[Node]) -> str:
-        return "\n\n".join([text for node in nodes if (text := self._node(node))])
+    def write(self, nodes: Sequence[Node], is_item: bool = False) -> str:
+        parts: list[str] = []
+        last_tag = ""
+        for node in nodes:
+            if text := self._node(node):
+                if node.tag == last_tag == "ol":
+                    parts += "\n\n", _LIST_BREAK
+                # Only these may follow a paragraph directly, which keeps a list tight.
+                is_tight = is_item and node.tag in LISTS and last_tag != "ol" and text.startswith(("- ", "1. "))
+                parts += "\n" if is_tight else "\n\n", text
+                last_tag = node.tag
+        return "".join(parts[1:])
 
     def _node(self, node: Node) -> str:
-        tag = node.tag
-        if tag == "p":
-            return "  \n".join([_guard_start(self._line(line)) for line in node.lines])
-        if tag == "pre":
-            code = node.lines[0].text
-            fence = "`" * max(3, _longest_backticks(code) + 1)
-            return f"{fence}{code_language(node.element)}\n{code}\n{fence}"
+        match node.tag:
+            case "p":
+                return "  \n".join([_guard_start(self._line(line)) for line in node.lines])
+            case "label":
+                return self._strong(node.lines[0])
+            case "dt" if len(node.children) == 1 and node.children[0].tag == "p":
+                return "  \n".join(map(self._strong, node.children[0].lines))
+            case "pre":
+                code = node.lines[0].text
+                fence = "`" * max(_SHORTEST_FENCE, _longest_backticks(code) + 1)
+                return f"{fence}{code_language(node.element)}\n{code}\n{fence}"
+            case "img":
+                picture = self._inlines.picture(node.element)
+                return _inline([picture]) if picture else ""
+            case "hr":
+                return "***"
+            case "ul" | "ol":
+                return self._list(node)
+            case "table":
+                return self._table(node)
         if node.lines:
-            title = " ".join([_inline(self._inlines.of(line, without="strong")) for line in node.lines])
-            return f"{'#' * int(tag[1])} {title[:-1]}\\#" if title.endswith("#") else f"{'#' * int(tag[1])} {title}"
-        if tag == "img":
-            picture = self._inlines.picture(node.element)
-            return _inline([picture]) if picture else ""
-        if tag in LISTS:
-            return self._list(node)
-        if tag == "table":
-            return self._table(node)
-        text = "***" if tag == "hr" else self.write(node.children)
-        return _indented(text, "> ", "> ") if tag == "blockquote" and text else text
+            return self._heading(node)
+        text = self.write(node.children)
+        return _indented(text, "> ", "> ") if node.tag == "blockquote" and text else text
+
+    def _heading(self, node: Node) -> str:
+        title = " ".join([_inline(line) for line in self._inlines.of_heading(node)])
+        if title.endswith("#"):
+            title = f"{title[:-1]}\\#"
+        return f"{'#' * int(node.tag[1])} {title}"
+
+    def _strong(self, line: Block) -> str:
+        return _inline([Mark("strong", "", self._inlines.of(line, without="strong"))])
 
     def _line(self, line: Block) -> str:
         content = self._inlines.of(line)
+        if "\\" in line.text or "$$" in line.text:
+            content = _with_formulas(content)
         if len(content) == 1 and isinstance(content[0], Mark) and content[0].tag == "math":
             return f"${_inline(content)}$"
-        return _inline(content)
+        text = _inline(content)
+        is_lone_dollar = line.text.count("$") == 1 and text.count("$") == 1 and not line.continues
+        return text.replace("\\$", "$") if is_lone_dollar and "\\$" not in line.text else text
 
     def _list(self, node: Node) -> str:
-        markers = [f"{number}. " for number in numbers(node)] if node.tag == "ol" else ["- "] * len(node.children)
-        items = []
-        for marker, item in zip(markers, node.children, strict=True):
-            text = ""
-            for child in item.children:
-                if part := self._node(child):
-                    # Only these may follow a paragraph directly, which keeps the list tight.
-                    is_tight = child.tag in LISTS and part.startswith(("- ", "1. "))
-                    text += ("\n" if is_tight else "\n\n") * bool(text) + part
-            if text:
-                items.append(_indented(text, marker, " " * len(marker)))
+        shown = numbers(node) if node.tag == "ol" else [None] * len(node.children)
+        items, last = [], None
+        for number, is_done, item in zip(shown, task_states(node.children), node.children, strict=True):
+            if text := self.write(item.children, is_item=True):
+                marker = "- " if number is None else f"{number}. "
+                if last is not None and number != last + 1:
+                    items.append(f"\n{_LIST_BREAK}\n")
+                items.append(_indented(_TASK_MARKS[is_done] + text, marker, " " * len(marker)))
+                last = number
         return "\n".join(items)
 
     def _table(self, table: Node) -> str:
@@ -72,27 +106,48 @@ class MarkdownWriter:
             return ""
         # Markdown needs a header. With two columns, an unmarked first row is likelier a name and its value.
         first = table.children[0]
-        has_header = width > 2 or all(cell.tag == "th" for cell in first.children[-1:]) or _in_head(first)
+        is_marked = all(cell.tag == "th" for cell in first.children[-1:]) or _in_head(first)
+        has_header = is_marked or (width > _NAME_AND_VALUE and len(rows) > 1)
         header = rows.pop(0) if has_header else []
         # Readers fill short rows themselves, and on a very wide table that keeps the output linear.
-        rows = [row + [""] * (min(width, 30) - len(row)) for row in rows]
+        rows = [row + [""] * (min(width, _WIDEST_FILLED) - len(row)) for row in rows]
         lines = [header + [""] * (width - len(header)), ["---"] * width, *rows]
         return "\n".join([f"| {' | '.join(cells)} |" for cells in lines])
 
     def _cell(self, cell: Node) -> str:
-        lines: list[list[Mark | str]] = []
-        for leaf in leaves(cell.children):
-            if leaf.tag == "pre":
-                lines += [[Mark("code", "", [line])] for line in leaf.lines[0].text.split("\n") if line]
-            elif leaf.tag == "img" and (picture := self._inlines.picture(leaf.element)):
-                lines.append([picture])
-            else:
-                lines += map(self._inlines.of, leaf.lines)
-        return "<br>".join([_inline(line, in_table=True) for line in lines])
+        lines = []
+        for leaves in cell_lines(cell):
+            parts = [_inline(line, in_table=True) for leaf in leaves for line in self._lines_of(leaf)]
+            lines += [" ".join(parts)] if len(leaves) > 1 else parts
+        return "<br>".join(lines)
+
+    def _lines_of(self, leaf: Node) -> list[list[Mark | str]]:
+        if leaf.tag == "pre":
+            return [[Mark("code", "", [line])] for line in leaf.lines[0].text.split("\n") if line]
+        if leaf.tag == "img" and (picture := self._inlines.picture(leaf.element)):
+            return [[picture]]
+        return list(map(self._inlines.of, leaf.lines))
+
+
+def _with_formulas(content: list[Mark | str]) -> list[Mark | str]:
+    """TeX that the page left between delimiters, for a script to draw."""
+    found: list[Mark | str] = []
+    for part in content:
+        if isinstance(part, Mark):
+            found.append(part)
+            continue
+        start = 0
+        for formula in DELIMITED.finditer(part):
+            if _TEX_SIGN.search(tex := formula[formula.lastindex or 0]):
+                found += part[start : formula.start()], Mark("math", "", [tex])
+                start = formula.end()
+        found.append(part[start:])
+    return [each for each in found if each]
 
 
 def _in_head(row: Node) -> bool:
-    return next(row.element.iterancestors("thead"), None) is not None
+    section = row.element.getparent()
+    return section is not None and section.tag == "thead"
 
 
 def _indented(text: str, first: str, rest: str) -> str:
@@ -131,10 +186,11 @@ def _mark(mark: Mark, before: str, after: str, in_table: bool) -> str:
         if tag == "img":
             return f"![{_escaped(text)}]({_destination(mark.url)})"
         if tag == "math":
-            return "$" + text.translate(_TEX_AS_TEXT).replace("](", "] (").strip() + "$"
+            tex = _STAR_AS_EMPHASIS.sub(r"\\ast ", text.translate(_TEX_AS_TEXT)).replace("](", "] (")
+            return f"${tex.strip()}$"
         if before == "`" or not text or (in_table and "\\|" in text):
             return f"<code>{_escaped(text)}</code>"
-        fence, pad = "`" * (_longest_backticks(text) + 1), " " * ("`" in (text[0], text[-1]))
+        fence, pad = "`" * (_longest_backticks(text) + 1), " " if "`" in (text[0], text[-1]) else ""
         return fence + pad + (text.replace("|", "\\|") if in_table else text) + pad + fence
     if tag == "a":
         return f"[{_inline(mark.content, in_table, '(')}]({_destination(mark.url)})"
@@ -142,6 +198,8 @@ def _mark(mark: Mark, before: str, after: str, in_table: bool) -> str:
     # Where CommonMark would not read the delimiters as emphasis, HTML says the same.
     stands_free = before in _OUTSIDE and after in _OUTSIDE
     inner = _inline(mark.content, in_table, " " if stands_free and len(mark.content) == 1 else "*")
+    if not inner:
+        return ""
     opens = before in _OUTSIDE or (inner[0].isalnum() and before not in "*~" and "*" not in inner)
     closes = after in _OUTSIDE or (inner[-1].isalnum() and after not in "*~" and "*" not in inner)
     return f"{delimiter}{inner}{delimiter}" if delimiter and opens and closes else f"<{tag}>{inner}</{tag}>"

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import TypeAlias, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeAlias, TypeVar, cast
 
 from ..page.elements import HEADINGS
 from ..page.subtrees import Element
 from ..page.walk import Block
+from .manuals import implied_label, is_admonition, is_api_list, is_label, is_signature
 from .tables import columns_of, is_data_table
 
 LISTS = ("ul", "ol")
 CELLS = ("td", "th")
-_GROUPS = HEADINGS | {*LISTS, *CELLS, "li", "blockquote", "dl", "dt", "dd", "figure", "figcaption", "tr", "table"}
-_DEEPEST = 24
+_GROUPS = HEADINGS | {
+    *LISTS, *CELLS, "li", "blockquote", "dl", "dt", "dd", "figure", "figcaption", "tr", "table", "caption",
+}  # fmt: skip
+_MOST_DIGITS = 8
+_CHECKBOX_REACH = 5  # Elements.
+_DEEPEST = 20
 _LONGEST_HEADING = 300  # Longer, it is a paragraph in a heading that was left open.
 
 Path: TypeAlias = tuple[Element, ...]
@@ -23,99 +29,152 @@ T = TypeVar("T")
 
 @dataclass(slots=True)
 class Node:
-    """A group has children. A paragraph, heading or listing has lines. A picture or rule has neither."""
+    """A group has children. A paragraph, heading, label or listing has lines. A figure or rule has neither."""
 
     tag: str
     element: Element
-    children: list[Node] = field(default_factory=list)
-    lines: list[Block] = field(default_factory=list)
+    children: Sequence[Node] = ()
+    lines: Sequence[Block] = ()
+    is_signature: bool = False
 
 
-def outline(parts: Iterable[Block | Element], wrappers: set[Element]) -> list[Node]:
-    """Arrange blocks and figures. *wrappers* hold the whole body, so they are only layout."""
-    paths = _Paths(wrappers)
-    top: list[Node] = []
-    opened: list[Node] = []
-    last_path: Path = ()
-    last_leaf: Node | None = None
-    siblings = top
-    for part in parts:
-        element = part.element if isinstance(part, Block) else part
-        path, heading = paths.of(element), None
-        if path and path[-1].tag in HEADINGS:
-            path, heading = path[:-1], str(path[-1].tag)
-        if path != last_path:
-            shared = 0
-            while shared < min(len(path), len(opened)) and opened[shared].element is path[shared]:
-                shared += 1
-            del opened[shared:]
-            for group in path[shared:]:
-                node = Node(str(group.tag), group)
-                _place_for(node.tag, opened, top).append(node)
-                opened.append(node)
-            last_path, siblings = path, _place_for("p", opened, top)
+def outline(parts: Iterable[Block | Element], wrappers: set[Element], is_rich: bool = False) -> list[Node]:
+    """Arrange blocks and figures. *wrappers* hold the whole body, so they are only layout.
 
-        if not isinstance(part, Block):
-            last_leaf = Node("hr" if element.tag == "hr" else "img", element)
-        elif part.continues and last_leaf and last_leaf.lines and last_leaf.element is element:
-            last_leaf.lines.append(part)
-            continue
-        else:
-            tag = "pre" if part.is_code else heading if heading and len(part.text) <= _LONGEST_HEADING else "p"
-            last_leaf = Node(tag, element, [], [part])
-        siblings.append(last_leaf)
-    return top
+    A rich outline also knows admonitions and signatures, which plain text has no form for.
+    """
+    return _Builder(wrappers, is_rich).build(parts)
 
 
-def _place_for(tag: str, opened: list[Node], top: list[Node]) -> list[Node]:
-    """Lists hold only items, and tables only rows of cells, whatever the page put there."""
-    if not opened:
-        return top
-    parent = opened[-1]
-    if parent.tag in LISTS and tag != "li":
-        if not parent.children:
-            parent.children.append(Node("li", parent.element))
-        return parent.children[-1].children
-    if (parent.tag == "table" and tag != "tr") or (parent.tag == "tr" and tag not in CELLS):
-        table = next(index for index, node in enumerate(opened) if node.tag == "table")
-        return _place_for(tag, opened[:table], top)
-    return parent.children
+class _Builder:
+    def __init__(self, wrappers: set[Element], is_rich: bool) -> None:
+        self._wrappers, self._is_rich = wrappers, is_rich
+        # The groups around each element, outermost first.
+        self._paths: dict[Element | None, Path] = {None: ()}
+        self._paths.update((each, ()) for each in wrappers if each.tag in (*CELLS, "li", "dd", "blockquote", "figure"))
+        self._admonitions: set[Element] = set()
+        self._admonition_nodes: list[Node] = []
+        self._top: list[Node] = []
+        self._opened: list[tuple[Node, list[Node]]] = []  # Each with its children.
+        self._rank = 1  # Of the last heading.
 
+    def build(self, parts: Iterable[Block | Element]) -> list[Node]:
+        last_path: Path = ()
+        siblings = self._top
+        lines: list[Block] = []
+        for part in parts:
+            element = part.element if isinstance(part, Block) else part
+            path, heading = inherited(element, self._paths, self._extend), None
+            if path and path[-1].tag in HEADINGS:
+                path, heading = path[:-1], str(path[-1].tag)
+            if path != last_path:
+                self._open(path)
+                last_path, siblings = path, self._place_for("p")
+            if not isinstance(part, Block):
+                siblings.append(Node("hr" if element.tag == "hr" else "img", element))
+                lines = []
+            elif part.continues and lines and lines[0].element is element:
+                lines.append(part)
+            else:
+                lines = [part]
+                siblings.append(self._leaf(lines, heading))
+        for admonition in self._admonition_nodes:
+            _add_label(admonition)
+        return self._top
 
-class _Paths:
-    """The groups around each element, outermost first."""
+    def _leaf(self, lines: list[Block], heading: str | None) -> Node:
+        block = lines[0]
+        is_short = len(block.text) <= _LONGEST_HEADING
+        if block.is_code:
+            return Node("pre", block.element, (), lines)
+        if heading and is_short:
+            self._rank = int(heading[1])
+            return Node(heading, block.element, (), lines)
+        if self._is_rich and is_signature(block):
+            depth = sum(map(is_api_list, islice(block.element.iterancestors("dl"), len(HEADINGS))))
+            rank = min(self._rank + max(depth, 1), len(HEADINGS))
+            return Node(f"h{rank}", block.element, (), lines, is_signature=True)
+        return Node("p", block.element, (), lines)
 
-    def __init__(self, wrappers: set[Element]) -> None:
-        self._known: dict[Element | None, Path] = {None: ()}
-        self._known.update((each, ()) for each in wrappers if each.tag in (*CELLS, "li", "dd", "blockquote", "figure"))
+    def _open(self, path: Path) -> None:
+        opened, shared = self._opened, 0
+        while shared < min(len(path), len(opened)) and opened[shared][0].element is path[shared]:
+            shared += 1
+        del opened[shared:]
+        for group in path[shared:]:
+            children: list[Node] = []
+            node = Node("blockquote" if group in self._admonitions else str(group.tag), group, children)
+            self._place_for(node.tag).append(node)
+            if group in self._admonitions:
+                self._admonition_nodes.append(node)
+            opened.append((node, children))
 
-    def of(self, element: Element) -> Path:
-        return inherited(element, self._known, self._extend)
+    def _place_for(self, tag: str) -> list[Node]:
+        """Lists hold only items, and tables only rows of cells, whatever the page put there."""
+        for parent, children in reversed(self._opened):
+            if parent.tag in LISTS and tag != "li":
+                if not children:
+                    children.append(Node("li", parent.element, []))
+                return cast(list[Node], children[-1].children)
+            if parent.tag not in ("table", "tr") or tag in (CELLS if parent.tag == "tr" else ("tr",)):
+                return children
+        return self._top
 
-    @staticmethod
-    def _extend(path: Path, element: Element) -> Path:
+    def _extend(self, path: Path, element: Element) -> Path:
         tag = element.tag
-        if tag not in _GROUPS or len(path) > _DEEPEST:
+        is_group = tag in _GROUPS
+        if not (is_group or self._is_rich) or len(path) > _DEEPEST:
+            return path
+        if self._is_rich and element not in self._wrappers and is_admonition(element):
+            if not self._admonitions.isdisjoint(path[-1:]) or (path and path[-1].tag in ("table", "tr", *HEADINGS)):
+                return path
+            self._admonitions.add(element)
+            return (*path, element)
+        if not is_group:
             return path
         if path and path[-1].tag in HEADINGS:
             path = path[:-1]
         within = path[-1].tag if path else None
-        if tag == "li":
-            fits = within in LISTS
-        elif tag in LISTS:  # Forums and live blogs mark up their posts as lists.
-            fits = not len(element) or next(element[0].iter("article"), None) is None
-        elif tag == "table":
-            fits = is_data_table(element)
-        elif tag == "tr":
-            fits = within == "table"
-        elif tag in CELLS:
-            fits = within == "tr" and element.getparent() is path[-1]
-        elif tag in ("dt", "dd", "figcaption"):
-            fits = within == ("figure" if tag == "figcaption" else "dl")
-        else:
-            fits = True
+        if tag == "caption":
+            return path[:-1] if within == "table" else path
         is_astray = within in ("table", "tr") and tag not in ("tr", *CELLS)
-        return (*path, element) if fits and not is_astray else path
+        return (*path, element) if not is_astray and self._fits(element, path) else path
+
+    def _fits(self, element: Element, path: Path) -> bool:
+        around = path[-1] if path else None
+        within = None if around is None or around in self._admonitions else around.tag
+        match element.tag:
+            case "li":
+                return within in LISTS
+            case "ul" | "ol":  # Forums and live blogs mark up their posts as lists.
+                return not len(element) or next(element[0].iter("article"), None) is None
+            case "table":  # Some admonitions are laid out as one, beside an icon.
+                is_frame = element.getparent() in self._admonitions and element.getprevious() is None
+                return not is_frame and is_data_table(element)
+            case "tr":
+                return within == "table" and next(element.iterancestors("table"), None) is around
+            case "td" | "th":
+                return within == "tr" and element.getparent() is around
+            case "dl":
+                return not (self._is_rich and is_api_list(element))
+            case "dt" | "dd":
+                return within == "dl" and not (self._is_rich and is_api_list(cast(Element, element.getparent())))
+            case "figcaption":
+                return within == "figure"
+        return True
+
+
+def _add_label(admonition: Node) -> None:
+    """Make an admonition's first line its label or, if that is none, give it one."""
+    children = cast(list[Node], admonition.children)
+    first = next((leaf for leaf in leaves(children) if leaf.lines), None)
+    if first is None:
+        return
+    if is_label(first.lines[0]) and len(first.lines) == 1:
+        first.tag = "label"
+    elif text := implied_label(admonition.element, first.lines[0]):
+        element = admonition.element
+        children.insert(0, Node("label", element, (), [Block(text, element, "p", [text, element], 0, 0, "", False)]))
 
 
 def inherited(element: Element, known: dict[Element | None, T], extend: Callable[[T, Element], T]) -> T:
@@ -136,13 +195,39 @@ def leaves(nodes: Iterable[Node]) -> Iterator[Node]:
         yield from leaves(node.children) if node.children else (node,)
 
 
+def cell_lines(cell: Node) -> Iterator[list[Node]]:
+    """The leaves in a cell, a line at a time. A row of a table within it is one line."""
+    for node in cell.children:
+        if node.tag == "tr" or not node.children:
+            yield list(leaves([node]))
+        else:
+            yield from cell_lines(node)
+
+
+def task_states(items: Sequence[Node]) -> list[bool | None]:
+    """For each item of a task list whether it is done. A form's empty boxes make no task list."""
+    boxes = [_checkbox(item.element) for item in items]
+    states = [None if box is None else box.get("checked") is not None for box in boxes]
+    is_task_list = any(states) or any(box is not None and box.get("disabled") is not None for box in boxes)
+    return states if is_task_list else [None] * len(items)
+
+
+def _checkbox(item: Element) -> Element | None:
+    for element in islice(item.iter(), _CHECKBOX_REACH):
+        if element.tag == "input":
+            return element if element.get("type", "").lower() == "checkbox" else None
+        if (element.text or "").strip():
+            break
+    return None
+
+
 def grid(table: Node, render: Callable[[Node], str]) -> list[list[str]]:
     """The table's rows, with a blank for each column that a span covers."""
     columns, rows = columns_of(table.element), []
     for row in table.children:
         cells: list[str] = []
         for cell in row.children:
-            cells += [""] * (columns[cell.element] - len(cells)) + [render(cell)]
+            cells += [""] * (columns.get(cell.element, 0) - len(cells)) + [render(cell)]
         rows.append(cells)
     return rows
 
@@ -161,4 +246,4 @@ def numbers(ordered: Node) -> list[int]:
 
 def _number(value: str | None, default: int) -> int:
     value = (value or "").strip()
-    return int(value) if value.isascii() and value.isdigit() and len(value) < 9 else default
+    return int(value) if value.isascii() and value.isdigit() and len(value) <= _MOST_DIGITS else default

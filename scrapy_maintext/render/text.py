@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from .outline import LISTS, Node, grid, leaves
 
 
-def render_text(nodes: list[Node], separator: str = "\n\n") -> str:
+def render_text(nodes: Sequence[Node], separator: str = "\n\n") -> str:
     return separator.join([text for node in nodes if (text := _text(node, separator))])
 
 
@@ -18,4 +20,6 @@ def _text(node: Node, separator: str) -> str:
 
 
 def _cell(cell: Node) -> str:
+    if len(cell.children) == 1 and len(lines := cell.children[0].lines) == 1 and not lines[0].is_code:
+        return lines[0].text
     return " ".join([" ".join(line.text.split()) for leaf in leaves(cell.children) for line in leaf.lines])

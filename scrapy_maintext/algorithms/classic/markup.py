@@ -53,7 +53,7 @@ def _entries(page: Page) -> list[Any]:
     spelt: dict[Element, int] = {}  # Listings and formulas count as one run each.
     for index, block in reversed(list(enumerate(page.blocks))):
         for piece, owner in zip(block.pieces, block.owners, strict=True):
-            if block.is_code or owner.tag == "math":
+            if block.is_code or owner in page.formulas:
                 spelt[owner] = index
             else:
                 homes[owner, piece.strip()].append(index)
