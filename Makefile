@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
+OLDEST = $(shell sed -nE 's/^    ([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' setup.cfg)
 
 .PHONY: demo test lint test-oldest
 
@@ -17,9 +18,9 @@ lint: $(VENV)/.installed-dev
 	"$(BIN)/mypy" --strict scrapy_maintext
 	"$(BIN)/lint-imports" --no-cache
 
-# The same tests on the oldest Scrapy that is supported.
+# The same tests with each dependency at the lowest version that setup.cfg allows.
 test-oldest:
-	$(MAKE) test VENV=.venv-oldest PINS='"scrapy==2.14.*"'
+	$(MAKE) test VENV=.venv-oldest PINS="$(OLDEST)"
 
 $(VENV)/.installed: setup.cfg
 	$(PYTHON) -m venv $(VENV)

@@ -4,12 +4,14 @@ import shutil
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from samples import page
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=150, database=None)
@@ -28,6 +30,13 @@ def program(*names):
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
     return path
+
+
+@pytest.fixture
+def browser():
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=path)) as launched:
+        yield launched
 
 
 def scrapy(*arguments, cwd=None, stdin=b""):

@@ -11,7 +11,7 @@ import scrapy
 from scrapy.exceptions import DropItem
 from scrapy.loader import ItemLoader
 
-from scrapy_maintext import MainTextPipeline
+from scrapy_maintext import Article, MainTextPipeline
 from scrapy_maintext.algorithms.learned import learned
 
 ADDON = {"ADDONS": {"scrapy_maintext.Addon": 100}}
@@ -64,6 +64,11 @@ def each_kind_of_html(response):
 def not_pages(response):
     yield {"price": 3}
     yield {"url": response.urljoin("/other"), "label": "a link"}
+    yield {"url": response.url}
+
+
+def with_broken_authors(response):
+    Article.authors = property(lambda article: [][0])
     yield {"url": response.url}
 
 

@@ -2,10 +2,15 @@ import pytest
 from hard_pages import PAGES
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import rendered
+from lxml import etree
+from parsel import Selector
+from samples import STORY, page, rendered
 
 from scrapy_maintext import LimitError, NotHtmlError, Options, extract
 from scrapy_maintext.algorithms import ALGORITHMS
+from scrapy_maintext.algorithms.learned import network
+from scrapy_maintext.algorithms.learned.graph import graph_of
+from scrapy_maintext.algorithms.learned.model import load_model
 from scrapy_maintext.article import ATTRIBUTES, article_of
 from scrapy_maintext.page.read import read_page
 
@@ -21,17 +26,17 @@ HUGE = [name for name in PAGES if name.endswith(("mb", "100k"))]
 @pytest.mark.parametrize("name", [name for name in PAGES if name not in REFUSED and name != "binary"])
 def test_what_a_browser_shows_comes_out(name):
     hard = PAGES[name]
-    page = read_page(hard.build(), "https://example.org/", Options())
-    article = article_of(page, Options())
+    parsed = read_page(hard.build(), "https://example.org/", Options())
+    article = article_of(parsed, Options())
     if hard.shown:
         assert hard.shown in " ".join(article.text.split())
     elif "self_closed" not in name:
-        assert not page.blocks
+        assert not parsed.blocks
     # XHTML does close an element with "/>", so there the text is given the benefit of the doubt.
     assert not hard.hidden or "self_closed" in name or hard.hidden not in article.text
     assert len(article.markdown) >= len(article.text.strip()) / 2 <= len(article.html)
     for algorithm in () if name in HUGE else ALGORITHMS:
-        assert len(article_of(page, Options(algorithm=algorithm)).body) == len(page.blocks)
+        assert len(article_of(parsed, Options(algorithm=algorithm)).body) == len(parsed.blocks)
 
 
 @pytest.mark.parametrize(("name", "setting"), REFUSED.items())
@@ -52,6 +57,56 @@ def test_a_script_that_looks_like_a_crowded_tag_is_no_reason_to_refuse():
 
 def test_text_after_the_end_is_read():
     assert rendered('<p title="<textarea ">One</p></body></html><p>Two').text == "One\n\nTwo"
+
+
+@pytest.mark.parametrize(
+    ("markup", "setting"),
+    [
+        ("<p>a" * 1_001, "MAINTEXT_MAX_ELEMENTS"),
+        (("<p " + " ".join(f"a{n}" for n in range(90)) + ">") * 200, "MAINTEXT_MAX_ELEMENTS"),
+        ("<p>" + "".join(f"<b id={n}>" for n in range(15)) + "<p>a" * 400, "MAINTEXT_MAX_ELEMENTS"),
+        ("<template>" + "<table><tr><td>" * 130 + "a<br>" * 3_000, "MAINTEXT_MAX_DEPTH"),
+    ],
+    ids=["elements", "attributes", "reopened formatting", "much at a depth"],
+)
+def test_what_would_cost_too_much_is_refused(markup, setting):
+    with pytest.raises(LimitError, match=setting):
+        extract(markup, max_depth=2_048, max_elements=1_000 if "ELEMENTS" in setting else None)
+
+
+def test_tags_that_close_with_their_cell_are_no_depth():
+    html = "<table>" + "<tr><td><font><b>a" * 3_000 + "</table>"
+    assert len(extract(html, max_depth=2_048).page.blocks) == 3_000
+
+
+def test_a_long_base_is_not_copied_into_each_link():
+    html = f'<base href="/{"a" * 100_000}/">' + '<p><a href="x">b</a></p>' * 100
+    assert len(rendered(html).markdown) < 10_000
+
+
+def test_a_huge_page_is_scored_in_pieces_as_it_would_be_whole(monkeypatch):
+    graph = graph_of(read_page(PAGES["unclosed_span_per_item"].build(), None, Options()))
+    in_pieces = load_model(None).predict(graph)
+    monkeypatch.setattr(network, "_ROWS_AT_ONCE", len(in_pieces))
+    assert load_model(None).predict(graph) == pytest.approx(in_pieces, abs=1e-5)
+
+
+@pytest.mark.parametrize("prologue", ['<?xml version="1.0"?>', ""])
+def test_xhtml_may_close_any_element_with_a_slash(prologue):
+    html = f'{prologue}<html xmlns="http://www.w3.org/1999/xhtml"><script src="a.js"/><div hidden="hidden"/><p>Text</p></html>'
+    assert [block.text for block in extract(html).page.blocks] == ["Text"]
+
+
+def test_selectors_see_the_tree_that_parsel_sees():
+    html = "<table><tr><td>a</td></tr></table><div><style></style><svg><g/></svg><p>b</p><p>c</p></div>"
+    selectors = ["table > tr > td", "svg:has(g) + p:nth-child(3)"]
+    assert [Selector(html).css(each).xpath("string()").get() for each in selectors] == ["a", "b"]
+    assert extract(html, select=selectors).text == "a\n\nb"
+
+
+def test_a_selector_that_removes_nothing_changes_nothing():
+    html = page(f"{STORY}<script>a</script><svg><text>b</text></svg><nav><a href=/>c</a></nav>")
+    assert etree.tostring(extract(html, remove=".gone").page.root) == etree.tostring(extract(html).page.root)
 
 
 def test_binary_gives_no_garbage():

@@ -120,6 +120,14 @@ def test_bad_pages_keep_their_html_and_the_crawl_goes_on(site, crawl):
     assert "MAINTEXT_MAX_SIZE" in done.log
 
 
+def test_a_failing_attribute_costs_only_itself(site, crawl):
+    done = crawl("with_broken_authors", [site.url], **ADDON)
+    [item] = done.items
+    assert (item["text"], item["title"], item["authors"]) == (TEXT, TITLE, [])
+    assert (done.stats["maintext/attribute_failed/authors"], done.stats["maintext/extracted"]) == (1, 1)
+    assert "No authors for" in done.log
+
+
 def test_dropping_is_opt_in_and_logs_no_page(site, crawl):
     done = crawl("each_item_type", [site.url], MAINTEXT_MIN_LENGTH=10_000, **PIPELINE)
     assert not done.items

@@ -100,7 +100,7 @@ def test_text(markup, text):
         ("<p>a</p><h2>C#</h2><hr><p>b</p>", "a\n\n## C\\#\n\n***\n\nb"),
         ("<ol reversed><li>a<li>b</ol>", "2. a\n\n<!-- -->\n\n1. b"),
         ("<ol><li>a</ol><ol><li>b</ol>", "1. a\n\n<!-- -->\n\n1. b"),
-        ("<ul><li><input type=checkbox>flour</ul>", "- flour"),
+        ("<ul><li><input type=checkbox>flour<li>salt</ul>", "- flour\n- salt"),
         ("<p>It costs $5.</p><p>From $5 to $7.</p>", "It costs $5.\n\nFrom \\$5 to \\$7."),
         ("<p>So \\(a_i\\) and $$b^2$$, but \\(see above\\).</p>", r"So $a_i$ and $b^2$, but \\(see above\\)."),
         ('<p>a</p><div class="admonition tip"><p class="title">Hint</p><p>b</p></div>', "a\n\n> **Hint**\n>\n> b"),

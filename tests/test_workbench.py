@@ -5,9 +5,9 @@ import subprocess
 from contextlib import closing, contextmanager
 
 import pytest
-from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, program, scrapy
+from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, scrapy
 from demo_site import DemoSite
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from samples import PARAGRAPHS, STORY, TEXT, URL, page
 
 from scrapy_maintext import Options
@@ -70,16 +70,14 @@ def test_a_label_outlasts_a_change_in_how_pages_are_cut(client, tmp_path):
 
 
 @pytest.fixture
-def tab():
-    path = program("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=path)) as browser:
-        opened = browser.new_context(
-            viewport={"width": 1400, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
-        ).new_page()
-        faults = []
-        opened.on("pageerror", lambda error: faults.append(error))
-        yield opened
-        assert not faults
+def tab(browser):
+    opened = browser.new_context(
+        viewport={"width": 1400, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
+    ).new_page()
+    faults = []
+    opened.on("pageerror", lambda error: faults.append(error))
+    yield opened
+    assert not faults
 
 
 @contextmanager

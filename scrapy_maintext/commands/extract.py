@@ -61,17 +61,22 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
             if isinstance(result, Exception):
                 report(f"{source.name}: {result}")
                 failures += 1
-            elif form == "jsonl":
+                advance()
+                continue
+            for attribute, failure in result.failures.items():
+                report(f"{source.name}: no {attribute}: {failure}")
+                failures += 1
+            if form == "jsonl":
                 record: dict[str, Any] = {"source": one_line(source.name), "url": source.url and one_line(source.url)}
-                record |= {field: result.values[name] for name, field in fields.items()}
+                record |= {field: result.values.get(name) for name, field in fields.items()}
                 print(json.dumps(record, ensure_ascii=False), file=file)
             elif total == 1:
-                print(result.values[form], file=file)
+                print(result.values.get(form, ""), file=file)
             else:
                 name = one_line(source.name)
                 print(
                     f"==> {name} <==" if form == "text" else f"<!-- {escape(name)} -->",
-                    result.values[form],
+                    result.values.get(form, ""),
                     "",
                     sep="\n",
                     file=file,

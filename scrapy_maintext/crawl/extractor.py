@@ -38,7 +38,10 @@ class Extractor:
     ) -> Outcome:
         site = site_of(url)
         template = self._memory.template(site) if self._memory and site else None
-        attributes += ("title",) * bool(self._samples)
+        if self._samples:
+            attributes += "title", "confidence"
+        elif options.min_confidence:
+            attributes += ("confidence",)
         if self._pool:
             outcome = await _result_of(self._pool.submit(run_job, html, url, options, attributes, template))
         else:
@@ -60,9 +63,8 @@ class Extractor:
     def _keep_sample(self, samples: Store, html: str | bytes, url: str, options: Options, outcome: Outcome) -> None:
         text = html if isinstance(html, str) else decode(html, url, options.encoding)
         try:
-            samples.offer(
-                url, text, outcome.values["title"], outcome.values["confidence"], self._settings.samples_per_site
-            )
+            title, confidence = outcome.values.get("title"), outcome.values.get("confidence", 0)
+            samples.offer(url, text, title, confidence, self._settings.samples_per_site)
         except sqlite3.Error as error:
             logger.warning("Could not keep %s as a sample: %s", url, error)
 

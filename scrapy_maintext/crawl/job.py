@@ -13,9 +13,10 @@ from .memory.template import Sighting, Template, recall
 
 @dataclass(frozen=True)
 class Outcome:
-    values: dict[str, Any] = field(default_factory=dict)  # By attribute; always with text and confidence.
+    values: dict[str, Any] = field(default_factory=dict)  # By attribute; always with text.
     sighting: Sighting | None = None
     selector_missed: bool = False
+    failures: dict[str, str] = field(default_factory=dict)  # By attribute, what went wrong. It has no value.
 
 
 def run_job(
@@ -24,5 +25,10 @@ def run_job(
     article, sighting = article_of(read_page(html, url, options), options), None
     if template is not None:
         article, sighting = recall(article, template)
-    values = {name: getattr(article, name) for name in ("text", "confidence", *attributes)}
-    return Outcome(values, sighting, bool(options.select) and not article.page.selected)
+    values, failures = {"text": article.text}, {}
+    for name in attributes:
+        try:
+            values[name] = getattr(article, name)
+        except Exception as error:
+            failures[name] = f"{type(error).__name__}: {error}"
+    return Outcome(values, sighting, bool(options.select) and not article.page.selected, failures)

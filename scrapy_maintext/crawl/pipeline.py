@@ -86,6 +86,9 @@ class MainTextPipeline:
             decoded = self._decoder.process_response(html.request, html) if self._decoder else html
             html = decoded.text if isinstance(decoded, TextResponse) else decoded.body
         outcome = await self._extractor.extract(html, url, options, tuple(self._settings.fields))
+        for attribute, failure in outcome.failures.items():
+            logger.warning("No %s for %s: %s", attribute, url, failure)
+            self._count(f"attribute_failed/{attribute}", url)
         if outcome.selector_missed:
             self._count("selector_missed", url)
         if response is not None:
@@ -96,13 +99,21 @@ class MainTextPipeline:
         settings = self._settings
         fields = {name: field for name, field in settings.fields.items() if can_hold(item, field)}
         changes: dict[str, Any] = {}
-        if self._holds_body(item, fields) and values and not settings.keep_html and html_of(item, settings.html_field):
+        if (
+            self._holds_body(item, fields)
+            and self._has_body(values)
+            and not settings.keep_html
+            and html_of(item, settings.html_field)
+        ):
             changes[settings.html_field] = REMOVED
         for name, field in fields.items():
             if field in changes or is_unset(item, field):
                 empty = "" if name in BODIES else 0.0 if name == "confidence" else None
                 changes[field] = list(values.get(name, ())) if name == "authors" else values.get(name, empty)
         return with_changes(item, changes)
+
+    def _has_body(self, values: dict[str, Any]) -> bool:
+        return bool(values) and all(name in values for name in self._settings.fields if name in BODIES)
 
     def _holds_body(self, item: Any, fields: dict[str, str]) -> bool:
         wanted = [field for name, field in self._settings.fields.items() if name in BODIES]
@@ -132,7 +143,7 @@ class MainTextPipeline:
             self._count("empty", url)
             return
         self._count("extracted")
-        if values["confidence"] < DOUBTFUL:
+        if values.get("confidence", 1) < DOUBTFUL:
             self._count("doubtful", url)
 
     def _count(self, name: str, url: str | None = None) -> None:

@@ -15,7 +15,7 @@ _GUTTER_NAME = re.compile(r"\b(?:ln|gutter|line-?num\w*|toolbar|select-none|no-?
 _GUTTER_CHARACTERS = "0123456789 \n\xa0.:|"
 _UNSELECTABLE = re.compile(r"user-select\s*:\s*none")
 _NUMBER_TOKEN = re.compile(r"\b(?:m[ifho]?|dv|num|number|numeric|literal|constant)\b")  # Highlighters' names.
-_LONGEST_HEADER = 80
+_LONGEST_HEADER, _LONGEST_BUTTON = 80, 40
 _LONGEST_NUMBER = 6
 _LEAST_NUMBERED_LINES = 2
 
@@ -33,7 +33,7 @@ def spell_code(listing: Element) -> str:
             continue
         kind, label = describe(element) if element is not listing else (BLOCK, "")
         text = element.text
-        if kind in (IGNORED, HIDDEN, WIDGET) or label.startswith("button") or _is_gutter(element, text, label):
+        if kind in (IGNORED, HIDDEN, WIDGET) or _is_button(element, label) or _is_gutter(element, text, label):
             ends_line.append(False)
             walker.skip_subtree()
             continue
@@ -77,6 +77,11 @@ def _close(element: Element, ends_line: bool, pieces: list[str]) -> None:
         tail = None if pieces[-1][-1].isspace() or pieces[-1].isdigit() else " "
     if tail:
         pieces.append(tail)
+
+
+def _is_button(element: Element, label: str) -> bool:
+    """One with much text was left open."""
+    return label.startswith("button") and len(opening_text(element).strip()) <= _LONGEST_BUTTON
 
 
 def _is_gutter(element: Element, text: str | None, label: str) -> bool:

@@ -35,10 +35,16 @@ def _holds_article(nav: Element) -> bool:
         return True
     if nav.select_one("p, br, pre") is None:
         return False
-    unlinked = nav.xpath(".//text()[not(ancestor::a or parent::script or parent::style)][normalize-space()]")
-    assert isinstance(unlinked, list)
-    sizes = [size for text in unlinked if (size := len(str(text).strip())) > _LONGEST_MENU_LABEL]
-    return max(sizes, default=0) > _LONGEST_MENU_NOTE or sum(sizes) > _MOST_MENU_NOTES
+    if _sizes(nav, "", _LONGEST_MENU_NOTE):
+        return True
+    return sum(_sizes(nav, "or ancestor::a", _LONGEST_MENU_LABEL)) > _MOST_MENU_NOTES
+
+
+def _sizes(element: Element, excluded: str, least: int) -> list[int]:
+    """The lengths of the pieces of text in *element* that are longer than *least*."""
+    texts = element.xpath(f".//text()[string-length() > {least}][not(parent::script or parent::style {excluded})]")
+    assert isinstance(texts, list)
+    return [size for text in texts if (size := len(str(text).strip())) > least]
 
 
 def _menu_items(document: Document) -> list[Element]:

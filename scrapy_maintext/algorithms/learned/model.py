@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -76,7 +77,16 @@ def load_model(path: str | None = None) -> Model:
             return Model(weights, stored["label_buckets"], stored["word_buckets"], stored["calibration"])
     except (OSError, OptionError) as error:
         raise OptionError(f"cannot load the model {path}: {getattr(error, 'strerror', error)}") from None
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        EOFError,
+        NotImplementedError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ):
         raise OptionError(f"cannot load the model {path}: it is not a file from 'scrapy maintext train'") from None
 
 
