@@ -7,12 +7,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from random import Random
 from typing import Any
 
-from scrapy_maintext.labels.labelled import labelled_page, overlap_f1, read_records
+from scrapy_maintext.labels.labelled import labelled_page, overlap_scores, read_records
 from scrapy_maintext.training.examples import fold_of, owner_of
 
 Record = dict[str, Any]
+
+_OUR_KINDS = {"collection": "listing", "service": "other"}
+_KIND_OF_CORPUS = {"news": "article", "fundus": "article", "daniel": "article", "products": "product"}
+_PATHS = "{}", "en/{}", "docs/{}", "a/b/{}.html", "guide/{}", "{}.html", "wiki/{}", "2.1/reference/{}"
 
 
 def parser_for(description: str | None) -> argparse.ArgumentParser:
@@ -29,17 +34,36 @@ def corpora(arguments: argparse.Namespace) -> Iterator[tuple[str, list[Record]]]
     for path in sorted(arguments.data.glob("*.jsonl*")):
         name = path.name.partition(".")[0]
         if name in (arguments.corpus or [name]):
-            records = [record for _, record in read_records(path)][:: arguments.every]
+            records = [prepared(name, record) for _, record in read_records(path)][:: arguments.every]
             for record in records:
                 fold = fold_of(owner_of(record["url"]), len(folds)) if folds else None
                 record["model"] = None if fold is None else str(arguments.folds / f"fold-{fold}-of-{len(folds)}.npz")
             yield name, records
 
 
-def f1(corpus: str, record: Record, text: str) -> float:
+def prepared(corpus: str, record: Record) -> Record:
+    """*record* with its kind in our words. A manual's site is its generator, so that none is on both sides."""
+    if corpus == "manuals":
+        generator = record["kind"].partition("-")[0].removesuffix("tor")  # Asciidoctor is as AsciiDoc.
+        # Their paths are made up. With a path of any sort, the model cannot lean on it.
+        path = Random(record["id"]).choice(_PATHS).format(record["url"].rpartition("/")[2].partition(".")[0])
+        return record | {
+            "kind": "documentation",
+            "site": record["url"].split("/")[2],
+            "url": f"https://{generator}.example/{path}",
+        }
+    return record | {"kind": _KIND_OF_CORPUS.get(corpus) or _OUR_KINDS.get(record.get("kind"), record.get("kind"))}
+
+
+def scores(corpus: str, record: Record, text: str) -> tuple[float, float]:
+    """F1 and recall."""
     if corpus == "wcxb":  # That benchmark's own rule compares bags of words.
-        return overlap_f1(*(Counter(re.findall(r"\w+", each.lower())) for each in (text, record["text"])))
-    return labelled_page(record).f1(text)
+        return overlap_scores(*(Counter(re.findall(r"\w+", each.lower())) for each in (text, record["text"])))
+    return labelled_page(record).scores(text)
+
+
+def f1(corpus: str, record: Record, text: str) -> float:
+    return scores(corpus, record, text)[0]
 
 
 def print_row(*cells: object) -> None:

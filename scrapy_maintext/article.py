@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from .algorithms import Verdict, learned
 from .body.choice import choose
 from .body.cleanup import body_of, text_of, wrappers_of
-from .metadata import authors, dates, identity, language, title
+from .body.comments import comments_of
+from .body.confidence import confidence
+from .body.entries import Post
+from .body.fingerprint import fingerprint_of
+from .body.posts import Placed, holders_of_posts, posts_of, with_headers
+from .errors import OptionError
+from .metadata import authors, dates, identity, language, paging, paywall, title, topics
 from .metadata.sources import Sources
 from .options import Options
+from .options.checks import did_you_mean
 from .page.page import Page
 from .page.read import read_page
 from .render.figures import illustrated
@@ -20,11 +26,14 @@ from .render.html import HtmlWriter
 from .render.inline import Inlines
 from .render.markdown import MarkdownWriter
 from .render.outline import Node, outline
+from .render.references import Image, Link, images_in, links_in
+from .render.sections import Part, Section, parts_of, section_of
 from .settings import configure
 
 ATTRIBUTES = (
-    "text", "markdown", "html", "title", "authors", "published", "modified",
-    "language", "description", "site_name", "canonical_url", "image", "confidence",
+    "text", "markdown", "html", "title", "authors", "published", "modified", "language", "description", "site_name",
+    "canonical_url", "image", "confidence", "kind", "posts", "comments", "sections", "links", "images", "tags",
+    "category", "paywalled", "next_page", "fingerprint",
 )  # fmt: skip
 _DEFAULTS = Options()
 
@@ -50,10 +59,17 @@ class Article:
         self.verdict = verdict
         self.options = options
         self.body = body_of(page, verdict.kept)
-        self._sources = Sources(page, self.body)
 
     def __repr__(self) -> str:
         return f"<Article {self.title!r}, {len(self.text):,} characters>"
+
+    def to_dict(self, fields: Iterable[str] | None = None) -> dict[str, Any]:
+        """The named attributes, or all of them, as plain data."""
+        names = ATTRIBUTES if fields is None else [fields] if isinstance(fields, str) else list(fields)
+        for name in names:
+            if name not in ATTRIBUTES:
+                raise OptionError(f"an article has no {name!r}{did_you_mean(name, ATTRIBUTES)}")
+        return {name: getattr(self, name) for name in names}
 
     @cached_property
     def text(self) -> str:
@@ -63,7 +79,7 @@ class Article:
     @cached_property
     def markdown(self) -> str:
         """The body as GitHub-flavoured Markdown, with links and images."""
-        return MarkdownWriter(self._inlines).write(self._illustrated)
+        return "\n\n".join([markdown for _, markdown in self._parts if markdown])
 
     @cached_property
     def html(self) -> str:
@@ -90,7 +106,7 @@ class Article:
     @cached_property
     def language(self) -> str | None:
         """A BCP 47 tag."""
-        return language.language(self._sources)
+        return language.language(Sources(self.page, self.body))
 
     @cached_property
     def description(self) -> str | None:
@@ -110,15 +126,68 @@ class Article:
 
     @cached_property
     def confidence(self) -> float:
-        """From 0 to 1: how likely it is that ``text`` is the page's main content."""
-        if not self.body.any():
-            return 0.0
-        # Any other body is as good as the default one, times how far the two agree.
-        page, model = self.page, self.options.model
-        kept = learned.scores_of(page, model) >= learned.THRESHOLD
-        default = self.body if np.array_equal(kept, self.verdict.kept) else body_of(page, kept)
-        agreement = 2 * (page.lengths @ (default & self.body)) / (page.lengths @ default + page.lengths @ self.body)
-        return round(learned.expected_f1(page, default, model) * float(agreement), 3)
+        """From 0 to 1: how likely it is that ``text`` is the page's main content, and all of it."""
+        return confidence(self.page, self.verdict, self.body, self.options.model)
+
+    @cached_property
+    def kind(self) -> str:
+        """One of "article", "documentation", "forum", "listing", "product" or "other"."""
+        return "article" if self.page.is_embedded else learned.kind_of(self.page, self.options.model)
+
+    @cached_property
+    def posts(self) -> list[Post]:
+        """A thread's posts, the opening one first."""
+        return [each.post for each in self._posts]
+
+    @cached_property
+    def comments(self) -> list[Post]:
+        """Readers' comments under any page that is no thread."""
+        return [] if self.kind == "forum" else comments_of(self.page, self.body, self._spoken)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return [section_of(part, markdown, self.page.url) for part, markdown in self._parts]
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return links_in(self._illustrated, self._inlines)
+
+    @cached_property
+    def images(self) -> list[Image]:
+        return images_in(self._illustrated, self._inlines, self.page)
+
+    @cached_property
+    def tags(self) -> list[str]:
+        return topics.tags(self._sources)
+
+    @cached_property
+    def category(self) -> str | None:
+        return topics.category(self._sources)
+
+    @cached_property
+    def paywalled(self) -> bool:
+        return paywall.paywalled(self._sources)
+
+    @cached_property
+    def next_page(self) -> str | None:
+        return paging.next_page(self.page)
+
+    @cached_property
+    def fingerprint(self) -> str | None:
+        return fingerprint_of(self.text)
+
+    @cached_property
+    def _sources(self) -> Sources:
+        return Sources(self.page, self.body, is_listing=self.kind == "listing")
+
+    @property
+    def _spoken(self) -> str | None:
+        """The language in which dates are written."""
+        return language.declared_language(self._sources) or self.language
+
+    @cached_property
+    def _posts(self) -> list[Placed]:
+        return posts_of(self.page, self.body, self._spoken) if self.kind == "forum" and self.body.any() else []
 
     @cached_property
     def _inlines(self) -> Inlines:
@@ -126,6 +195,17 @@ class Article:
 
     @cached_property
     def _illustrated(self) -> list[Node]:
-        return outline(
-            illustrated(self.page, self.body, self._inlines), wrappers_of(self.page, self.body), is_rich=True
-        )
+        parts, wrappers = illustrated(self.page, self.body, self._inlines), wrappers_of(self.page, self.body)
+        if self._posts:
+            parts, wrappers = (
+                with_headers(self.page, parts, self._posts),
+                wrappers | holders_of_posts(self.page, self._posts),
+            )
+        return outline(parts, wrappers, is_rich=True)
+
+    @cached_property
+    def _parts(self) -> list[tuple[Part, str]]:
+        """The body cut at its headings, each part with its Markdown."""
+        links, images = self.options.markdown_links, self.options.markdown_images
+        writer = MarkdownWriter(self._inlines if links and images else Inlines(self.page, links, images))
+        return [(part, writer.write(part.nodes)) for part in parts_of(self._illustrated)]

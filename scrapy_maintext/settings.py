@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .algorithms import load_algorithm
-from .algorithms.learned.model import load_model
+from .algorithms.learned.files import load_model
 from .errors import OptionError
 from .options import Options
 from .page.domains import domain_of

@@ -9,8 +9,8 @@ from samples import STORY, page, rendered
 from scrapy_maintext import LimitError, NotHtmlError, Options, extract
 from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.algorithms.learned import network
+from scrapy_maintext.algorithms.learned.files import load_model
 from scrapy_maintext.algorithms.learned.graph import graph_of
-from scrapy_maintext.algorithms.learned.model import load_model
 from scrapy_maintext.article import ATTRIBUTES, article_of
 from scrapy_maintext.page.read import read_page
 
@@ -86,9 +86,9 @@ def test_a_long_base_is_not_copied_into_each_link():
 
 def test_a_huge_page_is_scored_in_pieces_as_it_would_be_whole(monkeypatch):
     graph = graph_of(read_page(PAGES["unclosed_span_per_item"].build(), None, Options()))
-    in_pieces = load_model(None).predict(graph)
+    in_pieces = load_model(None).predict(graph).belief
     monkeypatch.setattr(network, "_ROWS_AT_ONCE", len(in_pieces))
-    assert load_model(None).predict(graph) == pytest.approx(in_pieces, abs=1e-5)
+    assert load_model(None).predict(graph).belief == pytest.approx(in_pieces, abs=1e-5)
 
 
 @pytest.mark.parametrize("prologue", ['<?xml version="1.0"?>', ""])

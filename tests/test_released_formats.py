@@ -14,8 +14,8 @@ import pytest
 from samples import NOTICE, URL
 
 from scrapy_maintext import Options, extract
+from scrapy_maintext.algorithms.learned.files import load_model
 from scrapy_maintext.algorithms.learned.graph import graph_of
-from scrapy_maintext.algorithms.learned.model import load_model
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory
 from scrapy_maintext.labels.store import Store, read_labels
@@ -35,7 +35,7 @@ def html_of(name):
 def test_a_model_scores_each_block_as_it_did(name):
     model, then = str(RELEASE / "model.npz"), RESULTS["model"][name]
     article = extract(html_of(name), URL, model=model)
-    probabilities = np.clip(load_model(model).predict(graph_of(article.page)).astype(float), 1e-4, 1 - 1e-4)
+    probabilities = np.clip(load_model(model).predict(graph_of(article.page)).belief.astype(float), 1e-4, 1 - 1e-4)
     assert np.log(probabilities / (1 - probabilities)) == pytest.approx(then["logits"], abs=0.02)
     assert article.text == then["text"]
     assert article.confidence > 0.8

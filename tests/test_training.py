@@ -6,8 +6,8 @@ from conftest import scrapy
 from samples import NOTICE, page, site_page, story
 
 from scrapy_maintext import OptionError, Options, extract
+from scrapy_maintext.algorithms.learned.files import SHIPPED, load_model
 from scrapy_maintext.algorithms.learned.graph import graph_of
-from scrapy_maintext.algorithms.learned.model import SHIPPED, load_model
 from scrapy_maintext.labels.alignment import align
 from scrapy_maintext.labels.labelled import LabelledPage
 from scrapy_maintext.page.read import read_page
@@ -51,8 +51,8 @@ def test_training_is_reproducible(labels, tmp_path):
 def test_pages_in_a_batch_do_not_hear_of_each_other():
     model = load_model(None)
     graphs = [graph_of(read_page(html, None, Options())) for html in (page(), "<p>One block", site_page(1))]
-    assert model.predict(join_graphs(graphs)) == pytest.approx(
-        np.concatenate([model.predict(each) for each in graphs]), abs=1e-4
+    assert model.predict(join_graphs(graphs)).belief == pytest.approx(
+        np.concatenate([model.predict(each).belief for each in graphs]), abs=1e-4
     )
 
 
@@ -99,4 +99,4 @@ def test_a_network_beside_itself_is_itself():
     examples = [example_of(each) for each in PAGES]
     single = new_model(examples, np.random.default_rng(0))
     graph = examples[0].graph
-    assert side_by_side([single, single]).predict(graph) == pytest.approx(single.predict(graph), abs=1e-4)
+    assert side_by_side([single, single]).predict(graph).belief == pytest.approx(single.predict(graph).belief, abs=1e-4)

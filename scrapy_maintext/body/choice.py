@@ -20,7 +20,7 @@ def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
     """The verdict on *page* or, if that is only a shell, on the page that its scripts would make of it."""
     verdict = judge(page, options)
     shown = _likely_length(page, verdict)
-    if shown >= _LONGEST_STUB or page.selected:
+    if shown >= _LONGEST_STUB or page.is_selected:
         return page, verdict
     least = max(_LEAST_HIDDEN_BODY, _HIDDEN_BODY_RATIO * shown)
     if sum(len(text.strip().encode()) for element in page.hidden for text in element.itertext()) >= least:
@@ -42,8 +42,8 @@ def _likely_length(page: Page, verdict: Verdict) -> int:
 
 def judge(page: Page, options: Options) -> Verdict:
     """What the user selected or, where that finds no text, what the algorithm keeps."""
-    if page.selected and (inside := page.within(page.selected)).any():
-        return Verdict.cut(inside.astype(float), _LIKELY)
+    if page.is_selected:
+        return Verdict.cut(page.within(page.selected).astype(float), _LIKELY)
     if not page.blocks:
         return Verdict.cut(np.zeros(0), options.threshold_or(_LIKELY))
     verdict = load_algorithm(options.algorithm)(page, options)

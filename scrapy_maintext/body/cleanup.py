@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from itertools import islice
-
 import numpy as np
 from lxml import etree
 
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
-from ..page.roles import letters
 from ..page.subtrees import Element
 from ..page.walk import Block
 from ..render.inline import code_language
 from ..render.outline import outline
 from ..render.tables import is_data_table
 from ..render.text import render_text
+from .repeats import drop_copies, drop_pull_quotes
 
-_SHORTEST_REPEAT = 80  # Bytes. Shorter text recurs on purpose: refrains, prices, "Thanks!"
-_LONGEST_VERSE = 200
-_SHORTEST_QUOTE, _LONGEST_QUOTE = 26, 400
-_MOST_QUOTE_BLOCKS, _MOST_QUOTES = 3, 20
-_QUOTE_PROBE = slice(2, 24)  # A part that is looked for as it stands, before the slower comparison.
+_LONGEST_HEADING = 80  # A longer one is text in its own right.
+_LEAST_GALLERY = 200  # Characters.
+_MOST_QUOTE_BLOCKS = 3
 _LEAD_BLOCKS = 3
 _BLOCKS_PER_ITEM = 1.5  # A list with more is one of posts or teasers.
 _TEXT_RANK = 7  # Below that of <h6>.
@@ -46,13 +42,12 @@ def body_of(page: Page, kept: Mask) -> Mask:
     copies = [at for at in body.nonzero()[0][:_LEAD_BLOCKS].tolist() if page.blocks[at].text == headline]
     aside = [at for at in {*page.set_apart, *copies} if body[at]]
     # Unless they are all that there is, as in a gallery or a one-line post.
-    if len(aside) < body.sum() or page.lengths[aside].sum() < _LONGEST_VERSE:
+    if len(aside) < body.sum() or page.lengths[aside].sum() < _LEAST_GALLERY:
         body[aside] = False
-    for start, end in _pull_quotes(page, body, quotes[:_MOST_QUOTES]):
-        body[start:end] = False
+    drop_pull_quotes(page, body, quotes)
     _drop_code_bars(page.blocks, body)
-    _drop_repeats(page.blocks, body)
-    if not page.selected:
+    drop_copies(page.blocks, body)
+    if not page.is_selected:
         _drop_empty_sections(page.blocks, body)
     return body
 
@@ -89,24 +84,6 @@ def _drop_code_bars(blocks: list[Block], body: Mask) -> None:
             body[at] = bar.text.lower() != code_language(listing.element)
 
 
-def _pull_quotes(page: Page, body: Mask, quotes: list[tuple[Element, str, int, int]]) -> list[tuple[int, int]]:
-    """A pull quote repeats a part of a paragraph. A quoted post in a forum comes from another container."""
-    found: list[tuple[int, int]] = []
-    texts = [(at, page.blocks[at]) for at in body.nonzero()[0].tolist()] if quotes else []
-    for element, label, start, end in quotes:
-        quote = page.blocks[start].text.strip("\"'“”‘’„«»….,!? ")
-        if not _SHORTEST_QUOTE <= len(quote) < _LONGEST_QUOTE:
-            continue
-        middle, is_named = quote[_QUOTE_PROBE], "pull" in label.lower()
-        for at, block in texts:
-            if middle in block.text and not start <= at < end and letters(quote) in letters(block.text):
-                is_sibling = element.getparent() in list(islice(block.element.iterancestors(), 2))
-                if (is_named or is_sibling) and not any(first <= at < last for first, last in found):
-                    found.append((start, end))
-                    break
-    return found
-
-
 def _drop_empty_sections(blocks: list[Block], body: Mask) -> None:
     """A heading goes when the text under it was dropped. In a listing, though, headings are the text."""
     order = body.nonzero()[0].tolist()
@@ -115,42 +92,9 @@ def _drop_empty_sections(blocks: list[Block], body: Mask) -> None:
     next_rank = 1  # Of the next block that stays. The body's end closes every section, and text none.
     for at in reversed(order):
         block = blocks[at]
-        rank = int(str(block.tag)[1]) if block.tag in HEADINGS else _TEXT_RANK
+        rank = int(block.tag[1]) if block.tag in HEADINGS else _TEXT_RANK
         lost_text = next_rank <= rank < _TEXT_RANK and at + 1 < len(blocks) and not body[at + 1]
-        if lost_text and not block.linked and len(block.text) < _SHORTEST_REPEAT:
+        if lost_text and not block.linked and len(block.text) < _LONGEST_HEADING:
             body[at] = False
         else:
             next_rank = rank
-
-
-def _drop_repeats(blocks: list[Block], body: Mask) -> None:
-    """Pages repeat their lead, or a whole passage for another size of screen."""
-    order = body.nonzero()[0].tolist()
-    texts = [blocks[at].text for at in order]
-    first: dict[str, int] = {}
-    originals = list(map(first.setdefault, texts, range(len(texts))))
-    rank = 0
-    while rank < len(texts) and len(first) < len(texts):
-        original, size = originals[rank], 0
-        while original + size < rank and rank + size < len(texts) and texts[original + size] == texts[rank + size]:
-            size += 1
-        copy = order[rank : rank + size]
-        # One paragraph far from its twin is likelier a note that a manual gives again on purpose.
-        is_echo = (
-            original < _LEAD_BLOCKS
-            or original + size == rank
-            or sum(map(len, texts[rank : rank + size])) > _LONGEST_QUOTE
-        )
-        if is_echo and any(_never_recurs(blocks, at) for at in copy):
-            body[copy] = False
-        rank += max(size, 1)
-
-
-def _never_recurs(blocks: list[Block], at: int) -> bool:
-    block = blocks[at]
-    is_line = block.continues or (at + 1 < len(blocks) and blocks[at + 1].continues)
-    if block.is_code or len(block.text.encode()) < (_LONGEST_VERSE if is_line else _SHORTEST_REPEAT):
-        return False
-    # Reference pages repeat descriptions in cells and lists, and replies quote what they answer.
-    around = (block.element, *islice(block.element.iterancestors(), 1))
-    return not any(each.tag in ("td", "dd", "li", "blockquote") for each in around)

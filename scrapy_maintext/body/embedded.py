@@ -22,7 +22,7 @@ def embedded_body(page: Page, shown: int, options: Options) -> Page | None:
     markup = unescaped(body) if "&lt;p" in body else body
     if not re.search(r"</p>|<br", markup):
         markup = "".join(f"<p>{escape(unescaped(line))}</p>" for line in markup.splitlines())
-    embedded = Page(parse(markup, options), page.url, page.root)
+    embedded = Page(parse(markup, options), page.url, page)
     middle = embedded.blocks[len(embedded.blocks) // 2].text if embedded.blocks else ""
     phrase = middle[len(middle) // 2 :][:_PHRASE]
     return embedded if phrase and not any(phrase in block.text for block in page.blocks) else None

@@ -37,7 +37,9 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
             lines[-1].truncate(console.width, overflow="ellipsis")
     kept = f"{article.body.sum()} of {len(article.body)} blocks kept"
     how = (
-        "your selector" if article.page.selected else f"{options.algorithm} at threshold {article.verdict.threshold:g}"
+        "your selector"
+        if article.page.is_selected
+        else f"{options.algorithm} at threshold {article.verdict.threshold:g}"
     )
     lines.append(Text(f"\n{kept} by {how}; confidence {article.confidence:.2f}", "bold"))
     console.print(Text("\n").join(lines), soft_wrap=True)

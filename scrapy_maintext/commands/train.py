@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from statistics import mean
 from typing import TYPE_CHECKING
 
+from ..algorithms.learned.files import save_model
 from ..errors import MainTextError
 from ..labels.store import read_labels
 from ..training.train import Plan, train
@@ -29,7 +30,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     labelled = [(path, page) for path in arguments.files for page in read_labels(path)]
     plan = Plan(arguments.scratch, arguments.epochs, arguments.folds, arguments.keep_folds, arguments.seed)
     trained = train([page for _, page in labelled], plan, _stage)
-    trained.model.save(arguments.output)
+    save_model(trained.model, arguments.output)
 
     if trained.unused:
         print(

@@ -31,4 +31,4 @@ def run_job(
             values[name] = getattr(article, name)
         except Exception as error:
             failures[name] = f"{type(error).__name__}: {error}"
-    return Outcome(values, sighting, bool(options.select) and not article.page.selected, failures)
+    return Outcome(values, sighting, bool(options.select) and not article.page.is_selected, failures)

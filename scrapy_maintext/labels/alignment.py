@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from .labelled import SHINGLE, LabelledPage, shingles, tokens
 
+MOSTLY, _WHOLE = 0.5, 0.9  # Shares of a block that are body.
+
 
 @dataclass(frozen=True)
 class Alignment:
@@ -43,10 +45,10 @@ def _align_body(texts: Sequence[str], body: str) -> Alignment:
 
     # A block too short for a shingle counts if it is a line of the label, and near the rest.
     lines = Counter(tuple(tokens(line)) for line in body.lower().splitlines())
-    lines.subtract(tuple(per_block[index]) for index in np.flatnonzero(share > 0.9))
-    anchors = np.flatnonzero(share > 0.5) if share.any() else np.zeros(1)
+    lines.subtract(tuple(per_block[index]) for index in np.flatnonzero(share > _WHOLE))
+    anchors = np.flatnonzero(share > MOSTLY) if share.any() else np.zeros(1)
     short = [
-        index for index, block in enumerate(per_block) if block and share[index] <= 0.9 and lines[tuple(block)] > 0
+        index for index, block in enumerate(per_block) if block and share[index] <= _WHOLE and lines[tuple(block)] > 0
     ]
     for index in sorted(short, key=lambda index: np.abs(anchors - index).min(initial=len(texts))):
         if lines[line := tuple(per_block[index])] > 0:
@@ -66,4 +68,4 @@ def _align_snippets(texts: Sequence[str], label: LabelledPage) -> Alignment:
             longest = max(holders, key=lambda index: len(texts[index]))
             share[longest] = size[longest] = 1
             found += 1
-    return Alignment(share, size, found / len(label.wanted))
+    return Alignment(share, size, found / len(label.wanted) if label.wanted else 1.0)

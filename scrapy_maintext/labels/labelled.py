@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..errors import MainTextError
+from ..options import KINDS
 
 Shingles: TypeAlias = Counter[tuple[str, ...]]
 
@@ -30,13 +31,24 @@ class LabelledPage:
     text: str | None = None
     wanted: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()
+    kind: str | None = None
+
+    @property
+    def has_body(self) -> bool:
+        """Otherwise only its kind is labelled."""
+        return self.text is not None or bool(self.wanted)
 
     def f1(self, found: str) -> float:
+        return self.scores(found)[0]
+
+    def scores(self, found: str) -> tuple[float, float]:
+        """The F1 and the recall of an extracted text."""
         if self.text is not None:
-            return overlap_f1(shingles(tokens(found)), shingles(tokens(self.text)))
+            ours, wanted = shingles(tokens(found)), shingles(tokens(self.text))
+            return overlap_scores(ours, wanted)
         found = " ".join(found.split())
         hits, leaks = (sum(each in found for each in snippets) for snippets in (self.wanted, self.unwanted))
-        return 2 * hits / (hits + leaks + len(self.wanted))
+        return 2 * hits / (hits + leaks + len(self.wanted)), hits / len(self.wanted)
 
 
 def shingles(words: Sequence[str]) -> Shingles:
@@ -45,9 +57,12 @@ def shingles(words: Sequence[str]) -> Shingles:
     return Counter(zip(*(words[offset:] for offset in range(SHINGLE)), strict=False))
 
 
-def overlap_f1(found: Counter[Any], wanted: Counter[Any]) -> float:
-    total = found.total() + wanted.total()
-    return 2 * (found & wanted).total() / total if total else 1.0
+def overlap_scores(found: Counter[Any], wanted: Counter[Any]) -> tuple[float, float]:
+    """F1 and recall."""
+    if not wanted:
+        return float(not found), 1.0
+    common = (found & wanted).total()
+    return 2 * common / (found.total() + wanted.total()), common / wanted.total()
 
 
 def read_records(path: Path) -> Iterator[tuple[int, dict[str, Any] | MainTextError]]:
@@ -91,9 +106,14 @@ def labelled_page(record: dict[str, Any]) -> LabelledPage:
         if not isinstance(record.get(key), str):
             raise ValueError(f'"{key}" is missing or not a string')
     url, html = record["url"].strip(), record["html"]
+    stated = str(record.get("kind")).strip().lower()
+    kind = stated if stated in KINDS else None  # Files have this key for ends of their own too.
     if isinstance(record.get("text"), str):
-        return LabelledPage(url, html, record["text"])
+        return LabelledPage(url, html, record["text"], kind=kind)
+    if kind and record.get("with") is None:
+        return LabelledPage(url, html, kind=kind)
     wanted, unwanted = record.get("with"), record.get("without") or []
     if not wanted or not all(isinstance(each, list) and set(map(type, each)) <= {str} for each in (wanted, unwanted)):
         raise ValueError('it needs "text", a string, or "with" and "without", lists of strings')
-    return LabelledPage(url, html, None, *(tuple(" ".join(s.split()) for s in each) for each in (wanted, unwanted)))
+    wanted, unwanted = (tuple(" ".join(text.split()) for text in each) for each in (wanted, unwanted))
+    return LabelledPage(url, html, None, wanted, unwanted, kind)

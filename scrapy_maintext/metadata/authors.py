@@ -85,7 +85,7 @@ def _taken_apart(names: list[str], sources: Sources) -> list[str]:
 def _within_body(sources: Sources) -> list[str]:
     """Chinese reports name their writers in brackets, at the start or the end."""
     body = sources.body.nonzero()[0]
-    if not len(body):
+    if sources.is_listing or not len(body):
         return []
     ends = f"{sources.page.blocks[body[0]].text[:_OPENING]} {sources.page.blocks[body[-1]].text[-_OPENING:]}"
     return next(filter(None, map(han_names_in, _BRACKETS.findall(ends))), [])

@@ -53,7 +53,7 @@ def published(sources: Sources) -> str | None:
     stated = [*_stamps(sources), *_url_claims(sources)]
     known = {day_of(each.when) for each in stated}
     claims = stated + list(_near_claims(sources, declared_language(sources), known))
-    if not claims:  # The page may have declared no language, or a false one.
+    if not claims and not sources.is_listing:  # The page may have declared no language, or a false one.
         spoken = language(sources)
         claims = list(_near_claims(sources, spoken, known)) or _far_claims(sources, spoken)
     when = _best_supported(_in_own_zone(claims), sources.page.url or "")
@@ -123,7 +123,7 @@ def _stated(sources: Sources, name: str, tags: re.Pattern[str]) -> Iterator[date
 def _url_claims(sources: Sources) -> Iterator[Claim]:
     path = (sources.page.url or "").partition("?")[0]
     found = _DAY_IN_URL.search(path) or _DAY_FIRST_IN_URL.search(path)
-    if found and (when := read_stamp("-".join(found.groups()), declared_language(sources))):
+    if found and not sources.is_listing and (when := read_stamp("-".join(found.groups()), declared_language(sources))):
         yield Claim(when, _URL)
 
 

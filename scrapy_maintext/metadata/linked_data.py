@@ -29,18 +29,18 @@ _MOST_VALUES, _LONGEST_VALUE = 100, 5_000
 
 
 class LinkedData:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, is_listing: bool) -> None:
         self.things = [thing for document in _documents(page) for thing in _things(document)]
         self._by_id: dict[str, Thing] = defaultdict(dict)
         for thing in reversed(self.things):  # The first to state a property wins.
             if isinstance(key := thing.get("@id"), str):
                 self._by_id[key].update(thing)
         writings = [thing for thing in self.things if any(map(_WRITING.search, types_of(thing)))]
-        if len(writings) > 1:  # Teasers have JSON-LD too.
+        if len(writings) > 1 or is_listing:  # Teasers have JSON-LD too.
             titles = " ".join(page.titles).casefold()
             headlines = [(plain(each.get("headline")) or "")[:_TITLE_START].casefold() for each in writings]
             named = [each for each, start in zip(writings, headlines, strict=True) if start and start in titles]
-            writings = named or (writings[:1] if len(writings) <= _MOST_WRITINGS else [])
+            writings = named or (writings[:1] if len(writings) <= _MOST_WRITINGS and not is_listing else [])
         self.is_writing = bool(writings)
         self._subjects = writings + [each for each in self.things if any(map(_PAGE.search, types_of(each)))]
 
@@ -50,6 +50,10 @@ class LinkedData:
             if value := subject.get(name):
                 return list(map(self._resolved, listed(value)))
         return []
+
+    def first(self, name: str) -> Any:
+        """As it is stated, even if that is false."""
+        return next((subject[name] for subject in self._subjects if name in subject), None)
 
     def text(self, name: str, *inner: str) -> str | None:
         """The first value as text. Of an object, that is one of its *inner* properties."""
@@ -63,8 +67,8 @@ class LinkedData:
         return ChainMap(value, self._by_id[key]) if isinstance(value, dict) else self._by_id[key]
 
 
-def linked_data(page: Page) -> LinkedData:
-    return page.once(LinkedData, lambda: LinkedData(page))
+def linked_data(page: Page, is_listing: bool = False) -> LinkedData:
+    return page.once((LinkedData, is_listing), lambda: LinkedData(page, is_listing))
 
 
 def listed(value: Any) -> list[Any]:

@@ -31,13 +31,14 @@ _PROSE_LENGTH, _LONGEST_BYLINE = 150, 200
 
 
 class Sources:
-    def __init__(self, page: Page, body: Mask) -> None:
+    def __init__(self, page: Page, body: Mask, is_listing: bool = False) -> None:
         self.page = page
         self.body = body
+        self.is_listing = is_listing  # Then what it shows of writers and dates is its teasers'.
 
     @property
     def linked(self) -> LinkedData:
-        return linked_data(self.page)
+        return linked_data(self.page, self.is_listing)
 
     @cached_property
     def _item_properties(self) -> dict[str, list[Element]]:
@@ -49,7 +50,7 @@ class Sources:
 
     def microdata(self, name: str) -> Iterator[Element]:
         """The elements with this property, but for those of comments, reviews, pictures and teasers."""
-        elements = self._item_properties.get(name, [])[:_MOST_OF_A_PROPERTY]
+        elements = [] if self.is_listing else self._item_properties.get(name, [])[:_MOST_OF_A_PROPERTY]
         return (element for element in elements if not self.is_elsewhere(element))
 
     def is_of_article(self, at: int) -> bool:
@@ -85,7 +86,7 @@ class Sources:
     def byline_places(self) -> list[int]:
         """The indexes of the blocks where a byline or date line stands, the likeliest first."""
         page, body = self.page, self.body.nonzero()[0].tolist()
-        if page.headline is None and not body:
+        if self.is_listing or (page.headline is None and not body):
             return []
         anchor = body[0] - 1 if page.headline is None else page.headline
         prose = list(islice((at for at in body if at > anchor and page.lengths[at] > _PROSE_LENGTH), 2))

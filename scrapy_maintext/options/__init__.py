@@ -10,6 +10,8 @@ from ..errors import OptionError
 from . import checks
 from .checks import checked, did_you_mean, number, option, whole_number
 
+KINDS = "article", "documentation", "forum", "listing", "product", "other"
+
 
 @dataclass(frozen=True)
 class Options:
@@ -21,6 +23,8 @@ class Options:
     remove: tuple[str, ...] = option(checks.selectors, ())
     encoding: str | None = option(checks.encoding, None)
     model: str | None = option(checks.string, None)
+    markdown_links: bool = option(checks.switch, True)
+    markdown_images: bool = option(checks.switch, True)
 
     # Parameters of the classic algorithms.
     blur_range: int | None = option(whole_number(1, 1_000), None)
@@ -31,6 +35,9 @@ class Options:
     # A crawl drops the items that fall short of these.
     min_length: int = option(whole_number(0), 0)
     min_confidence: float = option(number(0, 1), 0.0)
+    kinds: tuple[str, ...] = option(checks.some_of(KINDS), KINDS)
+    # How many pages of one article or thread a crawl joins.
+    max_pages: int = option(whole_number(1), 1)
 
     max_size: int = option(whole_number(1), 25_000_000)
     max_elements: int = option(whole_number(100), 500_000)

@@ -69,6 +69,20 @@ def selectors(name: str, value: Any) -> tuple[str, ...]:
     return tuple(listed)
 
 
+def some_of(known: tuple[str, ...]) -> Check:
+    def check(name: str, value: Any) -> tuple[str, ...]:
+        value = from_json(name, value)
+        given = value.split(",") if isinstance(value, str) else value
+        if not isinstance(given, list | tuple | set | frozenset) or not given:
+            raise OptionError(f"{name} must be one or more of {', '.join(known)}, not {value!r}")
+        chosen = {str(each).strip().lower() for each in given}
+        if unknown := sorted(chosen - set(known)):
+            raise OptionError(f"{name} has {unknown[0]!r}, which is none of {', '.join(known)}")
+        return tuple(each for each in known if each in chosen)
+
+    return check
+
+
 def encoding(name: str, value: Any) -> str:
     if not known_encoding(string(name, value)):
         raise OptionError(f"unknown encoding {value!r}")

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+import turbohtml
 from numpy.typing import NDArray
 
 from .characters import one_line
@@ -25,12 +26,13 @@ _LONGEST_BASE = 300  # It is repeated in every link.
 
 
 class Page:
-    """A tree and its blocks. *root* has the page's metadata, where the blocks come from a tree of their own."""
+    """A tree and its blocks. *host* has the page's metadata, where the blocks come from a tree of their own."""
 
-    def __init__(self, tree: Tree, url: str | None, root: Element | None = None, keeps_hidden: bool = False) -> None:
+    def __init__(self, tree: Tree, url: str | None, host: Page | None = None, keeps_hidden: bool = False) -> None:
         self.tree = tree
         self.url = url
-        self.root = tree.root if root is None else root
+        self.root: Element = host.root if host else tree.root
+        self._markup: str = host._markup if host else tree.markup
         self.selected = tree.selected
         walked = walk(tree.root, _overrides(tree), keeps_hidden)
         self.blocks, self.boxes, self.figures, self.formulas, self.hidden = walked
@@ -59,6 +61,11 @@ class Page:
         for element in self.root.iter("meta", "title", "script", "base"):
             found[element.tag].append(element)
         return found
+
+    @cached_property
+    def whole(self) -> turbohtml.Document:
+        """The page with its menus, where its tags and its pager stand. Few ask for it, so it is parsed anew."""
+        return turbohtml.parse(self._markup, positions=False)
 
     @cached_property
     def meta(self) -> dict[str, list[str]]:
@@ -112,6 +119,11 @@ class Page:
     def set_apart(self) -> set[int]:
         """The headline and the captions, which their role keeps out of the text."""
         return self.captions if self.headline is None else self.captions | {self.headline}
+
+    @cached_property
+    def is_selected(self) -> bool:
+        """Whether the user's `select` matches some text."""
+        return bool(self.selected and self.within(self.selected).any())
 
     def within(self, elements: set[Element]) -> Mask:
         """For each block, whether it lies in one of *elements*."""

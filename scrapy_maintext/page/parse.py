@@ -34,6 +34,7 @@ class Tree:
     """A page's root, and what the user's selectors matched."""
 
     root: Element
+    markup: str
     selected: set[Element] = field(default_factory=set)
     removed: set[Element] = field(default_factory=set)
 
@@ -43,13 +44,13 @@ def parse(markup: str, options: Options) -> Tree:
     document = _browser_tree(markup, options)
     unread = unread_parts(document)
     if options.select or options.remove:
-        tree = _with_selectors(document, unread, len(markup), options)
+        tree = _with_selectors(document, unread, markup, options)
     else:
         for element in unread.dropped:
             element.decompose()
         for element in unread.emptied:
             element.clear()
-        tree = Tree(_to_lxml(document, len(markup), options))
+        tree = Tree(_to_lxml(document, len(markup), options), markup)
     if document.select_one(NEEDS_STANDARDISING) is not None:
         standardise(tree.root)
     return tree
@@ -103,12 +104,12 @@ def _to_lxml(document: turbohtml.Document, source_size: int, options: Options) -
     return root
 
 
-def _with_selectors(document: turbohtml.Document, unread: Unread, source_size: int, options: Options) -> Tree:
+def _with_selectors(document: turbohtml.Document, unread: Unread, markup: str, options: Options) -> Tree:
     """Selectors see the whole page, so the unread parts are only marked, and taken out afterwards."""
     for fate, parts in unread._asdict().items():
         for part in parts:
             part.attrs[_UNREAD] = fate
-    root = _to_lxml(document, source_size, options)
+    root = _to_lxml(document, len(markup), options)
     selected, removed = matching(root, options.select), matching(root, options.remove)
     wanted = with_ancestors(selected)
     for element in root.findall(f".//*[@{_UNREAD}]"):
@@ -120,7 +121,7 @@ def _with_selectors(document: turbohtml.Document, unread: Unread, source_size: i
         if fate == "dropped":
             element.tag = _UNREAD
     etree.strip_elements(root, _UNREAD, with_tail=False)
-    return Tree(root, selected, removed)
+    return Tree(root, markup, selected, removed)
 
 
 def with_ancestors(elements: set[Element]) -> set[Element]:

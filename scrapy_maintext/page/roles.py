@@ -101,7 +101,7 @@ def find_captions(blocks: Sequence[Block], boxes: Boxes, figures: Sequence[Figur
             nearest = bisect_left(pictures, start - 1)
             is_beside = nearest < len(pictures) and pictures[nearest] <= end
             is_named = element.tag != "caption" and _CAPTION.search(label) is not None
-            is_caption = is_beside and is_named and not any(block.tag in ("h1", "h2") for block in blocks[start:end])
+            is_caption = is_beside and is_named and not any(block.tag in HEADINGS for block in blocks[start:end])
         if is_caption and sum(len(block.text) for block in blocks[start:end]) <= _LONGEST_CAPTION:
             captions.update(range(start, end))
     return captions

@@ -53,8 +53,9 @@ class Mark:
 
 
 class Inlines:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, has_links: bool = True, has_images: bool = True) -> None:
         self._page, self._base = page, page.base
+        self._has_links, self._has_images = has_links, has_images
         self._styles: dict[Element | None, Style] = {None: ()}
 
     def of(self, block: Block, without: str = "") -> list[Mark | str]:
@@ -85,7 +86,9 @@ class Inlines:
     def picture(self, element: Element) -> Mark | None:
         """None for icons, counters, and a placeholder whose real picture follows in <noscript>."""
         if element.tag in PLAYERS:
-            return self._player(element)
+            return self._player(element) if self._has_links else None
+        if not self._has_images:
+            return None
         after, alt = element.getnext(), one_line(element.get("alt", ""))
         if after is not None and after.tag == "noscript" and after.find("img") is not None:
             return None
@@ -114,7 +117,7 @@ class Inlines:
                 else:
                     style, tag = tuple(each for each in style if each[0] != mark), None if tag == mark else tag
         if tag == "a":
-            url = self._link_url(element)
+            url = self._link_url(element) if self._has_links else None
             return _with_mark(style, tag, url) if url else style
         return style if tag is None else _with_mark(style, tag)
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeAlias, TypeVar, cast
 
+from lxml import etree
+
 from ..page.elements import HEADINGS
 from ..page.subtrees import Element
 from ..page.walk import Block
@@ -20,6 +22,7 @@ _GROUPS = HEADINGS | {
 }  # fmt: skip
 _MOST_DIGITS = 8
 _CHECKBOX_REACH = 5  # Elements.
+_IMPLIED = "implied-label"
 _DEEPEST = 20
 _LONGEST_HEADING = 300  # Longer, it is a paragraph in a heading that was left open.
 
@@ -36,6 +39,7 @@ class Node:
     children: Sequence[Node] = ()
     lines: Sequence[Block] = ()
     is_signature: bool = False
+    is_implied: bool = False  # A label that is no text of the body.
 
 
 def outline(parts: Iterable[Block | Element], wrappers: set[Element], is_rich: bool = False) -> list[Node]:
@@ -85,6 +89,8 @@ class _Builder:
     def _leaf(self, lines: list[Block], heading: str | None) -> Node:
         block = lines[0]
         is_short = len(block.text) <= _LONGEST_HEADING
+        if block.tag == _IMPLIED:
+            return Node("label", block.element, (), lines, is_implied=True)
         if block.is_code:
             return Node("pre", block.element, (), lines)
         if heading and is_short:
@@ -173,8 +179,14 @@ def _add_label(admonition: Node) -> None:
     if is_label(first.lines[0]) and len(first.lines) == 1:
         first.tag = "label"
     elif text := implied_label(admonition.element, first.lines[0]):
-        element = admonition.element
-        children.insert(0, Node("label", element, (), [Block(text, element, "p", [text, element], 0, 0, "", False)]))
+        label = implied(text)
+        children.insert(0, Node("label", label.element, (), [label], is_implied=True))
+
+
+def implied(text: str) -> Block:
+    """A label to put among the blocks of an outline."""
+    element = etree.Element(_IMPLIED)
+    return Block(text, element, _IMPLIED, [text, element], 0, 0, "", False)
 
 
 def inherited(element: Element, known: dict[Element | None, T], extend: Callable[[T, Element], T]) -> T:

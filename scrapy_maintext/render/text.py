@@ -12,6 +12,8 @@ def render_text(nodes: Sequence[Node], separator: str = "\n\n") -> str:
 
 
 def _text(node: Node, separator: str) -> str:
+    if node.is_implied:
+        return ""
     if node.lines:
         return "\n".join([line.text for line in node.lines])
     if node.tag == "table":
@@ -22,4 +24,6 @@ def _text(node: Node, separator: str) -> str:
 def _cell(cell: Node) -> str:
     if len(cell.children) == 1 and len(lines := cell.children[0].lines) == 1 and not lines[0].is_code:
         return lines[0].text
-    return " ".join([" ".join(line.text.split()) for leaf in leaves(cell.children) for line in leaf.lines])
+    return " ".join(
+        [" ".join(line.text.split()) for leaf in leaves(cell.children) if not leaf.is_implied for line in leaf.lines]
+    )

@@ -9,18 +9,21 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from ..algorithms.learned.model import Model
-from ..algorithms.learned.network import LAYERS
+from ..algorithms.learned.shape import EMBEDDINGS, LAYERS, NUMBER, OUTPUTS, WIDTHS
 
 
 def side_by_side(members: Sequence[Model]) -> Model:
     """The members share a vocabulary. Each hears only itself, but for their common beliefs."""
-    weights = {name: np.hstack([each.weights[name] for each in members]) for name in ("labels", "words")}
+    weights = {name: np.hstack([each.weights[name] for each in members]) for name in EMBEDDINGS}
     for name, layer in LAYERS.items():
-        cuts = np.cumsum([layer.measures, *layer.learned])
-        measures, *learned, beliefs = zip(*(np.split(each.weights[name], cuts) for each in members), strict=True)
-        matrix = np.vstack([np.hstack(measures), *(block_diag(*parts) for parts in learned), np.hstack(beliefs)])
-        bias = np.hstack([each.weights[f"{name}_bias"] for each in members])
-        if layer.output == 1:
-            matrix, bias = matrix.mean(1, keepdims=True), bias.mean(keepdims=True)
+        ends = np.cumsum([WIDTHS[each] for each in layer.inputs.values()])
+        by_input = zip(*(np.split(each.weights[name], ends[:-1]) for each in members), strict=True)
+        rows = [
+            np.hstack(parts) if width == NUMBER else block_diag(*parts)
+            for width, parts in zip(layer.inputs.values(), by_input, strict=True)
+        ]
+        matrix, bias = np.vstack(rows), np.hstack([each.weights[f"{name}_bias"] for each in members])
+        if layer.output in OUTPUTS:
+            matrix, bias = (np.mean(np.split(each, len(members), -1), 0) for each in (matrix, bias))
         weights |= {name: matrix, f"{name}_bias": bias}
     return replace(members[0], weights=weights)

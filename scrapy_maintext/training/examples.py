@@ -14,14 +14,17 @@ from tldextract import TLDExtract
 from ..algorithms.learned.graph import Graph, graph_of
 from ..algorithms.learned.measures import Floats
 from ..errors import MainTextError
-from ..labels.alignment import align
+from ..labels.alignment import MOSTLY, align
 from ..labels.labelled import LabelledPage
-from ..options import Options
+from ..options import KINDS, Options
 from ..page.domains import domain_of
 from ..page.page import Mask
 from ..page.read import read_page
 
 _LEAST_COVERAGE = 0.6  # Below this, the label is not of this page.
+_PROSE, _NO_PROSE = 0.5, 0.05
+_SHORTEST_LOST_RUN = 4  # Paragraphs.
+_TRUST_IN_PEER, _TRUST_IN_REST = np.float32(0.3), np.float32(0.03)  # Against 1 for a block that a snippet is in.
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Example:
     graph: Graph
     target: Floats
     size: Floats  # Each block's tokens; 0 for a block that teaches nothing.
+    kind: int | None  # An index of KINDS.
     is_partial: bool  # Only a few blocks are labelled.
     is_composed: bool
 
@@ -39,32 +43,36 @@ def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None
         page = read_page(label.html, label.url, Options())
     except MainTextError:
         return None
+    if not page.blocks:
+        return None
     aligned = align([block.text for block in page.blocks], label)
-    if not page.blocks or aligned.coverage < _LEAST_COVERAGE:
+    is_found = aligned.coverage >= _LEAST_COVERAGE
+    if not is_found and label.kind is None:
         return None
     # Sets of labels disagree on headlines and captions, and their role settles them anyway.
-    size = aligned.size.copy()
+    size = aligned.size * np.float32(is_found)
     size[list(page.set_apart)] = 0
     graph, target = graph_of(page), aligned.share
-    if label.text is None:
+    if label.text is None and size.any():
         target, size = _spread_to_peers(graph, target, size)
     elif not is_composed:  # They also disagree on embedded posts, which a body keeps.
         for _, name, start, end in page.boxes:
             if name.startswith("blockquote twitter"):
-                size[start:end] *= target[start:end] > 0.5
+                size[start:end] *= target[start:end] > MOSTLY
         size[_cut_short(graph, target, size)] = 0
-    return Example(owner_of(label.url), graph, target, size, label.text is None, is_composed)
+    kind = None if label.kind is None else KINDS.index(label.kind)
+    return Example(owner_of(label.url), graph, target, size, kind, label.text is None, is_composed)
 
 
 def _cut_short(graph: Graph, target: Floats, size: Floats) -> Mask:
     """Where a label stops early, a long run of paragraphs like its own goes on. They teach nothing."""
-    parent, is_body = graph.above[:, 0], target > 0.5
+    parent, is_body = graph.above[:, 0], target > MOSTLY
     rest = np.zeros(len(size), bool)
-    if is_body.sum() >= 2:
+    if is_body.sum() > 1:
         last = np.flatnonzero(is_body)[np.argmax((graph.prose * np.arange(len(size)))[is_body])]
-        rest = (parent == parent[last]) & (graph.peers == graph.peers[last]) & ~is_body & (graph.prose > 0.5)
+        rest = (parent == parent[last]) & (graph.peers == graph.peers[last]) & ~is_body & (graph.prose > _PROSE)
         rest[:last] = False
-    return rest if rest.sum() >= 4 else np.zeros_like(rest)
+    return rest if rest.sum() >= _SHORTEST_LOST_RUN else np.zeros_like(rest)
 
 
 def _spread_to_peers(graph: Graph, target: Floats, size: Floats) -> tuple[Floats, Floats]:
@@ -73,9 +81,9 @@ def _spread_to_peers(graph: Graph, target: Floats, size: Floats) -> tuple[Floats
     at = np.flatnonzero(target * size)
     position = np.arange(len(size))
     between = (at.min(initial=len(size)) < position) & (position < at.max(initial=0))
-    body = (size == 0) & wanted & ~unwanted & between & (graph.prose > 0.5)
-    rest = (size == 0) & ~wanted & (unwanted | (~between & (graph.prose < 0.05)))
-    return target + body, size + np.float32(0.3) * body + np.float32(0.03) * rest
+    body = (size == 0) & wanted & ~unwanted & between & (graph.prose > _PROSE)
+    rest = (size == 0) & ~wanted & (unwanted | (~between & (graph.prose < _NO_PROSE)))
+    return target + body, size + _TRUST_IN_PEER * body + _TRUST_IN_REST * rest
 
 
 def owner_of(url: str) -> str:

@@ -7,10 +7,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..algorithms.learned.measures import Floats
-from ..algorithms.learned.network import LAYERS, Tensor
+from ..algorithms.learned.network import Tensor
+from ..algorithms.learned.shape import EMBEDDINGS, LAYERS, OUTPUTS
 
-_EMBEDDINGS = "labels", "words"
 _DECAY, _EMBEDDING_DECAY = 0.05, 1.0
+_MOMENTUM, _SQUARE_MOMENTUM, _EPSILON = 0.9, 0.995, 1e-4
+_MUON_SCALE = 0.2  # Gives its steps the size of Adam's.
+_NEWTON_SCHULZ, _NEWTON_SCHULZ_STEPS = (3.4445, -4.775, 2.0315), 5
 
 
 class Optimiser:
@@ -25,7 +28,7 @@ class Optimiser:
         }
         self._mean, self._square = np.zeros_like(self.values), np.zeros_like(self.values)
         self._decay = np.full_like(self.values, _DECAY)
-        for name in _EMBEDDINGS:
+        for name in EMBEDDINGS:
             self.named(self._decay)[name][:] = _EMBEDDING_DECAY
         self._steps = 0
 
@@ -34,24 +37,25 @@ class Optimiser:
         return {name: flat[place].reshape(shape) for name, (place, shape) in self._places.items()}
 
     def step(self, gradient: Floats, rate: float) -> None:
-        for name in _EMBEDDINGS:
+        for name in EMBEDDINGS:
             self.named(gradient)[name][0] = 0  # Unknown words mean nothing.
         gradient /= max(1.0, float(np.linalg.norm(gradient)))
         self._steps += 1
-        self._mean += 0.1 * (gradient - self._mean)
-        self._square += 0.005 * (gradient * gradient - self._square)
-        update = (1 - 0.995**self._steps) ** 0.5 * self._mean / (np.sqrt(self._square) + 1e-4)
-        momentum = self.named(0.9 * self._mean + 0.1 * gradient)
+        self._mean += (1 - _MOMENTUM) * (gradient - self._mean)
+        self._square += (1 - _SQUARE_MOMENTUM) * (gradient * gradient - self._square)
+        update = (1 - _SQUARE_MOMENTUM**self._steps) ** 0.5 * self._mean / (np.sqrt(self._square) + _EPSILON)
+        momentum = self.named(_MOMENTUM * self._mean + (1 - _MOMENTUM) * gradient)
         for name, matrix in self.named(update).items():
-            if name in LAYERS and matrix.shape[1] > 1:
-                matrix[:] = 0.2 * max(matrix.shape) ** 0.5 * _orthogonal(momentum[name])
+            if name in LAYERS and LAYERS[name].output not in OUTPUTS:
+                matrix[:] = _MUON_SCALE * max(matrix.shape) ** 0.5 * _orthogonal(momentum[name])
         self.values -= rate * (self._decay * self.values + update)
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
     """*matrix* with all its singular values near 1, by Newton-Schulz steps."""
     matrix = matrix / (np.linalg.norm(matrix) + np.float32(1e-9))
-    for _ in range(5):
+    linear, cubic, quintic = _NEWTON_SCHULZ
+    for _ in range(_NEWTON_SCHULZ_STEPS):
         gram = matrix.T @ matrix
-        matrix = 3.4445 * matrix + matrix @ (2.0315 * gram @ gram - 4.775 * gram)
+        matrix = linear * matrix + matrix @ (quintic * gram @ gram + cubic * gram)
     return matrix

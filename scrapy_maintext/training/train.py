@@ -12,23 +12,26 @@ from typing import TypeAlias
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..algorithms.learned import evidence, probabilities
-from ..algorithms.learned.measures import Floats
-from ..algorithms.learned.model import Model, load_model
+from ..algorithms.learned import probabilities
+from ..algorithms.learned.evidence import evidence_for
+from ..algorithms.learned.files import load_model, save_model
+from ..algorithms.learned.model import Model
 from ..article import extract
 from ..errors import MainTextError
 from ..labels.labelled import LabelledPage
-from .calibration import calibrate
+from .calibration import Trial, calibrate
 from .composed import compose
 from .ensemble import side_by_side
 from .examples import Example, example_of, fold_of, owner_of
 from .fit import fit
+from .kinds import with_kind_words
 from .vocabulary import extended_model, new_model
 
 # Given a title and a number of steps, it yields a function to call after each.
 Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
-_COMPOSED_PER_PAGE = 4
+_COMPOSED_PER_PAGE = 3
+_SITES_PER_FOLD = 5
 _LEAST_TO_CALIBRATE = 300
 # Two short trainings carry over to other kinds of site better than a long one.
 _MEMBERS, _EPOCHS, _ADAPTING_EPOCHS = 2, 10, 20
@@ -59,25 +62,25 @@ def train(pages: Sequence[LabelledPage], plan: Plan, progress: Progress) -> Trai
         composed = list(_composed(pages, fold_by_site, plan))
         examples = real + _examples(composed, progress, is_composed=True)
         scores: dict[int, float] = {}
-        trials: list[tuple[Floats, float]] = []
+        trials: list[Trial] = []
         for fold in range(plan.folds):
             held_out = {at: page for at, page in enumerate(pages) if fold_by_site[owner_of(page.url)] == fold}
             if not held_out or all(fold_by_site[each.site] == fold for each in real):
                 continue
             others = [each for each in examples if fold_by_site[each.site] != fold]
             path = (plan.keep_folds or Path(scratch_folder)) / f"fold-{fold}-of-{plan.folds}.npz"
-            _fitted(others, plan, progress, f"Fold {fold + 1} of {plan.folds}").save(path)
+            save_model(_fitted(others, plan, progress, f"Fold {fold + 1} of {plan.folds}"), path)
             load_model.cache_clear()
-            scores |= {at: _try(page, path, trials) for at, page in held_out.items()}
+            scores |= {at: _try(page, path, trials) for at, page in held_out.items() if page.has_body}
             # Labelled sets have few pages with nothing to read, and confidence must know those.
             for page in composed:
-                if not page.text and fold_by_site[owner_of(page.url)] == fold:
+                if page.text == "" and fold_by_site[owner_of(page.url)] == fold:
                     _try(page, path, trials)
         model = _fitted(examples, plan, progress, "Training on every page")
         if len(scores) >= _LEAST_TO_CALIBRATE:
             model = replace(model, calibration=calibrate(trials))
             for path in plan.keep_folds.glob(f"fold-*-of-{plan.folds}.npz") if plan.keep_folds else ():
-                replace(load_model(str(path)), calibration=model.calibration).save(path)
+                save_model(replace(load_model(str(path)), calibration=model.calibration), path)
     return Trained(model, len(pages) - len(real), scores)
 
 
@@ -95,7 +98,7 @@ def _examples(pages: Sequence[LabelledPage], progress: Progress, is_composed: bo
 
 def _folds(sites: set[str], count: int) -> dict[str, int]:
     """Many sites go by their hash, so that a benchmark can find a site's fold. That could put a few all in one."""
-    is_few = len(sites) < 5 * count
+    is_few = len(sites) < _SITES_PER_FOLD * count
     return {site: rank % count if is_few else fold_of(site, count) for rank, site in enumerate(sorted(sites))}
 
 
@@ -111,19 +114,21 @@ def _fitted(examples: Sequence[Example], plan: Plan, progress: Progress, title: 
     random, real = np.random.default_rng(plan.seed), [each for each in examples if not each.is_composed]
     epochs, count = plan.epochs or (_EPOCHS if plan.scratch else _ADAPTING_EPOCHS), _MEMBERS if plan.scratch else 1
     with progress(title, epochs * count) as advance:
-        if not plan.scratch:
-            return fit(extended_model(load_model(None), real), examples, epochs, _ADAPTING_RATE, random, advance)
-        return side_by_side(
-            [fit(new_model(real, random), examples, epochs, _RATE, random, advance) for _ in range(count)]
-        )
+        if plan.scratch:
+            members = [fit(new_model(real, random), examples, epochs, _RATE, random, advance) for _ in range(count)]
+            model = side_by_side(members)
+        else:
+            model = fit(extended_model(load_model(None), real), examples, epochs, _ADAPTING_RATE, random, advance)
+    return with_kind_words(model, real)
 
 
-def _try(page: LabelledPage, model: Path, trials: list[tuple[Floats, float]]) -> float:
+def _try(page: LabelledPage, model: Path, trials: list[Trial]) -> float:
     try:
         article = extract(page.html, page.url, model=str(model))
     except MainTextError:
         return 0.0
-    score = page.f1(article.text)
-    if page.text is not None and article.text and not article.page.is_embedded:
-        trials.append((evidence(article.page, probabilities(article.page, str(model)), article.body), score))
-    return score
+    f1, recall = page.scores(article.text)
+    if article.text and not article.page.is_embedded:
+        evidence = evidence_for(article.page, probabilities(article.page, str(model)), article.body)
+        trials.append(Trial(evidence, f1, recall))
+    return f1

@@ -8,9 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..algorithms.learned import EVIDENCE
 from ..algorithms.learned.model import Model
-from ..algorithms.learned.network import EMBEDDING, LAYERS
+from ..algorithms.learned.shape import LAYERS, WIDTHS
 from ..algorithms.learned.tokens import BUCKETS
 from ..algorithms.learned.tree import Indexes
 from .examples import Example
@@ -19,6 +18,8 @@ from .examples import Example
 _SITES_FOR_LABEL, _SITES_FOR_WORD = 15, 40
 _PAGES_FOR_OWN_LABEL = 3
 _MOST_WORDS = 20_000
+_EMBEDDING_SPREAD = 0.03
+_UNCALIBRATED = {"F1 odds": (1.0, 0.0), "recall odds": (0.0, 1.0)}  # What the network itself expects.
 
 
 def new_model(examples: Sequence[Example], random: np.random.Generator) -> Model:
@@ -29,14 +30,13 @@ def new_model(examples: Sequence[Example], random: np.random.Generator) -> Model
     words = _common(([graph.words for graph in graphs] for graphs in sites.values()), _SITES_FOR_WORD)
     weights = {}
     for name, buckets in ("labels", labels), ("words", words):
-        weights[name] = random.normal(0, 0.03, (len(buckets) + 1, EMBEDDING)).astype(np.float32)
+        weights[name] = random.normal(0, _EMBEDDING_SPREAD, (len(buckets) + 1, WIDTHS["embedding"])).astype(np.float32)
         weights[name][0] = 0
-    for name, (measures, learned, beliefs, outputs) in LAYERS.items():
-        inputs = measures + sum(learned) + beliefs
+    for name, layer in LAYERS.items():
+        inputs, outputs = sum(WIDTHS[each] for each in layer.inputs.values()), WIDTHS[layer.output]
         weights[name] = random.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32)
         weights[f"{name}_bias"] = np.zeros(outputs, np.float32)
-    # Until it is calibrated, confidence is the F1 that the network itself expects.
-    return Model(weights, labels, words, np.eye(EVIDENCE, dtype=np.float32)[1])
+    return Model(weights, labels, words, _UNCALIBRATED)
 
 
 def extended_model(model: Model, examples: Sequence[Example]) -> Model:

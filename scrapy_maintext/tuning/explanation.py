@@ -59,7 +59,7 @@ def plot(article: Article) -> str:
 
     line, right = _y(verdict.threshold), _WIDTH - _RIGHT
     ticks = "".join(f'<text x="{_LEFT - 6}" y="{_y(tick) + 4}" text-anchor="end">{tick}</text>' for tick in (0, 0.5, 1))
-    name = "select" if article.page.selected else article.options.algorithm
+    name = "select" if article.page.is_selected else article.options.algorithm
     return f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}"
 font-family="sans-serif" font-size="12" fill="#4b5563">
 <rect width="{_WIDTH}" height="{_HEIGHT}" fill="#fff"/>{"".join(shapes)}{ticks}

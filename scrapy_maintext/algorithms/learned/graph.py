@@ -17,8 +17,6 @@ from .measures import OPENING, Floats, Measures, first_equal
 from .tokens import BUCKETS, Strings, bucket
 from .tree import Indexes, Tree
 
-BLOCK_MEASURES = 34
-CONTAINER_MEASURES = 8
 _WORDS = 10  # How many words of a block or label are read.
 _LONGEST_LABEL, _LONGEST_TOPIC = 150, 300
 _TOPIC_SHIFT = 5  # Coarser buckets, whose table is quicker to clear.
@@ -58,6 +56,7 @@ class Graph:
     container_roots: Indexes = _index_of("container_measures")
     beside: Indexes = _index_of("measures")  # Two blocks before, two after, and the last heading.
     headline: Indexes = _index_of("measures")
+    roots: Indexes = _index_of("container_measures")  # One for each page.
 
 
 def graph_of(page: Page) -> Graph:
@@ -90,8 +89,8 @@ def graph_of(page: Page) -> Graph:
     beside = np.minimum(np.maximum(position[:, None] + _BESIDE, 0), size - 1)
     beside[:, -1] = np.maximum.accumulate(position * measures.is_heading)
     return Graph(
-        measures=measures.of_blocks()[1],
-        container_measures=measures.of_containers()[1],
+        measures=measures.of_blocks(),
+        container_measures=measures.of_containers(),
         weight=measures.weight.astype(np.float32),
         prose=measures.prose.astype(np.float32),
         words=np.concatenate((words, _end_characters(texts))),
@@ -104,6 +103,7 @@ def graph_of(page: Page) -> Graph:
         ends=tree.ends,
         above=tree.above,
         container_roots=np.full(len(tree.starts), len(tree.starts) - 1),
+        roots=np.array([len(tree.starts) - 1]),
         beside=beside,
         headline=np.full(size, max(headline, 0)),
     )

@@ -1,28 +1,32 @@
-"""A trained model, and its file: NumPy arrays in a zip, with a format version and no pickle."""
+"""A trained model: its weights, and what it says of a page."""
 
 from __future__ import annotations
 
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ...errors import OptionError
+from ...options import KINDS
 from .graph import Graph
 from .measures import Floats
-from .network import LAYERS, Arithmetic, forward, sigmoid
+from .network import Arithmetic, forward, kind_logits, sigmoid
+from .shape import KIND_LAYERS
+from .telling_words import telling_words
 from .tokens import BUCKETS
 from .tree import Indexes
 
-FORMAT_VERSION = 1
-SHIPPED = Path(__file__).with_name("default.npz")
+_TRUST_IN_WORDS = 1.5  # Against 1 for the network.
+
+
+class Prediction(NamedTuple):
+    belief: Floats  # For each block, the probability that it is body.
+    summary: Floats  # Of the page, from which its kind is told.
+    graph: Graph
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,13 @@ class Model:
     weights: dict[str, Floats]
     label_buckets: Indexes  # The words that have an embedding. Row 0 stands for all others.
     word_buckets: Indexes
-    calibration: Floats  # Turns the evidence for a body into a confidence.
+    calibration: dict[str, tuple[float, float]]  # For each piece of evidence, its weight for F1 and for wholeness.
+    kind_buckets: Indexes = field(default_factory=lambda: np.zeros(0, np.int32))  # The telling words, in order.
+    kind_words: Floats = field(default_factory=lambda: np.zeros((0, len(KINDS)), np.float32))
+
+    @property
+    def knows_kinds(self) -> bool:
+        return KIND_LAYERS.keys() <= self.weights.keys()
 
     @cached_property
     def _rows(self) -> list[np.ndarray]:
@@ -45,49 +55,22 @@ class Model:
         labels, words = self._rows
         return replace(graph, label_words=labels.take(graph.label_words), words=words.take(graph.words))
 
-    def predict(self, graph: Graph) -> Floats:
-        """For each block, the probability that it is body."""
+    def predict(self, graph: Graph) -> Prediction:
         with _one_thread():
-            return sigmoid(forward(self.weights, self.encode(graph), Arithmetic())[-1])
+            rounds, summary = forward(self.weights, self.encode(graph), Arithmetic())
+        return Prediction(sigmoid(rounds[-1]), summary, graph)
 
-    def save(self, path: Path) -> None:
-        arrays = {name: values.astype(np.float16) for name, values in self.weights.items()}
-        draft = path.with_name(f"{path.name}.part")
-        with draft.open("wb") as file:
-            np.savez_compressed(
-                file,
-                allow_pickle=False,
-                version=FORMAT_VERSION,
-                label_buckets=self.label_buckets.astype(np.int32),
-                word_buckets=self.word_buckets.astype(np.int32),
-                calibration=self.calibration,
-                **arrays,
+    def kinds(self, prediction: Prediction) -> Floats:
+        """For each of KINDS, the probability that the page is of it."""
+        logits = kind_logits(self.weights, prediction.summary, Arithmetic())[0]
+        if len(self.kind_buckets):
+            words, weights = telling_words(prediction.graph)
+            rows = self.kind_buckets.searchsorted(words).clip(max=len(self.kind_buckets) - 1)
+            logits += _TRUST_IN_WORDS * (weights * (self.kind_buckets[rows] == words)).dot(
+                self.kind_words.take(rows, 0)
             )
-        draft.replace(path)
-
-
-@lru_cache(maxsize=32)
-def load_model(path: str | None = None) -> Model:
-    try:
-        with open(path or SHIPPED, "rb") as file, np.load(file, allow_pickle=False) as stored:
-            if (version := int(stored["version"])) != FORMAT_VERSION:
-                raise OptionError(f"it has format version {version}; this release reads {FORMAT_VERSION}")
-            names = ["labels", "words", *LAYERS, *(f"{name}_bias" for name in LAYERS)]
-            weights = {name: stored[name].astype(np.float32) for name in names}
-            return Model(weights, stored["label_buckets"], stored["word_buckets"], stored["calibration"])
-    except (OSError, OptionError) as error:
-        raise OptionError(f"cannot load the model {path}: {getattr(error, 'strerror', error)}") from None
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        EOFError,
-        NotImplementedError,
-        RuntimeError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ):
-        raise OptionError(f"cannot load the model {path}: it is not a file from 'scrapy maintext train'") from None
+        odds = np.exp(logits - logits.max())
+        return np.asarray(odds / odds.sum())
 
 
 @contextmanager

@@ -6,51 +6,21 @@ neighbours. The next round also knows where the last one believed the body to be
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from .beliefs import BLOCK_BELIEFS, CONTAINER_BELIEFS, Beliefs
-from .graph import BLOCK_MEASURES, CONTAINER_MEASURES, Graph
+from .beliefs import Beliefs
+from .graph import Graph
 from .measures import Floats
+from .shape import ROUNDS
 from .tree import Indexes
 
 Tensor: TypeAlias = Any  # A NumPy array or, in training, one that records its gradient.
 
-# A third round or wider layers gained nothing on unseen sites; one round lost 0.01 of F1.
-ROUNDS = 2
-EMBEDDING, BLOCK, CONTAINER, MESSAGE = 16, 32, 24, 12
-_NEIGHBOURS = 9  # The containers above a block, and the blocks beside it.
 _ANCESTOR_SHARE = np.float32(0.3)  # Of each container's state, in the sum over all those around a block.
 _ROWS_AT_ONCE = 1_024
-
-
-class Layer(NamedTuple):
-    """The widths of a layer's inputs, in the order in which they are joined, and of its output."""
-
-    measures: int
-    learned: tuple[int, ...]
-    beliefs: int
-    output: int
-
-
-# The widths that one network is trained at. A model is several such side by side, and so wider.
-LAYERS = {
-    "block": Layer(BLOCK_MEASURES, (EMBEDDING,) * 3, 0, BLOCK),
-    "container": Layer(CONTAINER_MEASURES, (EMBEDDING,), 0, CONTAINER),
-    **{
-        f"{name}{turn}": layer
-        for turn in range(ROUNDS)
-        for name, layer in {
-            "message": Layer(0, (BLOCK,), 0, MESSAGE),
-            "container": Layer(0, (CONTAINER, MESSAGE), CONTAINER_BELIEFS, CONTAINER),
-            "answer": Layer(0, (CONTAINER,), 0, MESSAGE),
-            "block": Layer(0, (BLOCK, CONTAINER, *(MESSAGE,) * _NEIGHBOURS), BLOCK_BELIEFS, BLOCK),
-            "logit": Layer(0, (BLOCK,), 0, 1),
-        }.items()
-    },
-}
 
 
 class Arithmetic:
@@ -93,24 +63,32 @@ class Arithmetic:
         rows.cumsum(0, out=sums[1:])
         return sums
 
+    def means(self, rows: Tensor, weights: Floats, starts: Indexes, ends: Indexes) -> Tensor:
+        """The weighted mean of the rows in each of a few ranges."""
+        shares = np.zeros((len(starts), len(weights)), np.float32)
+        for share, start, end in zip(shares, starts, ends, strict=True):
+            share[start:end] = weights[start:end] / (weights[start:end].sum() + 1)
+        return self.affine(shares, rows, 0)
+
     def constant(self, values: Tensor) -> Floats:
         return np.asarray(values)
 
 
-def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> list[Tensor]:
-    """Return each round's logits. The words in *graph* are rows of the embeddings."""
+def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> tuple[list[Tensor], Tensor]:
+    """Return each round's logits, and a summary of each page. The words in *graph* are rows of the embeddings."""
 
     def layer(name: str, *inputs: Tensor) -> Tensor:
-        joined = do.join(list(inputs)) if len(inputs) > 1 else inputs[0]
-        return do.affine(joined, weights[name], weights[f"{name}_bias"])
+        return _layer(weights, name, inputs, do)
 
     def first_layer(measures: Floats, own: Indexes, inline: Indexes, words: Indexes) -> Tensor:
         embedded = do.bag(labels, own.T), do.bag(labels, inline.T), do.bag(weights["words"], words.T)
         return do.activate(layer("block", measures, *embedded))
 
-    def next_layer(blocks: Tensor, passed: Indexes, above: Indexes, beside: Indexes, of_blocks: Floats) -> Tensor:
+    def next_layer(
+        blocks: Tensor, passed: Indexes, above: Indexes, beside: Indexes, peers: Indexes, of_blocks: Floats
+    ) -> Tensor:
         gathered = do.take(enclosing, passed), do.gather(answers, above), do.gather(messages, beside)
-        return blocks + do.activate(layer(f"block{turn}", blocks, *gathered, of_blocks))
+        return blocks + do.activate(layer(f"block{turn}", blocks, *gathered, do.take(of_peers, peers), of_blocks))
 
     labels = do.bag(weights["labels"], graph.label_words)
     blocks = do.by_rows(first_layer, graph.measures, graph.labels.T, graph.inline_labels.T, graph.words.T)
@@ -126,19 +104,43 @@ def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> list
     passed = edges[order].searchsorted(np.arange(len(weight)), "right")
     crossed, sign = order % len(starts), np.where(order < len(starts), _ANCESTOR_SHARE, -_ANCESTOR_SHARE)[:, None]
 
+    # So are sums over peers, once they stand together.
+    by_peers = graph.peers.argsort(kind="stable")
+    peer_counts = np.bincount(graph.peers)
+    peer_group = ((peer_counts > 0).cumsum() - 1)[graph.peers]
+    peer_bounds = np.append(0, peer_counts[peer_counts > 0].cumsum())
+    peer_weight = np.bincount(peer_group, weight[:, 0]).astype(np.float32)[:, None]
+
     beliefs, belief, logits = Beliefs(graph), graph.prose, []
     for turn in range(ROUNDS):
         of_blocks, of_containers = beliefs.measure(belief)
         messages = do.activate(layer(f"message{turn}", blocks))
-        sums = do.running_sum(messages * weight)
-        heard = (do.take(sums, ends) - do.take(sums, starts)) / container_weight
+        weighed = messages * weight
+        heard = _sums_between(weighed, starts, ends, do) / container_weight
+        of_peers = _sums_between(do.take(weighed, by_peers), peer_bounds[:-1], peer_bounds[1:], do) / peer_weight
         containers = containers + do.activate(layer(f"container{turn}", containers, heard, of_containers))
         enclosing = do.running_sum(do.take(containers, crossed) * sign)
         answers = layer(f"answer{turn}", containers)
-        blocks = do.by_rows(next_layer, blocks, passed, graph.above, graph.beside, of_blocks)
+        blocks = do.by_rows(next_layer, blocks, passed, graph.above, graph.beside, peer_group, of_blocks)
         logits.append(layer(f"logit{turn}", blocks).reshape(-1))
         belief = sigmoid(do.constant(logits[-1]))
-    return logits
+    pages = starts[graph.roots], ends[graph.roots]
+    means = [do.means(blocks, each, *pages) for each in (belief * weight[:, 0], weight[:, 0])]
+    return logits, do.join([do.take(containers, graph.roots), *means])
+
+
+def kind_logits(weights: Mapping[str, Tensor], summaries: Tensor, do: Arithmetic) -> Tensor:
+    return _layer(weights, "kind", [do.activate(_layer(weights, "page", [summaries], do))], do)
+
+
+def _layer(weights: Mapping[str, Tensor], name: str, inputs: Sequence[Tensor], do: Arithmetic) -> Tensor:
+    joined = do.join(list(inputs)) if len(inputs) > 1 else inputs[0]
+    return do.affine(joined, weights[name], weights[f"{name}_bias"])
+
+
+def _sums_between(rows: Tensor, starts: Indexes, ends: Indexes, do: Arithmetic) -> Tensor:
+    sums = do.running_sum(rows)
+    return do.take(sums, ends) - do.take(sums, starts)
 
 
 def sigmoid(logits: Floats) -> Floats:

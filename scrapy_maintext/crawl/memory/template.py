@@ -67,7 +67,7 @@ def recall(article: Article, template: Template) -> tuple[Article, Sighting]:
         {names[at]: int(page.lengths[at]) for at in article.body.nonzero()[0].tolist()},
         {place: body[place] / length for place, length in text.items() if length >= _SHORT},
     )
-    if page.selected or not names:  # With a selector, the user has said what the body is.
+    if page.is_selected or not names:  # With a selector, the user has said what the body is.
         return article, sighting
     verdict = _weighed_by_place(article, [template.places.get(place, (0, 0)) for place in places])
     verdict = replace(verdict, scores=verdict.scores * ~is_template, kept=verdict.kept & ~is_template)

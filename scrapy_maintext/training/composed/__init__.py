@@ -7,12 +7,35 @@ of some kind, and clutter. Its label is known, because the composer notes what i
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
 from ...labels.labelled import LabelledPage
-from . import bodies, clutter, frames
+from . import bodies, clutter, frames, indexes
 from .writer import Writer, paragraphs_of
+
+_LEAST_PARAGRAPHS, _PAGES_FOR_WORDS = 4, 4
+_SCRIPT_BITS = 10  # Code points that differ only in these are taken to be of one script.
+_RARE_SCRIPT_POWER = 0.6  # Rare scripts get more than their share.
+
+Body = Callable[[Writer], str]
+# How often each body is composed, and the kind of page that it makes.
+_BODIES: dict[Body, tuple[float, str | None]] = {
+    bodies.article: (9, "article"),
+    bodies.brief: (4, "article"),
+    bodies.linked_note: (1, "article"),
+    bodies.long_read: (0.5, "article"),
+    bodies.live_blog: (1, "article"),
+    bodies.round_up: (1, "article"),
+    bodies.recipe: (1, "article"),
+    bodies.verse: (0.6, "article"),
+    bodies.manual: (4, "documentation"),
+    bodies.thread: (4, "forum"),
+    bodies.questions: (1, None),
+    bodies.snippet: (0.7, None),
+    bodies.one_table: (1, None),
+    bodies.log: (0.3, None),
+}
 
 
 def compose(pages: Sequence[LabelledPage], count: int, seed: int) -> Iterator[LabelledPage]:
@@ -20,66 +43,91 @@ def compose(pages: Sequence[LabelledPage], count: int, seed: int) -> Iterator[La
     random = Random(seed)
     by_script: dict[int, list[LabelledPage]] = defaultdict(list)
     for page in pages:
-        if len(paragraphs := paragraphs_of(page)) >= 4:
+        if len(paragraphs := paragraphs_of(page)) >= _LEAST_PARAGRAPHS:
             by_script[_script(paragraphs[0])].append(page)
     groups = [group for group in by_script.values() if len(group) > 1]
+    real = frames.RealParts()
     for _ in range(count if groups else 0):
-        # Rare scripts get more than their share.
-        source, *others = random.sample(
-            group := random.choices(groups, [len(each) ** 0.6 for each in groups])[0], min(4, len(group))
-        )
-        writer = Writer(random, paragraphs_of(source), [text for other in others for text in paragraphs_of(other)])
-        html = _in_real_frame(writer, source) if writer.chance(0.35) else None
-        yield LabelledPage(source.url, html or _in_invented_frame(writer), "\n".join(writer.body))
+        group = random.choices(groups, [len(each) ** _RARE_SCRIPT_POWER for each in groups])[0]
+        source, *others = random.sample(group, min(_PAGES_FOR_WORDS, len(group)))
+        w = Writer(random, paragraphs_of(source), [text for other in others for text in paragraphs_of(other)])
+        composed = None
+        if w.chance(0.15):
+            composed = _transplanted(source, others, real)
+        elif w.chance(0.35):
+            composed = _in_real_frame(w, source, real)
+        yield composed or _in_invented_frame(w, source.url)
 
 
 def _script(text: str) -> int:
-    return sorted(map(ord, text))[len(text) * 2 // 3] >> 10 if not text.isascii() else 0
+    return sorted(map(ord, text))[len(text) * 2 // 3] >> _SCRIPT_BITS
 
 
-def _in_real_frame(w: Writer, source: LabelledPage) -> str | None:
-    frame = frames.real_frame(source, following=w.pick(1, 1, 2, 4) * w.chance(0.25))
-    if frame is None:
+def _transplanted(source: LabelledPage, others: list[LabelledPage], real: frames.RealParts) -> LabelledPage | None:
+    """A real body in another site's frame."""
+    frame = next(filter(None, map(real.frame, others)), None)
+    body = frame and real.body(source)
+    return LabelledPage(source.url, frame.replace(frames.BODY, body), source.text) if frame and body else None
+
+
+def _in_real_frame(w: Writer, source: LabelledPage, real: frames.RealParts) -> LabelledPage | None:
+    frame = real.frame(source, following=w.pick(1, 1, 2, 4) if w.chance(0.25) else 0)
+    if frame is None or source.kind not in (None, "article"):
         return None
-    body = w.pick(bodies.article, bodies.article, bodies.brief)(w)
-    after = clutter.after_article(w) if w.chance(0.3) else ""
-    first, *rest = frame.replace(frames.BODY, body + after).split(frames.NEXT_BODY)
-    return first + "".join("".join(f"<p>{w.other(3)}</p>" for _ in w.times(3, 14)) + part for part in rest)
+    if w.chance(0.15) and frames.NEXT_BODY not in frame:  # So that no language has only articles.
+        html = frames.without_claims(frame).replace(frames.BODY, indexes.listing(w))
+        return LabelledPage(source.url, html, kind="listing")
+    body = w.pick(bodies.article, bodies.article, bodies.brief, bodies.brief, bodies.long_read)(w)
+    first, *rest = frame.replace(frames.BODY, body + w.maybe(0.3, clutter.after_article(w))).split(frames.NEXT_BODY)
+    html = first + "".join("".join(f"<p>{w.other(3)}</p>" for _ in w.times(3, 14)) + part for part in rest)
+    return LabelledPage(source.url, html, "\n".join(w.body), kind=source.kind)
 
 
-def _in_invented_frame(w: Writer) -> str:
+def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
     if w.chance(0.07):
         title, message = clutter.dead_end(w)
-        return frames.invented_frame(w, title, f"<h1>{title}</h1>" * w.chance(0.7) + message, "")
-    kinds = {
-        bodies.article: 9, bodies.brief: 4, bodies.manual: 5, bodies.thread: 3, bodies.live_blog: 1,
-        bodies.questions: 1, bodies.round_up: 1, bodies.one_table: 1, bodies.recipe: 1, bodies.verse: 0.6,
-        bodies.log: 0.5,
-    }  # fmt: skip
-    kind = w.random.choices(list(kinds), list(kinds.values()))[0]
-    is_story = kind not in (bodies.manual, bodies.thread)
+        html = frames.invented_frame(w, title, w.maybe(0.7, f"<h1>{title}</h1>") + message, "")
+        return LabelledPage(url, html, "", kind="other")
+    if w.chance(0.12):  # Sets of labels disagree on the body of these, so only their kind is learned.
+        title, (kind, index) = w.phrase(1, 3), w.pick(*indexes.OF_KIND)
+        html = frames.invented_frame(w, title, w.maybe(0.8, f"<h1>{title}</h1>") + index(w), "")
+        return LabelledPage(url, html, kind=kind)
+    body = w.random.choices(list(_BODIES), [share for share, _ in _BODIES.values()])[0]
     title = w.phrase(3, 10)
-    heading = w.wrap(w.pick("h1", "h1", "h1", "h1", "h2", "div"), "title|headline|entry-title||", title) * w.chance(
-        0.93
-    )
-    top = heading + clutter.byline(w) * (is_story and w.chance(0.5))
+    is_story = body not in (bodies.manual, bodies.thread)
+    content = _top(w, title, is_story) + _middle(w, body, is_story)
+    after = ""
+    if body is not bodies.thread:
+        content += w.maybe(0.35, clutter.after_article(w))
+        after += w.maybe(0.35, clutter.after_article(w))
+    if is_story and w.chance(0.12):
+        after += "".join(clutter.next_article(w) for _ in w.times(1, w.pick(1, 6)))
+    if w.chance(0.8):
+        content = w.wrap(w.pick("article", "article", "div", "section"), "post|article|entry|story||", content)
+    html = frames.invented_frame(w, title, content, after)
+    return LabelledPage(url, html, "\n".join(w.body), kind=_BODIES[body][1])
+
+
+def _top(w: Writer, title: str, is_story: bool) -> str:
+    tag = w.pick("h1", "h1", "h1", "h1", "h2", "div")
+    top = w.maybe(0.93, w.wrap(tag, "title|headline|entry-title||", title))
+    if is_story:
+        top += w.maybe(0.5, clutter.byline(w)) + w.maybe(0.06, clutter.author_box(w))
     if is_story and w.chance(0.3):
-        top += w.nest(
-            w.wrap(w.pick("p", "div"), "lead|intro|standfirst|summary|dek|opening|", w.say(w.sentences(2))),
-            "hero|head|col|",
-        )
+        lead = w.wrap(w.pick("p", "div"), "lead|intro|standfirst|summary|dek|opening|", w.say(w.sentences(2)))
+        top += w.nest(lead, "hero|head|col|")
     if w.chance(0.3):
         top = w.wrap("header", "entry-header|article-head|", top)
-    top += clutter.picture(w) * w.chance(0.25)
+    return top + w.maybe(0.25, clutter.picture(w))
+
+
+def _middle(w: Writer, body: Body, is_story: bool) -> str:
     names = "content|entry-content|article-body|story|post-content|text|body|prose|rich-text||"
-    body = w.nest(w.wrap("div", names, kind(w)), "row|container|inner|") if w.chance(0.75) else kind(w)
-    body += bodies.footnotes(w) if is_story and w.chance(0.1) else ""
-    if is_story and w.chance(0.06):
-        body += clutter.disclaimer(w)
-    inside, outside = (
-        clutter.after_article(w) if kind is not bodies.thread and w.chance(0.35) else "" for _ in range(2)
-    )
-    article = w.wrap(w.pick("article", "article", "div", "section"), "post|article|entry|story||", top + body + inside)
-    if is_story and w.chance(0.12):
-        outside += "".join(clutter.next_article(w) for _ in w.times(1, w.pick(1, 6)))
-    return frames.invented_frame(w, title, article if w.chance(0.8) else top + body + inside, outside)
+    markup = body(w)
+    has_notes = is_story and w.chance(0.15)
+    notes = w.pick(bodies.footnotes, bodies.references)(w) if has_notes else ""
+    if w.chance(0.5):
+        markup, notes = markup + notes, ""
+    if w.chance(0.75):
+        markup = w.nest(w.wrap("div", names, markup), "row|container|inner|")
+    return markup + notes + (w.maybe(0.06, clutter.disclaimer(w)) if is_story else "")

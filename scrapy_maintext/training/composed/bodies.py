@@ -54,18 +54,17 @@ def code(w: Writer) -> str:
         w.say(w.one_of("|  |const x = |$ |# ") + w.pick(_call(w), _call(w), w.phrase(1, 6) + w.one_of(":|,| {")))
         for _ in w.times(1, 6)
     )
-    toolbar = f"<button>{w.one_of('Copy|Copy code')}</button>" * w.chance(0.2)
+    toolbar = w.maybe(0.2, f"<button>{w.one_of('Copy|Copy code')}</button>")
     return w.nest(f"{toolbar}<pre>{lines}</pre>", "highlight|code-block|snippet|")
 
 
 def callout(w: Writer) -> str:
-    title = (
-        w.wrap("p", "title|admonition-title|", w.say(w.one_of("Note|Warning|Tip|Important|Caution")))
-        if w.chance(0.5)
-        else ""
-    )
+    title = ""
+    if w.chance(0.6):
+        label = w.say(w.one_of("Note|Warning|Tip|Important|Caution"))
+        title = w.wrap(w.pick("p", "p", "h3", "div"), "title|admonition-title|", label)
     names = w.one_of(
-        "admonition warning|callout|note|alert alert-info|notice|tip|callout is-warning|alert|infobox|hint"
+        "admonition warning|callout|note|alert alert-info|notice|tip|callout is-warning|alert|infobox|hint|caution"
     )
     text = w.say(w.sentences(2))
     tag, role = w.pick("div", "aside"), w.pick("", "", ' role="note"', ' role="alert"')
@@ -99,6 +98,74 @@ def footnotes(w: Writer) -> str:
     return f'<{tag} class="{names}"><ol>{notes}</ol></{tag}>'
 
 
+def references(w: Writer) -> str:
+    title = w.say(w.one_of("References|Sources|Notes|Bibliography|Works cited|Literatur"))
+    tag, is_linked = w.pick("div", "p", "li"), w.chance(0.4)
+
+    def entry(number: int) -> str:
+        mark = w.one_of("[{}]|{}.").format(number + 1)
+        if is_linked:
+            address = f"https://{w.phrase(1, 1).lower()}.example/{w.number()}"
+            w.say(f"{mark} {address}")
+            return f'<{tag}><a href="#ref{number}">{mark}</a> <a href="{address}">{address}</a></{tag}>'
+        work = w.say(
+            f"{w.phrase(2, 2).title()}. {w.phrase(3, 8)}. {w.phrase(1, 3)}. {1990 + w.number() % 35};{w.number()}."
+        )
+        return w.wrap(tag, "reference|citation|ref|", f"<a>{w.say(mark)}</a> {w.wrap(w.pick('div', 'span'), '', work)}")
+
+    entries = "".join(map(entry, w.times(1, 6)))
+    if is_linked and w.chance(0.6):
+        w.body.remove(title)
+        return f"<hr>{entries}"
+    return w.wrap("section", "references|bibliography|sources|", f"<h3>{title}</h3>{entries}")
+
+
+def formula(w: Writer) -> str:
+    letters = w.random.choices("abcnxyQP", k=4)
+    tex = w.say(w.pick(r"{} = \sum_{} {}_{}", r"\frac{{{}}}{{{}}} \le {}^{}", "{}({}) = {} + {}").format(*letters))
+    return w.pick(f'<div class="math">\\[{tex}\\]</div>', f'<math display="block" alttext="{tex}"></math>')
+
+
+def introduced_links(w: Writer) -> str:
+    opening = f"<p>{w.say(w.phrase(5, 12) + ':')}</p>"
+    items = "".join(f"<li>{w.link(w.say(w.phrase(1, 3)))}</li>" for _ in w.times(2, 6))
+    return f"{opening}<ul>{items}</ul>"
+
+
+def linked_note(w: Writer) -> str:
+    def sentence() -> str:
+        before, linked, after = w.phrase(1, 6), w.phrase(2, 6).lower(), w.phrase(1, 5).lower()
+        w.say(f"{before} {linked} {after}.")
+        return f"{before} {w.link(linked)} {after}."
+
+    return "".join(f"<p>{' '.join(sentence() for _ in w.times(1, 2))}</p>" for _ in w.times(2, 5))
+
+
+def snippet(w: Writer) -> str:
+    """A few short sentences around code."""
+    lines = (f"<p>{w.say(w.phrase(3, 9) + ':')}</p>{code(w)}" for _ in w.times(1, 2))
+    return "".join(lines) + f"<p>{w.say(w.phrase(4, 10) + '.')}</p>"
+
+
+def long_read(w: Writer) -> str:
+    is_sectioned = w.chance(0.4)
+
+    def section() -> str:
+        markup = heading(w) if w.chance(0.6) else ""
+        markup += "".join(f"<p>{w.say(w.mixed())}</p>" for _ in w.times(2, 12))
+        if w.chance(0.3):
+            markup += w.pick(bullets, quotation, callout, definitions, clutter.interruption)(w)
+        return w.wrap("section", "section|chunk|", w.wrap("div", "inner|text|", markup)) if is_sectioned else markup
+
+    return "".join(section() for _ in w.times(5, 16))
+
+
+_INSERTS = (
+    heading, heading, bullets, bullets, table, code, code, quotation, quotation, callout, formula, introduced_links,
+    definitions,
+)  # fmt: skip
+
+
 def article(w: Writer) -> str:
     style = w.pick("p", "p", "p", "p", "p", "div", "br", "split")
     if style == "br":
@@ -107,19 +174,17 @@ def article(w: Writer) -> str:
     parts = []
     for index in w.times(3, 11):
         if index and w.chance(0.22):
-            parts.append(
-                w.pick(heading, heading, bullets, bullets, table, code, code, quotation, quotation, callout)(w)
-            )
+            parts.append(w.pick(*_INSERTS)(w))
         elif index and w.chance(0.15):
             parts.append(clutter.interruption(w))
         text = w.wrap("div", "para|text|", w.say(w.sentences())) if style == "div" else paragraph(w)
         if style == "split":
             text = w.wrap("div", "block|section|chunk|", w.wrap("div", "text|rich-text|", text + paragraphs(w, 0, 2)))
-            text += clutter.advert(w) * w.chance(0.5)
+            text += w.maybe(0.5, clutter.advert(w))
         parts.append(text)
     if w.chance(0.2):
-        parts.append(w.pick(bullets, table, code, quotation)(w))
-    return "".join(parts) + clutter.related(w) * w.chance(0.15)
+        parts.append(w.pick(bullets, table, code, quotation, callout, formula)(w))
+    return "".join(parts) + w.maybe(0.15, clutter.related(w))
 
 
 def brief(w: Writer) -> str:
@@ -152,21 +217,29 @@ def manual(w: Writer) -> str:
 
 def thread(w: Writer) -> str:
     has_paragraphs, has_card, tag = w.chance(0.5), w.chance(0.7), w.pick("div", "div", "article", "li", "table")
+    # On some sites the opening post stands apart, and its replies look like comments.
+    opening = (
+        w.wrap("div", "question|selftext|op|body|", f"<p>{w.say(w.sentences(w.pick(1, 1, 4)))}</p>")
+        if w.chance(0.3)
+        else ""
+    )
     posts = []
     for _ in w.times(2, 10):
         user = w.wrap("div", "username|author|user|", w.link(w.phrase(1, 1)))
         facts = f"<div>Posts: {w.number()}</div><div>{w.one_of('Joined|Member since')} {clutter.day(w)}</div>"
-        card = w.wrap("div", "profile|user-info|post-meta|", user + facts * has_card)
+        card = w.wrap("div", "profile|user-info|post-meta|", user + (facts if has_card else ""))
         text = (
             paragraphs(w, 1, 2) if has_paragraphs else w.say(w.sentences(2) if w.chance(0.8) else w.phrase(2, 7) + ".")
         )
         actions = w.wrap(
             "div", "actions|buttons|controls|", w.link("Reply") + " " + w.link(w.one_of("Quote|Report|Share"))
         )
-        message = w.wrap("div", "content|message|post-text|comment-body|answer-body|", text) + actions * has_card
+        message = w.wrap("div", "content|message|post-text|comment-body|answer-body|", text) + (
+            actions if has_card else ""
+        )
         inner = f"<tr><td>{card}</td><td>{message}</td></tr>" if tag == "table" else card + message
         posts.append(w.wrap(tag, "post|message|reply|answer|forum-post|", inner))
-    return w.wrap("ol" if tag == "li" else "div", "thread|topic|posts|answers|", "".join(posts))
+    return opening + w.wrap("ol" if tag == "li" else "div", "thread|topic|posts|answers|", "".join(posts))
 
 
 def live_blog(w: Writer) -> str:
@@ -207,7 +280,7 @@ def one_table(w: Writer) -> str:
 
 
 def recipe(w: Writer) -> str:
-    opening, box = paragraphs(w, 1, 3), '<input type="checkbox">' * w.chance(0.5)
+    opening, box = paragraphs(w, 1, 3), w.maybe(0.5, '<input type="checkbox">')
     title = heading(w, 3)
     amounts = "".join(
         f"<li>{box}<span>{w.say(f'{w.number()} {w.phrase(1, 3).lower()}')}</span></li>" for _ in w.times(4, 9)
@@ -219,7 +292,7 @@ def recipe(w: Writer) -> str:
 
 
 def verse(w: Writer) -> str:
-    opening, refrain = paragraphs(w, 0, 1), [w.phrase(4, 8) + "."] * w.chance(0.5)
+    opening, refrain = paragraphs(w, 0, 1), [w.phrase(4, 8) + "."] if w.chance(0.5) else []
     stanzas = ([w.phrase(3, 8) + w.one_of(",||;") for _ in w.times(2, 4)] + refrain for _ in w.times(2, 6))
     return opening + "".join(w.wrap("p", "verse|stanza|", "<br>".join(map(w.say, lines))) for lines in stanzas)
 

@@ -69,7 +69,7 @@ def byline(w: Writer) -> str:
 
 
 def picture(w: Writer) -> str:
-    return f'<figure><img src="/a.jpg">{f"<figcaption>{w.other(1)}</figcaption>" * w.chance(0.6)}</figure>'
+    return f'<figure><img src="/a.jpg">{w.maybe(0.6, f"<figcaption>{w.other(1)}</figcaption>")}</figure>'
 
 
 def advert(w: Writer) -> str:
@@ -81,7 +81,7 @@ def pitch(w: Writer) -> str:
         '<form><input type="email"><button>Subscribe</button></form>', w.link(w.one_of("Subscribe|Join now|Log in"))
     )
     text = "".join(f"<p>{w.one_of(_PITCHES) if w.chance(0.75) else w.other(1)}</p>" for _ in w.times(1, 2))
-    title = f"<h3>{w.phrase(2, 5)}</h3>" * w.chance(0.4)
+    title = w.maybe(0.4, f"<h3>{w.phrase(2, 5)}</h3>")
     return w.wrap(w.pick("div", "aside"), "newsletter|paywall|cta|promo|subscribe|signup-box", title + text + action)
 
 
@@ -101,7 +101,7 @@ def card(w: Writer) -> str:
     return w.wrap(
         w.pick("div", "aside"),
         "teaser|related|inline-card|",
-        f'<img src="/t.jpg">{title}{w.link(w.phrase(1, 2)) * w.chance(0.4)}',
+        f'<img src="/t.jpg">{title}{w.maybe(0.4, w.link(w.phrase(1, 2)))}',
     )
 
 
@@ -129,16 +129,17 @@ def author_box(w: Writer) -> str:
         "is a reporter who covers|has written about|is an editor and writes on|writes about|joined us to report on"
     )
     title = w.pick("", f"<h4>{name}</h4>", "<h3>About the author</h3>")
-    text = f"<p>{name} {role} {w.phrase(3, 8).lower()}. {w.other(3)}</p>"
+    subject = w.pick(f"{name} {role}", f"{name} {role}", w.one_of("I write about|I am a writer who covers|I work on"))
+    text = f"<p>{subject} {w.phrase(3, 8).lower()}. {w.other(3)}</p>"
     return w.wrap(
         w.pick("div", "aside", "footer"),
         "author-box|author-bio|bio|about-author",
-        '<img src="/me.jpg">' * w.chance(0.5) + title + text,
+        w.maybe(0.5, '<img src="/me.jpg">') + title + text,
     )
 
 
 def disclaimer(w: Writer) -> str:
-    lines = "".join(f"<p>{w.one_of(_DISCLAIMERS)} {w.other(1) * w.chance(0.4)}</p>" for _ in w.times(1, 3))
+    lines = "".join(f"<p>{w.one_of(_DISCLAIMERS)} {w.maybe(0.4, w.other(1))}</p>" for _ in w.times(1, 3))
     return w.wrap(w.pick("div", "div", "section"), "disclaimer|statement|copyright|legal|declare|notice|", lines)
 
 
@@ -153,7 +154,7 @@ def comments(w: Writer) -> str:
             "comment|comment-item|response",
             w.wrap("div", "author|name|", f"{w.phrase(1, 2)} {day(w)}")
             + f"<p>{w.other(4)}</p>"
-            + w.link("Reply") * (tag != "div"),
+            + ("" if tag == "div" else w.link("Reply")),
         )
         for _ in w.times(1, w.pick(5, 12, 40))
     )
@@ -200,5 +201,5 @@ def dead_end(w: Writer) -> tuple[str, str]:
     message = "".join(f"<p>{w.one_of(_DEAD_ENDS[titles])}</p>" for _ in w.times(1, 3))
     form = "<form><label>Email</label><input><label>Password</label><input><button>Continue</button></form>"
     return w.one_of(titles), w.nest(
-        message + w.pick("", w.link("Home"), form * ("Log in" in titles)), "error|content|message|"
+        message + w.pick("", w.link("Home"), form if "Log in" in titles else ""), "error|content|message|"
     )

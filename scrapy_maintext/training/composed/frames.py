@@ -2,27 +2,65 @@
 
 from __future__ import annotations
 
+import re
 from copy import deepcopy
+from functools import cache
 
 from lxml import etree
 
-from ...labels.alignment import align
+from ...labels.alignment import MOSTLY, align
 from ...labels.labelled import LabelledPage
 from ...options import Options
+from ...page.page import Page
 from ...page.read import read_page
+from ...page.walk import Block
 from . import clutter
 from .writer import Writer
 
 BODY, NEXT_BODY = "[the body]", "[the next body]"
+_LEAST_PARAGRAPHS, _PARAGRAPH_LENGTH = 4, 100
+_CLAIMS = re.compile(r"<meta [^>]*>|<script[^>]*>[^<]*</script>|(?<=<body)[^>]*|</?article[^>]*>|<time[^>]*>[^<]*")
 
 
-def real_frame(source: LabelledPage, following: int) -> str | None:
-    """*source* with a marker for its body and, as preloaded ones, *following* copies of its article."""
+class RealParts:
+    """Real pages taken apart, each at most once."""
+
+    def __init__(self) -> None:
+        self.body = cache(_real_body)
+        self.frame = cache(_real_frame)
+
+
+def without_claims(frame: str) -> str:
+    """*frame* without the marks by which it says that it holds an article."""
+    return _CLAIMS.sub("", frame)
+
+
+def _labelled_blocks(source: LabelledPage) -> tuple[Page, list[Block]]:
     page = read_page(source.html, source.url, Options())
     share = align([block.text for block in page.blocks], source).share
-    body = [block for at, block in enumerate(page.blocks) if share[at] > 0.5 and at != page.headline]
-    paragraphs = [block.element for block in body if block.tag == "p" and len(block.text) > 100]
-    if page.headline is None or len(paragraphs) < 4 or any(block.element.find(".//p") is not None for block in body):
+    return page, [block for at, block in enumerate(page.blocks) if share[at] > MOSTLY and at != page.headline]
+
+
+def _real_body(source: LabelledPage) -> str | None:
+    """The markup of the smallest element that holds the whole body, but no headline."""
+    page, body = _labelled_blocks(source)
+    if not body:
+        return None
+    around_last = set(body[-1].element.iterancestors())
+    holder = next((each for each in body[0].element.iterancestors() if each in around_last), None)
+    if holder is None or holder.tag not in ("div", "section", "article", "main"):
+        return None
+    if page.headline is not None:
+        page.blocks[page.headline].element.clear(keep_tail=True)
+    return etree.tostring(holder, method="html", encoding="unicode", with_tail=False)
+
+
+def _real_frame(source: LabelledPage, following: int = 0) -> str | None:
+    """*source* with a marker for its body and, as preloaded ones, *following* copies of its article."""
+    page, body = _labelled_blocks(source)
+    paragraphs = [block.element for block in body if block.tag == "p" and len(block.text) > _PARAGRAPH_LENGTH]
+    holds_others = any(block.element.find(".//p") is not None for block in body)
+    if page.headline is None or len(paragraphs) < _LEAST_PARAGRAPHS or holds_others:
         return None
     place, headline = paragraphs[1], page.blocks[page.headline].element
     for block in body:
@@ -55,11 +93,12 @@ def invented_frame(w: Writer, title: str, article: str, after: str) -> str:
     about = (
         w.wrap("div", "widget|about|", f"<p>{w.other(3)}</p>")
         if w.chance(0.5)
-        else f"<p>{w.other(2)}</p>" * w.chance(0.6)
+        else w.maybe(0.6, f"<p>{w.other(2)}</p>")
     )
-    sidebar = w.wrap(
-        "aside", "sidebar|side|rail|secondary|", clutter.related(w) + about + clutter.teasers(w) * w.chance(0.2)
-    ) * w.chance(0.8)
+    sidebar = w.maybe(
+        0.8,
+        w.wrap("aside", "sidebar|side|rail|secondary|", clutter.related(w) + about + w.maybe(0.2, clutter.teasers(w))),
+    )
     footer = w.wrap(
         "footer",
         "footer|site-footer|bottom|",
@@ -68,7 +107,7 @@ def invented_frame(w: Writer, title: str, article: str, after: str) -> str:
     main = w.nest(w.wrap("main", "main|content|primary|", article + after), "container|wrapper|column|")
     columns = (main, sidebar) if w.chance(0.7) else (sidebar, main)
     layout = w.random.choices(
-        ["plain", "table", "form", "noscript", "open aside", "streamed", "bare"], [30, 3, 2, 2, 2, 2, 3]
+        ["plain", "table", "form", "noscript", "open aside", "streamed", "bare"], [30, 3, 2, 2, 2, 2, 4]
     )[0]
     page = {
         "table": f"<table><tr><td colspan=2>{header}</td></tr>"
@@ -79,6 +118,6 @@ def invented_frame(w: Writer, title: str, article: str, after: str) -> str:
         "streamed": f'{header}<main><p>Loading…</p></main>{sidebar}{footer}<div hidden id="S:1">{article}</div>',
         "bare": article,
     }.get(layout) or header + w.nest("".join(columns), "page|layout|row|") + footer
-    if w.chance(0.15):
+    if layout != "bare" and w.chance(0.15):
         page = clutter.consent(w) + page if w.chance(0.5) else page + clutter.consent(w)
     return f"<html><head><title>{title}{w.one_of(f'| - {site}| – {site}')}</title></head><body>{page}</body></html>"

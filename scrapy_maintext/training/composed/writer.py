@@ -12,27 +12,33 @@ from ...labels.labelled import LabelledPage
 
 T = TypeVar("T")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+_PARAGRAPH_BYTES = range(101, 1_500)
+_LONGEST_WORD = 15  # On average. Text with fewer spaces is in a script that has none.
 _UTILITIES = "flex grid mx-auto w-full mt-4 px-2 text-sm gap-4 relative row col-8 clearfix box wrap".split()  # noqa: SIM905
 
 
 def paragraphs_of(page: LabelledPage) -> list[str]:
-    return [line.strip() for line in (page.text or "").splitlines() if 100 < len(line.encode()) < 1_500]
+    return [line.strip() for line in (page.text or "").splitlines() if len(line.encode()) in _PARAGRAPH_BYTES]
 
 
 class Writer:
     def __init__(self, random: Random, own: list[str], others: list[str]) -> None:
         self.random = random
         self.body: list[str] = []
-        self._own, self._others = (
-            cycle([each for text in texts for each in _SENTENCE_END.split(text) if each.strip()])
-            for texts in (own, others)
+        own, others = (
+            [each for text in texts for each in _SENTENCE_END.split(text) if each.strip()] for texts in (own, others)
         )
+        self._own, self._others, self._all = cycle(own), cycle(others), own + others
         self._naming = self.pick("plain", "plain", "plain", "plain", "generated", "utility", "none")
         self._is_semantic = self.chance(0.75)
         self._names: dict[str, str] = {}
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
+
+    def maybe(self, probability: float, markup: str) -> str:
+        """For clutter only: by now any body text in *markup* has been noted."""
+        return markup if self.chance(probability) else ""
 
     def pick(self, *choices: T) -> T:
         return self.random.choice(choices)
@@ -51,16 +57,20 @@ class Writer:
     def sentences(self, most: int = 3) -> str:
         return " ".join(next(self._own) for _ in self.times(1, most))
 
+    def mixed(self) -> str:
+        """A paragraph that no other repeats, however long the body is."""
+        return " ".join(self.random.choices(self._all, k=self.random.randint(2, 4)))
+
     def other(self, most: int = 2) -> str:
         """Sentences from another page, as markup."""
         return escape(" ".join(next(self._others) for _ in self.times(1, most)))
 
     def phrase(self, least: int, most: int) -> str:
         sentence = re.sub(r"[^\w ]", "", next(self._others))
-        is_spaced = sentence.count(" ") > len(sentence) / 15
+        is_spaced = sentence.count(" ") > len(sentence) / _LONGEST_WORD
         words = sentence.split() if is_spaced else re.findall("..", sentence)
         chosen = self.random.choices(words or ["item"], k=len(self.times(least, most)))
-        return (" " * is_spaced).join(chosen).capitalize()
+        return (" " if is_spaced else "").join(chosen).capitalize()
 
     def number(self) -> int:
         return self.random.randint(1, self.pick(9, 60, 3_000))

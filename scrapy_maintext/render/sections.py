@@ -1,0 +1,51 @@
+"""The body cut at its headings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypedDict
+from urllib.parse import quote
+
+from ..page.elements import HEADINGS
+from .anchors import anchor_of
+from .outline import Node
+from .text import render_text
+
+
+class Section(TypedDict):
+    headings: list[str]
+    url: str | None
+    text: str
+    markdown: str
+
+
+class Part(NamedTuple):
+    """A heading with what follows it up to the next."""
+
+    path: list[Node]  # The headings over it, the outermost first and its own last.
+    nodes: list[Node]
+
+
+def parts_of(nodes: Sequence[Node]) -> Iterator[Part]:
+    part = Part([], [])
+    for node in nodes:
+        # Signatures that share one description are one entry.
+        is_overload = (
+            node.is_signature and bool(part.nodes) and part.nodes[-1].is_signature and part.nodes[-1].tag == node.tag
+        )
+        if node.tag in HEADINGS and not is_overload:
+            if part.nodes:
+                yield part
+            part = Part([*(each for each in part.path if each.tag < node.tag), node], [])
+        part.nodes.append(node)
+    if part.nodes:
+        yield part
+
+
+def section_of(part: Part, markdown: str, url: str | None) -> Section:
+    """Its URL has the anchor of its own heading, and no other."""
+    address = url.partition("#")[0] if url else None
+    if part.path and (anchor := anchor_of(part.path[-1].element)):
+        address = f"{address or ''}#{quote(anchor, safe=':@!$&*+,;=/?')}"
+    headings = [" ".join(line.text for line in each.lines) for each in part.path]
+    return {"headings": headings, "url": address, "text": render_text(part.nodes), "markdown": markdown}
