@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from lxml import etree
 
+from ..algorithms.learned import kind_of
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
@@ -13,6 +14,7 @@ from ..render.inline import code_language
 from ..render.outline import outline
 from ..render.tables import is_data_table
 from ..render.text import render_text
+from .comments import comment_blocks
 from .repeats import drop_copies, drop_pull_quotes
 
 _LONGEST_HEADING = 80  # A longer one is text in its own right.
@@ -25,19 +27,23 @@ _COUNT_ITEMS = etree.XPath("count(descendant::li)")
 _LONGEST_CODE_BAR = 20
 
 
-def body_of(page: Page, kept: Mask) -> Mask:
-    """*kept* with lists and tables made whole, and without the headline, captions, repeats and empty sections."""
+def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
+    """*kept* with lists and tables made whole, and without what has a role of its own or is said twice."""
     body = np.array(kept, bool)
     kept_before = [0, *body.cumsum().tolist()]
     quotes = []
+    may_have_comments = False
     for element, label, start, end in page.boxes:
         if not (count := kept_before[end] - kept_before[start]):
             continue
+        may_have_comments = may_have_comments or ("omment" in label and kept_before[start] > 0)
         if label.startswith(("table", "dl", "ul", "ol")):
             if (end - start) / 2 <= count < end - start and _is_one_piece(element, end - start):
                 body[start:end] = True
         elif count == end - start <= _MOST_QUOTE_BLOCKS and _may_be_pull_quote(label):
             quotes.append((element, label, start, end))
+    if may_have_comments and not page.is_selected and kind_of(page, model) != "forum":
+        body &= ~comment_blocks(page, body)
     headline = None if page.headline is None else page.blocks[page.headline].text
     copies = [at for at in body.nonzero()[0][:_LEAD_BLOCKS].tolist() if page.blocks[at].text == headline]
     aside = [at for at in {*page.set_apart, *copies} if body[at]]

@@ -3,100 +3,89 @@
 from __future__ import annotations
 
 import re
-from itertools import accumulate, pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
 from ..page.walk import Block
-from .entries import Entry, Post, marked_author, own_ranges, post_of, repeated_parts
+from .entries import Entry, Post, is_control, is_header, own_ranges, post_of, repeated_parts
 
-_NAMED = re.compile(
-    r"comment(?!ary|ator)|komm?ent|coment|commentaire|cmt|disqus|dsq|discussion|replies|reacti|pinglun", re.IGNORECASE
-)
+_NAMED = re.compile(r"comment(?!ary|ator)|komm?ent|coment|commentaire|cmt|disqus|dsq|discussion|replies|reacti|pinglun")
 _NOT_COMMENTS = re.compile(
-    r"recent|latest|popular|most|widget|sidebar|related|respond\b|form\b|policy|rules|guidelines|pingback|trackback|"
-    r"^(?:form|aside)\b",
-    re.IGNORECASE,
+    r"recent|latest|popular|most|widget|sidebar|related|respond\b|\bform\b|commentform|more|policy|rules|guidelines|pingback|trackback|"
+    r"^(?:form|aside)\b"
 )
+_ONE_COMMENT = re.compile(r"^(?:li|article) (?:.* )?comment(?: |$)|[ -]comment-\d+(?: |$)")
+_LABEL = re.compile(r"(?:\d+ )?comments?(?: \(\d+\))?:?", re.IGNORECASE)
 _HEADING = re.compile(
     r"(?:\w+ ){0,2}(?:comments?|responses?|replies|thoughts|kommentare?|commentaires?|comentarios?|commenti|"
     r"reacties|komentarze?|комментари\w+)\b.{0,150}|.{0,6}(?:评论|評論|コメント|댓글).{0,10}",
     re.IGNORECASE,
 )
-_WHEN = re.compile(
-    r"\d:\d\d|\b(?:19|20)\d\d\b|\d[./]\d\d?[./]\d\d|\bago\b|\bvor \d|il y a|hace \d|назад|前|\b\d+ ?(?:[mhd]|min|hrs?)\b|"
-    r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|yesterday",
-    re.IGNORECASE,
-)
-_SAYS = re.compile(r"(?:says|said|wrote|sagt|schrieb|dit|dijo|说)\W{0,4}$")
-_CONTROL = re.compile(
-    r"(?:\W|\d|reply|like[sd]?|share|report|abuse|flag|quote|edit|permalink|link|votes?|recommend|log in to|to this|"
-    r"comment|antworten|melden|répondre|responder|回复|举报|loading)*+",
-    re.IGNORECASE,
-)
-_LONGEST_LINE, _LONGEST_CONTROL, _MOST_LINE_WORDS = 130, 60, 16
-_MOST_IN_BODY = 0.5
+_LEAST_ARTICLE = 100  # Characters of body, before the comments.
 _LEAST_VALID = 0.6  # The share of a group's entries that must look like comments.
 
 
 def comments_of(page: Page, body: Mask, language: str | None) -> list[Post]:
-    region = _region(page, body)
-    if not region.any():
-        return []
+    is_text, ranges = _comments(page, _region(page, body) & ~body)
+    return [
+        post_of(page, [at for at in places if is_text[at]], [at for at in places if not is_text[at]], language)
+        for places in starmap(range, ranges)
+    ]
+
+
+def comment_blocks(page: Page, kept: Mask) -> Mask:
+    """Those from the first comment to the last, which an algorithm may have taken for more of the article."""
+    found = np.zeros(len(kept), bool)
+    region = _region(page, kept)
+    if (region & kept).any() and (ranges := _comments(page, region)[1]):
+        found[ranges[0][0] : ranges[-1][1]] = True
+    return found & region
+
+
+def _comments(page: Page, region: Mask) -> tuple[Mask, list[tuple[int, int]]]:
+    """Which blocks are what a reader wrote, and each comment's range."""
     places = region.nonzero()[0].tolist()
-    is_line, is_text = np.zeros((2, len(body)), bool)
-    is_line[places] = [_is_header(page.blocks[at]) for at in places]
-    is_text[places] = [not is_line[at] and not _is_control(page.blocks[at]) for at in places]
-    comments = []
-    for start, end in _ranges(page, region, is_line, is_text):
-        text = [at for at in range(start, end) if is_text[at]]
-        comments.append(post_of(page, text, [at for at in range(start, end) if not is_text[at]], language))
-    return comments
+    is_line, is_text = np.zeros((2, len(region)), bool)
+    is_line[places] = [is_header(page.blocks[at]) for at in places]
+    is_text[places] = [not is_line[at] and not is_control(page.blocks[at]) for at in places]
+    return is_text, _ranges(page, region, is_line, is_text) if places else []
 
 
 def _region(page: Page, body: Mask) -> Mask:
-    """The blocks past the body's start that are in an element named for comments, or under such a heading."""
-    text_before = list(accumulate((page.lengths * body).tolist(), initial=0))
-    first = int(body.argmax())
-    region, excluded = np.zeros((2, len(body)), bool)
-    verdicts = {label: (_NAMED.search(label), _NOT_COMMENTS.search(label)) for label in set(page.boxes.labels)}
+    """The blocks after some of the body that are in an element named for comments, or under such a heading."""
+    text_before = (page.lengths * body).cumsum()
+    first = int(text_before.searchsorted(min(_LEAST_ARTICLE, text_before.max(initial=0))))
+    named, other, certain = np.zeros((3, len(body)), bool)
+    masks = {label: _mask_for(label, named, other, certain) for label in set(page.boxes.labels)}
     for _, label, start, end in page.boxes:
-        is_named, is_other = verdicts[label]
-        if (
-            (is_named or is_other)
-            and start > first
-            and text_before[end] - text_before[start] <= _MOST_IN_BODY * text_before[-1]
-        ):
-            is_entry = is_named and label.startswith(("li", "article")) and "back" not in label
-            (excluded if is_other and not is_entry else region)[start:end] = True
-    if not (region & ~excluded).any():
-        headings = (
-            at for at, block in enumerate(page.blocks) if block.tag in HEADINGS and at > first and not excluded[at]
-        )
-        if (heading := next((at for at in headings if _HEADING.fullmatch(page.blocks[at].text)), None)) is not None:
-            around = (page.boxes.ranges.get(each, (0, 0)) for each in page.blocks[heading].element.iterancestors())
-            region[heading + 1 : next((end for _, end in around if end > heading + 2), 0)] = True
-    return region & ~excluded & ~body
+        if start > first and (mask := masks[label]) is not None:
+            mask[start:end] = True
+    region = certain | (named & ~other)
+    if region.any():
+        return region
+    headings = (at for at in range(first + 1, len(body)) if not other[at] and _heads_comments(page.blocks[at]))
+    if (heading := next(headings, None)) is not None:
+        around = (page.boxes.ranges.get(each, (0, 0)) for each in page.blocks[heading].element.iterancestors())
+        region[heading + 1 : next((end for _, end in around if end > heading + 2), 0)] = True
+    return region & ~other
 
 
-def _is_header(block: Block) -> bool:
-    """A line that says who wrote a comment, or when."""
-    text = block.text
-    if len(text) > _LONGEST_LINE or text.count(" ") > _MOST_LINE_WORDS:
-        return False
-    if _SAYS.search(text):
-        return True
-    is_sentence = (
-        text.endswith((".", "!", "?", "。")) and not text.lower().endswith(("a.m.", "p.m.")) and not block.linked
-    )
-    return not is_sentence and bool(_WHEN.search(text) or marked_author(block))
+def _mask_for(label: str, named: Mask, other: Mask, certain: Mask) -> Mask | None:
+    label = label.lower()
+    if _NOT_COMMENTS.search(label) and not label.startswith(("li", "article")):
+        return other
+    if not _NAMED.search(label):
+        return None
+    if "back" in label or "recent" in label:  # Pingbacks, and the site's latest comments.
+        return other
+    return certain if _ONE_COMMENT.search(label) else named
 
 
-def _is_control(block: Block) -> bool:
-    text = block.text
-    return len(text) <= _LONGEST_CONTROL and (block.linked >= len(text) - 1 or _CONTROL.fullmatch(text) is not None)
+def _heads_comments(block: Block) -> bool:
+    return not block.linked and (_HEADING if block.tag in HEADINGS else _LABEL).fullmatch(block.text) is not None
 
 
 def _ranges(page: Page, region: Mask, is_line: Mask, is_text: Mask) -> list[tuple[int, int]]:

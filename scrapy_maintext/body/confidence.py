@@ -16,6 +16,6 @@ def confidence(page: Page, verdict: Verdict, body: Mask, model: str | None) -> f
         return 1.0
     # Any other body is as good as the default one, times how far the two agree.
     kept = learned.scores_of(page, model) >= learned.THRESHOLD
-    default = body if np.array_equal(kept, verdict.kept) else body_of(page, kept)
+    default = body if np.array_equal(kept, verdict.kept) else body_of(page, kept, model)
     agreement = 2 * (page.lengths @ (default & body)) / (page.lengths @ default + page.lengths @ body)
     return round(learned.confidence_in(page, default, model) * float(agreement), 3)

@@ -32,10 +32,23 @@ _POSTED_BY = re.compile(
     r"(?:^|\b(?:posted|submitted|comment) )(?:by|von):? (?P<name>.{2,40}?)(?: on | at |$|\s?[|»(,–—])", re.IGNORECASE
 )
 _NOT_NAME = re.compile(
-    r"[\W\d]*|reply|quote|report|permalink|link|share|like|top|edit|antworten|zitieren|"
+    r"[\W\d]*|https?:.*|reply|quote|report|permalink|link|share|like|top|edit|antworten|zitieren|"
     r".*\d:\d\d.*|.*\b(?:19|20)\d\d\b.*|.* ago",
     re.IGNORECASE,
 )
+_WHEN = re.compile(
+    r"\d:\d\d|\b(?:19|20)\d\d\b|\d[./]\d\d?[./]\d\d|\bago\b|\bvor \d|il y a|hace \d|назад|前|yesterday|"
+    r"\b\d+ ?(?:[mhd]|min|hrs?)\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d",
+    re.IGNORECASE,
+)
+_ENDS_IN_SAYS = re.compile(r"(?:says|said|wrote|sagt|schrieb|dit|dijo|说)\W{0,4}$")
+_CONTROL = re.compile(
+    r"(?:\W|\d|reply|like[sd]?|share|report|abuse|flag|quote|edit|permalink|link|votes?|recommend|log in to|to this|"
+    r"comment|antworten|melden|répondre|responder|回复|举报|loading)*+",
+    re.IGNORECASE,
+)
+_SUBJECT = re.compile(r"(?:Re|RE|AW|Aw): |by [^.!?]{2,40}$")
+_LONGEST_HEADER, _LONGEST_CONTROL, _MOST_LINE_WORDS = 130, 60, 16
 _LONGEST_NAME, _LONGEST_LINE, _MOST_LINES, _MOST_OWNERS, _NAME_REACH = 50, 200, 25, 12, 3
 
 
@@ -78,6 +91,26 @@ def own_ranges(entries: Sequence[Entry]) -> Iterator[tuple[Entry, int]]:
         end = entry.end if following is None else min(entry.end, following.start)
         if end > entry.start:
             yield entry, end
+
+
+def is_header(block: Block) -> bool:
+    """A line that says who wrote a comment, or when."""
+    text = block.text
+    if len(text) > _LONGEST_HEADER or text.count(" ") > _MOST_LINE_WORDS:
+        return False
+    if _ENDS_IN_SAYS.search(text) or _SUBJECT.match(text):
+        return True
+    is_sentence = (
+        text.endswith((".", "!", "?", "。")) and not text.lower().endswith(("a.m.", "p.m.")) and not block.linked
+    )
+    return not is_sentence and bool(_WHEN.search(text) or marked_author(block))
+
+
+def is_control(block: Block) -> bool:
+    text = block.text
+    return len(text) <= _LONGEST_CONTROL and (
+        (block.linked >= len(text) - 1 and "://" not in text) or _CONTROL.fullmatch(text) is not None
+    )
 
 
 def post_of(page: Page, text: Sequence[int], lines: Sequence[int], language: str | None) -> Post:

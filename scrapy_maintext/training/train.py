@@ -34,7 +34,7 @@ _COMPOSED_PER_PAGE = 3
 _SITES_PER_FOLD = 5
 _LEAST_TO_CALIBRATE = 300
 # Two short trainings carry over to other kinds of site better than a long one.
-_MEMBERS, _EPOCHS, _ADAPTING_EPOCHS = 2, 10, 20
+_MEMBERS, _EPOCHS, _ADAPTING_EPOCHS = 2, 8, 20
 _RATE, _ADAPTING_RATE = 0.01, 0.003
 
 

@@ -78,7 +78,7 @@ def _in_real_frame(w: Writer, source: LabelledPage, real: frames.RealParts) -> L
         html = frames.without_claims(frame).replace(frames.BODY, indexes.listing(w))
         return LabelledPage(source.url, html, kind="listing")
     body = w.pick(bodies.article, bodies.article, bodies.brief, bodies.brief, bodies.long_read)(w)
-    first, *rest = frame.replace(frames.BODY, body + w.maybe(0.3, clutter.after_article(w))).split(frames.NEXT_BODY)
+    first, *rest = frame.replace(frames.BODY, body + w.maybe(0.5, clutter.after_article(w))).split(frames.NEXT_BODY)
     html = first + "".join("".join(f"<p>{w.other(3)}</p>" for _ in w.times(3, 14)) + part for part in rest)
     return LabelledPage(source.url, html, "\n".join(w.body), kind=source.kind)
 

@@ -144,25 +144,25 @@ def disclaimer(w: Writer) -> str:
 
 
 def comments(w: Writer) -> str:
-    title, tag = (
-        w.one_of(f"Comments|{w.number()} comments|{w.number()} responses|Discussion|Kommentare"),
-        w.pick("li", "div", "article"),
-    )
-    posts = (
-        w.wrap(
-            tag,
-            "comment|comment-item|response",
-            w.wrap("div", "author|name|", f"{w.phrase(1, 2)} {day(w)}")
-            + f"<p>{w.other(4)}</p>"
-            + ("" if tag == "div" else w.link("Reply")),
-        )
-        for _ in w.times(1, w.pick(5, 12, 40))
-    )
-    return w.wrap(
-        "section",
-        "comments|comments-area|discussion",
-        f"<h3>{title if w.chance(0.6) else w.phrase(1, 2)}</h3>{''.join(posts)}",
-    )
+    """Under a popular post they are many times its length."""
+    title = w.one_of(f"Comments|{w.number()} comments|{w.number()} responses|Discussion|Kommentare")
+    tag, has_reply = w.pick("li", "li", "div", "article", "dl"), w.chance(0.6)
+    form = w.pick("{} {}", "<cite>{}</cite> says:<div>{}</div>", "<div>{}</div><div>{}</div>", "{} on {} said:")
+
+    def comment(depth: int) -> str:
+        name = w.phrase(1, 2)
+        header = form.format(w.pick(name, w.link(name)), day(w))
+        text = "".join(f"<p>{w.other(4)}</p>" for _ in w.times(1, w.pick(1, 1, 4)))
+        if tag == "dl":
+            return w.wrap("dt", "comment-author|", header) + w.wrap("dd", "comment-body|comment|", text)
+        own = w.wrap("div", "author|name|comment-meta|", header) + w.wrap("div", "comment-body|text|content|", text)
+        replies = f"<ul>{comment(depth + 1)}</ul>" if tag == "li" and w.chance(0.25 - depth / 10) else ""
+        return w.wrap(tag, "comment|comment-item|response", own + (w.link("Reply") if has_reply else "") + replies)
+
+    entries = "".join(comment(0) for _ in w.times(1, w.pick(3, 5, 12, 30, 80)))
+    entries = w.wrap({"li": "ol", "dl": "dl"}.get(tag, "div"), "commentlist|comment-list||", entries)
+    heading = w.maybe(0.85, f"<h3>{title if w.chance(0.6) else w.phrase(1, 2)}</h3>")
+    return w.wrap("section", "comments|comments-area|discussion", heading + entries)
 
 
 def after_article(w: Writer) -> str:
