@@ -20,6 +20,7 @@ _NEXT = re.compile(
     r"след\w*|далее|дальше|впер[её]д|наступн\w+|selanjutnya|berikutnya|tiếp|sau)\b|下一?[页頁]|次|다음|التالي|بعدی|הבא|ถัดไป",
     re.IGNORECASE,
 )
+_PAGE_WORD = re.compile(r"p[aá]g(?:e|ina)|seite|страниц|[页頁]|ページ|페이지", re.IGNORECASE)
 _ARROWS = frozenset((">", "›", "»", "→", ">>", "►", "▶", "❯"))
 _NEXT_NAME = re.compile(r"next", re.IGNORECASE)
 _OTHER = re.compile(r"last|prev|first|comment", re.IGNORECASE)
@@ -27,7 +28,8 @@ _OTHER = re.compile(r"last|prev|first|comment", re.IGNORECASE)
 _PAGE_IN_URL = re.compile(
     r"""(?: [?&;][\w\[\]%.-]*?(?:page|pagina|seite|paged|pg|pn|start|offset|skip|from)\w{0,8}=
         | [?&;](?:p|st|o)=(?=\d{1,3}\b)
-        | [/,._-](?:page|pagina|seite|strona|p|pg)[/_,=-]? )
+        | [/,._-](?:page|pagina|seite|strona|p|pg)[/_,=-]?
+        | /index(?=\d\d?\.) )
     (?P<number>\d{1,4})(?!\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -65,7 +67,7 @@ def next_page(page: Page) -> str | None:
         target = urldefrag(absolute_url(link.attr("href"), page.base) or "").url
         if target in ("", url) or site_of(target) != site_of(url) or _OF_COMMENTS.search(target):
             continue
-        if _continues(url, target, is_numbered=is_number):
+        if _continues(url, target, is_numbered=is_number or _PAGE_WORD.search(label) is not None):
             signs[target].add(Sign.SAME_SERIES)
         if not is_number:
             signs[target].add(Sign.SAYS_NEXT)
