@@ -15,6 +15,7 @@ from scrapy_maintext.crawl.memory.sites import SiteMemory
 from scrapy_maintext.labels.alignment import align
 from scrapy_maintext.labels.labelled import labelled_page
 from scrapy_maintext.page.domains import site_of
+from scrapy_maintext.page.inputs import Input
 from scrapy_maintext.page.read import read_page
 from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.tuning.tune import tune
@@ -25,9 +26,9 @@ LEAST_PAGES, TUNED_ON = 10, 5
 def texts(pages: list[Record], options: Options, memory: SiteMemory | None = None) -> list[str]:
     found = []
     for page in pages:
-        outcome = run_job(page["html"], page["url"], options, (), memory and memory.template("site"))
-        if memory and outcome.sighting:
-            memory.learn("site", outcome.sighting)
+        outcome = run_job(Input(page["html"], page["url"]), options, (), memory and memory.template("site"))
+        if memory and outcome.observation:
+            memory.learn("site", outcome.observation)
         found.append(outcome.values["text"])
     return found
 
@@ -35,7 +36,9 @@ def texts(pages: list[Record], options: Options, memory: SiteMemory | None = Non
 def best_possible(record: Record) -> str:
     """The body that a perfect choice of blocks would give."""
     page = read_page(record["html"], record["url"], Options())
-    return text_of(page, body_of(page, align([block.text for block in page.blocks], labelled_page(record)).share > 0.5))
+    return text_of(
+        page, body_of(page, align([block.text for block in page.blocks], labelled_page(record)).share > 0.5, None)
+    )
 
 
 def measure(corpus: str, sites: list[list[Record]], algorithm: str) -> None:
@@ -77,6 +80,6 @@ if __name__ == "__main__":
     for corpus, records in corpora(arguments):
         by_site = defaultdict(list)
         for record in records:
-            by_site[site_of(record["url"])].append(record)
+            by_site[record.get("site") or site_of(record["url"])].append(record)
         if large := [pages for pages in by_site.values() if len(pages) >= LEAST_PAGES]:
             measure(corpus, large, arguments.algorithm)

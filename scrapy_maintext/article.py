@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from .algorithms import Verdict, learned
 from .body.choice import choose
@@ -14,13 +15,13 @@ from .body.confidence import confidence
 from .body.entries import Post
 from .body.fingerprint import fingerprint_of
 from .body.posts import Placed, holders_of_posts, posts_of, with_headers
-from .errors import OptionError
 from .metadata import authors, dates, identity, language, paging, paywall, title, topics
 from .metadata.sources import Sources
 from .options import Options
-from .options.checks import did_you_mean
+from .options.attributes import ATTRIBUTES, check_attribute
+from .page.inputs import input_of, is_response, meta_of
 from .page.page import Page
-from .page.read import read_page
+from .page.read import page_of
 from .render.figures import illustrated
 from .render.html import HtmlWriter
 from .render.inline import Inlines
@@ -28,23 +29,44 @@ from .render.markdown import MarkdownWriter
 from .render.outline import Node, outline
 from .render.references import Image, Link, images_in, links_in
 from .render.sections import Part, Section, parts_of, section_of
-from .settings import configure
+from .settings import configure, read_settings, remembered_settings
 
-ATTRIBUTES = (
-    "text", "markdown", "html", "title", "authors", "published", "modified", "language", "description", "site_name",
-    "canonical_url", "image", "confidence", "kind", "posts", "comments", "sections", "links", "images", "tags",
-    "category", "paywalled", "next_page", "fingerprint",
-)  # fmt: skip
-_DEFAULTS = Options()
+_DEFAULT_SETTINGS = read_settings({})
+_of_response: WeakKeyDictionary[Any, Article] = WeakKeyDictionary()
 
 
-def extract(html: str | bytes, url: str | None = None, **options: Any) -> Article:
-    """Return the article in *html*. *options* are the fields of :class:`Options`.
+def extract(
+    html: Any,
+    url: str | None = None,
+    *,
+    content_type: str | bytes | None = None,
+    settings: Mapping[Any, Any] | None = None,
+    **options: Any,
+) -> Article:
+    """Return the article in *html*: a string, bytes, a Scrapy response, a parsel selector or an lxml element.
 
-    Raises a ``ValueError`` for a bad option, for input that is not HTML, and for a page past a limit.
+    *options* are the fields of :class:`Options`. They beat a response's ``meta["maintext"]``, which beats the
+    ``MAINTEXT_*`` values in *settings*. Raises a ``MainTextError`` for a bad option, for input that is not HTML,
+    and for a page past a limit.
     """
-    chosen = configure(_DEFAULTS, options)
-    return article_of(read_page(html, url, chosen), chosen)
+    given = input_of(html, url, content_type)
+    chosen = _DEFAULT_SETTINGS if settings is None else remembered_settings(settings)
+    address = given.url if isinstance(given.url, str) else None
+    base = chosen.options_for(address, meta_of(html)) or chosen.domains.for_url(address)
+    page_options = configure(base, options) if options else base
+    is_as_received = is_response(html) and given.url == html.url and content_type is None
+    if is_as_received and (known := known_article(html, page_options)):
+        return known
+    article = article_of(page_of(given, page_options), page_options)
+    if is_as_received:
+        _of_response[html] = article
+    return article
+
+
+def known_article(response: object, options: Options) -> Article | None:
+    """The article that was last extracted from *response*, if that was with the same options."""
+    article = _of_response.get(response) if is_response(response) else None
+    return article if article and article.options == options else None
 
 
 def article_of(page: Page, options: Options) -> Article:
@@ -58,7 +80,7 @@ class Article:
         self.page = page
         self.verdict = verdict
         self.options = options
-        self.body = body_of(page, verdict.kept)
+        self.body = body_of(page, verdict.kept, options.model)
 
     def __repr__(self) -> str:
         return f"<Article {self.title!r}, {len(self.text):,} characters>"
@@ -67,8 +89,7 @@ class Article:
         """The named attributes, or all of them, as plain data."""
         names = ATTRIBUTES if fields is None else [fields] if isinstance(fields, str) else list(fields)
         for name in names:
-            if name not in ATTRIBUTES:
-                raise OptionError(f"an article has no {name!r}{did_you_mean(name, ATTRIBUTES)}")
+            check_attribute(name)
         return {name: getattr(self, name) for name in names}
 
     @cached_property

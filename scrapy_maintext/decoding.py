@@ -47,12 +47,12 @@ class Reading:
     body: bytes
 
 
-def decode(body: bytes, url: str | None = None, forced: str | None = None) -> str:
-    reading = settle(body, (), url, forced)
+def decode(body: bytes, url: str | None = None, forced: str | None = None, labels: Iterable[str] = ()) -> str:
+    reading = choose_encoding(body, labels, url, forced)
     return web.decode(reading.body, reading.encoding).removeprefix("\ufeff")
 
 
-def settle(body: bytes, labels: Iterable[str], url: str | None = None, forced: str | None = None) -> Reading:
+def choose_encoding(body: bytes, labels: Iterable[str], url: str | None = None, forced: str | None = None) -> Reading:
     """Decide how to read *body*, given *labels* from outside it, or the encoding that a user *forced*."""
     if forced:
         return _read_as(body.removeprefix(codecs.BOM_UTF8), known_encoding(forced) or UTF8)
@@ -93,9 +93,10 @@ def known_encoding(label: str) -> str | None:
     return "gb18030" if name == "gbk" else name
 
 
-def header_labels(content_type: str) -> list[str]:
+def header_labels(content_type: str | bytes | None) -> tuple[str, ...]:
     """The labels in a Content-Type header, however it is punctuated."""
-    return _CHARSET.findall(content_type)
+    text = content_type.decode("latin-1") if isinstance(content_type, bytes) else content_type
+    return tuple(_CHARSET.findall(text or ""))
 
 
 def is_binary(body: bytes) -> bool:

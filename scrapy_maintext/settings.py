@@ -1,16 +1,22 @@
-"""Options as a user gives them: by domain, and with all that they name found before any page is read."""
+"""Read and check the ``MAINTEXT_*`` settings, and all that they name, before any page is read."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from typing import Any
 
 from .algorithms import load_algorithm
 from .algorithms.learned.files import load_model
 from .errors import OptionError
-from .options import Options
+from .options import DEFAULTS, Options, checks
+from .options.attributes import check_attribute
+from .options.checks import checked, did_you_mean, from_json, number, option, whole_number
 from .page.domains import domain_of
 from .page.selectors import compile_selector
+
+PREFIX = "MAINTEXT_"
+DEFAULT_FIELDS = "text", "title", "authors", "published", "language", "confidence"
 
 
 def configure(options: Options, changes: Mapping[str, Any] | float) -> Options:
@@ -56,3 +62,96 @@ def _domain_named(spelling: str) -> str:
     """The domain in a key such as "Example.com" or "https://example.com/", or "" if it names more or less."""
     host = spelling.rpartition("//")[2].rstrip("/")
     return "" if any(mark in host.strip() for mark in "/* ") else domain_of(f"//{host}")
+
+
+def _domains(name: str, value: Any) -> Mapping[str, Any]:
+    domains = from_json(name, value)
+    if not isinstance(domains, Mapping):
+        raise OptionError(f"it must map domains to options, not {value!r}")
+    return domains
+
+
+def _item_fields(name: str, value: Any) -> dict[str, str]:
+    value = from_json(name, value)
+    if isinstance(value, str):
+        value = [each.strip() for each in value.split(",")]
+    if not isinstance(value, Mapping | list | tuple) or not value:
+        raise OptionError(f"it must be a list of attributes, or map them to fields, not {value!r}")
+    for attribute in value:
+        check_attribute(attribute)
+    mapping = dict(value) if isinstance(value, Mapping) else {each: each for each in value}
+    if not all(isinstance(each, str) for each in mapping.values()) or len(set(mapping.values())) < len(mapping):
+        raise OptionError(f"it must give each attribute a field name of its own, not {mapping!r}")
+    return mapping
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The settings that hold for a whole crawl. Each field is ``MAINTEXT_<NAME>``."""
+
+    domains: SiteOptions = option(_domains)
+    fields: Mapping[str, str] = option(_item_fields)  # From an article's attribute to an item's field.
+    url_field: str = option(checks.string, "url")
+    html_field: str = option(checks.string, "html")
+    keep_html: bool = option(checks.switch, False)
+    drop_duplicates: bool = option(checks.switch, False)
+    workers: int = option(whole_number(0), 0)
+    timeout: float = option(number(0.01, 86_400), 30)
+    site_memory: bool = option(checks.switch, False)
+    site_memory_blocks: int = option(whole_number(1_000), 500_000)
+    samples: str = option(checks.string, "")
+    samples_per_site: int = option(whole_number(1), 20)
+
+    def __post_init__(self) -> None:
+        if self.keep_html and self.html_field in self.fields.values():
+            raise OptionError(f"MAINTEXT_FIELDS writes to {self.html_field!r}, which MAINTEXT_KEEP_HTML keeps")
+
+    def options_for(self, url: str | None, meta: Mapping[str, Any]) -> Options | None:
+        """The options of a page, or None if its request says to skip it."""
+        changes = meta.get("maintext")
+        if changes is False:
+            return None
+        options = self.domains.for_url(url)
+        if changes is None or changes is True:
+            return options
+        try:
+            return configure(options, changes)
+        except OptionError as error:
+            raise OptionError(f'meta["maintext"]: {error}') from None
+
+
+def read_settings(settings: Mapping[Any, Any]) -> Settings:
+    own = {each.name: each for each in fields(Settings)}
+    names = {PREFIX + name.upper(): name for name in (*own, *DEFAULTS)}
+    options = Options()
+    values: dict[str, Any] = {"fields": {name: name for name in DEFAULT_FIELDS}}
+    for setting in settings:
+        if not str(setting).startswith(PREFIX) or (value := settings[setting]) is None:
+            continue
+        if setting not in names:
+            raise OptionError(f"unknown setting {setting}{did_you_mean(setting, names)}")
+        name = names[setting]
+        try:
+            if name in own:
+                values[name] = checked(own[name], value)
+            else:
+                options = configure(options, {name: value})
+        except OptionError as error:
+            raise OptionError(f"{setting}: {error}") from None
+    return Settings(SiteOptions(options, values.pop("domains", {})), **values)
+
+
+_last_frozen: tuple[object, Settings] | None = None
+
+
+def remembered_settings(settings: Mapping[Any, Any]) -> Settings:
+    """A crawl's settings cannot change, so a callback that passes them for each page has them read once."""
+    global _last_frozen
+    if not isinstance(settings, Mapping):
+        raise OptionError(f"settings must be Scrapy's settings or a dict, not {type(settings).__name__}")
+    if (last := _last_frozen) and last[0] is settings:
+        return last[1]
+    read = read_settings(settings)
+    if getattr(settings, "frozen", False):
+        _last_frozen = settings, read
+    return read

@@ -11,7 +11,8 @@ from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.algorithms.learned import network
 from scrapy_maintext.algorithms.learned.files import load_model
 from scrapy_maintext.algorithms.learned.graph import graph_of
-from scrapy_maintext.article import ATTRIBUTES, article_of
+from scrapy_maintext.article import article_of
+from scrapy_maintext.options.attributes import ATTRIBUTES
 from scrapy_maintext.page.read import read_page
 
 REFUSED = {

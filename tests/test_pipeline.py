@@ -6,7 +6,7 @@ from scrapy.settings import Settings
 from spiders import ADDON, ITEM_TYPES, PIPELINE, OwnPipeline
 
 from scrapy_maintext import Addon, OptionError
-from scrapy_maintext.crawl.settings import read_settings
+from scrapy_maintext.settings import read_settings
 
 FIELDS = {"url", "type", "text", "title", "authors", "published", "language", "confidence"}
 

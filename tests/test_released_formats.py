@@ -19,6 +19,7 @@ from scrapy_maintext.algorithms.learned.graph import graph_of
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory
 from scrapy_maintext.labels.store import Store, read_labels
+from scrapy_maintext.page.inputs import Input
 from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.workbench.app import create_app
 
@@ -44,11 +45,11 @@ def test_a_model_scores_each_block_as_it_did(name):
 def test_a_site_memory_knows_the_same_blocks_and_places():
     memory, then = SiteMemory(10_000), RESULTS["memory"]
     memory.load(RELEASE / "memory.jsonl")
-    outcome = run_job(html_of("report"), URL, Options(), ("text",), memory.template(SITE))
+    outcome = run_job(Input(html_of("report"), URL), Options(), ("text",), memory.template(SITE))
     assert NOTICE in extract(html_of("report"), URL).text
     assert outcome.values["text"] == then["text"]
-    assert outcome.sighting.blocks == {name: tuple(titles) for name, titles in then["blocks"]}
-    assert sorted(outcome.sighting.places) == then["places"]
+    assert outcome.observation.blocks == {name: tuple(titles) for name, titles in then["blocks"]}
+    assert sorted(outcome.observation.places) == then["places"]
 
 
 def test_a_samples_store_has_every_page_and_label(tmp_path):

@@ -5,13 +5,14 @@ from spiders import ADDON
 from scrapy_maintext import MainTextError, Options
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory
+from scrapy_maintext.page.inputs import Input
 
 REMEMBERING = {"MAINTEXT_SITE_MEMORY": True, "CONCURRENT_REQUESTS": 1, **ADDON}
 
 
 def visit(memory, html, site="example.com", **options):
-    outcome = run_job(html, f"https://{site}/", Options(**options), (), memory.template(site))
-    memory.learn(site, outcome.sighting)
+    outcome = run_job(Input(html, f"https://{site}/"), Options(**options), (), memory.template(site))
+    memory.learn(site, outcome.observation)
     return outcome.values["text"]
 
 

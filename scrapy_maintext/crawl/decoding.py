@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Self
 
 from scrapy.http import HtmlResponse, Response, TextResponse
 
-from ..decoding import header_labels, is_binary, known_encoding, opening_text, settle
+from ..decoding import choose_encoding, is_binary, known_encoding, opening_text
 from ..errors import OptionError
-from .settings import read_settings
+from ..page.inputs import labels_of
+from ..settings import read_settings
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -31,33 +32,29 @@ class DecodingMiddleware:
         self._settings = read_settings(crawler.settings)
         assert crawler.stats
         self._stats = crawler.stats
+        self._crawler = crawler
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_response(self, request: Request | None, response: Response) -> Response:
+    def process_response(self, request: Request, response: Response) -> Response:
         try:
             return self._decoded(request, response) if _is_page(response) else response
         except Exception:
-            logger.exception("Could not check the encoding of %s", response.url)
+            logger.exception("Could not check the encoding of %s", response.url, extra={"spider": self._crawler.spider})
             self._stats.inc_value("maintext/decoding/failed")
             return response
 
-    def _decoded(self, request: Request | None, response: Response) -> Response:
+    def _decoded(self, request: Request, response: Response) -> Response:
         try:
-            options = self._settings.options_for(response.url, request)
+            options = self._settings.options_for(response.url, request.meta)
         except OptionError:  # The pipeline reports it.
             options = None
         options = options or self._settings.domains.for_url(response.url)
         if len(response.body) > options.max_size:
             return response
-        labels = header_labels((response.headers.get("Content-Type") or b"").decode("latin-1"))
-        # A download handler that renders pages states the real encoding, and leaves the old header.
-        # The public `encoding` would not tell that from Scrapy's guess.
-        if explicit := getattr(response, "_encoding", None):
-            labels.insert(0, explicit)
-        reading = settle(response.body, labels, response.url, options.encoding)
+        reading = choose_encoding(response.body, labels_of(response), response.url, options.encoding)
 
         changes: dict[str, object] = {}
         if not isinstance(response, HtmlResponse):
@@ -67,7 +64,9 @@ class DecodingMiddleware:
         if not changes and isinstance(response, TextResponse) and _reads_alike(response, reading.encoding):
             return response
         outcome = "repaired" if "body" in changes else "retyped" if changes else "relabelled"
-        logger.debug("Decoding %s as %s (%s)", response.url, reading.encoding, outcome)
+        logger.debug(
+            "Decoding %s as %s (%s)", response.url, reading.encoding, outcome, extra={"spider": self._crawler.spider}
+        )
         self._stats.inc_value(f"maintext/decoding/{outcome}")
         try:
             return response.replace(encoding=reading.encoding, **changes)  # type: ignore[call-overload,no-any-return]

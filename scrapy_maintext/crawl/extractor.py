@@ -2,55 +2,52 @@
 
 from __future__ import annotations
 
-import asyncio
 import logging
 import sqlite3
-from concurrent.futures import Future
 from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
 
-from scrapy.utils.asyncio import is_asyncio_available
-from twisted.internet.defer import Deferred
+from scrapy.http import HtmlResponse, Response
 
-from ..decoding import decode
+from ..article import known_article
+from ..decoding import is_binary
 from ..labels.store import Store
-from ..options import Options
+from ..options import KINDS, Options
 from ..page.domains import site_of
-from .job import Outcome, run_job
+from ..page.inputs import Input, input_of
+from ..page.read import markup_of
+from ..settings import Settings
+from .job import Outcome, outcome_of, run_job, warm_up
 from .memory.sites import SiteMemory
-from .settings import CrawlSettings
+from .stats import Reporter
+from .waiting import result_of
 from .workers import WorkerPool
-
-logger = logging.getLogger(__name__)
 
 
 class Extractor:
-    def __init__(self, settings: CrawlSettings, job_directory: str | None) -> None:
-        self._settings = settings
-        self._pool = WorkerPool(settings.workers, settings.timeout) if settings.workers else None
+    def __init__(self, settings: Settings, job_folder: Path | None, reporter: Reporter) -> None:
+        self._settings, self._reporter = settings, reporter
+        self._pool: WorkerPool | None = None
+        self._is_decoded = False
         self._memory = SiteMemory(settings.site_memory_blocks) if settings.site_memory else None
-        self._memory_file = Path(job_directory, "maintext-memory.jsonl") if job_directory else None
+        self._memory_file = job_folder and job_folder / "maintext-memory.jsonl"
         if self._memory and self._memory_file and self._memory_file.exists():
             self._memory.load(self._memory_file)
         self._samples = Store(Path(settings.samples), create=True) if settings.samples else None
+        self._of_response: WeakKeyDictionary[Response, dict[str, Any]] = WeakKeyDictionary()  # For its further items.
 
-    async def extract(
-        self, html: str | bytes, url: str | None, options: Options, attributes: tuple[str, ...]
-    ) -> Outcome:
-        site = site_of(url)
-        template = self._memory.template(site) if self._memory and site else None
-        if self._samples:
-            attributes += "title", "confidence"
-        elif options.min_confidence:
-            attributes += ("confidence",)
-        if self._pool:
-            outcome = await _result_of(self._pool.submit(run_job, html, url, options, attributes, template))
-        else:
-            outcome = run_job(html, url, options, attributes, template)
-        if self._memory and outcome.sighting:
-            self._memory.learn(site, outcome.sighting)
-        if self._samples and url:
-            self._keep_sample(self._samples, html, url, options, outcome)
-        return outcome
+    async def open(self, is_decoded: bool) -> None:
+        """*is_decoded* says that our middleware has made each response's text right."""
+        self._is_decoded = is_decoded
+        if self._settings.workers:
+            self._pool = WorkerPool(self._settings.workers, self._settings.timeout, warm_up(self._settings))
+            try:
+                for started in self._pool.start():
+                    await result_of(started)
+            except BaseException:
+                self._pool.close()
+                raise
 
     def close(self) -> None:
         if self._pool:
@@ -60,21 +57,54 @@ class Extractor:
         if self._memory and self._memory_file:
             self._memory.save(self._memory_file)
 
-    def _keep_sample(self, samples: Store, html: str | bytes, url: str, options: Options, outcome: Outcome) -> None:
-        text = html if isinstance(html, str) else decode(html, url, options.encoding)
+    async def extract(self, page: str | bytes | Response, url: str | None, options: Options) -> dict[str, Any]:
+        """The values that the item or the crawl needs, by attribute."""
+        if isinstance(page, Response) and page in self._of_response:
+            return self._of_response[page]
+        given = input_of(page, url, None)
+        if self._is_decoded and isinstance(page, HtmlResponse) and len(page.body) <= options.max_size:
+            given = Input(page.text, url) if not is_binary(page.body) else given
+        outcome = await self._outcome(page, given, options)
+        for attribute, failure in outcome.failures.items():
+            self._reporter.log(logging.WARNING, "No %s for %s: %s", attribute, url, failure)
+            self._reporter.count(f"attribute_failed/{attribute}", url)
+        if outcome.selector_missed:
+            self._reporter.count("selector_missed", url)
+        if self._samples and url:
+            self._keep_sample(self._samples, given, url, options, outcome)
+        if isinstance(page, Response):
+            self._of_response[page] = outcome.values
+        return outcome.values
+
+    async def _outcome(self, page: object, given: Input, options: Options) -> Outcome:
+        site, attributes = site_of(given.url), self._needed(options)
+        template = self._memory.template(site) if self._memory and site else None
+        if article := known_article(page, options):  # The callback has extracted it.
+            outcome = outcome_of(article, attributes, template)
+        elif self._pool:
+            outcome = await result_of(self._pool.submit(run_job, given, options, attributes, template))
+        else:
+            outcome = run_job(given, options, attributes, template)
+        if self._memory and outcome.observation:
+            self._memory.learn(site, outcome.observation)
+        return outcome
+
+    def _needed(self, options: Options) -> tuple[str, ...]:
+        names = list(self._settings.fields)
+        if self._samples or self._settings.drop_duplicates:
+            names.append("title")
+        if self._samples or options.min_confidence:
+            names.append("confidence")
+        if options.max_pages > 1:
+            names.append("next_page")
+        # Metadata depends on the kind, so with it the kind is there to be counted.
+        if options.kinds != KINDS or options.max_pages > 1 or not {"title", "authors", "published"}.isdisjoint(names):
+            names.append("kind")
+        return tuple(dict.fromkeys(names))
+
+    def _keep_sample(self, samples: Store, given: Input, url: str, options: Options, outcome: Outcome) -> None:
+        title, confidence = outcome.values.get("title"), outcome.values.get("confidence", 0)
         try:
-            title, confidence = outcome.values.get("title"), outcome.values.get("confidence", 0)
-            samples.offer(url, text, title, confidence, self._settings.samples_per_site)
+            samples.offer(url, markup_of(given, options), title, confidence, self._settings.samples_per_site)
         except sqlite3.Error as error:
-            logger.warning("Could not keep %s as a sample: %s", url, error)
-
-
-async def _result_of(future: Future[Outcome]) -> Outcome:
-    if is_asyncio_available():
-        return await asyncio.wrap_future(future)
-    from twisted.internet import reactor
-
-    done: Deferred[None] = Deferred()
-    future.add_done_callback(lambda _: reactor.callFromThread(done.callback, None))
-    await done
-    return future.result()
+            self._reporter.log(logging.WARNING, "Could not keep %s as a sample: %s", url, str(error))

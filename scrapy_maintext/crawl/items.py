@@ -25,6 +25,11 @@ def html_of(item: Any, field: str) -> str | bytes | Response | None:
     return value if value and isinstance(value, str | bytes | Response) else None
 
 
+def is_text(item: Any, field: str) -> bool:
+    value = _get(item, field)
+    return all(isinstance(each, str) for each in (value if isinstance(value, list) else [value]))
+
+
 def _value(item: Any, field: str, is_joined: bool = False) -> Any:
     """Item loaders and queries give lists."""
     value = _get(item, field) if ItemAdapter.is_item(item) else None

@@ -2,33 +2,53 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from ..article import article_of
+from ..article import Article, article_of, extract
 from ..options import Options
-from ..page.read import read_page
-from .memory.template import Sighting, Template, recall
+from ..page.inputs import Input
+from ..page.read import page_of
+from ..settings import Settings, configure
+from .memory.template import Observation, Template, recall
+
+_SAMPLE = """<html lang="en"><h1>A page to start on</h1><p>By Ann Lee, 3 May 2021</p>
+    <p>This page is read once by each worker, so that its libraries and models are loaded before any is timed.</p>"""
 
 
 @dataclass(frozen=True)
 class Outcome:
     values: dict[str, Any] = field(default_factory=dict)  # By attribute; always with text.
-    sighting: Sighting | None = None
+    observation: Observation | None = None
     selector_missed: bool = False
     failures: dict[str, str] = field(default_factory=dict)  # By attribute, what went wrong. It has no value.
 
 
-def run_job(
-    html: str | bytes, url: str | None, options: Options, attributes: tuple[str, ...], template: Template | None = None
-) -> Outcome:
-    article, sighting = article_of(read_page(html, url, options), options), None
+def run_job(given: Input, options: Options, attributes: Sequence[str], template: Template | None = None) -> Outcome:
+    return outcome_of(article_of(page_of(given, options), options), attributes, template)
+
+
+def outcome_of(article: Article, attributes: Sequence[str], template: Template | None) -> Outcome:
+    observation = None
     if template is not None:
-        article, sighting = recall(article, template)
+        article, observation = recall(article, template)
     values, failures = {"text": article.text}, {}
     for name in attributes:
         try:
             values[name] = getattr(article, name)
         except Exception as error:
             failures[name] = f"{type(error).__name__}: {error}"
-    return Outcome(values, sighting, bool(options.select) and not article.page.is_selected, failures)
+    return Outcome(values, observation, bool(article.options.select) and not article.page.is_selected, failures)
+
+
+def warm_up(settings: Settings) -> Callable[[], None]:
+    """What a worker does before its first page."""
+    return partial(_load, {settings.domains.default, *settings.domains.by_domain.values()})
+
+
+def _load(all_options: set[Options]) -> None:
+    for options in all_options:
+        configure(options, {})
+    extract(_SAMPLE, "https://example.org/").to_dict()

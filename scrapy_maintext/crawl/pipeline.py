@@ -3,160 +3,142 @@
 from __future__ import annotations
 
 import logging
-from typing import TYPE_CHECKING, Any, Self
-from weakref import WeakKeyDictionary
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from scrapy.exceptions import DropItem
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 
+from ..body.fingerprint import fingerprint_of
 from ..errors import MainTextError
-from ..options import Options
-from ..page.domains import site_of
+from ..options import KINDS, Options
+from ..page.inputs import meta_of
+from ..settings import read_settings
 from .decoding import DecodingMiddleware
 from .extractor import Extractor
-from .items import REMOVED, can_hold, html_of, is_unset, url_of, with_changes
-from .job import Outcome
-from .origins import Origins, names
-from .settings import read_settings
+from .filling import Filler
+from .further_pages import FurtherPages, Values
+from .items import REMOVED, html_of, url_of, with_changes
+from .origins import Origins
+from .seen import Seen
+from .stats import Reporter
+from .waiting import InProgress
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-logger = logging.getLogger(__name__)
-
-BODIES = "text", "markdown", "html"
 DOUBTFUL = 0.5
-_MOST_SITES_IN_STATS = 500
+_SHORT_BODY = 1_000  # Characters. Different articles may show the same notice or teaser, so the title counts too.
+_NONE_FILLED = (
+    "No item was filled: %d had a URL, but no HTML and no response of that URL. Yield an item from the callback of "
+    "its own page, or give it that page as %r, also when it is carried on to another request."
+)
 
 
 class MainTextPipeline:
     def __init__(self, crawler: Crawler) -> None:
         self._settings = read_settings(crawler.settings)
-        self._origins = Origins.of(crawler)
-        self._extractor = Extractor(self._settings, crawler.settings.get("JOBDIR"))
-        self._decoder: DecodingMiddleware | None = DecodingMiddleware(crawler)  # Unless the crawl has its own.
         self._crawler = crawler
-        self._outcomes: WeakKeyDictionary[Response, Outcome] = WeakKeyDictionary()  # For a page's further items.
-        self._unfit_classes: set[type] = set()
-        self._troubled_sites: set[str] = set()
+        self._origins = Origins.of(crawler)
+        self._reporter = Reporter(crawler)
+        folder = Path(name) if (name := crawler.settings.get("JOBDIR")) else None
+        self._extractor = Extractor(self._settings, folder, self._reporter)
+        self._seen = Seen(folder and folder / "maintext-seen")
+        self._further_pages = FurtherPages(crawler, self._seen, self._reporter)
+        self._filler = Filler(self._settings, self._reporter)
+        self._in_progress = InProgress()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def open_spider(self) -> None:
-        if self._crawler.get_downloader_middleware(DecodingMiddleware):
-            self._decoder = None
+    async def open_spider(self) -> None:
+        await self._extractor.open(is_decoded=self._crawler.get_downloader_middleware(DecodingMiddleware) is not None)
 
-    def close_spider(self) -> None:
+    async def close_spider(self) -> None:
+        await self._in_progress.end_of("items")  # `scrapy parse` does not wait for its items.
         self._extractor.close()
+        self._seen.close()
+        unmatched = self._reporter.counted("unmatched")
+        if unmatched and not any(map(self._reporter.counted, ("extracted", "empty", "failed"))):
+            self._reporter.log(logging.WARNING, _NONE_FILLED, unmatched, self._settings.html_field)
 
     async def process_item(self, item: Any) -> Any:
-        settings = self._settings
-        url, html = url_of(item, settings.url_field), html_of(item, settings.html_field)
-        options: Options | None = settings.domains.for_url(url)
+        url, html = url_of(item, self._settings.url_field), html_of(item, self._settings.html_field)
+        options: Options | None = self._settings.domains.for_url(url)
+        values: Values | None
         try:
-            response = html if isinstance(html, Response) else self._origins.find(item, url, html)
-            if response is not None and (names(url, response) or (url is None and html is not None)):
-                url, html = response.url, response if _is_all_of(html, response) else html
-            if html is None:
+            url, page, response = self._origins.page_of(item, url, html)
+            if page is None:
+                if url:
+                    self._reporter.count("unmatched" if response is None else "error_pages")
                 return item
-            if (options := settings.options_for(url, None if response is None else response.request)) is None:
-                self._count("skipped")
+            if (options := self._settings.options_for(url, meta_of(response))) is None:
+                self._reporter.count("skipped")
                 return item
-            values = (await self._outcome(html, url, options)).values
+            with self._in_progress.of("items"):
+                values = await self._values(page, url, response, options)
         except Exception as error:
-            # A bad page needs one line. Anything else is a fault of ours, and gets its traceback.
-            logger.warning("No article from %s: %s", url, error, exc_info=not isinstance(error, MainTextError))
-            self._count("failed", url)
-            self._count(f"failed/{type(error).__name__}")
-            # Its frames hold the response in a cycle, and Scrapy stops downloading until a large one is freed.
-            error.__traceback__, values = None, {}
-        else:
-            self._count_result(values, url)
+            self._report_failure(error, url)
+            values = {}
         assert options is not None
-        self._drop_if_short(item, url, values, options)
-        return self._filled(item, values if values.get("text") else {})
+        if values is None:
+            self._drop(item, url, "later_page", "it is a part of its first page's item")
+        if values:
+            self._report_result(values, url)
+        self._drop_if_unwanted(item, url, values, options)
+        return self._filler.filled(item, values)
 
-    async def _outcome(self, html: str | bytes | Response, url: str | None, options: Options) -> Outcome:
-        response = html if isinstance(html, Response) else None
-        if response is not None and response in self._outcomes:
-            return self._outcomes[response]
-        if isinstance(html, Response):
-            decoded = self._decoder.process_response(html.request, html) if self._decoder else html
-            html = decoded.text if isinstance(decoded, TextResponse) else decoded.body
-        outcome = await self._extractor.extract(html, url, options, tuple(self._settings.fields))
-        for attribute, failure in outcome.failures.items():
-            logger.warning("No %s for %s: %s", attribute, url, failure)
-            self._count(f"attribute_failed/{attribute}", url)
-        if outcome.selector_missed:
-            self._count("selector_missed", url)
-        if response is not None:
-            self._outcomes[response] = outcome
-        return outcome
+    async def _values(
+        self, page: str | bytes | Response, url: str | None, response: Response | None, options: Options
+    ) -> Values | None:
+        first = partial(self._extractor.extract, page, url, options)
+        if options.max_pages == 1 or url is None:
+            return await first()
 
-    def _filled(self, item: Any, values: dict[str, Any]) -> Any:
-        settings = self._settings
-        fields = {name: field for name, field in settings.fields.items() if can_hold(item, field)}
-        changes: dict[str, Any] = {}
-        if (
-            self._holds_body(item, fields)
-            and self._has_body(values)
-            and not settings.keep_html
-            and html_of(item, settings.html_field)
-        ):
-            changes[settings.html_field] = REMOVED
-        for name, field in fields.items():
-            if field in changes or is_unset(item, field):
-                empty = "" if name in BODIES else 0.0 if name == "confidence" else None
-                changes[field] = list(values.get(name, ())) if name == "authors" else values.get(name, empty)
-        return with_changes(item, changes)
+        async def later(fetched: Response) -> Values:
+            return await self._extractor.extract(fetched, fetched.url, options)
 
-    def _has_body(self, values: dict[str, Any]) -> bool:
-        return bool(values) and all(name in values for name in self._settings.fields if name in BODIES)
+        request = None if response is None else response.request
+        return await self._further_pages.joined(url, first, later, request, options)
 
-    def _holds_body(self, item: Any, fields: dict[str, str]) -> bool:
-        wanted = [field for name, field in self._settings.fields.items() if name in BODIES]
-        if not wanted or any(name in fields for name in BODIES):
-            return True
-        if type(item) not in self._unfit_classes:
-            self._unfit_classes.add(type(item))
-            message = "%s has no field %r for the body, so its items keep their HTML. Add it, or set MAINTEXT_FIELDS."
-            logger.error(message, type(item).__name__, wanted[0])
-        return False
+    def _report_failure(self, error: Exception, url: str | None) -> None:
+        # A bad page needs one line. Anything else is a fault of ours, and gets its traceback.
+        is_ours = not isinstance(error, MainTextError)
+        self._reporter.log(logging.WARNING, "No article from %s: %s", url, str(error), traceback=is_ours)
+        self._reporter.count("failed", url)
+        self._reporter.count(f"failed/{type(error).__name__}")
+        # Its frames hold the response in a cycle, and Scrapy stops downloading until a large one is freed.
+        error.__traceback__ = None
 
-    def _drop_if_short(self, item: Any, url: str | None, values: dict[str, Any], options: Options) -> None:
-        found = {"min_length": len(values.get("text", "")), "min_confidence": values.get("confidence", 0)}
-        for name, value in found.items():
-            if value < (least := getattr(options, name)):
-                self._count("dropped", url)
-                # Scrapy logs a dropped item whole. A frozen one keeps its HTML, so is logged quietly.
-                field = self._settings.html_field
-                is_small = not html_of(item, field) or with_changes(item, {field: REMOVED}) is item
-                raise DropItem(
-                    f"{url}: {value} is under MAINTEXT_{name.upper()} ({least})", "INFO" if is_small else "DEBUG"
-                )
-
-    def _count_result(self, values: dict[str, Any], url: str | None) -> None:
+    def _report_result(self, values: Values, url: str | None) -> None:
+        if "kind" in values:
+            self._reporter.count(f"kinds/{values['kind']}")
         if not values["text"]:
-            logger.info("No article found in %s", url)
-            self._count("empty", url)
+            self._reporter.log(logging.INFO, "No article found in %s", url)
+            self._reporter.count("empty", url)
             return
-        self._count("extracted")
+        self._reporter.count("extracted")
         if values.get("confidence", 1) < DOUBTFUL:
-            self._count("doubtful", url)
+            self._reporter.count("doubtful", url)
 
-    def _count(self, name: str, url: str | None = None) -> None:
-        """Trouble, which comes with its *url*, is also counted by site."""
-        assert self._crawler.stats
-        self._crawler.stats.inc_value(f"maintext/{name}")
-        if (site := site_of(url)) and (
-            site in self._troubled_sites or len(self._troubled_sites) < _MOST_SITES_IN_STATS
-        ):
-            self._troubled_sites.add(site)
-            self._crawler.stats.inc_value(f"maintext/sites/{site}/{name}")
+    def _drop_if_unwanted(self, item: Any, url: str | None, values: Values, options: Options) -> None:
+        text, kind = values.get("text", ""), values.get("kind", "other")
+        if options.kinds != KINDS and kind not in options.kinds:
+            self._drop(item, url, "kind", f"its kind, {kind}, is not in MAINTEXT_KINDS")
+        for name, value in {"min_length": len(text), "min_confidence": values.get("confidence", 0)}.items():
+            if value < (least := getattr(options, name)):
+                self._drop(item, url, name, f"{value} is under MAINTEXT_{name.upper()} ({least})")
+        if self._settings.drop_duplicates and text:
+            title = values.get("title") if len(text) < _SHORT_BODY else None
+            if not self._seen.add(f"body {fingerprint_of(text)} {title or ''}"):
+                self._drop(item, url, "duplicate", "an earlier item has the same body")
 
-
-def _is_all_of(html: object, response: Response) -> bool:
-    """If so the response is the better source: it has the bytes and their labels."""
-    return html is None or html == (getattr(response, "text", None) if isinstance(html, str) else response.body)
+    def _drop(self, item: Any, url: str | None, reason: str, message: str) -> NoReturn:
+        self._reporter.count("dropped", url if reason.startswith("min_") else None)
+        self._reporter.count(f"dropped/{reason}")
+        # Scrapy logs a dropped item whole. A frozen one keeps its HTML, so is logged quietly.
+        field = self._settings.html_field
+        is_small = not html_of(item, field) or with_changes(item, {field: REMOVED}) is item
+        raise DropItem(f"{url}: {message}", "INFO" if is_small else "DEBUG")

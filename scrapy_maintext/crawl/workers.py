@@ -6,15 +6,17 @@ import os
 import queue
 import signal
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from ..errors import LimitError, MainTextError
 
 T = TypeVar("T")
+
+_START_TIMEOUT = 120  # Seconds.
 
 
 class WorkerError(MainTextError):
@@ -26,14 +28,19 @@ def core_count() -> int:
 
 
 class WorkerPool:
-    def __init__(self, size: int, timeout: float) -> None:
+    def __init__(self, size: int, timeout: float, prepare: Callable[[], None]) -> None:
+        """Each worker calls *prepare* when it starts, which does not count against its first job's time."""
         self._timeout = timeout
-        self._workers = [_Worker() for _ in range(size)]
+        self._workers = [_Worker(prepare) for _ in range(size)]
         self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
         for worker in self._workers:
             self._idle.put(worker)
         # A thread waits on each worker, which suits every kind of event loop, and none.
         self._threads = ThreadPoolExecutor(size, "maintext", _leave_interrupts_to_main_thread)
+
+    def start(self) -> list[Future[None]]:
+        """Start every worker now, and not at its first job, so that a failure shows at once."""
+        return [self._threads.submit(worker.start) for worker in self._workers]
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         return self._threads.submit(self._run, function, arguments)
@@ -53,44 +60,73 @@ class WorkerPool:
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, prepare: Callable[[], None]) -> None:
+        self._prepare = prepare
         self._process: Any = None
         self._pipe: Connection
+        self._lifeline: Connection
+
+    def start(self) -> None:
+        # Unlike multiprocessing's, loky's processes do not run the parent's main script again.
+        from loky.backend import get_context
+
+        context = get_context("loky")
+        (self._pipe, their_pipe), (their_lifeline, self._lifeline) = context.Pipe(), context.Pipe(duplex=False)
+        process = context.Process(target=_serve, args=(their_pipe, their_lifeline), daemon=True)
+        try:
+            process.start()
+        except (AssertionError, OSError) as error:  # A daemonic process may have no children.
+            raise WorkerError(f"cannot start a worker process: {error}. Set MAINTEXT_WORKERS to 0.") from None
+        finally:
+            their_pipe.close()
+            their_lifeline.close()
+        self._process = process
+        self._call(self._prepare, (), _START_TIMEOUT)
 
     def run(self, function: Callable[..., Any], arguments: tuple[Any, ...], timeout: float) -> Any:
-        try:
-            if self._process is None or not self._process.is_alive():
-                self._start()
-            self._pipe.send((function, arguments))
-            if not self._pipe.poll(timeout):
-                self.kill()
-                raise LimitError.past("timeout", timeout, "seconds")
-            result, error = self._pipe.recv()
-        except (EOFError, OSError):
-            self.kill()
-            raise WorkerError("the worker process died") from None
-        if error:
-            raise error
-        return result
+        if self._process is None or not self._process.is_alive():
+            self.start()
+        return self._call(function, arguments, timeout)
 
     def kill(self) -> None:
         process, self._process = self._process, None
         if process is not None:
             if process.is_alive():
-                os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+                with suppress(ProcessLookupError):
+                    os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
             process.join()
 
-    def _start(self) -> None:
-        # Unlike multiprocessing's, loky's processes do not run the parent's main script again.
-        from loky.backend import get_context
+    def _call(self, function: Callable[..., Any], arguments: tuple[Any, ...], timeout: float) -> Any:
+        with self._killed_after(timeout) as is_late:
+            try:
+                self._pipe.send((function, arguments))
+                result, error = self._pipe.recv()
+            except (EOFError, OSError):
+                self.kill()
+                if is_late.is_set():
+                    raise LimitError.past("timeout", timeout, "seconds") from None
+                raise WorkerError("the worker process died") from None
+        if error:
+            raise error
+        return result
 
-        context = get_context("loky")
-        self._pipe, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs, os.getpid()), daemon=True)
-        process.start()
-        self._process = process
-        theirs.close()
-        self._pipe.recv()  # Start-up does not count against the first page's time.
+    @contextmanager
+    def _killed_after(self, timeout: float) -> Iterator[threading.Event]:
+        """Sending a large page to a stopped worker blocks too, and only its death ends that."""
+        is_late = threading.Event()
+
+        def kill() -> None:
+            is_late.set()
+            self.kill()
+
+        timer = threading.Timer(timeout, kill)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield is_late
+        finally:
+            timer.cancel()
+            timer.join()
 
 
 def _leave_interrupts_to_main_thread() -> None:
@@ -99,13 +135,10 @@ def _leave_interrupts_to_main_thread() -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
-def _serve(pipe: Connection, parent: int) -> None:
+def _serve(pipe: Connection, lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-    from . import job  # noqa: F401
-
+    threading.Thread(target=_exit_with, args=(lifeline,), daemon=True).start()
     try:
-        pipe.send("ready")
         while True:
             function, arguments = pipe.recv()
             try:
@@ -119,7 +152,8 @@ def _serve(pipe: Connection, parent: int) -> None:
         return
 
 
-def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
+def _exit_with(lifeline: Connection) -> None:
+    """Nothing is ever sent on it. It closes when the parent ends, however that happens."""
+    with suppress(EOFError, OSError):
+        lifeline.recv()
     os._exit(1)

@@ -7,29 +7,43 @@ import re
 from ..decoding import SNIFFED_BYTES, decode, is_binary
 from ..errors import LimitError, NotHtmlError, OptionError
 from ..options import Options
+from .inputs import Input
 from .page import Page
 from .parse import parse
 from .urls import public_url
 
+WARC = re.compile(r"WARC/\d\.\d+\r?\n")
+MHTML = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,20}?Content-Type:\s*multipart/related", re.IGNORECASE)
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]{0,200}"\s*+:')
 
 
 def read_page(html: str | bytes, url: str | None, options: Options) -> Page:
-    if not isinstance(url, str | None):
-        raise OptionError(f"url must be a string or None, not {url!r}")
-    return Page(parse(markup_of(html, url, options), options), public_url(url))
+    return page_of(Input(html, url), options)
 
 
-def markup_of(html: str | bytes, url: str | None, options: Options) -> str:
-    """*html* as text, if it is a page and within the limit of size."""
+def page_of(given: Input, options: Options) -> Page:
+    if not isinstance(given.url, str | None):
+        raise OptionError(f"url must be a string or None, not {given.url!r}")
+    return Page(parse(markup_of(given, options), options), public_url(given.url))
+
+
+def markup_of(given: Input, options: Options) -> str:
+    """The input as text, if it is a page and within the limit of size."""
+    html, url, labels = given
     if not isinstance(html, str | bytes | bytearray | memoryview):
-        raise NotHtmlError(f"the page must be str or bytes, not {type(html).__name__}")
+        raise NotHtmlError(
+            f"the page must be a string, bytes, a response, a selector or an element, not {type(html).__name__}"
+        )
     if len(html) > options.max_size:
         raise LimitError.past("max_size", options.max_size, "characters" if isinstance(html, str) else "bytes")
     opening = html[:SNIFFED_BYTES]
     if is_binary(opening.encode(errors="ignore") if isinstance(opening, str) else bytes(opening)):
         raise NotHtmlError("the input is binary data, not HTML")
-    markup = html.removeprefix("\ufeff") if isinstance(html, str) else decode(bytes(html), url, options.encoding)
+    markup = (
+        html.removeprefix("\ufeff") if isinstance(html, str) else decode(bytes(html), url, options.encoding, labels)
+    )
     if _JSON.match(markup):
         raise NotHtmlError("the input is JSON, not HTML")
+    if WARC.match(markup) or MHTML.match(markup, 0, SNIFFED_BYTES):
+        raise NotHtmlError("the input is an archive, not HTML; 'scrapy maintext extract' reads WARC and MHTML")
     return markup

@@ -23,8 +23,8 @@ from ..page.domains import site_of
 from ..page.read import read_page
 from ..settings import SiteOptions, configure
 from ..tuning.tune import as_python, domain_to_tune, domains_setting, tune
-from .guards import add_safety_headers, refuse_strangers
-from .views import Specimen
+from .guards import add_safety_headers, check_origin
+from .views import ParsedSample
 
 LARGEST_UPLOAD = 10_000_000
 _ADJUSTABLE = "algorithm", "threshold", "select", "remove"
@@ -35,7 +35,7 @@ def create_app(path: Path, settings: SiteOptions) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_UPLOAD
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.before_request(refuse_strangers)
+    app.before_request(check_origin)
     app.after_request(add_safety_headers)
     app.register_error_handler(MainTextError, lambda error: ({"error": str(error)}, 400))
     app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
@@ -54,10 +54,10 @@ def create_app(path: Path, settings: SiteOptions) -> Flask:
             g.pop("store").close()
 
     @lru_cache(maxsize=2 * _MOST_OTHERS)
-    def parsed(url: str, html: str) -> Specimen:
-        return Specimen(url, html, settings.for_url(url))
+    def parsed(url: str, html: str) -> ParsedSample:
+        return ParsedSample(url, html, settings.for_url(url))
 
-    def open_sample(page_id: int) -> tuple[Sample, Specimen]:
+    def open_sample(page_id: int) -> tuple[Sample, ParsedSample]:
         sample = (store().sample(page_id) if page_id < 2**63 else None) or abort(
             404, "this page is no longer among the samples"
         )
@@ -100,24 +100,24 @@ def create_app(path: Path, settings: SiteOptions) -> Flask:
 
     @app.get("/api/pages/<int:page_id>")
     def page(page_id: int) -> Any:
-        sample, specimen = open_sample(page_id)
-        return specimen.structure() | {
+        sample, parsed_sample = open_sample(page_id)
+        return parsed_sample.structure() | {
             "id": sample.id,
             "url": sample.url,
             "site": sample.site,
-            "label": specimen.labelled_blocks(sample),
+            "label": parsed_sample.labelled_blocks(sample),
             "options": _adjustable(settings.for_url(sample.url)),
             "algorithms": algorithms(sample.url),
         }
 
     @app.post("/api/pages/<int:page_id>/result")
     def result(page_id: int) -> Any:
-        sample, specimen = open_sample(page_id)
+        sample, parsed_sample = open_sample(page_id)
         if (view := _field("view", str)) not in ("text", "markdown", "html"):
             abort(400, "the view must be text, markdown or html")
         options = asked_options(sample.url)
         changed = {domain_to_tune(sample.url, settings): options} if options != settings.for_url(sample.url) else {}
-        return specimen.result(options, view) | {"settings": as_python(domains_setting(settings, changed), {})}
+        return parsed_sample.result(options, view) | {"settings": as_python(domains_setting(settings, changed), {})}
 
     @app.post("/api/pages/<int:page_id>/effect")
     def effect(page_id: int) -> Any:
@@ -125,19 +125,23 @@ def create_app(path: Path, settings: SiteOptions) -> Flask:
         rows = []
         listed = store().pages(open_sample(page_id)[0].site)
         for row in sorted(listed, key=lambda row: (row["id"] != page_id, not row["labelled"]))[:_MOST_OTHERS]:
-            sample, specimen = open_sample(row["id"])
-            texts = [specimen.article(each).text for each in (settings.for_url(sample.url), asked_options(sample.url))]
+            sample, parsed_sample = open_sample(row["id"])
+            texts = [
+                parsed_sample.article(each).text for each in (settings.for_url(sample.url), asked_options(sample.url))
+            ]
             scores = None if sample.label is None else list(map(LabelledPage("", "", sample.label).f1, texts))
             rows.append({"id": sample.id, "characters": list(map(len, texts)), "f1": scores})
         return rows
 
     @app.route("/api/pages/<int:page_id>/label", methods=["PUT", "DELETE"])
     def label(page_id: int) -> Any:
-        _, specimen = open_sample(page_id)
+        _, parsed_sample = open_sample(page_id)
         if request.method == "DELETE":
             store().set_label(page_id, None, [])
         else:
-            store().set_label(page_id, *specimen.label_of([at for at in _field("blocks", list) if isinstance(at, int)]))
+            store().set_label(
+                page_id, *parsed_sample.label_of([at for at in _field("blocks", list) if isinstance(at, int)])
+            )
         return {}
 
     @app.post("/api/tune")

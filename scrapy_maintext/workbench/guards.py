@@ -18,7 +18,7 @@ _HEADERS = {
 }
 
 
-def refuse_strangers() -> None:
+def check_origin() -> None:
     # Another Host means that someone's domain was pointed at this machine.
     if request.headers.get("Host", "").partition(":")[0].lower() not in _LOOPBACK:
         abort(403, "the workbench answers only as 127.0.0.1 or localhost")

@@ -35,7 +35,7 @@ _METADATA = (
 _DEEPEST = 14
 
 
-class Specimen:
+class ParsedSample:
     """A parsed sample. It is shown whole, whatever the options select or remove."""
 
     def __init__(self, url: str, html: str, options: Options) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import MainTextError
-from .template import Sighting, Template
+from .template import Observation, Template
 
 FORMAT_VERSION = 1
 _BLOCKS_PER_SITE, _PLACES_PER_SITE = 4_000, 500
@@ -31,23 +31,23 @@ class _Site:
     def size(self) -> int:
         return _SITE_OVERHEAD + len(self.once) + len(self.recurring) + len(self.places)
 
-    def is_news(self, sighting: Sighting) -> bool:
+    def has_own_body(self, observation: Observation) -> bool:
         """Whether the page has a body of its own. A copy would make that body look like template."""
         unseen = sum(
-            length for name, length in sighting.body.items() if name not in self.once and name not in self.recurring
+            length for name, length in observation.body.items() if name not in self.once and name not in self.recurring
         )
-        repeated = sum(length for name, length in sighting.body.items() if name in self.once)
+        repeated = sum(length for name, length in observation.body.items() if name in self.once)
         return unseen > 0 and unseen >= repeated / 10
 
-    def learn(self, sighting: Sighting) -> None:
+    def learn(self, observation: Observation) -> None:
         self.pages += 1
-        for name, titles in islice(sighting.blocks.items(), _BLOCKS_PER_SITE // 4):
+        for name, titles in islice(observation.blocks.items(), _BLOCKS_PER_SITE // 4):
             count, earlier = (1, self.once.pop(name)) if name in self.once else self.recurring.pop(name, (0, ()))
             if count:
                 self.recurring[name] = count + 1, tuple(dict.fromkeys(earlier + titles))[:_TITLES_PER_BLOCK]
             else:
                 self.once[name] = titles
-        for place, share in sighting.places.items():
+        for place, share in observation.places.items():
             count, total = self.places.pop(place, (0, 0.0))
             self.places[place] = count + 1, total + share
         _trim(self.recurring, _BLOCKS_PER_SITE // 2)
@@ -73,12 +73,12 @@ class SiteMemory:
         # A copy, because a worker's thread may pickle it while another page is learned.
         return Template(known.pages, known.recurring.copy(), known.places.copy()) if known else Template()
 
-    def learn(self, site: str, sighting: Sighting) -> None:
+    def learn(self, site: str, observation: Observation) -> None:
         known = self._sites.pop(site, None)
         self.size -= known.size if known else 0
         known = known or _Site()
-        if known.is_news(sighting):
-            known.learn(sighting)
+        if known.has_own_body(observation):
+            known.learn(observation)
         self._add(site, known)
 
     def _add(self, site: str, known: _Site) -> None:

@@ -32,7 +32,7 @@ class Template:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Observation:
     """What one page adds to the memory."""
 
     blocks: dict[int, tuple[int, ...]]  # With the titles that each stood under.
@@ -40,7 +40,7 @@ class Sighting:
     places: dict[int, float]
 
 
-def recall(article: Article, template: Template) -> tuple[Article, Sighting]:
+def recall(article: Article, template: Template) -> tuple[Article, Observation]:
     page = article.page
     places = _places(page)
     names = [
@@ -62,18 +62,18 @@ def recall(article: Article, template: Template) -> tuple[Article, Sighting]:
     ):
         text[place] += length
         body[place] += length * is_body
-    sighting = Sighting(
+    observation = Observation(
         dict(zip(names, titles, strict=True)),
         {names[at]: int(page.lengths[at]) for at in article.body.nonzero()[0].tolist()},
         {place: body[place] / length for place, length in text.items() if length >= _SHORT},
     )
     if page.is_selected or not names:  # With a selector, the user has said what the body is.
-        return article, sighting
+        return article, observation
     verdict = _weighed_by_place(article, [template.places.get(place, (0, 0)) for place in places])
     verdict = replace(verdict, scores=verdict.scores * ~is_template, kept=verdict.kept & ~is_template)
     if page.lengths @ verdict.kept < min(100, int(page.lengths @ article.body)):  # The whole body recurs: it is a copy.
-        return article, sighting
-    return Article(page, verdict, article.options), sighting
+        return article, observation
+    return Article(page, verdict, article.options), observation
 
 
 def _weighed_by_place(article: Article, records: list[tuple[int, float]]) -> Verdict:

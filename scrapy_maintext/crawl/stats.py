@@ -1,0 +1,37 @@
+"""What a crawl is told of its pages: stats and log lines."""
+
+from __future__ import annotations
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+from ..page.domains import site_of
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+logger = logging.getLogger(f"{__package__}.pipeline")
+
+_MOST_SITES = 500
+
+
+class Reporter:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._troubled_sites: set[str] = set()
+
+    def log(self, level: int, message: str, *arguments: Any, traceback: bool = False) -> None:
+        logger.log(level, message, *arguments, exc_info=traceback, extra={"spider": self._crawler.spider})
+
+    def count(self, name: str, url: str | None = None) -> None:
+        """Trouble, which comes with its *url*, is also counted by site."""
+        assert self._crawler.stats
+        self._crawler.stats.inc_value(f"maintext/{name}")
+        site = site_of(url)
+        if site and (site in self._troubled_sites or len(self._troubled_sites) < _MOST_SITES):
+            self._troubled_sites.add(site)
+            self._crawler.stats.inc_value(f"maintext/sites/{site}/{name}")
+
+    def counted(self, name: str) -> int:
+        assert self._crawler.stats
+        return int(self._crawler.stats.get_value(f"maintext/{name}", 0))
