@@ -24,4 +24,4 @@ class Command(ScrapyCommand):
         from .main import main
 
         assert self.settings is not None
-        self.exitcode = main(args + ["--help"] * opts.help, self.settings)
+        self.exitcode = main([*args, "--help"] if opts.help else args, self.settings)

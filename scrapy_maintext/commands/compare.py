@@ -14,12 +14,13 @@ from rich.text import Text
 
 from ..algorithms import ALGORITHMS
 from ..article import article_of
-from ..crawl.settings import read_settings
 from ..errors import MainTextError
 from ..labels.store import is_store, read_labels
 from ..options import Options
 from ..page.characters import one_line
-from ..page.read import read_page
+from ..page.inputs import Input
+from ..page.read import page_of
+from ..settings import read_settings
 from .sources import is_json_lines, one_page, options_for
 from .terminal import progress, report
 
@@ -27,18 +28,20 @@ if TYPE_CHECKING:
     from scrapy.settings import Settings
 
 Results = dict[str, tuple[str, float]]  # By algorithm: the text, and milliseconds of CPU.
+_POOR = 0.5
+_EXCERPT = 24
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
     if is_json_lines(arguments.source) or is_store(Path(arguments.source)):
         return _compare_labelled(arguments, project)
-    html, page, options = one_page(arguments, project)
-    _each_algorithm(html, page.url, options, arguments)  # The first run pays for imports.
+    given, _, options = one_page(arguments, project)
+    _each_algorithm(given, options, arguments)  # The first run pays for imports.
     table = _table("characters", "ms")
     for side in "starts", "ends":
         table.add_column(side, no_wrap=True)
-    for name, (text, time_taken) in _each_algorithm(html, page.url, options, arguments).items():
-        ends = Text(one_line(text[:100])[:24]), Text(one_line(text[-100:])[-24:])
+    for name, (text, time_taken) in _each_algorithm(given, options, arguments).items():
+        ends = Text(one_line(text)[:_EXCERPT]), Text(one_line(text)[-_EXCERPT:])
         table.add_row(Text(name), f"{len(text):,}", f"{time_taken:.1f}", *ends)
     Console().print(table)
     return 0
@@ -52,8 +55,9 @@ def _compare_labelled(arguments: argparse.Namespace, project: Settings) -> int:
         for page in pages:
             options = options_for(page.url, domains, arguments)
             try:
-                for _ in range(1 if rows else 2):
-                    results = _each_algorithm(page.html, page.url, options, arguments)
+                if not rows:  # The first run pays for imports.
+                    _each_algorithm(Input(page.html, page.url), options, arguments)
+                results = _each_algorithm(Input(page.html, page.url), options, arguments)
                 for name, (text, time_taken) in results.items():
                     rows.setdefault(name, []).append((page.f1(text), len(text), time_taken))
             except MainTextError as error:
@@ -64,20 +68,20 @@ def _compare_labelled(arguments: argparse.Namespace, project: Settings) -> int:
     table.caption = f"means over {len(pages) - failures} pages"
     for name, row in rows.items():
         scores, sizes, times = zip(*row, strict=True)
-        poor = sum(score < 0.5 for score in scores)
+        poor = sum(score < _POOR for score in scores)
         table.add_row(Text(name), f"{mean(scores):.3f}", str(poor), f"{mean(sizes):,.0f}", f"{mean(times):.1f}")
     Console().print(table)
     return int(failures > 0)
 
 
-def _each_algorithm(html: str | bytes, url: str | None, options: Options, arguments: argparse.Namespace) -> Results:
+def _each_algorithm(given: Input, options: Options, arguments: argparse.Namespace) -> Results:
     """A site's own threshold and `select` are for its own algorithm, so the others run without them."""
     results = {}
     for name in dict.fromkeys((*ALGORITHMS, options.algorithm)):
         others = {"algorithm": name, "threshold": arguments.threshold, "select": arguments.select}
         trial = options if name == options.algorithm else options.updated(others)
         start = time.thread_time()
-        text = article_of(read_page(html, url, trial), trial).text
+        text = article_of(page_of(given, trial), trial).text
         results[name] = text, 1_000 * (time.thread_time() - start)
     return results
 

@@ -3,86 +3,81 @@
 from __future__ import annotations
 
 import argparse
-import json
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
-from html import escape
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..article import ATTRIBUTES
-from ..crawl.job import Outcome, run_job
-from ..crawl.settings import read_settings
+from ..crawl.job import Outcome, run_job, warm_up
 from ..crawl.workers import WorkerPool, core_count
 from ..errors import MainTextError
-from ..page.characters import one_line
-from .sources import Source, expanded, is_json_lines, options_for, sources
+from ..settings import read_settings
+from .output import RECORD_FORMATS, format_of, writer_to
+from .sources import Sources, options_for
+from .sources.source import Source
 from .terminal import progress, report
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
-_FORMATS = {".md": "markdown", ".html": "html", ".htm": "html", ".jsonl": "jsonl", ".jl": "jsonl"}
+_FIELDS = (
+    "text", "title", "authors", "published", "modified", "language", "description", "site_name", "canonical_url",
+    "image", "confidence",
+)  # fmt: skip
 _WORTH_WORKERS = 100  # Fewer pages are done before the workers have started.
+_JOBS_AHEAD = 4  # For each worker.
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
     settings = read_settings(project)
     options_for(None, settings.domains, arguments)  # A bad flag is one error, not one a page.
     output: Path | None = arguments.output
-    form = arguments.format or _FORMATS.get(output.suffix.lower() if output else "", "text")
-    fields = (
-        settings.fields
-        if project.get("MAINTEXT_FIELDS")
-        else {name: name for name in ATTRIBUTES if name not in ("markdown", "html")}
-    )
-    attributes = tuple(fields) if form == "jsonl" else (form,)
-    names = expanded(arguments.sources)
-    if output and output.exists() and any(Path(name).exists() and output.samefile(name) for name in names):
-        raise MainTextError(f"{output} is also an input; it would be overwritten")
-    total = None if any(map(is_json_lines, names)) else len(names)
-    jobs = arguments.jobs or (core_count() if total is None or total >= _WORTH_WORKERS else 1)
+    form = arguments.format or format_of(output)
+    fields = settings.fields if project.get("MAINTEXT_FIELDS") else {name: name for name in _FIELDS}
+    attributes = tuple(fields) if form in RECORD_FORMATS else (form,)
+    if output and output.exists():
+        _check_not_input(output, arguments.sources)
+    sources = Sources(arguments.sources, arguments, project)
+    rest = iter(sources)
+    first = list(islice(rest, _WORTH_WORKERS))
+    total = len(first) if len(first) < _WORTH_WORKERS else None
+    jobs = arguments.jobs or (1 if total is not None else core_count())
 
     failures = 0
     with ExitStack() as stack:
-        file = stack.enter_context(output.open("w", encoding="utf-8", newline="\n")) if output else sys.stdout
-        pool = stack.enter_context(closing(WorkerPool(jobs, settings.timeout))) if jobs > 1 else None
-        advance = stack.enter_context(progress("Extracting", total, shown=total != 1 and not file.isatty()))
+        writer = stack.enter_context(writer_to(output, form, fields))
+        pool = stack.enter_context(closing(WorkerPool(jobs, settings.timeout, warm_up(settings)))) if jobs > 1 else None
+        advance = stack.enter_context(progress("Extracting", total, shown=total != 1 and not writer.file.isatty()))
 
         def start(source: Source) -> Callable[[], Outcome]:
-            options = options_for(source.url, settings.domains, arguments)
-            job = source.read(options), source.url, options, attributes
+            job = source.read(), options_for(source.url, settings.domains, arguments), attributes
             return pool.submit(run_job, *job).result if pool else partial(run_job, *job)
 
-        for source, result in _in_order(sources(names, arguments, project), start, ahead=4 * jobs):
+        for source, result in _in_order(chain(first, rest), start, ahead=_JOBS_AHEAD * jobs):
             if isinstance(result, Exception):
-                report(f"{source.name}: {result}")
-                failures += 1
-                advance()
-                continue
-            for attribute, failure in result.failures.items():
-                report(f"{source.name}: no {attribute}: {failure}")
-                failures += 1
-            if form == "jsonl":
-                record: dict[str, Any] = {"source": one_line(source.name), "url": source.url and one_line(source.url)}
-                record |= {field: result.values.get(name) for name, field in fields.items()}
-                print(json.dumps(record, ensure_ascii=False), file=file)
-            elif total == 1:
-                print(result.values.get(form, ""), file=file)
+                problems = [str(result)]
             else:
-                name = one_line(source.name)
-                print(
-                    f"==> {name} <==" if form == "text" else f"<!-- {escape(name)} -->",
-                    result.values.get(form, ""),
-                    "",
-                    sep="\n",
-                    file=file,
-                )
+                problems = [f"no {attribute}: {failure}" for attribute, failure in result.failures.items()]
+                writer.write(source, result.values, is_alone=total == 1)
+            for problem in problems:
+                report(f"{source.name}: {problem}")
+            failures += len(problems)
             advance()
-    return int(failures > 0)
+    if sources.skipped:
+        print(f"Skipped {sources.skipped:,} records that are no page.", file=sys.stderr)
+    return 1 if failures else 0
+
+
+def _check_not_input(output: Path, names: Iterable[str]) -> None:
+    for path in map(Path, names):
+        is_within = output.suffix.lower() in (".html", ".htm") and path.resolve() in output.resolve().parents
+        if is_within or (os.path.exists(path) and output.samefile(path)):
+            raise MainTextError(f"{output} is also an input; it would be overwritten")
 
 
 def _in_order(

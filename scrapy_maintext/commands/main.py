@@ -19,10 +19,13 @@ if TYPE_CHECKING:
 _EXTRAS = {
     "autograd": "train",
     "scipy": "train",
+    "tldextract": "train",
+    "warcio": "warc",
     "flask": "workbench",
     "werkzeug": "workbench",
     "waitress": "workbench",
 }
+_INTERRUPTED = 130  # As shells report Ctrl-C.
 
 
 def main(arguments: list[str], settings: Settings) -> int:
@@ -38,11 +41,11 @@ def main(arguments: list[str], settings: Settings) -> int:
     except OSError as error:
         report(f"{error.filename}: {error.strerror}" if error.filename else error)
     except ModuleNotFoundError as error:
-        if error.name not in _EXTRAS:
+        if (library := str(error.name).partition(".")[0]) not in _EXTRAS:
             raise
-        report(f'{error.name} is missing; install the extra from a clone: pip install ".[{_EXTRAS[error.name]}]"')
+        report(f'{library} is missing; install the extra from a clone: pip install ".[{_EXTRAS[library]}]"')
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     return 1
 
 
@@ -75,13 +78,15 @@ def _parser() -> argparse.ArgumentParser:
             added.add_argument("--model", metavar="FILE", help="a model from 'train'")
         return added
 
-    extract = command("extract", "print the articles of files, folders, standard input or URLs", reads_pages=True)
+    extract = command(
+        "extract", "print the articles of files, folders, feeds, archives, standard input or URLs", reads_pages=True
+    )
     extract.add_argument("sources", nargs="*", default=["-"], metavar="SOURCE")
     extract.add_argument(
         "-f",
         "--format",
         type=str.lower,
-        choices=["text", "markdown", "html", "jsonl"],
+        choices=["text", "markdown", "html", "jsonl", "json"],
         help="default: by the output's suffix, or text",
     )
     extract.add_argument("-o", "--output", type=Path, metavar="FILE")

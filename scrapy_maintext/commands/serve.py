@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from waitress.server import create_server
 
-from ..crawl.settings import read_settings
 from ..errors import MainTextError
 from ..labels.store import Store
+from ..settings import read_settings
 from ..workbench.app import LARGEST_UPLOAD, create_app
 
 if TYPE_CHECKING:

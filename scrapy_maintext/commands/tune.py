@@ -6,9 +6,9 @@ import argparse
 import json
 from typing import TYPE_CHECKING
 
-from ..crawl.settings import read_settings
 from ..errors import MainTextError
 from ..labels.store import read_labels
+from ..settings import read_settings
 from ..tuning.tune import as_python, by_site, domains_setting, tune
 from .terminal import progress, report
 

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import gzip
-import json
-import lzma
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..errors import MainTextError
 from ..options import KINDS
+from .records import read_records
 
 Shingles: TypeAlias = Counter[tuple[str, ...]]
 
@@ -63,28 +61,6 @@ def overlap_scores(found: Counter[Any], wanted: Counter[Any]) -> tuple[float, fl
         return float(not found), 1.0
     common = (found & wanted).total()
     return 2 * common / (found.total() + wanted.total()), common / wanted.total()
-
-
-def read_records(path: Path) -> Iterator[tuple[int, dict[str, Any] | MainTextError]]:
-    """Each line's number, and its object or what is wrong with it. The file may be ``.gz`` or ``.xz``."""
-    opener: Any = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower(), open)
-    try:
-        with opener(path, "rt", encoding="utf-8-sig") as lines:
-            yield from ((number, _record(line)) for number, line in enumerate(lines, 1) if line.strip())
-    except UnicodeDecodeError:
-        raise MainTextError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except (OSError, EOFError, lzma.LZMAError) as error:
-        raise MainTextError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-
-
-def _record(line: str) -> dict[str, Any] | MainTextError:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        return MainTextError(f"not one JSON object a line ({getattr(error, 'msg', error)})")
-    if not isinstance(record, dict):
-        return MainTextError("not a JSON object")
-    return {key.strip().lower(): value for key, value in record.items()}
 
 
 def read_labelled(path: Path) -> list[LabelledPage]:

@@ -10,8 +10,8 @@ from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcess
 from scrapy.http import Response, TextResponse
 from scrapy.settings import default_settings
 
-from ..crawl.addon import install_decoding
-from ..errors import MainTextError
+from ...crawl.addon import install_decoding
+from ...errors import MainTextError
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -45,11 +45,11 @@ def fetch(urls: Sequence[str], project: Settings, encoding: str | None) -> Fetch
             found[url] = url, MainTextError(f"HTTP status {response.status}" if response else failure.getErrorMessage())
 
     settings = project.copy()
-    # A look at a page must not touch the project's feeds, queue or samples.
+    # A look at a page must not touch the project's feeds, queue, samples or log.
     private: dict[str, Any] = {"FEEDS": {}, "ITEM_PIPELINES": {}, "JOBDIR": None, "MAINTEXT_SAMPLES": None}
     private |= {name: getattr(default_settings, name) for name in ("SCHEDULER", "DUPEFILTER_CLASS")}
     settings.setdict(private | {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}, "cmdline")
-    settings.set("LOG_LEVEL", "CRITICAL", "spider")
+    settings.setdict({"LOG_LEVEL": "CRITICAL", "LOG_FILE": None}, "spider")  # The command line can still set these.
     install_decoding(settings)
     is_asyncio = "asyncio" in str(settings["TWISTED_REACTOR"]) or not settings.getbool("TWISTED_REACTOR_ENABLED", True)
     process = AsyncCrawlerProcess(settings) if is_asyncio else CrawlerProcess(settings)

@@ -1,0 +1,82 @@
+"""Where ``extract`` writes, and in which format."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from html import escape
+from pathlib import Path
+from typing import Any, TextIO
+
+from ..errors import MainTextError
+from ..page.characters import one_line
+from .sources.source import Source
+
+RECORD_FORMATS = "jsonl", "json"
+_BY_SUFFIX = {
+    ".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html", ".json": "json",
+    ".jsonl": "jsonl", ".jl": "jsonl", ".ndjson": "jsonl", ".jsonlines": "jsonl",
+}  # fmt: skip
+_OTHER_FORMATS = ".csv", ".tsv", ".xml", ".xlsx", ".parquet", ".pickle", ".gz", ".xz", ".bz2", ".zip"
+
+
+def format_of(path: Path | None) -> str:
+    suffix = path.suffix.lower() if path else ""
+    if suffix in _OTHER_FORMATS:
+        raise MainTextError(
+            f"{path}: cannot write {suffix} files; choose .jsonl, .json, .md, .html or .txt, or give -f"
+        )
+    return _BY_SUFFIX.get(suffix, "text")
+
+
+class Writer:
+    def __init__(self, file: TextIO, form: str, fields: Mapping[str, str]) -> None:
+        self.file, self._form, self._fields = file, form, fields
+        self.written = 0
+
+    def write(self, source: Source, values: Mapping[str, Any], is_alone: bool) -> None:
+        name = one_line(source.name)
+        if self._form in RECORD_FORMATS:
+            record = {"source": name, "url": source.url and one_line(source.url), **source.columns}
+            record |= {field: values.get(attribute) for attribute, field in self._fields.items()}
+            # A row's own columns may hold lone surrogates, which only an escape can spell.
+            line = json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace").decode()
+            self.file.write(f"{line}\n" if self._form == "jsonl" else f"{',' if self.written else '['}\n{line}")
+        elif is_alone:
+            print(values.get(self._form, ""), file=self.file)
+        else:
+            title = f"==> {name} <==" if self._form == "text" else f"<!-- {escape(name)} -->"
+            print(title, values.get(self._form, ""), "", sep="\n", file=self.file)
+        self.written += 1
+
+    def finish(self) -> None:
+        if self._form == "json":
+            self.file.write("\n]\n" if self.written else "[]\n")
+
+
+@contextmanager
+def writer_to(path: Path | None, form: str, fields: Mapping[str, str]) -> Iterator[Writer]:
+    """An earlier file is replaced only once the work is done, and only by one that has some page."""
+    if path is None:
+        yield (writer := Writer(sys.stdout, form, fields))
+        writer.finish()
+        return
+    is_special = path.exists() and not path.is_file()  # Such as /dev/stdout or a pipe.
+    target = path if is_special else path.resolve()
+    draft = target if is_special else target.with_name(f"{target.name}.part")
+    if not draft.parent.is_dir():
+        raise MainTextError(f"{path}: its folder does not exist")
+    with draft.open("w", encoding="utf-8", newline="\n") as file:
+        yield (writer := Writer(file, form, fields))
+        writer.finish()
+    if is_special:
+        return
+    if not writer.written:
+        draft.unlink()
+        return
+    if target.exists():
+        shutil.copymode(target, draft)
+    draft.replace(target)

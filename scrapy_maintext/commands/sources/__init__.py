@@ -1,0 +1,126 @@
+"""The pages that a command line names: files, folders, feeds, archives, standard input and URLs."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from ...errors import MainTextError
+from ...labels.records import DAMAGE, open_file, reason_for
+from ...options import Options
+from ...page.inputs import Input
+from ...page.page import Page
+from ...page.read import MHTML, WARC, page_of
+from ...settings import SiteOptions, configure, read_settings
+from .archives import cached_page, is_cached_response, mhtml_page, warc_pages
+from .feeds import json_lines_pages, json_pages
+from .source import Source
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
+_IN_FOLDERS = re.compile(r"\.(?:[xs]?html|htm|mhtml|mht|warc)(?:\.gz|\.xz)?$", re.IGNORECASE)
+_JSON_LINES = re.compile(r"\.(?:jsonl|jl|ndjson|jsonlines)(?:\.gz|\.xz)?$", re.IGNORECASE)
+_JSON = re.compile(r"\.json(?:\.gz|\.xz)?$", re.IGNORECASE)
+_FLAGS = "algorithm", "threshold", "select", "remove", "encoding", "model"
+
+
+def is_url(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
+def is_json_lines(name: str) -> bool:
+    return not is_url(name) and _JSON_LINES.search(name) is not None
+
+
+def options_for(url: str | None, domains: SiteOptions, arguments: argparse.Namespace) -> Options:
+    """The command line's options take the place of a request's."""
+    flags = {name: value for name in _FLAGS if (value := getattr(arguments, name)) is not None}
+    return configure(domains.for_url(url), flags)
+
+
+class Sources:
+    """The pages, one at a time. What cannot be read comes out as a source that holds its error."""
+
+    def __init__(self, names: Sequence[str], arguments: argparse.Namespace, project: Settings) -> None:
+        self._names, self._arguments, self._project = names, arguments, project
+        self._settings = read_settings(project)
+        domains = self._settings.domains
+        self._most = 1 + max(each.max_size for each in (domains.default, *domains.by_domain.values()))
+        self.skipped = 0  # Records that are no page.
+
+    def __iter__(self) -> Iterator[Source]:
+        fetched = {}
+        if urls := list(filter(is_url, self._names)):
+            from .fetch import fetch
+
+            fetched = fetch(urls, self._project, self._arguments.encoding)
+        for name in self._names:
+            if name in fetched:
+                yield Source(name, *fetched[name])
+            elif os.path.isdir(name):
+                yield from self._in_folder(name)
+            else:
+                yield from self._counted(name)
+
+    def _in_folder(self, folder: str) -> Iterator[Source]:
+        is_empty = True
+        for parent, folders, files in os.walk(folder):
+            folders.sort()
+            names = [os.path.join(parent, each) for each in sorted(files) if _IN_FOLDERS.search(each)]
+            for name in [parent] if is_cached_response(Path(parent)) else names:
+                is_empty = False
+                yield from self._counted(name)
+        if is_empty:
+            yield Source(folder, None, MainTextError("no HTML files, archives or cached responses in this folder"))
+
+    def _counted(self, name: str) -> Iterator[Source]:
+        try:
+            for source in self._in_file(name):
+                if source is None:
+                    self.skipped += 1
+                else:
+                    yield source
+        except (MainTextError, *DAMAGE) as error:
+            yield Source(name, None, MainTextError(reason_for(error)))
+
+    def _in_file(self, name: str) -> Iterator[Source | None]:
+        if os.path.isdir(name):
+            yield cached_page(Path(name), self._most)
+            return
+        is_piped = name == "-"
+        with nullcontext(cast(io.BufferedReader, sys.stdin.buffer)) if is_piped else open_file(Path(name)) as file:
+            name, opening = "standard input" if is_piped else name, file.peek().decode("latin-1")
+            if _JSON_LINES.search(name):
+                yield from json_lines_pages(file, name, self._settings)
+            elif _JSON.search(name):
+                yield from json_pages(file, name, self._settings)
+            elif WARC.match(opening):
+                yield from warc_pages(file, name, self._most)
+            elif MHTML.match(opening):
+                yield mhtml_page(file, name)
+            else:
+                yield Source(name, self._arguments.url, file.read(self._most))
+
+
+def one_page(arguments: argparse.Namespace, project: Settings) -> tuple[Input, Page, Options]:
+    """The input, parsed page and options of the single page that a command is about."""
+    domains = read_settings(project).domains
+    options_for(None, domains, arguments)  # A bad flag is reported before anything is fetched.
+    found = list(islice(Sources([arguments.source], arguments, project), 2))
+    if len(found) != 1 or is_json_lines(arguments.source) or os.path.isdir(arguments.source):
+        raise MainTextError(f"{arguments.source}: give one page: a file, a URL or -")
+    source = found[0]
+    options = options_for(source.url, domains, arguments)
+    try:
+        return source.read(), page_of(source.read(), options), options
+    except MainTextError as error:
+        raise MainTextError(f"{source.name}: {error}") from None

@@ -1,0 +1,51 @@
+"""One page from the command line."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...decoding import header_labels, is_binary
+from ...errors import MainTextError
+from ...page.inputs import Input
+
+_SUCCESS = range(200, 300)
+_PARTIAL_CONTENT = 206
+_VAGUE_TYPES = "", "text/plain", "application/octet-stream", "text/xml", "application/xml"
+_PAGE_SIGNS, _OPENING = (b"<!doctype html", b"<html"), 1_024
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    url: str | None
+    content: str | bytes | MainTextError
+    content_type: str | None = None
+    columns: Mapping[str, Any] = field(default_factory=dict)  # The other values of its row.
+
+    def read(self) -> Input:
+        if isinstance(self.content, MainTextError):
+            raise self.content
+        if not self.content:
+            raise MainTextError("it is empty")
+        return Input(self.content, self.url, header_labels(self.content_type))
+
+
+def may_be_page(status: int, content_type: str) -> bool:
+    """Of a stored response, before its body is read."""
+    return (
+        status in _SUCCESS
+        and status != _PARTIAL_CONTENT
+        and ("html" in content_type.lower() or _is_vague(content_type))
+    )
+
+
+def is_page(content_type: str, body: bytes) -> bool:
+    if _is_vague(content_type):
+        return any(sign in body[:_OPENING].lower() for sign in _PAGE_SIGNS)
+    return bool(body) and not is_binary(body)
+
+
+def _is_vague(content_type: str) -> bool:
+    return content_type.partition(";")[0].strip().lower() in _VAGUE_TYPES
