@@ -13,13 +13,15 @@ from typing import Any
 
 import lxml.html
 import trafilatura
-from corpora import Record, corpora, f1, parser_for, print_row
+from corpora import Record, corpora, parser_for, print_row, scores
 
 from scrapy_maintext import extract
 from scrapy_maintext.algorithms import ALGORITHMS
+from scrapy_maintext.labels.labelled import labelled_page
 
 Found = dict[str, Any]
 METADATA = "title", "authors", "date"
+CUT_RECALL, BADLY_CUT_RECALL, SURE = 0.9, 0.8, 0.8
 
 
 def ours(page: Record, algorithm: str = "learned", body: str = "text") -> Found:
@@ -32,12 +34,16 @@ def ours_with_metadata(page: Record) -> Found:
     return {"text": article.text, "title": article.title, "authors": article.authors, "date": article.published}
 
 
+def ours_with_everything(page: Record) -> Found:
+    return extract(page["html"], page["url"], model=page["model"]).to_dict()
+
+
 def with_trafilatura(page: Record, **options: Any) -> Found:
     return {"text": trafilatura.extract(page["html"], url=page["url"], include_comments=False, **options)}
 
 
-def trafilatura_with_metadata(page: Record) -> Found:
-    found = trafilatura.bare_extraction(page["html"], url=page["url"], include_comments=False, with_metadata=True)
+def trafilatura_with_metadata(page: Record, comments: bool = False) -> Found:
+    found = trafilatura.bare_extraction(page["html"], url=page["url"], include_comments=comments, with_metadata=True)
     return {"text": found.text, "title": found.title, "authors": [found.author or ""], "date": found.date}
 
 
@@ -66,6 +72,7 @@ SUITES: dict[str, dict[str, Callable[[Record], Found]]] = {
     "text": {"trafilatura": with_trafilatura, "maintext": ours, "lxml alone": parse_only},
     "peers": {"trafilatura": with_trafilatura, "readability": with_readability, "resiliparse": with_resiliparse},
     "metadata": {"trafilatura": trafilatura_with_metadata, "maintext": ours_with_metadata},
+    "everything": {"trafilatura": partial(trafilatura_with_metadata, comments=True), "maintext": ours_with_everything},
     "markdown": {
         "trafilatura": partial(with_trafilatura, output_format="markdown", include_links=True, include_images=True),
         "maintext": partial(ours, body="markdown"),
@@ -97,11 +104,11 @@ def run_suite(suite: str, corpus: str, pages: list[Record]) -> None:
             results[name].append(attempt(extractor, page))
             seconds[name] += time.process_time() - start
     for name, found in results.items():
-        scores = [f1(corpus, page, each.get("text") or "") for page, each in zip(pages, found, strict=True)]
+        scored = [scores(corpus, page, each.get("text") or "") for page, each in zip(pages, found, strict=True)]
         misses = [f"{sum(map(partial(is_miss, field), pages, found))} {field} misses" for field in METADATA]
         speed = f"{1000 * seconds[name] / len(pages):.1f} ms", f"{seconds['trafilatura'] / seconds[name]:.1f}x"
-        poor = f"{sum(score < 0.5 for score in scores)} of {len(pages)} under 0.5"
-        print_row(corpus, name, mean(scores), poor, *speed, *misses * (suite == "metadata"))
+        cut = f"{mean(recall < CUT_RECALL for _, recall in scored):.1%} cut"
+        print_row(corpus, name, mean(score for score, _ in scored), cut, *speed, *misses * (suite == "metadata"))
 
 
 def attempt(extractor: Callable[[Record], Found], page: Record) -> Found:
@@ -112,11 +119,14 @@ def attempt(extractor: Callable[[Record], Found], page: Record) -> Found:
 
 
 def calibration(pages: list[tuple[str, Record]]) -> None:
-    bands = defaultdict(list)
+    bands, misled = defaultdict(list), 0
     for corpus, page in pages:
         article = extract(page["html"], page["url"], model=page["model"])
         band = max(low for low in (0, 0.5, 0.7, 0.9) if article.confidence >= low)
-        bands[band].append((article.confidence, f1(corpus, page, article.text)))
+        f1, recall = scores(corpus, page, article.text)
+        bands[band].append((article.confidence, f1))
+        misled += article.confidence >= SURE and recall < BADLY_CUT_RECALL
+    print_row("badly cut, yet sure", f"{misled / len(pages):.1%}")
     for band, rows in sorted(bands.items()):
         print_row(f"confidence from {band}", f"{len(rows)} pages", *map(mean, zip(*rows, strict=True)))
 
@@ -126,8 +136,9 @@ if __name__ == "__main__":
     parser.add_argument("--suite", choices=[*SUITES, "confidence"], default="text")
     arguments = parser.parse_args()
     logging.disable()
+    with_bodies = ((name, pages) for name, pages in corpora(arguments) if labelled_page(pages[0]).has_body)
     if arguments.suite == "confidence":
-        calibration([(corpus, page) for corpus, pages in corpora(arguments) for page in pages])
+        calibration([(corpus, page) for corpus, pages in with_bodies for page in pages])
     else:
-        for corpus, pages in corpora(arguments):
+        for corpus, pages in with_bodies:
             run_suite(arguments.suite, corpus, pages)

@@ -10,7 +10,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from scrapy_maintext.labels.labelled import labelled_page, overlap_scores, read_records
+from scrapy_maintext.labels.labelled import labelled_page, overlap_scores
+from scrapy_maintext.labels.records import read_records
 from scrapy_maintext.training.examples import fold_of, owner_of
 
 Record = dict[str, Any]
