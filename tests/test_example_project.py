@@ -9,17 +9,19 @@ from demo_site import build_pages
 from samples import STORY, page
 
 QUICK = "-s", "AUTOTHROTTLE_ENABLED=0"
+EVERY_PAGE = "-s", "MAINTEXT_DROP_DUPLICATES=0"  # The pages of the tests' own site are all alike.
 
 
 def read_items(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
-def test_the_bundled_site_gives_one_clean_item_a_page(tmp_path):
+def test_the_bundled_site_gives_each_whole_article_once(tmp_path):
     done = scrapy("crawl", "site", *QUICK, "-O", tmp_path / "items.jsonl", cwd=EXAMPLE_PROJECT)
     items = read_items(tmp_path / "items.jsonl")
-    by_path = {item["url"].rpartition("/")[2]: item for item in items}
-    assert sorted(by_path) == sorted(path[1:] for path in build_pages() if path != "/robots.txt")
+    by_path = {item["url"].rpartition("/")[2].partition("?")[0]: item for item in items}
+    assert {f"/{path}" for path in by_path} == set(build_pages()) - {"/robots.txt", "/", "/news", "/dredger?page=2"}
+    assert [len(by_path["forum"]["posts"]), len(by_path["clock"]["comments"])] == [3, 2]
     assert len(items) == len(by_path)
     assert not re.search("WARNING|ERROR", done.stderr)
     assert "Deprecat" not in done.stderr
@@ -30,6 +32,7 @@ def test_the_bundled_site_gives_one_clean_item_a_page(tmp_path):
         ("parom", "ru", "каждые два часа"),
         ("asaichi", "ja", "朝市が開かれ"),
         ("qawarib", "ar", "صناعة القوارب"),
+        ("dredger", "en", "the sound of the pump.\n\nBy Thursday"),
         ("forum", "en", "still there after two tides"),
     ]:
         assert (by_path[path]["language"], words in by_path[path]["text"]) == (language, True)
@@ -48,7 +51,17 @@ def test_the_bundled_site_gives_one_clean_item_a_page(tmp_path):
 
 def test_any_site_is_crawled_within_its_robots_rules(site, tmp_path):
     site.add("/robots.txt", "User-agent: *\nDisallow: /sport", "text/plain")
-    scrapy("crawl", "site", "-a", f"url={site.url}/news", *QUICK, "-O", tmp_path / "items.jsonl", cwd=EXAMPLE_PROJECT)
+    scrapy(
+        "crawl",
+        "site",
+        "-a",
+        f"url={site.url}/news",
+        *QUICK,
+        *EVERY_PAGE,
+        "-O",
+        tmp_path / "items.jsonl",
+        cwd=EXAMPLE_PROJECT,
+    )
     assert sorted(item["url"].removeprefix(site.url) for item in read_items(tmp_path / "items.jsonl")) == [
         "/a",
         "/contact",
@@ -93,6 +106,7 @@ def test_two_crawlers_share_a_site_through_redis(site, redis_server, tmp_path):
         "-a",
         f"url={site.url}/0",
         *QUICK,
+        *EVERY_PAGE,
         "--nolog",
         "-s",
         "WAIT_FOR_WORK_SECONDS=6",

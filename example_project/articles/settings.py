@@ -11,8 +11,13 @@ LOG_LEVEL = "INFO"
 
 ADDONS = {"scrapy_maintext.Addon": 100}
 
+MAINTEXT_KINDS = ["article", "documentation", "forum"]  # No section fronts, products or log-in pages.
+MAINTEXT_DROP_DUPLICATES = True
+MAINTEXT_MAX_PAGES = 10
+
 # From an article's attribute to a field of ArticleItem.
 MAINTEXT_FIELDS = {
+    "kind": "kind",
     "title": "headline",
     "authors": "authors",
     "published": "published",
@@ -20,6 +25,8 @@ MAINTEXT_FIELDS = {
     "confidence": "confidence",
     "text": "text",
     "markdown": "markdown",
+    "posts": "posts",
+    "comments": "comments",
 }
 
 MAINTEXT_DOMAINS = {

@@ -17,14 +17,24 @@ def build_pages() -> dict[str, tuple[str, bytes]]:
     """For each path, its Content-Type and body."""
     stories = tomllib.loads((HERE / "stories.toml").read_text(encoding="utf-8"))
     pages = {"/robots.txt": ("text/plain", ROBOTS)}
-    links = "".join(f'<li><a href="/{name}">{story["title"]}</a></li>' for name, story in stories.items() if name)
+    listed = {name: story for name, story in stories.items() if name and "?" not in name}
+    links = "".join(f'<li><a href="/{name}">{story["title"]}</a></li>' for name, story in listed.items())
+    teasers = "".join(_teaser(name, story) for name, story in listed.items() if "text" in story and "date" in story)
     for name, story in stories.items():
         theme = Template((HERE / "themes" / f"{story['theme']}.html").read_text(encoding="utf-8"))
         body = story.get("html") or "".join(f"<p>{line}</p>\n" for line in story["text"].splitlines())
-        html = theme.substitute(story, body=body.replace("$links", links), links=links)
+        html = theme.substitute(story, body=Template(body).safe_substitute(links=links, teasers=teasers), links=links)
         encoded = html.encode(story.get("encoding", "utf-8"), "xmlcharrefreplace")
         pages[f"/{name}"] = story.get("content_type", "text/html; charset=utf-8"), encoded
     return pages
+
+
+def _teaser(name: str, story: dict[str, str]) -> str:
+    """Its link has a tracking code, so a crawl reaches the story under two URLs."""
+    return (
+        f'<div class="teaser"><h2><a href="/{name}?utm_source=news">{story["title"]}</a></h2>'
+        f"<time>{story['date']}</time><p>{story['text'].splitlines()[0]}</p></div>"
+    )
 
 
 class DemoSite:
@@ -33,8 +43,9 @@ class DemoSite:
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self) -> None:
-                content_type, body = pages.get(self.path, ("text/plain", b"Not found"))
-                self.send_response(200 if self.path in pages else 404)
+                path = self.path.partition("?utm_")[0]
+                content_type, body = pages.get(path, ("text/plain", b"Not found"))
+                self.send_response(200 if path in pages else 404)
                 self.send_header("Content-Type", content_type)
                 self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
