@@ -13,7 +13,13 @@ UTF8, WESTERN = "utf-8", "cp1252"
 SNIFFED_BYTES = 2_048  # From which binary data is told.
 
 _SAMPLE_SPAN, _SAMPLE_SIZE = 1_000_000, 8_000  # What the detector reads: this much text, from this many bytes.
-_WORD_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^<>\r\n]{0,400}")
+_LONGEST_LINE, _LONGEST_WORD_START = 400, 12  # Bytes of a sample's line, and of ASCII before it.
+_WORD_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^<>\r\n]{0,%d}" % _LONGEST_LINE)
+_LEAST_TO_GUESS, _MUCH_TEXT = 20, 200  # Bytes beyond ASCII.
+_FEW, _LEAST_ALPHABET = 3, 15  # Distinct characters.
+_MOSTLY = 0.8
+_SPARE_FAULTS, _BYTES_PER_FAULT = 2, 500  # How damaged a CJK text may be.
+_LEAD_OF_TWO, _LEAD_OF_THREE = 0xC0, 0xE0  # The lowest first bytes of UTF-8 sequences of those lengths.
 _ASCII = bytes(range(128))
 _WESTERN_MARKS = "\xa0\xad«»©®™°·•–—‘’“”„…€£§".encode(WESTERN)
 _CONTROLS = bytes([*range(9), *range(14, 27), *range(28, 32)])
@@ -163,7 +169,7 @@ def _mend_utf8(body: bytes) -> bytes:
 
     def western(stray: re.Match[str]) -> str:
         raw = stray[0].encode(errors="surrogateescape")
-        is_broken_character = len(raw) > 1 and raw[0] >= 0xE0 and all(byte < 0xC0 for byte in raw[1:])
+        is_broken_character = len(raw) > 1 and raw[0] >= _LEAD_OF_THREE and all(byte < _LEAD_OF_TWO for byte in raw[1:])
         among_others = not stray.string[stray.start() - 1 : stray.start()].isascii() and is_broken_character
         return "\ufffd" if among_others else web.decode(raw, WESTERN)
 
@@ -221,25 +227,28 @@ def _legacy_encoding(body: bytes, claimed: list[str], url: str | None) -> str:
 def _is_refuted(label: str, detected: str, sample: bytes) -> bool:
     """A few differing letters refute Latin-1. Any other label falls only to much text in another script."""
     beyond_ascii = sample.translate(None, _ASCII)
-    distinct = [bytes([byte]) for byte in set(beyond_ascii.translate(None, _WESTERN_MARKS * (label == WESTERN)))]
+    telling = beyond_ascii.translate(None, _WESTERN_MARKS) if label == WESTERN else beyond_ascii
+    distinct = [bytes([byte]) for byte in set(telling)]
     differing = [theirs for byte in distinct if (theirs := _decode(byte, detected)) != _decode(byte, label)]
     if label == WESTERN:
-        return sum(map(str.isalpha, differing)) >= 3 or (len(differing) >= 3 and _is_multibyte(sample, detected))
-    if len(beyond_ascii) < 200 or label.startswith(_UNDETECTED) or not web.codec_name(label):
+        return sum(map(str.isalpha, differing)) >= _FEW or (len(differing) >= _FEW and _is_multibyte(sample, detected))
+    if len(beyond_ascii) < _MUCH_TEXT or label.startswith(_UNDETECTED) or not web.codec_name(label):
         return False
     if _is_multibyte(sample, label) and not _faults(sample, label):
         return False
     ours, others = (set(_decode(sample, name)) - set(map(chr, _ASCII)) for name in (label, detected))
-    return len(ours) >= 15 and (len(ours & others) < len(ours) / 2 or len(differing) > 0.8 * len(distinct))
+    return len(ours) >= _LEAST_ALPHABET and (
+        len(ours & others) < len(ours) / 2 or len(differing) > _MOSTLY * len(distinct)
+    )
 
 
 def _sample(body: bytes) -> bytes:
     """The lines of text that are beyond ASCII, each with the start of its first word."""
     sample = bytearray()
     for found in _WORD_BEYOND_ASCII.finditer(body, 0, _SAMPLE_SPAN):
-        before = re.split(rb"[<>\r\n\x80-\xff]", body[max(0, found.start() - 12) : found.start()])[-1]
-        is_cut = found.end() - found.start() > 400
-        sample += before + found[0] + b"\n" * (not is_cut)
+        before = re.split(rb"[<>\r\n\x80-\xff]", body[max(0, found.start() - _LONGEST_WORD_START) : found.start()])[-1]
+        is_cut = found.end() - found.start() > _LONGEST_LINE
+        sample += before + found[0] + (b"" if is_cut else b"\n")
         if len(sample) > _SAMPLE_SIZE and (not is_cut or len(sample) > 2 * _SAMPLE_SIZE):
             break
     return bytes(sample) or body[-_SAMPLE_SIZE:]
@@ -254,9 +263,9 @@ def _detect(sample: bytes, url: str | None) -> str:
     # One damaged character rules out the right CJK encoding, so try again without the damage.
     if not _is_multibyte(sample, detected) or _faults(sample, detected) or detected == "cp932":
         for name in "euc_jp", "cp949", "gb18030", "cp932", "big5hkscs":
-            if 0 < _faults(sample, name) <= 2 + len(sample) // 500:
+            if 0 < _faults(sample, name) <= _SPARE_FAULTS + len(sample) // _BYTES_PER_FAULT:
                 sound = sample.decode(name, "ignore").encode(name, "ignore")
-                if len(sound.translate(None, _ASCII)) >= 20 and guess(sound) == name:
+                if len(sound.translate(None, _ASCII)) >= _LEAST_TO_GUESS and guess(sound) == name:
                     return name
     return WESTERN if detected == UTF8 else detected
 

@@ -21,9 +21,11 @@ from .selectors import selectors_of
 # What each kind of change must gain in F1. The more of the defaults it gives up, the likelier
 # it is to fail on other pages.
 _PRICE_OF_SELECTOR, _PRICE_OF_SELECTING, _PRICE_OF_THRESHOLD, _PRICE_OF_ALGORITHM = 0.002, 0.004, 0.01, 0.06
-_THRESHOLDS = 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97
+_LENIENT = 0.1  # With selectors to remove the clutter, a low threshold often wins.
+_THRESHOLDS = 0.02, _LENIENT, 0.25, 0.5, 0.75, 0.9, 0.97
 _CLASSIC_THRESHOLDS = 0.2, 0.35, 0.5, 0.65, 0.8
 _MOST_SELECTED, _MOST_REMOVED = 3, 6
+_TINY = 1e-9  # So that an empty body matches an empty label.
 
 
 class Trial:
@@ -41,7 +43,8 @@ class Trial:
         self.verdicts: dict[tuple[str, float | None], Mask] = {}
         for algorithm in dict.fromkeys((options.algorithm, *ALGORITHMS)):
             thresholds = _THRESHOLDS if algorithm == "learned" else _CLASSIC_THRESHOLDS
-            for threshold in (*(options.threshold,) * (algorithm == options.algorithm), *thresholds):
+            current = [options.threshold] if algorithm == options.algorithm else []
+            for threshold in (*current, *thresholds):
                 trial = options.updated({"algorithm": algorithm, "threshold": threshold})
                 self.verdicts[algorithm, threshold] = judge(page, trial).kept
         self.nothing = np.zeros(len(size), bool)
@@ -54,7 +57,7 @@ class Trial:
     def f1(self, kept: Mask) -> Any:
         """For one mask, or for each row of a matrix of them."""
         right, found = (kept @ self._weights).T
-        return (2 * right + 1e-9) / (found + self._wanted + 1e-9)
+        return (2 * right + _TINY) / (found + self._wanted + _TINY)
 
 
 @dataclass
@@ -111,7 +114,7 @@ def search(trials: Sequence[Trial], options: Options) -> dict[str, Any]:
 
     plans = [plan(*choice) for choice in trials[0].verdicts]
     starts = [plans[0], *sorted(plans[1:], key=lambda each: -each.merit)[:2]]
-    starts += [each for each in plans if each.changes == {"threshold": 0.1}]
+    starts += [each for each in plans if each.changes == {"threshold": _LENIENT}]
     empty = _Plan(
         {},
         [trial.nothing for trial in trials],

@@ -13,6 +13,7 @@ _GENERATED = re.compile(
     r"\d{3}|\d[A-Za-z]+\d|^(?:css|sc|jsx|svelte|astro|emotion|tag|category|author)-(?!(?:box|bio|info|name|list)$)|"
     r"[-_](?=[a-z]*[A-Z][a-z]?[A-Z\d]|[A-Za-z]+\d[A-Za-z]|\d[A-Za-z]{3})|^(?:[a-z]{0,2}[A-Z]){2,}[a-z]{0,3}$"
 )
+_MOST_CLASSES, _MOST_OF_PARENT, _ANCESTOR_REACH = 4, 2, 30
 _TELLING_TAGS = ("article", "main", "aside", "footer", "header", "form", "figure", "blockquote")
 
 
@@ -20,13 +21,13 @@ def own_selectors(element: Element) -> list[str]:
     tag = str(element.tag)
     if not tag.isalnum() or not tag.isascii() or tag in ("html", "body"):
         return []
-    names = [("#", element.get("id", "")), *((".", name) for name in element.get("class", "").split()[:4])]
+    names = [("#", element.get("id", "")), *((".", name) for name in element.get("class", "").split()[:_MOST_CLASSES])]
     found = [
         f"{tag}{mark}{name}" for mark, name in names if _PLAIN_NAME.fullmatch(name) and not _GENERATED.search(name)
     ]
     if element.get("itemprop") == "articleBody":
         found.append("[itemprop=articleBody]")
-    return found + [tag] * (tag in _TELLING_TAGS)
+    return [*found, tag] if tag in _TELLING_TAGS else found
 
 
 def selectors_of(element: Element) -> list[str]:
@@ -34,7 +35,7 @@ def selectors_of(element: Element) -> list[str]:
     parent, tag = element.getparent(), str(element.tag)
     if parent is None or not (tag.isalnum() and tag.isascii()):
         return []
-    return own_selectors(element) + [f"{each} > {tag}" for each in own_selectors(parent)[:2]]
+    return own_selectors(element) + [f"{each} > {tag}" for each in own_selectors(parent)[:_MOST_OF_PARENT]]
 
 
 def selector_path(element: Element) -> str:
@@ -42,7 +43,7 @@ def selector_path(element: Element) -> str:
     if own := own_selectors(element):
         return own[0]
     tag = re.sub(r"[^\w-]", "", str(element.tag), flags=re.ASCII)
-    for distance, ancestor in enumerate(islice(element.iterancestors(), 30)):
+    for distance, ancestor in enumerate(islice(element.iterancestors(), _ANCESTOR_REACH)):
         if named := own_selectors(ancestor):
             return f"{named[0]}{' ' if distance else ' > '}{tag}"
     return tag

@@ -20,6 +20,7 @@ from .search import Trial, search
 
 _MOST_FOLDS = 10  # With more pages than this, several are left out at a time.
 _LEAST_GAIN = 0.002
+_LEAST_PAGES = 2  # One to search on, and one to test on.
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,11 @@ class Suggestion:
     def __str__(self) -> str:
         if self.options:
             return f"F1 {self.before:.3f} before, {self.after:.3f} after (leave-one-out, {self.pages} pages)"
-        reason = "label a second page to test a change" if self.pages < 2 else f"no change gains on {self.pages} pages"
+        reason = (
+            "label a second page to test a change"
+            if self.pages < _LEAST_PAGES
+            else f"no change gains on {self.pages} pages"
+        )
         return f"F1 {self.before:.3f}; {reason}"
 
 
@@ -53,7 +58,7 @@ def tune(pages: Sequence[LabelledPage], settings: SiteOptions) -> Suggestion:
     domain = domain_to_tune(url, settings)
     before = [_f1(page, options) for page in pages]
     unchanged = Suggestion(domain, len(pages), mean(before), mean(before), None)
-    if len(pages) < 2:
+    if len(pages) < _LEAST_PAGES:
         return unchanged
     trials = [Trial(page, options) for page in pages]
     if not (changes := search(trials, options)):

@@ -13,6 +13,7 @@ from .. import Verdict
 from .markup import Stream, stream_of
 
 THRESHOLD = 0.5
+_MOSTLY = 0.5  # How much of a block must be within the run.
 
 
 def extmaintext(page: Page, options: Options) -> Verdict:
@@ -21,7 +22,7 @@ def extmaintext(page: Page, options: Options) -> Verdict:
     start, end = tree.best_run(threshold)
     inside = np.zeros(len(tree.stream.tags))
     inside[start:end] = 1
-    return Verdict(tree.scores, tree.stream.by_block(inside) > 0.5, threshold)
+    return Verdict(tree.scores, tree.stream.by_block(inside) > _MOSTLY, threshold)
 
 
 def extmaintext_filter(page: Page, options: Options) -> Verdict:

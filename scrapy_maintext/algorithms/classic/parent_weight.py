@@ -24,6 +24,11 @@ _NOISE = re.compile(
     re.IGNORECASE,
 )
 _CANDIDATES = ("p", "pre", "td", "div", "section", "article")
+_LANGUAGE_BLOCKS = 5  # The longest blocks tell the language.
+# Goose's own figures.
+_BOOST, _BOOST_REACH, _PROSE_STOP_WORDS = 50, 3, 5
+_MANY_PARAGRAPHS, _EARLY_SHARE = 15, 0.75
+_MOST_PENALTY, _BONUS_PAST_PENALTY = 40, 5
 
 
 def parent_weight(page: Page, options: Options) -> Verdict:
@@ -38,16 +43,16 @@ def votes(stop_words: Sequence[int], follows_prose: Sequence[bool]) -> list[int]
     count, boosted, found = len(stop_words), 0, []
     for index, (words, is_boosted) in enumerate(zip(stop_words, follows_prose, strict=True)):
         boosted += is_boosted
-        bonus = 50 / boosted if is_boosted else 0.0
-        if count > 15 and (lateness := index - 0.75 * count) >= 0:
-            bonus = 5 if lateness**2 > 40 else -(lateness**2)
+        bonus = _BOOST / boosted if is_boosted else 0.0
+        if count > _MANY_PARAGRAPHS and (lateness := index - _EARLY_SHARE * count) >= 0:
+            bonus = _BONUS_PAST_PENALTY if lateness**2 > _MOST_PENALTY else -(lateness**2)
         found.append(int(words + bonus))
     return found
 
 
 def _scores(page: Page, least: int) -> Scores:
     blocks = page.blocks
-    spoken = language(Sources(page, page.lengths >= np.sort(page.lengths)[-5:][0])) or "en"
+    spoken = language(Sources(page, page.lengths >= np.sort(page.lengths)[-_LANGUAGE_BLOCKS:][0])) or "en"
     count = stop_word_counter(spoken.partition("-")[0])
     is_clean = ~_noise(page)
     words = np.array([count(block.text) if clean else 0 for block, clean in zip(blocks, is_clean, strict=True)])
@@ -90,7 +95,7 @@ def _winner(
         start, end = ranges[holder]
         parent = holder.getparent()
         parents.append(holder if end - start > 1 or parent is None else parent)  # Loose text is its own paragraph.
-        follows_prose.append(any(each > 5 for each in earlier[parents[-1]][-3:]))
+        follows_prose.append(any(each > _PROSE_STOP_WORDS for each in earlier[parents[-1]][-_BOOST_REACH:]))
         earlier[parents[-1]].append(words[at])
     totals: Counter[Element | None] = Counter()
     for parent, vote in zip(parents, votes(words[candidates].tolist(), follows_prose), strict=True):

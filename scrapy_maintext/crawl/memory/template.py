@@ -16,6 +16,7 @@ from ...page.page import Mask, Page
 
 _LEAST_PAGES = 2  # On which a block must have stood before, to count as template.
 _SHORT = 30  # Characters. Shorter blocks say little about their place.
+_LONGEST_MENU_ITEM = 24  # Characters. A longer link may be a title.
 _STRUCTURE = HEADINGS | {"th", "td", "dt", "dd"}
 _VARYING = re.compile(r"\S*\d\S*")
 
@@ -123,6 +124,6 @@ def _titles(page: Page) -> list[tuple[int, ...]]:
     for block in page.blocks:
         titles.append((headline, last))
         is_linked = block.linked >= 0.9 * len(block.text)
-        if block.tag in ("h1", "h2") or (is_linked and (block.tag in HEADINGS or len(block.text) > 24)):
+        if block.tag in ("h1", "h2") or (is_linked and (block.tag in HEADINGS or len(block.text) > _LONGEST_MENU_ITEM)):
             last = crc32(block.text.encode())
     return titles
