@@ -20,7 +20,7 @@ from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory
 from scrapy_maintext.labels.store import Store, read_labels
 from scrapy_maintext.page.inputs import Input
-from scrapy_maintext.settings import SiteOptions
+from scrapy_maintext.settings import read_settings
 from scrapy_maintext.workbench.app import create_app
 
 RELEASE = Path(__file__).parent / "released/0.1.0"
@@ -60,7 +60,7 @@ def test_a_samples_store_has_every_page_and_label(tmp_path):
             name: html_of(name) for name in ("news", "chinese", "report")
         }
     assert [each.text for each in read_labels(path)] == [each["label"] for each in RESULTS["samples"].values()]
-    workbench = create_app(path, SiteOptions(Options(), {})).test_client()
+    workbench = create_app(path, read_settings({}), "t").test_client()
     for name, then in RESULTS["samples"].items():
-        shown = workbench.get(f"/api/pages/{ids[name]}").json
-        assert [shown["blocks"][at]["text"] for at in shown["label"]] == then["blocks"]
+        shown = workbench.get(f"/api/pages/{ids[name]}?token=t").json
+        assert [shown["structure"]["blocks"][at]["text"] for at in shown["wanted"]] == then["blocks"]

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import zlib
 from contextlib import closing
@@ -8,7 +9,7 @@ from spiders import ADDON
 
 from scrapy_maintext import MainTextError
 from scrapy_maintext.labels.labelled import LabelledPage
-from scrapy_maintext.labels.store import Store, read_labels
+from scrapy_maintext.labels.store import Label, Store, read_labels
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def test_each_site_keeps_a_bounded_number_favouring_doubt(store):
 
 def test_a_crawl_never_evicts_or_changes_a_users_work(store):
     store.offer("https://a.example/labelled", "<p>old", None, 1, per_site=1)
-    store.set_label(1, "old", [("old", 0)])
+    store.replace_label(1, None, Label("old", [("old", 0)]))
     added = store.add("https://a.example/added", "<p>mine", None, 1)
     for name in "labelled", "added", "x", "y":
         store.offer(f"https://a.example/{name}", "<p>new", None, 0, per_site=1)
@@ -47,12 +48,28 @@ def test_the_store_can_be_read_during_a_crawl_and_after_it_is_killed(site, start
     ) as process:
         next(line for line in process.stderr if line == "collected\n")
         with closing(Store(path)) as store:
-            store.set_label(1, TEXT, [])
+            store.replace_label(1, None, Label(TEXT, []))
             assert store.sample(1).html == page()
         process.kill()
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert [each.text for each in read_labels(path)] == [TEXT]
+
+
+def test_a_saved_label_is_in_the_file_itself(store, tmp_path):
+    store.add("https://a.example/", page(), None, 1)
+    store.replace_label(1, None, Label(TEXT, []))
+    copy = shutil.copy(tmp_path / "samples.sqlite", tmp_path / "copy.sqlite")
+    assert [each.text for each in read_labels(copy)] == [TEXT]
+
+
+@pytest.mark.parametrize(
+    "wanted", ["www.bücher.example", "BÜCHER", "xn--bcher", "https://bücher.example/x", "/neu", "über"]
+)
+def test_a_site_is_found_by_any_of_its_names(store, wanted):
+    store.add("https://bücher.example/neu", "<p>", "Über uns", 1)
+    store.add("https://other.example/", "<p>", None, 1)
+    assert [each["site"] for each in store.sites(wanted)] == ["xn--bcher-kva.example"]
 
 
 def test_the_first_format_opens(tmp_path):

@@ -59,16 +59,21 @@ def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
 
 
 def text_of(page: Page, body: Mask) -> str:
-    return render_text(outline([page.blocks[at] for at in body.nonzero()[0].tolist()], wrappers_of(page, body)))
+    return text_of_blocks([page.blocks[at] for at in body.nonzero()[0].tolist()])
+
+
+def text_of_blocks(blocks: list[Block]) -> str:
+    return render_text(outline(blocks, _around(blocks[0], blocks[-1]))) if blocks else ""
 
 
 def wrappers_of(page: Page, body: Mask) -> set[Element]:
     """The elements that hold the whole body."""
     at = body.nonzero()[0]
-    if not len(at):
-        return set()
-    first, last = page.blocks[at[0]].element, page.blocks[at[-1]].element
-    return {first, *first.iterancestors()} & {last, *last.iterancestors()}
+    return _around(page.blocks[at[0]], page.blocks[at[-1]]) if len(at) else set()
+
+
+def _around(first: Block, last: Block) -> set[Element]:
+    return {first.element, *first.element.iterancestors()} & {last.element, *last.element.iterancestors()}
 
 
 def _is_one_piece(element: Element, blocks: int) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import secrets
 import socket
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,8 @@ from waitress.server import create_server
 from ..errors import MainTextError
 from ..labels.store import Store
 from ..settings import read_settings
-from ..workbench.app import LARGEST_UPLOAD, create_app
+from ..workbench.app import create_app
+from ..workbench.uploads import LARGEST_UPLOAD
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -28,7 +30,8 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         listener = socket.create_server(("127.0.0.1", arguments.port))
     except (OSError, OverflowError) as error:
         raise MainTextError(f"cannot listen on port {arguments.port}: {error}; choose another with --port") from None
-    print(f"The workbench is at http://127.0.0.1:{listener.getsockname()[1]}/ (Ctrl-C stops it)", flush=True)
-    app = create_app(path, settings.domains)
+    port, token = listener.getsockname()[1], secrets.token_urlsafe()
+    print(f"The workbench is at http://127.0.0.1:{port}/?token={token} (Ctrl-C stops it)", flush=True)
+    app = create_app(path, settings, token)
     create_server(app, sockets=[listener], threads=6, max_request_body_size=4 * LARGEST_UPLOAD).run()
     return 0

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..errors import MainTextError
 from ..labels.store import read_labels
 from ..settings import read_settings
-from ..tuning.tune import as_python, by_site, domains_setting, tune
+from ..tuning.tune import as_python, by_entry, domains_setting, tune
 from .terminal import progress, report
 
 if TYPE_CHECKING:
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
-    settings, sites = read_settings(project).domains, by_site(read_labels(arguments.file))
+    settings = read_settings(project).domains
+    sites = by_entry(read_labels(arguments.file), settings)
     suggestions = {}
     with progress("Tuning", len(sites)) as advance:
         for pages in sites.values():

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import json
 import sqlite3
+import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import MainTextError
-from ..page.domains import site_of
+from ..page.domains import readable_name, site_of
 from .labelled import LabelledPage, read_labelled
 
-FORMAT_VERSION = 1
 _APPLICATION = 0x4D545854  # "MTXT"
-_SCHEMA = (
+_VERSION_1 = (
     """CREATE TABLE pages (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         url TEXT NOT NULL UNIQUE,
@@ -31,8 +31,25 @@ _SCHEMA = (
     )""",
     "CREATE INDEX pages_by_site ON pages (site, rank)",
     f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+_VERSION_2 = (
+    "ALTER TABLE pages ADD COLUMN held_until REAL NOT NULL DEFAULT 0",  # Unix time.
+    "CREATE TABLE drafts (domain TEXT PRIMARY KEY, options TEXT NOT NULL)",  # JSON, as in MAINTEXT_DOMAINS.
+)
+_MIGRATIONS = _VERSION_1, _VERSION_2
+FORMAT_VERSION = len(_MIGRATIONS)
+
+_HOLD_SECONDS = 24 * 3600  # For how long a page that was shown stays as it is.
+_BUSY_SECONDS, _FLUSH_SECONDS = 10, 1
+_CHANCE = 0.5  # Some chance in the rank keeps a few ordinary pages among the doubtful ones.
+_COMPRESSION = 3
+_SQLITE = b"SQLite format 3"
+_IS_CRAWLS_OWN = "label IS NULL AND rank IS NOT NULL AND held_until < :now"
+
+
+class Label(NamedTuple):
+    text: str
+    blocks: list[tuple[str, int]]  # Each block's text, and which of its occurrences it is.
 
 
 @dataclass(frozen=True)
@@ -41,8 +58,7 @@ class Sample:
     url: str
     site: str
     html: str
-    label: str | None
-    label_blocks: list[tuple[str, int]]
+    label: Label | None
 
 
 class Store:
@@ -51,10 +67,12 @@ class Store:
             raise MainTextError(f"{path}: no such file")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(path, timeout=10, isolation_level=None)
+            self._db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
         except (OSError, sqlite3.Error) as error:
             raise MainTextError(f"{path}: cannot open the samples: {error}") from None
         self._db.row_factory = sqlite3.Row
+        self._db.create_function("is_found", 4, _is_found)
+        self._flushed_at = 0.0
         try:
             self._prepare()
         except (sqlite3.Error, ValueError) as error:
@@ -62,27 +80,33 @@ class Store:
             raise MainTextError(f"{path}: cannot open the samples: {error}") from None
 
     def _prepare(self) -> None:
-        if not self._value("PRAGMA application_id"):
+        if self._version() < FORMAT_VERSION:
             with self._transaction():
-                if not self._value("SELECT count(*) FROM sqlite_master"):
-                    for statement in _SCHEMA:
+                for migration in _MIGRATIONS[self._version() :]:  # Another process may have been first.
+                    for statement in migration:
                         self._db.execute(statement)
-        if self._value("PRAGMA application_id") != _APPLICATION:
-            raise ValueError("it is another program's database")
-        if (version := self._value("PRAGMA user_version")) != FORMAT_VERSION:
-            raise ValueError(f"it has format version {version}; this release reads {FORMAT_VERSION}")
+                self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self._db.execute("PRAGMA journal_mode = WAL")  # Readers do not wait for the writer.
         self._db.execute("PRAGMA synchronous = NORMAL")
+
+    def _version(self) -> int:
+        application = self._value("PRAGMA application_id")
+        if not application and not self._value("SELECT count(*) FROM sqlite_master"):
+            return 0
+        if application != _APPLICATION:
+            raise ValueError("it is another program's database")
+        if (version := int(self._value("PRAGMA user_version"))) > FORMAT_VERSION:
+            raise ValueError(f"it has format version {version}; this release reads up to {FORMAT_VERSION}")
+        return version
 
     def close(self) -> None:
         self._db.close()
 
     def offer(self, url: str, html: str, title: str | None, confidence: float, per_site: int) -> None:
-        """Keep a crawled page if it ranks among its site's *per_site*. Labelled pages always stay."""
-        # Some chance in the rank keeps a few ordinary pages among the doubtful ones.
-        rank = confidence + zlib.crc32(url.encode()) / 2**32 / 2
-        evictable = "FROM pages WHERE site = :site AND label IS NULL AND rank IS NOT NULL"
-        keys = {"site": site_of(url), "rank": rank, "url": url, "most": per_site}
+        """Keep a crawled page if it ranks among its site's *per_site*. Labelled, added and open pages stay."""
+        rank = confidence + _CHANCE * zlib.crc32(url.encode()) / 2**32
+        evictable = f"FROM pages WHERE site = :site AND {_IS_CRAWLS_OWN}"
+        keys = {"site": site_of(url), "rank": rank, "url": url, "most": per_site, "now": time.time()}
         better = self._value(f"SELECT count(*) {evictable} AND rank <= :rank AND url != :url", keys)
         if better >= per_site and not self._value("SELECT count(*) FROM pages WHERE url = :url", keys):
             return
@@ -91,33 +115,70 @@ class Store:
             self._db.execute(
                 f"DELETE FROM pages WHERE id IN (SELECT id {evictable} ORDER BY rank LIMIT -1 OFFSET :most)", keys
             )
+        if time.monotonic() > self._flushed_at + _FLUSH_SECONDS:
+            self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            self._flushed_at = time.monotonic()
 
     def add(self, url: str, html: str, title: str | None, confidence: float) -> int:
         """Keep a user's own page for good."""
-        with self._transaction():
-            if self._value("SELECT count(*) FROM pages WHERE url = ? AND label IS NOT NULL", (url,)):
-                raise MainTextError(f"a labelled page has the URL {url}; give another, or clear that label")
+        with self._saving():
+            if self._value("SELECT count(*) FROM pages WHERE url = ?", (url,)):
+                raise MainTextError(f"a page has the address {url}; give another, or remove that page")
             self._put(url, html, title, confidence, None)
             return int(self._value("SELECT id FROM pages WHERE url = ?", (url,)))
 
     def _put(self, url: str, html: str, title: str | None, confidence: float, rank: float | None) -> None:
+        packed = zlib.compress(html.encode(errors="replace"), _COMPRESSION)
+        row = {"url": url, "site": site_of(url), "title": title, "confidence": confidence, "rank": rank, "html": packed}
         self._db.execute(
-            """INSERT INTO pages (url, site, title, confidence, rank, html) VALUES (?, ?, ?, ?, ?, ?)
-            ON CONFLICT (url) DO UPDATE SET (title, confidence, rank, html) =
-                (excluded.title, excluded.confidence, excluded.rank, excluded.html)
-            WHERE label IS NULL AND (rank IS NOT NULL OR excluded.rank IS NULL)""",
-            (url, site_of(url), title, confidence, rank, zlib.compress(html.encode(errors="replace"), 3)),
+            f"""INSERT INTO pages (url, site, title, confidence, rank, html)
+            VALUES (:url, :site, :title, :confidence, :rank, :html)
+            ON CONFLICT (url) DO UPDATE SET (title, confidence, rank, html) = (:title, :confidence, :rank, :html)
+            WHERE {_IS_CRAWLS_OWN}""",
+            row | {"now": time.time()},
         )
 
-    def set_label(self, page_id: int, label: str | None, blocks: list[tuple[str, int]]) -> None:
-        self._db.execute(
-            "UPDATE pages SET label = ?, label_blocks = ? WHERE id = ?", (label, json.dumps(blocks), page_id)
-        )
+    def remove(self, page_id: int) -> None:
+        with self._saving():
+            self._db.execute("DELETE FROM pages WHERE id = ?", (page_id,))
 
-    def sites(self) -> list[dict[str, Any]]:
+    def hold(self, page_id: int) -> None:
+        """Keep a crawl from evicting or replacing a page that someone is looking at."""
+        now = time.time()
+        if self._rows("SELECT id FROM pages WHERE id = ? AND held_until < ?", page_id, now + _HOLD_SECONDS / 2):
+            self._db.execute("UPDATE pages SET held_until = ? WHERE id = ?", (now + _HOLD_SECONDS, page_id))
+
+    def replace_label(self, page_id: int, old: Label | None, new: Label | None) -> bool:
+        """Returns False, and changes nothing, if the page is gone or its label is not *old*."""
+        text, blocks = new or (None, [])
+        with self._saving():
+            query = "UPDATE pages SET label = ?, label_blocks = ? WHERE id = ? AND label IS ?"
+            return self._db.execute(query, (text, json.dumps(blocks), page_id, old and old.text)).rowcount == 1
+
+    def set_confidences(self, by_page: Mapping[int, float]) -> None:
+        with self._transaction():
+            self._db.executemany(
+                "UPDATE pages SET confidence = ? WHERE id = ?", zip(by_page.values(), by_page, strict=True)
+            )
+
+    def drafts(self) -> dict[str, dict[str, Any]]:
+        """By domain, the options that were tried in the workbench."""
+        return {row["domain"]: json.loads(row["options"]) for row in self._rows("SELECT * FROM drafts ORDER BY domain")}
+
+    def set_draft(self, domain: str, options: Mapping[str, Any]) -> None:
+        with self._saving():
+            self._db.execute("DELETE FROM drafts WHERE domain = ?", (domain,))
+            if options:
+                self._db.execute("INSERT INTO drafts VALUES (?, ?)", (domain, json.dumps(options)))
+
+    def sites(self, wanted: str = "") -> list[dict[str, Any]]:
+        """Those with *wanted* in their name, or in a page's address or title."""
         return self._rows(
             """SELECT site, count(*) AS pages, count(label) AS labelled, avg(confidence) AS confidence
-            FROM pages GROUP BY site ORDER BY avg(confidence), site"""
+            FROM pages GROUP BY site HAVING ? OR max(is_found(?, site, url, title))
+            ORDER BY avg(confidence), site""",
+            not wanted.strip(),
+            wanted.strip(),
         )
 
     def pages(self, site: str) -> list[dict[str, Any]]:
@@ -129,14 +190,13 @@ class Store:
 
     def labelled(self, site: str | None = None) -> Iterator[LabelledPage]:
         for sample in self._samples("label IS NOT NULL AND site = coalesce(?, site)", site):
-            yield LabelledPage(sample.url, sample.html, sample.label)
+            yield LabelledPage(sample.url, sample.html, sample.label and sample.label.text)
 
     def _samples(self, condition: str, value: object) -> Iterator[Sample]:
         for row in self._db.execute(f"SELECT * FROM pages WHERE {condition} ORDER BY id", (value,)):
             blocks = [(text, occurrence) for text, occurrence in json.loads(row["label_blocks"] or "[]")]
-            yield Sample(
-                row["id"], row["url"], row["site"], zlib.decompress(row["html"]).decode(), row["label"], blocks
-            )
+            label = None if row["label"] is None else Label(row["label"], blocks)
+            yield Sample(row["id"], row["url"], row["site"], zlib.decompress(row["html"]).decode(), label)
 
     def _rows(self, query: str, *values: object) -> list[dict[str, Any]]:
         return [dict(row) for row in self._db.execute(query, values)]
@@ -150,11 +210,23 @@ class Store:
         with self._db:
             yield
 
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        """A user's work goes on into the file itself, so that a copy without SQLite's log has it."""
+        with self._transaction():
+            yield
+        self._db.execute("PRAGMA wal_checkpoint(FULL)")
+
+
+def _is_found(wanted: str, site: str, url: str, title: str | None) -> bool:
+    names = f"www.{site} www.{readable_name(site)} {url} {title or ''}"
+    return wanted.casefold() in names.casefold() or site_of(wanted) == site
+
 
 def is_store(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            return file.read(15) == b"SQLite format 3"
+            return file.read(len(_SQLITE)) == _SQLITE
     except OSError:
         return False
 

@@ -19,6 +19,16 @@ def site_of(url: str | None) -> str:
     return domain_of(url).removeprefix("www.")
 
 
+def readable_name(domain: str) -> str:
+    """*domain* in its own script."""
+    import idna
+
+    try:
+        return idna.decode(domain) if "xn--" in domain else domain
+    except UnicodeError:
+        return domain
+
+
 @lru_cache(maxsize=4096)
 def _ascii_host(host: str) -> str:
     if not host.isascii():

@@ -1,176 +1,203 @@
-"""The workbench's routes."""
+"""The workbench's routes. The store holds all the state, and each change is answered with the view that results."""
 
 from __future__ import annotations
 
 import json
+import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response, abort, g, request
+from flask import Blueprint, Flask, Response, abort, current_app, g, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from ..algorithms import ALGORITHMS
 from ..article import article_of
-from ..decoding import decode
 from ..errors import MainTextError
-from ..labels.labelled import LabelledPage
-from ..labels.store import Sample, Store
-from ..options import Options
+from ..labels.store import Label, Sample, Store
+from ..options.attributes import BODIES
 from ..page.domains import site_of
 from ..page.read import read_page
-from ..settings import SiteOptions, configure
-from ..tuning.tune import as_python, domain_to_tune, domains_setting, tune
-from .guards import add_safety_headers, check_origin
-from .views import ParsedSample
+from ..settings import Settings
+from ..tuning.tune import by_entry, domain_to_tune, tune
+from .drafts import Drafts, adjustable
+from .guards import add_safety_headers, check_origin, check_token
+from .uploads import LARGEST_UPLOAD, uploaded_markup
+from .views import MOST_COMPARED, article_for, effect_on, layout_of, version_of, view_of
 
-LARGEST_UPLOAD = 10_000_000
-_ADJUSTABLE = "algorithm", "threshold", "select", "remove"
-_MOST_OTHERS = 30
+_MOST_SITES = 300
+_MEMORY_NOTICE = "Site memory is on in this project, and not applied here. A crawl may leave out more."
+_PAGE = f"/api/pages/<int(max={2**63 - 1}):page_id>"
+
+routes = Blueprint("workbench", __name__)
 
 
-def create_app(path: Path, settings: SiteOptions) -> Flask:
+def create_app(path: Path, settings: Settings, token: str) -> Flask:
     app = Flask(__name__)
-    app.config["MAX_CONTENT_LENGTH"] = LARGEST_UPLOAD
+    app.config.update(MAX_CONTENT_LENGTH=LARGEST_UPLOAD, SAMPLES=path, PROJECT=settings)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(check_origin)
+    app.before_request(partial(check_token, token))
     app.after_request(add_safety_headers)
+    app.teardown_request(_close_store)
     app.register_error_handler(MainTextError, lambda error: ({"error": str(error)}, 400))
+    app.register_error_handler(sqlite3.Error, lambda error: ({"error": f"{path}: {error}"}, 503))
     app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
     too_large = {"error": f"the upload is past the limit of {LARGEST_UPLOAD:,} bytes"}
     app.register_error_handler(RequestEntityTooLarge, lambda _: (too_large, 413))
-
-    def store() -> Store:
-        if "store" not in g:
-            g.store = Store(path)
-        opened: Store = g.store
-        return opened
-
-    @app.teardown_request
-    def close_store(_: object) -> None:
-        if "store" in g:
-            g.pop("store").close()
-
-    @lru_cache(maxsize=2 * _MOST_OTHERS)
-    def parsed(url: str, html: str) -> ParsedSample:
-        return ParsedSample(url, html, settings.for_url(url))
-
-    def open_sample(page_id: int) -> tuple[Sample, ParsedSample]:
-        sample = (store().sample(page_id) if page_id < 2**63 else None) or abort(
-            404, "this page is no longer among the samples"
-        )
-        return sample, parsed(sample.url, sample.html)
-
-    def algorithms(url: str) -> list[str]:
-        return list(dict.fromkeys((*ALGORITHMS, settings.for_url(url).algorithm)))
-
-    def asked_options(url: str) -> Options:
-        asked = _field("options", dict)
-        # Any other name would be an import path, and so code to run.
-        if asked.get("algorithm", "learned") not in algorithms(url) or not set(asked) <= set(_ADJUSTABLE):
-            abort(400, "the workbench cannot set this option or algorithm")
-        return configure(settings.for_url(url), asked)
-
-    @app.get("/")
-    def index() -> Response:
-        return app.send_static_file("index.html")
-
-    @app.get("/api/sites")
-    def sites() -> Any:
-        return store().sites()
-
-    @app.get("/api/pages")
-    def pages() -> Any:
-        return store().pages(request.args["site"])
-
-    @app.post("/api/pages")
-    def add_page() -> Any:
-        """The body is the page: a file's bytes or, with ``pasted``, UTF-8."""
-        url = request.args.get("url", "").strip()
-        if not site_of(url):
-            abort(400, "give the page's full address, such as https://example.com/story")
-        options = settings.for_url(url).updated({"encoding": "utf-8"} if "pasted" in request.args else {})
-        if not (body := request.get_data()).strip():
-            abort(400, "paste the page's HTML, or choose a file")
-        article = article_of(read_page(body, url, options), options)
-        html = decode(body, url, options.encoding)
-        return {"id": store().add(url, html, article.title, article.confidence)}
-
-    @app.get("/api/pages/<int:page_id>")
-    def page(page_id: int) -> Any:
-        sample, parsed_sample = open_sample(page_id)
-        return parsed_sample.structure() | {
-            "id": sample.id,
-            "url": sample.url,
-            "site": sample.site,
-            "label": parsed_sample.labelled_blocks(sample),
-            "options": _adjustable(settings.for_url(sample.url)),
-            "algorithms": algorithms(sample.url),
-        }
-
-    @app.post("/api/pages/<int:page_id>/result")
-    def result(page_id: int) -> Any:
-        sample, parsed_sample = open_sample(page_id)
-        if (view := _field("view", str)) not in ("text", "markdown", "html"):
-            abort(400, "the view must be text, markdown or html")
-        options = asked_options(sample.url)
-        changed = {domain_to_tune(sample.url, settings): options} if options != settings.for_url(sample.url) else {}
-        return parsed_sample.result(options, view) | {"settings": as_python(domains_setting(settings, changed), {})}
-
-    @app.post("/api/pages/<int:page_id>/effect")
-    def effect(page_id: int) -> Any:
-        """What the options do to each of the site's samples, against the project's settings."""
-        rows = []
-        listed = store().pages(open_sample(page_id)[0].site)
-        for row in sorted(listed, key=lambda row: (row["id"] != page_id, not row["labelled"]))[:_MOST_OTHERS]:
-            sample, parsed_sample = open_sample(row["id"])
-            texts = [
-                parsed_sample.article(each).text for each in (settings.for_url(sample.url), asked_options(sample.url))
-            ]
-            scores = None if sample.label is None else list(map(LabelledPage("", "", sample.label).f1, texts))
-            rows.append({"id": sample.id, "characters": list(map(len, texts)), "f1": scores})
-        return rows
-
-    @app.route("/api/pages/<int:page_id>/label", methods=["PUT", "DELETE"])
-    def label(page_id: int) -> Any:
-        _, parsed_sample = open_sample(page_id)
-        if request.method == "DELETE":
-            store().set_label(page_id, None, [])
-        else:
-            store().set_label(
-                page_id, *parsed_sample.label_of([at for at in _field("blocks", list) if isinstance(at, int)])
-            )
-        return {}
-
-    @app.post("/api/tune")
-    def tune_site() -> Any:
-        labelled = list(store().labelled(_field("site", str))) or abort(
-            400, "label two or more of this site's pages first"
-        )
-        suggestion = tune(labelled, settings)
-        return {"summary": str(suggestion), "options": suggestion.options and _adjustable(suggestion.options)}
-
-    @app.get("/labels.jsonl")
-    def export() -> Response:
-        def lines() -> Iterator[str]:
-            with closing(Store(path)) as opened:
-                for each in opened.labelled():
-                    yield json.dumps({"url": each.url, "html": each.html, "text": each.text}, ensure_ascii=False) + "\n"
-
-        headers = {"Content-Disposition": 'attachment; filename="labels.jsonl"'}
-        return Response(lines(), mimetype="application/jsonl", headers=headers)
-
+    app.register_blueprint(routes)
     return app
 
 
-def _field(name: str, kind: type) -> Any:
+@routes.get("/")
+def index() -> Response:
+    return current_app.send_static_file("index.html")
+
+
+@routes.get("/api/sites")
+def sites() -> Any:
+    found = _store().sites(request.args.get("filter", ""))
+    return {"sites": found[:_MOST_SITES], "more": len(found[_MOST_SITES:])}
+
+
+@routes.get("/api/pages")
+def pages() -> Any:
+    return _store().pages(request.args["site"])
+
+
+@routes.post("/api/pages")
+def add_page() -> Any:
+    url = request.args.get("url", "").strip()
+    if not site_of(url):
+        abort(400, "give the page's full address, such as https://example.com/story")
+    options = _drafts().settings().for_url(url)
+    html = uploaded_markup(request.get_data(), url, request.args.get("file"), options)
+    article = article_of(read_page(html, url, options), options)
+    return {"id": _store().add(url, html, article.title, article.confidence)}
+
+
+@routes.get(_PAGE)
+def view(page_id: int) -> Any:
+    if (form := request.args.get("form", "text")) not in BODIES:
+        abort(400, "the form must be text, markdown or html")
+    _store().hold(page_id)
+    sample, drafts = _sample(page_id), _drafts()
+    options = drafts.settings().for_url(sample.url)
+    shown = view_of(sample, article_for(sample, options), form)
+    if _project().site_memory:
+        shown["notices"].append(_MEMORY_NOTICE)
+    return shown | {
+        "options": adjustable(options),
+        "projectOptions": adjustable(_project().domains.for_url(sample.url)),
+        "algorithms": drafts.algorithms(sample.url),
+        "settings": drafts.block(),
+    }
+
+
+@routes.delete(_PAGE)
+def remove_page(page_id: int) -> Any:
+    _store().remove(page_id)
+    return {}
+
+
+@routes.put(f"{_PAGE}/options")
+def change_options(page_id: int) -> Any:
+    _drafts().change(_sample(page_id).url, _field("options", dict))
+    return view(page_id)
+
+
+@routes.put(f"{_PAGE}/label")
+def change_label(page_id: int) -> Any:
+    """The new label is made of ``rows``, or is an earlier ``label``. It replaces only the one that was ``shown``."""
+    sample = _sample(page_id)
+    options = _drafts().settings().for_url(sample.url)
+    if _field("version", str) != version_of(sample, options):
+        abort(409, "the page or its options have changed since it was shown; look again")
+    label = _label_in("label")
+    if "rows" in request.get_json():
+        chosen = {each for each in _field("rows", list) if isinstance(each, int)}
+        label = layout_of(article_for(sample, options)).label_of(chosen)
+    if not _store().replace_label(page_id, _label_in("shown"), label):
+        abort(409, "this page's label was changed elsewhere; look again")
+    return view(page_id)
+
+
+@routes.post(f"{_PAGE}/effects")
+def effects(page_id: int) -> Any:
+    """What the site's options do to its samples, against the project's. It brings their confidence up to date."""
+    found, confidences, settings = [], {}, _drafts().settings()
+    listed = _store().pages(_sample(page_id).site)
+    for row in sorted(listed, key=lambda row: (row["id"] != page_id, not row["labelled"]))[:MOST_COMPARED]:
+        if sample := _store().sample(row["id"]):  # A crawl may just have evicted it.
+            before, after = (article_for(sample, each.for_url(sample.url)) for each in (_project().domains, settings))
+            found.append(effect_on(sample, before, after))
+            if after.confidence != row["confidence"]:
+                confidences[sample.id] = after.confidence
+    if confidences:
+        _store().set_confidences(confidences)
+    return found
+
+
+@routes.post(f"{_PAGE}/tune")
+def tune_site(page_id: int) -> Any:
+    sample, drafts = _sample(page_id), _drafts()
+    settings = drafts.settings()
+    labelled = by_entry(_store().labelled(sample.site), settings).get(domain_to_tune(sample.url, settings))
+    suggestion = tune(labelled or abort(400, "label two or more of this site's pages first"), settings)
+    if suggestion.options:
+        drafts.change(sample.url, adjustable(suggestion.options))
+    return view(page_id) | {"tuning": str(suggestion)}
+
+
+@routes.get("/labels.jsonl")
+def export() -> Response:
+    def lines(path: Path) -> Iterator[str]:
+        with closing(Store(path)) as opened:
+            for each in opened.labelled():
+                yield json.dumps({"url": each.url, "html": each.html, "text": each.text}, ensure_ascii=False) + "\n"
+
+    headers = {"Content-Disposition": 'attachment; filename="labels.jsonl"'}
+    return Response(lines(current_app.config["SAMPLES"]), mimetype="application/jsonl", headers=headers)
+
+
+def _project() -> Settings:
+    settings: Settings = current_app.config["PROJECT"]
+    return settings
+
+
+def _store() -> Store:
+    if "store" not in g:
+        g.store = Store(current_app.config["SAMPLES"])
+    opened: Store = g.store
+    return opened
+
+
+def _close_store(_: object) -> None:
+    if "store" in g:
+        g.pop("store").close()
+
+
+def _drafts() -> Drafts:
+    return Drafts(_store(), _project().domains)
+
+
+def _sample(page_id: int) -> Sample:
+    return _store().sample(page_id) or abort(404, "this page is no longer among the samples")
+
+
+def _field(name: str, kind: Any) -> Any:
     body = request.get_json()
     if not isinstance(body, dict) or not isinstance(body.get(name), kind):
         abort(400, f"the request lacks {name!r}")
-    return body[name]
+    return body.get(name)
 
 
-def _adjustable(options: Options) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in _ADJUSTABLE}
+def _label_in(name: str) -> Label | None:
+    if (stated := _field(name, list | None)) is None:
+        return None
+    try:
+        text, blocks = stated
+        return Label(str(text), [(str(block), int(occurrence)) for block, occurrence in blocks])
+    except (TypeError, ValueError):
+        abort(400, f"{name!r} is not a label")

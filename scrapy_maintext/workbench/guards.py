@@ -1,6 +1,8 @@
-"""Keep other sites, and crawled pages, away from the workbench."""
+"""Keep other users, other sites and crawled pages away from the workbench."""
 
 from __future__ import annotations
+
+from hmac import compare_digest
 
 from flask import Response, abort, request
 
@@ -24,9 +26,15 @@ def check_origin() -> None:
         abort(403, "the workbench answers only as 127.0.0.1 or localhost")
     if request.method not in ("GET", "HEAD"):
         own = f"http://{request.headers['Host']}"
-        # Another site cannot add a header of its own without asking first, and is never told yes.
-        if request.headers.get("Origin", own) != own or "X-Workbench" not in request.headers:
+        if request.headers.get("Origin", own) != own:
             abort(403, "only the workbench's own page may do this")
+
+
+def check_token(token: str) -> None:
+    """Not in a cookie, which the browser would send to every port of this machine."""
+    given = request.headers.get("X-Workbench") or request.args.get("token", "")
+    if request.endpoint != "static" and not compare_digest(given.encode(errors="replace"), token.encode()):
+        abort(403, "open the whole address that 'scrapy maintext serve' printed, with its token")
 
 
 def add_safety_headers(response: Response) -> Response:

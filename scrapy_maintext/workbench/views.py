@@ -1,129 +1,86 @@
-"""What the workbench shows of a sample, as plain data. No markup of a crawled page is ever sent."""
+"""What the workbench shows of a sample under some options, as plain data."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
-from typing import Any, TypeVar
-
-import numpy as np
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any
 
 from ..article import Article, article_of
-from ..body.cleanup import text_of
-from ..labels.alignment import align
 from ..labels.labelled import LabelledPage
 from ..labels.store import Sample
 from ..options import Options
-from ..page.page import Mask, Page
+from ..page.page import Page
 from ..page.read import read_page
 from ..tuning.explanation import plot, verdicts
-from ..tuning.selectors import selector_path
+from .layout import Layout
 
-T = TypeVar("T", bound=Hashable)
 _METADATA = (
-    "title",
-    "authors",
-    "published",
-    "modified",
-    "language",
-    "site_name",
-    "description",
-    "canonical_url",
-    "image",
-)
-_DEEPEST = 14
+    "kind", "title", "authors", "published", "modified", "language", "site_name", "description", "canonical_url",
+    "image", "next_page",
+)  # fmt: skip
+MOST_COMPARED = 50  # Samples of one site.
 
 
-class ParsedSample:
-    """A parsed sample. It is shown whole, whatever the options select or remove."""
-
-    def __init__(self, url: str, html: str, options: Options) -> None:
-        self._url, self._html = url, html
-        self._options = options
-        self._last: tuple[tuple[object, ...], Page] | None = None
-
-    @cached_property
-    def whole(self) -> Article:
-        options = self._options.updated({"select": None, "remove": None})
-        return article_of(read_page(self._html, self._url, options), options)
-
-    def article(self, options: Options) -> Article:
-        key = options.select, options.remove
-        if not any(key):
-            page = self.whole.page
-            return self.whole if page.is_embedded else article_of(page, options)
-        last = self._last
-        if last is None or last[0] != key:
-            last = self._last = key, read_page(self._html, self._url, options)
-        return article_of(last[1], options)
-
-    def structure(self) -> dict[str, Any]:
-        page = self.whole.page
-        blocks = [
-            {
-                "text": block.text,
-                "tag": "pre" if block.is_code else str(block.tag),
-                "linked": block.linked > len(block.text) / 2,
-                "selector": selector_path(block.element),
-            }
-            for block in page.blocks
-        ]
-        # Of the wrappers of the same blocks, the innermost that has a name stands for all.
-        names: dict[tuple[int, int], str] = {}
-        for element, _, start, end in page.boxes:
-            if 1 < end - start < len(blocks) and " " in names.get((start, end), " "):
-                names[start, end] = selector_path(element)
-        containers: list[dict[str, Any]] = []
-        open_ends: list[int] = []
-        for start, end in sorted(names, key=lambda span: (span[0], -span[1])):
-            open_ends = [each for each in open_ends if each > start]
-            if len(open_ends) < _DEEPEST:
-                open_ends.append(end)
-                containers.append({"start": start, "end": end, "selector": names[start, end]})
-        return {"blocks": blocks, "containers": containers, "headline": page.headline}
-
-    def result(self, options: Options, view: str) -> dict[str, Any]:
-        article, whole = self.article(options), self.whole.page
-        found = list(zip(verdicts(article), article.verdict.scores.astype(float).round(2).tolist(), strict=True))
-        if article.page is not whole:
-            by_key = dict(zip(_keys(article.page), found, strict=True))
-            found = [by_key.get(key, ("removed", 0)) for key in _keys(whole)]
-        return {
-            "blocks": found,
-            "threshold": article.verdict.threshold,
-            "plot": plot(article),
-            "output": getattr(article, view),
-            "confidence": article.confidence,
-            "metadata": {name: getattr(article, name) for name in _METADATA},
-        }
-
-    def label_of(self, chosen: Sequence[int]) -> tuple[str, list[tuple[str, int]]]:
-        """A label as it is stored: its text, and its blocks in a form that outlasts their numbers."""
-        page = self.whole.page
-        keys = _numbered(block.text for block in page.blocks)
-        mask: Mask = np.isin(np.arange(len(keys)), chosen)
-        return text_of(page, mask), [keys[at] for at in mask.nonzero()[0]]
-
-    def labelled_blocks(self, sample: Sample) -> list[int] | None:
-        if sample.label is None:
-            return None
-        texts, wanted = [block.text for block in self.whole.page.blocks], set(sample.label_blocks)
-        found = [at for at, key in enumerate(_numbered(texts)) if key in wanted]
-        if len(found) < len(wanted):  # The release that stored the label cut the page otherwise.
-            return [int(at) for at in np.flatnonzero(align(texts, LabelledPage("", "", sample.label)).share > 0.5)]
-        return found
+def article_for(sample: Sample, options: Options) -> Article:
+    return article_of(
+        _parsed(sample.url, sample.html, options.updated({"algorithm": None, "threshold": None})), options
+    )
 
 
-def _numbered(values: Iterable[T]) -> list[tuple[T, int]]:
-    """Each value with how often it came before."""
-    seen: Counter[T] = Counter()
-    found = []
-    for value in values:
-        found.append((value, seen[value]))
-        seen[value] += 1
-    return found
+@lru_cache(maxsize=3 * MOST_COMPARED)
+def _parsed(url: str, html: str, options: Options) -> Page:
+    return read_page(html, url, options)
 
 
-def _keys(page: Page) -> list[tuple[tuple[str, str], int]]:
-    return _numbered((block.text, selector_path(block.element)) for block in page.blocks)
+def layout_of(article: Article) -> Layout:
+    return article.page.once(Layout, lambda: Layout(article.page))
+
+
+def version_of(sample: Sample, options: Options) -> str:
+    """It changes with anything that could change the rows or their marks."""
+    return sha256(f"{options} {sample.html}".encode(errors="replace")).hexdigest()
+
+
+def view_of(sample: Sample, article: Article, form: str) -> dict[str, Any]:
+    layout = layout_of(article)
+    judged = list(zip(verdicts(article), article.verdict.scores.astype(float).round(2).tolist(), strict=True))
+    return {
+        "id": sample.id,
+        "url": sample.url,
+        "site": sample.site,
+        "version": version_of(sample, article.options),
+        "structure": article.page.once(Layout.structure, layout.structure),
+        "marks": [("removed", 0) if at is None else judged[at] for _, at in layout.rows],
+        "label": sample.label,
+        "wanted": sample.label and layout.rows_of(sample.label),
+        "f1": _f1(sample, article),
+        "threshold": article.verdict.threshold,
+        "isSelected": article.page.is_selected,
+        "plot": plot(article),
+        "output": getattr(article, form),
+        "confidence": article.confidence,
+        "metadata": article.to_dict(_METADATA),
+        "voices": article.to_dict(("posts", "comments")),
+        "notices": _notices(article),
+    }
+
+
+def effect_on(sample: Sample, before: Article, after: Article) -> dict[str, Any]:
+    scores = sample.label and [_f1(sample, before), _f1(sample, after)]
+    return {"id": sample.id, "characters": [len(before.text), len(after.text)], "f1": scores}
+
+
+def _f1(sample: Sample, article: Article) -> float | None:
+    return None if sample.label is None else LabelledPage("", "", sample.label.text).f1(article.text)
+
+
+def _notices(article: Article) -> list[str]:
+    page, options = article.page, article.options
+    notices = {
+        "Select decides here, so the algorithm and the threshold have no effect.": page.is_selected,
+        "Select matches no text on this page, so the algorithm decides.": options.select and not page.is_selected,
+        "Remove matches nothing on this page.": options.remove and not page.tree.removed,
+        "This body comes from the page's JSON-LD.": page.is_embedded,
+    }
+    return [notice for notice, applies in notices.items() if applies]

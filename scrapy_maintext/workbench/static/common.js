@@ -1,3 +1,4 @@
+export const TOKEN = new URLSearchParams(location.search).get("token");
 export const $ = (id) => document.getElementById(id);
 
 /** Children are nodes or plain strings, so a page's text never becomes markup. */
@@ -11,10 +12,10 @@ export async function api(path, method = "GET", body = undefined) {
   const isJson = body !== undefined && !(body instanceof Blob);
   const response = await fetch(`/api/${path}`, {
     method,
-    headers: { "X-Workbench": "1", "Content-Type": isJson ? "application/json" : "application/octet-stream" },
+    headers: { "X-Workbench": TOKEN, "Content-Type": isJson ? "application/json" : "application/octet-stream" },
     body: isJson ? JSON.stringify(body) : body,
   }).catch(() => {
-    throw new Error("The workbench's server does not answer, or the upload is too large.");
+    throw new Error("The workbench's server does not answer.");
   });
   const answer = await response.json().catch(() => ({ error: response.statusText }));
   if (!response.ok) throw new Error(answer.error);

@@ -5,6 +5,7 @@ let rows = [];
 
 /** `correct(start, end)` is called with the range of blocks that the user clicked. */
 export function drawPage(page, correct) {
+  const { scrollTop } = $("page");
   const root = element("div");
   const open = [{ node: root, end: Infinity }];
   let next = 0;
@@ -30,6 +31,7 @@ export function drawPage(page, correct) {
     return row;
   });
   $("page").replaceChildren(root);
+  $("page").scrollTop = scrollTop;
 }
 
 export function markPage(results, label) {

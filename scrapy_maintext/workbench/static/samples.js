@@ -1,52 +1,53 @@
-// The list of sites and their pages, and the dialog that adds one.
-import { $, api, badge, element } from "./common.js";
+// The list of sites and their pages. It follows the store, to which a crawl may be writing.
+import { $, api, badge, element, latestOnly } from "./common.js";
 
-const MOST_SITES_SHOWN = 300;
-let sites = [];
-let pages = [];
 let effects = new Map();
 let current = null;
+let drawn = "";
+
+const pagesOf = (site) => api(`pages?site=${encodeURIComponent(site)}`);
 
 export async function firstPageOf(site) {
-  site ??= (await api("sites"))[0]?.site;
-  return site === undefined ? null : (await api(`pages?site=${encodeURIComponent(site)}`))[0].id;
+  site ??= (await api("sites")).sites[0]?.site;
+  return site === undefined ? null : ((await pagesOf(site))[0]?.id ?? null);
 }
 
-export async function listSamples(page) {
-  [sites, pages] = await Promise.all([api("sites"), api(`pages?site=${encodeURIComponent(page.site)}`)]);
-  if (current?.site !== page.site) effects = new Map();
+export function showCurrent(page) {
   current = page;
-  draw();
-  $("sites").querySelector(".current")?.scrollIntoView({ block: "nearest" });
+  return listSamples();
 }
 
 export function showEffects(rows) {
   effects = new Map(rows.map((row) => [row.id, row]));
-  for (const node of $("sites").querySelectorAll(".effect")) node.replaceWith(effectOf(Number(node.dataset.id)));
+  return listSamples();
 }
 
-function draw() {
-  const wanted = $("filter").value.trim().toLowerCase();
-  const shown = sites.filter(({ site }, index) => site === current.site || (wanted ? site.includes(wanted) : index < MOST_SITES_SHOWN));
-  $("sites").replaceChildren(...shown.map(siteEntry));
-}
+export const listSamples = latestOnly(async () => {
+  const [filter, open] = [$("filter").value.trim(), current];
+  const [{ sites, more }, pages] = await Promise.all([api(`sites?filter=${encodeURIComponent(filter)}`), open ? pagesOf(open.site) : []]);
+  const state = JSON.stringify([filter, sites, more, pages, open?.id, [...effects]]);
+  if (state === drawn) return;
+  drawn = state;
+  const note = more ? `${more.toLocaleString()} more sites. Use the filter to find one.` : filter && !sites.length ? "No site matches." : "";
+  const entries = sites.map((site) => siteEntry(site, site.site === open?.site ? pages : []));
+  $("sites").replaceChildren(...entries, element("p", {}, note));
+});
 
-function siteEntry({ site, pages: count, labelled, confidence }) {
+function siteEntry({ site, pages: count, labelled, confidence }, pages) {
   const counts = element("small", { title: "Labelled pages, of all" }, labelled ? `${labelled}/${count}` : count);
   const onclick = async () => { location.hash = await firstPageOf(site); };
   const title = element("button", { className: "site", onclick }, badge(confidence), element("span", {}, site), counts);
-  return element("div", {}, title, ...(site === current.site ? pages.map(pageEntry) : []));
+  return element("div", {}, title, ...pages.map(pageEntry));
 }
 
 function pageEntry({ id, url, title, confidence, labelled }) {
   const name = element("span", { dir: "auto" }, (labelled ? "✓ " : "") + (title ?? url));
-  const className = id === current.id ? "sample current" : "sample";
+  const className = id === current?.id ? "sample current" : "sample";
   return element("a", { href: `#${id}`, className, title: url }, badge(confidence), name, effectOf(id));
 }
 
 function effectOf(id) {
   const node = element("small", { className: "effect" });
-  node.dataset.id = id;
   if (!effects.has(id)) return node;
   const { characters: [before, after], f1 } = effects.get(id);
   node.append(`${after.toLocaleString()} chars `);
@@ -58,19 +59,4 @@ function effectOf(id) {
   return node;
 }
 
-$("filter").oninput = () => current && draw();
-$("add").onclick = () => $("adding").showModal();
-$("cancel").onclick = () => $("adding").close();
-$("save").onclick = async () => {
-  const file = $("new-file").files[0];
-  const query = `url=${encodeURIComponent($("new-url").value)}${file ? "" : "&pasted"}`;
-  try {
-    const { id } = await api(`pages?${query}`, "POST", file ?? new Blob([$("new-html").value]));
-    $("adding").close();
-    $("new-html").value = $("new-file").value = $("adding-error").textContent = "";
-    history.pushState(null, "", `#${id}`);
-    dispatchEvent(new Event("hashchange"));
-  } catch (error) {
-    $("adding-error").textContent = error.message;
-  }
-};
+$("filter").oninput = listSamples;

@@ -1,137 +1,147 @@
-// The open page: its options, its result and its label.
-import { $, api, badge, element, latestOnly } from "./common.js";
+// The open page. Actions run one after another, and the screen is drawn only from the server's answers.
+import "./adding.js";
+import { $, TOKEN, api, latestOnly } from "./common.js";
+import { hasUnsaved, onOptions, showOptions } from "./controls.js";
 import { drawPage, markPage, showBlock } from "./page.js";
-import { firstPageOf, listSamples, showEffects } from "./samples.js";
+import { showResult } from "./result.js";
+import { firstPageOf, listSamples, showCurrent, showEffects } from "./samples.js";
 
-const optionsBySite = new Map(); // Changes last while the user moves among a site's pages.
-let page = null;
-let results = [];
-let label = null;
-let view = "text";
-let saving = Promise.resolve();
+const POLL_MS = 3000;
+const PAUSE_MS = 150;
+const COPIED_MS = 1500;
+
+let view = null;
+let form = "text";
+let earlierLabels = [];
+let queue = Promise.resolve();
+let waiting = null; // Changes of options that are not sent yet, so that a slider's many moves become one.
 let effectTimer;
 
-const options = () => optionsBySite.get(page.site) ?? page.options;
+/** Resolves to whether `action` succeeded. After a failure, the screen goes back to what the store holds. */
+function act(action) {
+  queue = queue.then(async () => {
+    try {
+      await action();
+      return true;
+    } catch (error) {
+      showError(error.message);
+      if (view) await ask("").then(show, () => {});
+      return false;
+    }
+  });
+  return queue;
+}
+
+function showError(message) {
+  $("error").textContent = message;
+  $("error").hidden = !message;
+}
+
+const ask = (path, method, body) => api(`pages/${view.id}${path}?form=${form}`, method, body);
+
+async function save(path, method, body) {
+  const answer = await ask(path, method, body).catch((error) => {
+    throw new Error(`Not saved: ${error.message}`);
+  });
+  showError("");
+  return answer;
+}
+
+function show(next, isFresh = false) {
+  const last = view;
+  view = next;
+  const isOther = view.id !== last?.id;
+  $("bench").hidden = false;
+  $("url").textContent = $("url").title = view.url;
+  if (JSON.stringify(view.structure) !== JSON.stringify(last?.structure)) drawPage(view.structure, correct);
+  // A tuning's figures are of the options and labels that it had.
+  const isSame = view.settings === last?.settings && view.site === last.site && (isOther || view.label?.[0] === last.label?.[0]);
+  if (view.tuning || !isSame) $("tune-summary").textContent = view.tuning ?? "";
+  $("settings").textContent = view.settings;
+  showOptions(view, isFresh || isOther);
+  showResult(view, form);
+  showLabel();
+  if (isOther) showBlock(view.marks.findIndex(([verdict]) => verdict === "headline" || verdict === "kept"));
+  // The other samples wait for a pause, so that they do not slow the slider.
+  clearTimeout(effectTimer);
+  effectTimer = setTimeout(refreshEffects, PAUSE_MS);
+}
+
+const refreshEffects = latestOnly(async () => view && showEffects(await ask("/effects", "POST").catch(() => [])).catch(() => {}));
 
 async function open() {
   const id = Number(location.hash.slice(1)) || (await firstPageOf());
+  [view, earlierLabels] = [null, []];
   $("empty").hidden = id !== null;
-  if (id === null) return;
-  await saving;
-  const opened = await api(`pages/${id}`).catch((error) => {
-    if (!page && location.hash) location.hash = "";
-    throw error;
-  });
-  if (id !== (Number(location.hash.slice(1)) || id)) return;
-  if (opened.site !== page?.site) $("tune-summary").textContent = "";
-  [page, results, label] = [opened, [], opened.label && new Set(opened.label)];
-  $("url").textContent = $("url").title = page.url;
-  $("algorithm").replaceChildren(...page.algorithms.map((name) => element("option", {}, name)));
-  $("bench").hidden = false;
-  drawPage(page, correct);
-  showOptions();
-  await Promise.all([refresh(), listSamples(page)]);
-}
-
-const refresh = latestOnly(async () => {
-  const asked = page;
-  const result = await api(`pages/${page.id}/result`, "POST", { options: options(), view });
-  if (asked !== page) return;
-  const isFirst = !results.length;
-  results = result.blocks;
-  showResult(result);
-  showLabel();
-  if (isFirst) showBlock(page.headline ?? Math.max(0, results.findIndex(([verdict]) => verdict === "kept")));
-  // The other samples wait for a pause, so that they do not slow the slider.
-  clearTimeout(effectTimer);
-  effectTimer = setTimeout(refreshEffects, 150);
-});
-
-const refreshEffects = latestOnly(async () => showEffects(await api(`pages/${page.id}/effect`, "POST", { options: options() })));
-
-function showResult(result) {
-  $("error").hidden = true;
-  if (options().threshold === null) showThreshold(result.threshold);
-  $("plot").replaceChildren(new DOMParser().parseFromString(result.plot, "image/svg+xml").documentElement);
-  $("confidence").replaceChildren("confidence ", badge(result.confidence));
-  $("settings").textContent = result.settings;
-  const facts = Object.entries(result.metadata).filter(([, value]) => value?.length);
-  $("metadata").replaceChildren(...facts.flatMap(([name, value]) => {
-    const text = [value].flat().join(", ");
-    return [element("dt", {}, name), element("dd", { title: text, dir: "auto" }, text)];
-  }));
-  for (const button of $("views").children) button.ariaPressed = button.dataset.view === view;
-  $("output").className = view;
-  $("output").hidden = view === "html";
-  $("preview").hidden = view !== "html";
-  if (view === "html") $("preview").srcdoc = `<link rel="stylesheet" href="/static/preview.css"><body dir="auto">${result.output}`;
-  else $("output").textContent = result.output || "Nothing was kept.";
-}
-
-function showOptions() {
-  const { algorithm, threshold, select, remove } = options();
-  $("algorithm").value = algorithm;
-  $("select").value = select.join("; ");
-  $("remove").value = remove.join("; ");
-  if (threshold !== null) showThreshold(threshold);
-}
-
-function showThreshold(value) {
-  $("threshold").value = value;
-  $("threshold-value").textContent = value.toFixed(2);
+  try {
+    if (id === null) return;
+    show(await api(`pages/${id}?form=${form}`));
+    history.replaceState(null, "", `#${id}`);
+    showError("");
+  } finally {
+    $("bench").hidden = view === null;
+    await showCurrent(view);
+  }
 }
 
 function change(changes) {
-  optionsBySite.set(page.site, { ...options(), ...changes });
-  showOptions();
-  return refresh();
+  const { id } = view;
+  if (waiting?.id !== id) {
+    const batch = { id, options: {} };
+    waiting = batch;
+    batch.saved = act(async () => {
+      if (waiting === batch) waiting = null;
+      if (view?.id === id) show(await save("/options", "PUT", { options: batch.options }));
+    });
+  }
+  Object.assign(waiting.options, changes);
+  return waiting.saved;
 }
 
 function showLabel() {
-  markPage(results, label);
-  const wrong = label ? results.filter(([verdict], index) => (verdict === "kept") !== label.has(index)).length : 0;
-  $("label-state").textContent = label ? (wrong ? `labelled; ${wrong} wrong` : "labelled; all right") : "";
-  $("accept").hidden = label !== null;
-  $("clear").hidden = label === null;
+  const wanted = view.wanted && new Set(view.wanted);
+  markPage(view.marks, wanted);
+  const wrong = wanted ? view.marks.filter(([verdict], row) => (verdict === "kept") !== wanted.has(row)).length : 0;
+  const state = wrong ? `${wrong} wrong` : wanted && view.f1 < 1 ? `the text differs, F1 ${view.f1.toFixed(3)}` : "all right";
+  $("label-state").textContent = wanted ? `labelled; ${state}` : "";
+  $("clear").disabled = !wanted;
+  $("undo").disabled = !earlierLabels.length;
 }
 
-const keptBlocks = () => new Set(results.flatMap(([verdict], index) => (verdict === "kept" ? [index] : [])));
+const keptRows = () => view.marks.flatMap(([verdict], row) => (verdict === "kept" ? [row] : []));
 
-/** Turn a range of blocks off if most of it is on, and otherwise on. */
+/** Turn a range of rows off if most of it is on, and otherwise on. */
 function correct(start, end) {
-  if (!results.length) return;
-  const blocks = new Set(label ?? keptBlocks());
-  const range = Array.from({ length: end - start }, (_, offset) => start + offset);
-  const isOn = range.filter((index) => blocks.has(index)).length * 2 >= range.length;
-  for (const index of range) {
-    const hasOwnRole = range.length > 1 && ["headline", "caption"].includes(results[index][0]);
-    if (isOn || hasOwnRole) blocks.delete(index);
-    else blocks.add(index);
-  }
-  return setLabel(blocks);
+  return relabel(() => {
+    const rows = new Set(view.wanted ?? keptRows());
+    const range = Array.from({ length: end - start }, (_, offset) => start + offset);
+    const isOn = range.filter((row) => rows.has(row)).length * 2 >= range.length;
+    for (const row of range) {
+      const hasOwnRole = range.length > 1 && ["headline", "caption", "removed"].includes(view.marks[row][0]);
+      if (isOn || hasOwnRole) rows.delete(row);
+      else rows.add(row);
+    }
+    return { rows: [...rows] };
+  });
 }
 
-async function setLabel(blocks) {
-  label = blocks;
-  showLabel();
-  const path = `pages/${page.id}/label`;
-  // In order, so that the last click is the one that stays.
-  const saved = saving.then(() => (blocks ? api(path, "PUT", { blocks: [...blocks] }) : api(path, "DELETE")));
-  saving = saved.catch(() => {});
-  await saved;
-  await Promise.all([listSamples(page), refreshEffects()]);
+/** The label is for the version that was on screen at the click. */
+function relabel(newLabel, isUndo = false) {
+  const { version } = view;
+  return act(async () => {
+    const shown = view.label;
+    const next = await save("/label", "PUT", { version, shown, ...newLabel() });
+    if (isUndo) earlierLabels.pop();
+    else if (next.label?.[0] !== shown?.[0]) earlierLabels.push(shown);
+    show(next);
+  });
 }
 
 async function tune() {
-  const { site } = page;
   $("tune").disabled = true;
   $("tune-summary").textContent = "Searching…";
   try {
-    await saving;
-    const found = await api("tune", "POST", { site });
-    if (site !== page.site) return;
-    if (found.options) await change(found.options);
-    $("tune-summary").textContent = found.summary;
+    show(await ask("/tune", "POST"));
   } catch (error) {
     $("tune-summary").textContent = error.message;
   } finally {
@@ -139,28 +149,41 @@ async function tune() {
   }
 }
 
-const selectorsIn = (input) => input.value.split(";").map((each) => each.trim()).filter(Boolean);
-$("algorithm").onchange = () => change({ algorithm: $("algorithm").value, threshold: null });
-$("threshold").oninput = () => change({ threshold: $("threshold").valueAsNumber });
-$("select").onchange = () => change({ select: selectorsIn($("select")) });
-$("remove").onchange = () => change({ remove: selectorsIn($("remove")) });
-$("reset").onclick = () => change(page.options);
-$("accept").onclick = () => setLabel(keptBlocks());
-$("clear").onclick = () => setLabel(null);
-$("tune").onclick = tune;
-$("views").onclick = ({ target }) => {
-  view = target.dataset.view ?? view;
-  return refresh();
-};
-$("plot").onclick = ({ target }) => target.dataset.block && showBlock(Number(target.dataset.block));
-$("copy").onclick = async () => {
-  await navigator.clipboard.writeText(`${$("settings").textContent}\n`);
+async function copy() {
+  show(await ask("")); // Another tab may have changed another site.
+  if (hasUnsaved(view)) throw new Error("Not copied: a selector was not accepted. Mend it first.");
+  await navigator.clipboard.writeText(`${view.settings}\n`);
   $("copy").textContent = "Copied";
-  setTimeout(() => { $("copy").textContent = "Copy settings"; }, 1500);
-};
-addEventListener("hashchange", open);
-addEventListener("unhandledrejection", ({ reason }) => {
-  $("error").textContent = reason.message;
-  $("error").hidden = false;
+  setTimeout(() => { $("copy").textContent = "Copy settings"; }, COPIED_MS);
+}
+
+async function discard() {
+  if (!confirm(`Remove ${view.url}${view.label ? " and its label" : ""} from the samples?`)) return;
+  await save("", "DELETE");
+  history.replaceState(null, "", `#${(await firstPageOf(view.site)) ?? ""}`);
+  await open();
+}
+
+async function poll() {
+  if (!view && !location.hash.slice(1)) await act(() => view || open());
+  await listSamples().catch(() => {});
+  setTimeout(poll, POLL_MS);
+}
+
+onOptions(change);
+$("reset").onclick = () => act(async () => show(await save("/options", "PUT", { options: view.projectOptions }), true));
+$("accept").onclick = () => relabel(() => ({ rows: keptRows() }));
+$("clear").onclick = () => relabel(() => ({ label: null }));
+$("undo").onclick = () => relabel(() => ({ label: earlierLabels.length ? earlierLabels.at(-1) : view.label }), true);
+$("discard").onclick = () => act(discard);
+$("tune").onclick = () => act(tune);
+$("copy").onclick = () => act(copy);
+$("views").onclick = ({ target }) => act(async () => {
+  form = target.dataset.view ?? form;
+  show(await ask(""));
 });
-open();
+$("plot").onclick = ({ target }) => target.dataset.block && showBlock(view.structure.rowOfBlock[target.dataset.block]);
+$("export").href = `/labels.jsonl?token=${encodeURIComponent(TOKEN)}`;
+addEventListener("hashchange", () => act(open));
+addEventListener("unhandledrejection", ({ reason }) => showError(reason.message));
+act(open).then(poll);

@@ -1,0 +1,53 @@
+// The fields of a site's options.
+import { $, element } from "./common.js";
+
+const SELECTOR_FIELDS = ["select", "remove"];
+
+export const selectorsIn = (name) => $(name).value.split("\n").map((each) => each.trim()).filter(Boolean);
+
+/** Whether the field holds something that the server has not accepted. */
+export const isUnsaved = (view, name) => selectorsIn(name).join("\n") !== view.options[name].join("\n");
+export const hasUnsaved = (view) => SELECTOR_FIELDS.some((name) => isUnsaved(view, name));
+
+/** What the user is typing stays, unless `isFresh`. */
+export function showOptions(view, isFresh) {
+  $("algorithm").replaceChildren(...view.algorithms.map((name) => element("option", {}, name)));
+  $("algorithm").value = view.options.algorithm;
+  $("algorithm").disabled = $("threshold").disabled = view.isSelected;
+  const threshold = view.options.threshold ?? view.threshold;
+  if (!$("threshold").matches(":active")) $("threshold").value = threshold;
+  $("threshold-value").textContent = threshold.toFixed(2);
+  for (const name of SELECTOR_FIELDS) {
+    if (isFresh || !$(name).dataset.isEdited) $(name).value = view.options[name].join("\n");
+    if (!isUnsaved(view, name)) {
+      delete $(name).dataset.isEdited;
+      $(name).ariaInvalid = false;
+    }
+    fit($(name));
+  }
+  $("notices").textContent = view.notices.join(" ");
+}
+
+function fit(field) {
+  field.style.height = "auto";
+  field.style.height = `${field.scrollHeight + 2}px`;
+}
+
+/** `change(changes)` saves options, and resolves to whether they were accepted. */
+export function onOptions(change) {
+  $("algorithm").onchange = () => change({ algorithm: $("algorithm").value, threshold: null });
+  $("threshold").oninput = () => change({ threshold: $("threshold").valueAsNumber });
+  for (const name of SELECTOR_FIELDS) {
+    const apply = async () => { $(name).ariaInvalid = !(await change({ [name]: selectorsIn(name) })); };
+    $(name).onchange = apply;
+    $(name).oninput = () => {
+      $(name).dataset.isEdited = "true";
+      fit($(name));
+    };
+    $(name).onkeydown = (event) => {
+      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      apply();
+    };
+  }
+}

@@ -1,0 +1,215 @@
+import json
+import re
+import shutil
+import subprocess
+from contextlib import closing, contextmanager
+
+import pytest
+from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, scrapy
+from demo_site import DemoSite
+from playwright.sync_api import expect
+from samples import PARAGRAPHS, STORY, TEXT, page
+from spiders import ADDON
+
+from scrapy_maintext.labels.store import read_labels
+
+POLICY = "We correct mistakes as soon as we learn of them"
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+def tab(browser):
+    opened = browser.new_context(
+        viewport={"width": 1400, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
+    ).new_page()
+    faults = []
+    opened.on("pageerror", lambda error: faults.append(error))
+    yield opened
+    assert not faults
+
+
+@contextmanager
+def serving(folder):
+    command = [*SCRAPY, "maintext", "serve", "samples.sqlite", "--port", "0"]
+    with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
+        finally:
+            server.terminate()
+
+
+def test_crawl_look_click_paste(tab, tmp_path):
+    project = shutil.copytree(EXAMPLE_PROJECT, tmp_path / "project")
+
+    def paste(text):
+        with (project / "articles/settings.py").open("a") as settings:
+            settings.write(f"\n{text}\n")
+
+    def crawl_story():
+        scrapy("crawl", "site", "-a", f"url={demo.url}", "-O", "items.jsonl", cwd=project)
+        items = map(json.loads, (project / "items.jsonl").read_text("utf-8").splitlines())
+        return next(item["text"] for item in items if "/bakery" in item["url"])
+
+    paste('MAINTEXT_DOMAINS = {}\nMAINTEXT_SAMPLES = "samples.sqlite"\nAUTOTHROTTLE_ENABLED = False')
+    with closing(DemoSite()) as demo:
+        before = crawl_story()
+        assert POLICY in before
+        with serving(project) as url:
+            tab.goto(url)
+            for title in "Harbour clock", "Seal count":
+                tab.locator(".sample", has_text=title).first.click()
+                expect(tab.locator("#metadata")).to_contain_text(title)
+                tab.locator("#threshold").fill("0")
+                expect(tab.locator("#output")).to_contain_text("Most read")
+                expect(tab.locator(".sample", has_text="Bakery").first).to_contain_text("+")
+                tab.locator("#reset").click()
+                expect(tab.locator("#output")).not_to_contain_text("Most read")
+                tab.locator(".block", has_text=POLICY).click()
+                expect(tab.locator(".block.extra")).to_contain_text(POLICY)
+                expect(tab.locator(".sample.current")).to_contain_text("✓")
+            tab.reload()
+            expect(tab.locator("#label-state")).to_have_text("labelled; 1 wrong")
+            tab.locator("#tune").click()
+            expect(tab.locator("#tune-summary")).to_contain_text("1.000 after")
+            expect(tab.locator("#label-state")).to_have_text("labelled; all right")
+            tab.locator("#copy").click()
+            expect(tab.locator("#copy")).to_have_text("Copied")
+            paste(tab.evaluate("navigator.clipboard.readText()"))
+            exported = [
+                json.loads(line) for line in tab.request.get(url.replace("/?", "/labels.jsonl?")).text().splitlines()
+            ]
+            assert [POLICY in each["html"] and POLICY not in each["text"] for each in exported] == [True, True]
+        assert crawl_story() == before.partition(f"\n\n{POLICY}")[0]
+
+
+def test_a_hostile_page_runs_nothing_and_loads_nothing(tab, tmp_path, site):
+    bait = f"{site.url}/bait"
+    script = f"top.document.title = 'owned'; fetch('{bait}')"
+    head = (
+        f'<link rel=stylesheet href="{bait}"><script>{script}</script><meta http-equiv=refresh content="0; url={bait}">'
+    )
+    trap = f'<img src="{bait}" onerror="{script}"><iframe src="{bait}"></iframe><p>&lt;img src="{bait}"> and <a href="{bait}">a link</a> in prose.</p>'
+    (tmp_path / "hostile.html").write_text(
+        page(STORY.replace("</p>", "</p>" + trap, 1), head, title=f"&lt;img src={bait}> wins"), "utf-16"
+    )
+    with serving(tmp_path) as url:
+        tab.goto(url)
+        expect(tab.locator("#empty")).to_be_visible()
+        tab.locator("#add").click()
+        tab.locator("#new-file").set_input_files(tmp_path / "hostile.html")
+        tab.locator("#save").click()
+        expect(tab.locator("#adding-error")).to_contain_text("full address")
+        tab.locator("#new-url").fill(bait)
+        tab.locator("#save").click()
+        tab.locator("#threshold").fill("0")
+        expect(tab.locator("#output")).to_contain_text(f'<img src="{bait}">')
+        tab.locator("[data-view=html]").click()
+        preview = tab.frame_locator("#preview iframe")
+        expect(preview.locator("img")).to_have_attribute("src", bait)
+        preview.get_by_text("a link").click()
+        expect(preview.locator("[href*=bait]")).to_have_count(0)
+        steps = tab.evaluate("history.length")
+        for form in "text", "html":
+            tab.locator(f"[data-view={form}]").click()
+            expect(tab.locator(f"[data-view={form}]")).to_have_attribute("aria-pressed", "true")
+        expect(preview.get_by_text(PARAGRAPHS[0])).to_be_visible()
+        assert tab.evaluate("history.length") == steps
+        tab.locator(".rail[title^='div.story']").click()
+        expect(tab.locator(".block.extra")).to_have_count(5)
+        assert tab.title() == "maintext workbench"
+    assert not site.requests
+
+
+@pytest.fixture
+def sample(crawl, tmp_path):
+    """Run a crawl that writes to the workbench's store."""
+    settings = {"MAINTEXT_SAMPLES": str(tmp_path / "samples.sqlite"), "MAINTEXT_SAMPLES_PER_SITE": 1}
+    return lambda *urls: crawl("url_only", urls, **ADDON, **settings)
+
+
+def labels(folder):
+    return [each.text for each in read_labels(folder / "samples.sqlite")]
+
+
+def enter(tab, field, selector):
+    tab.locator(field).fill(selector)
+    tab.locator(field).press("Enter")
+
+
+def copied(tab):
+    expect(tab.locator("#copy")).to_have_text("Copy settings")
+    tab.locator("#copy").click()
+    expect(tab.locator("#copy")).to_have_text("Copied")
+    pasted = {}
+    exec(tab.evaluate("navigator.clipboard.readText()"), pasted)
+    return pasted["MAINTEXT_DOMAINS"]
+
+
+def test_the_marks_equal_the_output_under_inline_and_hidden_selectors(tab, tmp_path, site, sample):
+    counted = STORY.replace("</p>", ' <a class="count" href="#c">12</a></p>')
+    with serving(tmp_path) as url:
+        tab.goto(url)
+        expect(tab.locator("#empty")).to_be_visible()
+        sample(site.add("/pier", page(f'{counted}<p id="more" hidden>Divers come in <b>autumn</b>.</p>')))
+        enter(tab, "#remove", "a.count")
+        expect(tab.locator(".block.kept .words")).to_have_text(PARAGRAPHS)
+        tab.locator("#accept").dblclick()
+        expect(tab.locator("#label-state")).to_have_text("labelled; all right")
+        assert labels(tmp_path) == [TEXT] == [tab.locator("#output").text_content()]
+        for selector, kept in ("#more", "Divers come in autumn."), ("#more b", "autumn"):
+            enter(tab, "#select", selector)
+            expect(tab.locator("#output")).to_have_text(kept)
+            expect(tab.locator(".block:is(.kept, .extra) .words")).to_have_text([kept])
+        expect(tab.locator("#threshold")).to_be_disabled()
+        enter(tab, "#select", "#nothing")
+        expect(tab.locator("#notices")).to_contain_text("matches no text")
+
+
+def test_the_clipboard_has_what_was_typed_for_every_site(tab, tmp_path, site, sample):
+    sample(site.url, site.url.replace("127.0.0.1", "localhost"))
+    first, second = {"127.0.0.1": {"remove": ['[style="a;b"]', ".广告"]}}, {"localhost": {"select": ["div.story"]}}
+    tab.set_viewport_size({"width": 720, "height": 900})
+    with serving(tmp_path) as url:
+        tab.goto(url)
+        tab.locator("#remove").fill('[style="a;b"]\n.广告')
+        assert copied(tab) == first
+        expect(tab.locator("#settings")).to_contain_text("广告")
+        assert tab.evaluate("document.documentElement.scrollWidth") == 720
+    with serving(tmp_path) as url:
+        tab.goto(url)
+        tab.locator(".site", has_text="localhost").click()
+        expect(tab.locator("#url")).to_contain_text("localhost")
+        tab.locator("#select").fill("div[")
+        tab.locator("#copy").click()
+        expect(tab.locator("#error")).to_contain_text("Not copied")
+        tab.locator("#select").fill("div.story")
+        assert copied(tab) == first | second
+        tab.locator("#filter").fill("nowhere")
+        expect(tab.locator("#sites")).to_have_text("No site matches.")
+
+
+def test_a_label_survives_eviction_a_new_crawl_a_slip_and_a_failed_save(tab, tmp_path, site, sample):
+    sample(site.add("/pier", page()))
+    with serving(tmp_path) as url:
+        tab.goto(url)
+        expect(tab.locator("#output")).to_have_text(TEXT)
+        sample(site.add("/pier", page("<p>Withdrawn.</p>")), *(site.add(f"/{n}", "<p>Gone.") for n in range(5)))
+        tab.locator("#accept").click()
+        expect(tab.locator("#label-state")).to_have_text("labelled; all right")
+        tab.locator(".rail[title^='div.story']").click()
+        expect(tab.locator("#label-state")).to_have_text("labelled; 4 wrong")
+        tab.locator("#undo").click()
+        expect(tab.locator("#label-state")).to_have_text("labelled; all right")
+    tab.locator(".block", has_text=PARAGRAPHS[0]).click()
+    expect(tab.locator("#error")).to_contain_text("Not saved")
+    expect(tab.locator("#label-state")).to_have_text("labelled; all right")
+    assert labels(tmp_path) == [TEXT]
+
+
+def test_a_page_can_be_removed(tab, tmp_path, site, sample):
+    sample(site.url)
+    with serving(tmp_path) as url:
+        tab.goto(url)
+        tab.on("dialog", lambda dialog: dialog.accept())
+        tab.locator("#discard").click()
+        expect(tab.locator("#empty")).to_be_visible()
