@@ -33,7 +33,7 @@ class Trial:
 
     def __init__(self, label: LabelledPage, options: Options) -> None:
         self.label = label
-        page = read_page(label.html, label.url, options.updated({"select": None}))
+        page = read_page(label.html, label.url, options)
         aligned = align([block.text for block in page.blocks], label)
         size = aligned.size.astype(float)
         size[list(page.set_apart)] = 0
@@ -68,7 +68,7 @@ class _Plan:
 
 
 def search(trials: Sequence[Trial], options: Options) -> dict[str, Any]:
-    """The best changes to *options* for these pages."""
+    """The best changes to *options* for these pages. The user's own selectors stay."""
     seen = Counter(selector for trial in trials for selector in trial.matches)
     # Simple selectors come first, and so win ties. One that only one page has is tied to that page.
     shared = sorted(
@@ -120,9 +120,9 @@ def search(trials: Sequence[Trial], options: Options) -> dict[str, Any]:
         [trial.nothing for trial in trials],
         float(np.mean([trial.f1(trial.nothing) for trial in trials])) - _PRICE_OF_SELECTING,
     )
-    if (selecting := extended(empty, "select", _MOST_SELECTED)).changes:
+    if not options.select and (selecting := extended(empty, "select", _MOST_SELECTED)).changes:
         starts.append(selecting)
     changes = max((extended(start, "remove", _MOST_REMOVED) for start in starts), key=lambda each: each.merit).changes
     if "remove" in changes:
         changes["remove"] = [*options.remove, *changes["remove"]]
-    return {"select": None} | changes if options.select else changes
+    return changes

@@ -42,10 +42,11 @@ class Suggestion:
         return f"F1 {self.before:.3f}; {reason}"
 
 
-def by_site(pages: Iterable[LabelledPage]) -> dict[str, list[LabelledPage]]:
+def by_entry(pages: Iterable[LabelledPage], settings: SiteOptions) -> dict[str, list[LabelledPage]]:
+    """By the entry of ``MAINTEXT_DOMAINS`` that would hold their options."""
     sites = defaultdict(list)
     for page in pages:
-        sites[site_of(page.url)].append(page)
+        sites[domain_to_tune(page.url, settings)].append(page)
     return dict(sites)
 
 
@@ -111,4 +112,6 @@ def as_python(domains: Mapping[str, Mapping[str, Any]], remarks: Mapping[str, ob
 
 
 def _literal(value: object) -> str:
-    return json.dumps(value) if value is not None and str(value).isascii() else ascii(value)
+    """In double quotes where JSON and Python spell it alike. Nothing unprintable reaches a terminal."""
+    spelling = json.dumps(value, ensure_ascii=False)
+    return spelling if spelling.isprintable() and not isinstance(value, bool | None) else repr(value)
