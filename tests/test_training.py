@@ -56,6 +56,21 @@ def test_pages_in_a_batch_do_not_hear_of_each_other():
     )
 
 
+def test_a_label_on_a_body_from_json_ld_is_learned_from():
+    body = "\n".join(story(1))
+    stated = json.dumps({"@type": "NewsArticle", "articleBody": body})
+    shell = page("<p>Loading the story.</p>", head=f'<script type="application/ld+json">{stated}</script>')
+    example = example_of(LabelledPage("https://a.example/", shell, body))
+    assert (example.size.any(), example.target.any()) == (True, False)
+
+
+def test_a_model_of_the_wrong_shape_is_refused(tmp_path):
+    with np.load(SHIPPED) as stored:
+        np.savez(tmp_path / "cut.npz", **dict(stored) | {"block": stored["block"][1:]})
+    with pytest.raises(OptionError, match="'block' has the shape"):
+        extract(page(), model=tmp_path / "cut.npz")
+
+
 def test_a_teaser_does_not_take_the_leads_place():
     lead, second = story(1)[:2]
     aligned = align(

@@ -13,12 +13,13 @@ from tldextract import TLDExtract
 
 from ..algorithms.learned.graph import Graph, graph_of
 from ..algorithms.learned.measures import Floats
+from ..body.embedded import embedded_body
 from ..errors import MainTextError
 from ..labels.alignment import MOSTLY, align
 from ..labels.labelled import LabelledPage
 from ..options import KINDS, Options
 from ..page.domains import domain_of
-from ..page.page import Mask
+from ..page.page import Mask, Page
 from ..page.read import read_page
 
 _LEAST_COVERAGE = 0.6  # Below this, the label is not of this page.
@@ -46,7 +47,7 @@ def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None
     if not page.blocks:
         return None
     aligned = align([block.text for block in page.blocks], label)
-    is_found = aligned.coverage >= _LEAST_COVERAGE
+    is_found = aligned.coverage >= _LEAST_COVERAGE or _is_embedded(label, page)
     if not is_found and label.kind is None:
         return None
     # Sets of labels disagree on headlines and captions, and their role settles them anyway.
@@ -62,6 +63,12 @@ def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None
         size[_cut_short(graph, target, size)] = 0
     kind = None if label.kind is None else KINDS.index(label.kind)
     return Example(owner_of(label.url), graph, target, size, kind, label.text is None, is_composed)
+
+
+def _is_embedded(label: LabelledPage, page: Page) -> bool:
+    """Whether the body is in JSON-LD. Then the label teaches that the markup's own blocks are a shell."""
+    embedded = embedded_body(page, 0, Options())
+    return embedded is not None and align([each.text for each in embedded.blocks], label).coverage >= _LEAST_COVERAGE
 
 
 def _cut_short(graph: Graph, target: Floats, size: Floats) -> Mask:
