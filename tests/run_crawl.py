@@ -33,7 +33,8 @@ class Spider(scrapy.Spider):
                 yield scrapy.Request(url, meta=meta, dont_filter=True)
 
     def parse(self, response):
-        yield from getattr(spiders, callback)(response)
+        more = [self.settings] if callback == "extracting" else []
+        yield from getattr(spiders, callback)(response, *more)
 
 
 def collect(item):
@@ -44,7 +45,7 @@ def collect(item):
     print("collected", file=sys.stderr, flush=True)
 
 
-quiet = {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False, "LOG_LEVEL": "INFO"}
+quiet = {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False, "LOG_LEVEL": "INFO", "FEED_MODE": "create"}
 process = (CrawlerProcess if "TWISTED_REACTOR" in settings else AsyncCrawlerProcess)(quiet | settings)
 crawler = process.create_crawler(Spider)
 crawler.signals.connect(collect, scrapy.signals.item_scraped)

@@ -53,3 +53,33 @@ def site_page(number, notice=f"<p>{NOTICE}</p>"):
     return page(
         "".join(f"<p>{text}</p>" for text in story(number)) + notice, title=f"Report number {number} from the pier"
     )
+
+
+def _teaser(number):
+    return f"""<article class="teaser"><h2><a href="/2026/{number}">{story(number)[0][:50]}</a></h2>
+    <p class="byline">By Petra Lindgrove <time datetime="2026-03-1{number}">1{number} March 2026</time></p>
+    <p>{story(number)[1]}</p><a href="/2026/{number}">Read more</a></article>"""
+
+
+LISTING = f"""<!doctype html><html lang="en"><head><title>News | Coast News</title></head><body>
+    <div class="top"><ul class="menu">{MENU}</ul></div>
+    <main><h1>News</h1>{"".join(map(_teaser, range(9)))}</main></body></html>"""
+
+POSTS = [
+    (
+        "oldsalt",
+        "2026-03-01",
+        "The planks that I bought from the pier are full of old nails. What should I do with them?",
+    ),
+    ("marram", "2026-03-02", "Just pull them out with a claw bar, and plane the faces afterwards. It took me a day."),
+    ("tern_42", "2026-03-04", "No, do not plane them. You will miss one nail, and that will be the end of your blade."),
+]
+_POSTED = "".join(
+    f"""<div class="post"><div class="profile"><a class="username" href="/members/{author}">{author}</a>
+    <div>Posts: 120</div></div><div class="postbody"><time datetime="{day}">{day}</time>
+    <div class="content">{text}</div><a href="/reply">Reply</a> <a href="/quote">Quote</a></div></div>"""
+    for author, day, text in POSTS
+)
+THREAD = f"""<!doctype html><html lang="en"><head><title>Nails in old planks | Coast Forum</title></head><body>
+    <div class="top"><ul class="menu">{MENU}</ul></div>
+    <div class="thread"><h1>Nails in old planks</h1>{_POSTED}</div></body></html>"""

@@ -11,7 +11,7 @@ import scrapy
 from scrapy.exceptions import DropItem
 from scrapy.loader import ItemLoader
 
-from scrapy_maintext import Article, MainTextPipeline
+from scrapy_maintext import Article, MainTextPipeline, extract
 from scrapy_maintext.algorithms.learned import learned
 
 ADDON = {"ADDONS": {"scrapy_maintext.Addon": 100}}
@@ -65,6 +65,23 @@ def not_pages(response):
     yield {"price": 3}
     yield {"url": response.urljoin("/other"), "label": "a link"}
     yield {"url": response.url}
+
+
+def other_urls(response):
+    yield {"url": response.url.partition("?")[0]}
+    yield {"url": response.urljoin(response.css("link::attr(href)").get())}
+
+
+def unrelated_url(response):
+    yield {"url": response.urljoin("/other")}
+
+
+def with_own_text(response):
+    yield {"url": response.url, "html": response.text, "text": "A link"}
+
+
+def extracting(response, settings):
+    yield {"url": response.url, "in_callback": extract(response, settings=settings).text}
 
 
 def with_broken_authors(response):

@@ -2,10 +2,15 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import closing
+from functools import partial
 
 import pytest
 from samples import TEXT, page
 from spiders import ADDON
+
+from scrapy_maintext import MainTextError
+from scrapy_maintext.crawl.workers import WorkerPool
 
 TREACHEROUS = {"MAINTEXT_WORKERS": 2, "MAINTEXT_ALGORITHM": "spiders.treacherous", **ADDON}
 
@@ -39,6 +44,19 @@ def test_a_fatal_page_costs_only_itself(site, crawl):
     }
     for cause in "the worker process died", "MAINTEXT_TIMEOUT", "a fault in the algorithm":
         assert cause in done.log
+
+
+def test_a_stopped_worker_is_replaced_even_while_a_page_is_sent_to_it():
+    with closing(WorkerPool(1, 2, os.getpid)) as pool:
+        os.kill(pool.submit(os.getpid).result(), signal.SIGSTOP)
+        with pytest.raises(MainTextError, match="MAINTEXT_TIMEOUT"):
+            pool.submit(len, bytes(20_000_000)).result(60)
+        assert pool.submit(len, "four").result(60) == 4
+
+
+def test_warming_up_is_not_within_a_pages_time():
+    with closing(WorkerPool(1, 1, partial(time.sleep, 2))) as pool:
+        assert pool.submit(len, "four").result(60) == 4
 
 
 @pytest.mark.parametrize("workers", [0, 2])

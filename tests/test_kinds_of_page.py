@@ -1,0 +1,123 @@
+"""Kinds, posts, comments, sections and the other attributes that tell what a page holds."""
+
+import json
+
+import pytest
+from samples import LISTING, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, URL, page, rendered
+
+from scrapy_maintext import OptionError, extract
+from scrapy_maintext.options.attributes import ATTRIBUTES
+
+COMMENTS = [
+    ("gullwatcher", "I said all of this years ago, and nobody listened."),
+    ("Bea Thackeray", "Good news at last."),
+]
+
+
+@pytest.mark.parametrize("url", [URL, None])
+@pytest.mark.parametrize(("html", "kind"), [(page(), "article"), (LISTING, "listing"), (THREAD, "forum")], ids=len)
+def test_kind_needs_no_url(html, kind, url):
+    assert extract(html, url).kind == kind
+
+
+def test_a_listing_borrows_nothing_from_its_teasers():
+    article = extract(LISTING, "https://news.example.com/news/")
+    assert (article.published, article.authors) == (None, [])
+
+
+def test_each_post_has_its_author_and_date():
+    article = extract(THREAD, "https://talk.example.com/threads/pier.7/")
+    assert article.posts == [{"author": author, "published": day, "text": text} for author, day, text in POSTS]
+    assert article.comments == []
+    for author, day, text in POSTS:
+        header = article.markdown.partition(text)[0].strip().rpartition("\n")[2]
+        assert author in header
+        assert day in header
+
+
+def test_comments_stand_apart_from_the_body():
+    comments = "".join(
+        f'<li class="comment"><span class="comment-author">{author}</span> <time datetime="2026-03-02">2 March 2026</time>'
+        f'<div class="comment-content"><p>{text}</p></div><a href="#reply">Reply</a></li>'
+        for author, text in COMMENTS
+    )
+    article = extract(page().replace("</article>", f'</article><div id="comments"><ol>{comments}</ol></div>'), URL)
+    assert article.text == TEXT
+    assert article.comments == [{"author": name, "published": "2026-03-02", "text": text} for name, text in COMMENTS]
+    assert extract(page(), URL).comments == article.posts == []
+
+
+def test_sections_hold_the_whole_body_and_open_at_their_heading():
+    article = rendered('<p>Lead.</p><h2 id="deck">Deck</h2><p>Planks.</p><h3 id="bolts">Bolts</h3><p>Rust.</p>')
+    assert [each["url"] for each in article.sections] == [URL, f"{URL}#deck", f"{URL}#bolts"]
+    assert "\n\n".join(each["markdown"] for each in article.sections) == article.markdown
+
+
+def test_links_and_images_are_the_bodys_own():
+    body = STORY.replace("town pier", '<a href="/pier">town pier</a>').replace(
+        "<p>Anglers",
+        '<figure><img src="/deck.jpg" alt="Planks"><figcaption>The old deck</figcaption></figure><p>Anglers',
+    )
+    article = extract(page(body), URL)
+    assert [(each["url"], each["text"]) for each in article.links] == [("https://news.example.com/pier", "town pier")]
+    assert article.images == [{"url": "https://news.example.com/deck.jpg", "alt": "Planks", "caption": "The old deck"}]
+    assert "/pier" not in extract(page(body), URL, markdown_links=False).markdown
+    assert "deck.jpg" not in extract(page(body), URL, markdown_images=False).markdown
+
+
+def test_tags_category_and_paywall():
+    stated = {
+        "@type": "NewsArticle",
+        "keywords": "Pier, Repairs",
+        "articleSection": "Town",
+        "isAccessibleForFree": False,
+    }
+    article = extract(page(head=f'<script type="application/ld+json">{json.dumps(stated)}</script>'), URL)
+    assert (article.tags, article.category, article.paywalled) == (["Pier", "Repairs"], "Town", True)
+    plain = extract(page(), URL)
+    assert (plain.tags, plain.category, plain.paywalled) == ([], None, False)
+
+
+@pytest.mark.parametrize(
+    ("link", "expected"),
+    [
+        ('<a href="?page=2">Next</a>', f"{URL}?page=2"),
+        ('<a href="/2026/pier/2/" rel="next">»</a>', f"{URL}/2/"),
+        ('<a href="/2026/pier_2.html">Next page</a>', f"{URL}_2.html"),
+        ('<a href="/2026/seals" rel="next">Next</a>', None),
+        ('<a href="https://other.example/2026/pier?page=2">Next</a>', None),
+    ],
+)
+def test_next_page_is_never_another_article(link, expected):
+    assert extract(page(STORY + link), URL).next_page == expected
+
+
+def test_fingerprint_is_of_the_body_alone():
+    own = extract(page(), URL).fingerprint
+    assert own == extract(page(title="Another headline").replace("Most read", "Popular")).fingerprint
+    assert own != extract(page(STORY.replace("six weeks", "ten weeks"))).fingerprint
+    assert extract("<html></html>").fingerprint is None
+
+
+def test_to_dict_is_plain_data():
+    article = extract(THREAD, URL)
+    assert list(json.loads(json.dumps(article.to_dict()))) == list(ATTRIBUTES)
+    assert article.to_dict(["kind"]) == {"kind": "forum"}
+    with pytest.raises(OptionError, match="titel"):
+        article.to_dict(["titel"])
+
+
+def test_a_pages_own_repeats_stay():
+    dish = "<p>Lentil soup with smoked paprika, a heel of rye bread, and baked apples with a spoonful of cream to follow.</p>"
+    days = "".join(f"<h2>Day {day}</h2><p>{text}</p>{dish}" for day, text in enumerate(PARAGRAPHS))
+    assert extract(page(days), URL).text.count("Lentil soup") == len(PARAGRAPHS)
+
+
+@pytest.mark.parametrize(
+    ("control", "is_kept"),
+    [('<button aria-controls="rest">Open</button>', True), ("<button>Print</button>", False), ("", False)],
+)
+def test_hidden_text_is_kept_only_where_a_control_reveals_it(control, is_kept):
+    hidden = "Divers will inspect the iron piles in the autumn, when the water is at its clearest. " * 5
+    article = extract(page(f'{STORY}{control}<div id="rest" hidden><p>{hidden}</p></div>'), URL)
+    assert ("Divers" in article.text) == is_kept
