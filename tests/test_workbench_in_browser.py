@@ -2,16 +2,18 @@ import json
 import re
 import shutil
 import subprocess
+import time
 from contextlib import closing, contextmanager
 
 import pytest
-from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, scrapy
+from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, program, scrapy
 from demo_site import DemoSite
 from playwright.sync_api import expect
 from samples import PARAGRAPHS, STORY, TEXT, page
 from spiders import ADDON
+from websockets.sync.client import connect
 
-from scrapy_maintext.labels.store import read_labels
+from scrapy_maintext.labels.store import Store, read_labels
 
 POLICY = "We correct mistakes as soon as we learn of them"
 expect.set_options(timeout=20_000)
@@ -82,7 +84,9 @@ def test_crawl_look_click_paste(tab, tmp_path):
         assert crawl_story() == before.partition(f"\n\n{POLICY}")[0]
 
 
-def test_a_hostile_page_runs_nothing_and_loads_nothing(tab, tmp_path, site):
+@pytest.fixture
+def bait(tmp_path, site):
+    """Write hostile.html, and return the address that it tries to load."""
     bait = f"{site.url}/bait"
     script = f"top.document.title = 'owned'; fetch('{bait}')"
     head = (
@@ -92,6 +96,10 @@ def test_a_hostile_page_runs_nothing_and_loads_nothing(tab, tmp_path, site):
     (tmp_path / "hostile.html").write_text(
         page(STORY.replace("</p>", "</p>" + trap, 1), head, title=f"&lt;img src={bait}> wins"), "utf-16"
     )
+    return bait
+
+
+def test_a_hostile_page_runs_nothing_and_loads_nothing(tab, tmp_path, site, bait):
     with serving(tmp_path) as url:
         tab.goto(url)
         expect(tab.locator("#empty")).to_be_visible()
@@ -117,6 +125,50 @@ def test_a_hostile_page_runs_nothing_and_loads_nothing(tab, tmp_path, site):
         tab.locator(".rail[title^='div.story']").click()
         expect(tab.locator(".block.extra")).to_have_count(5)
         assert tab.title() == "maintext workbench"
+    assert not site.requests
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    """Send a WebDriver BiDi command to the system's own Firefox, which Playwright cannot drive."""
+    command = [program("firefox-esr", "firefox"), "--headless", "--remote-debugging-port=0", "--profile", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = next(found[0] for line in process.stderr if (found := re.search(r"ws://\S+", line)))
+            with connect(f"{address}/session", proxy=None) as socket:
+
+                def send(method, **params):
+                    socket.send(json.dumps({"id": 1, "method": method, "params": params}))
+                    return json.loads(socket.recv(60)).get("result", {})
+
+                send("session.new", capabilities={})
+                yield send
+        finally:
+            process.terminate()
+
+
+def test_nor_in_firefox(firefox, tmp_path, site, bait):
+    def value(context, expression):
+        """Once it has one."""
+        for _ in range(200):
+            answer = firefox("script.evaluate", expression=expression, target={"context": context}, awaitPromise=False)
+            if found := answer.get("result", {}).get("value"):
+                return found
+            time.sleep(0.1)
+        pytest.fail(f"no value: {expression}")
+
+    with closing(Store(tmp_path / "samples.sqlite", create=True)) as store:
+        store.add(bait, (tmp_path / "hostile.html").read_text("utf-16"), None, 1)
+        store.set_draft("127.0.0.1", {"threshold": 0})
+    with serving(tmp_path) as url:
+        tab = firefox("browsingContext.create", type="tab")["context"]
+        firefox("browsingContext.navigate", context=tab, url=url, wait="complete")
+        assert f'<img src="{bait}">' in value(tab, "document.querySelector('#output').textContent")
+        value(tab, "document.querySelector('[data-view=html]').click(), true")
+        frame = value(tab, "document.querySelector('#preview iframe').contentWindow")["context"]
+        assert value(frame, "document.readyState == 'complete' && document.querySelector('img').src") == bait
+        value(frame, "document.querySelector('a').click(), true")
+        assert value(tab, "document.title") == "maintext workbench"
     assert not site.requests
 
 
