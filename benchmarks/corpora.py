@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -65,6 +66,14 @@ def scores(corpus: str, record: Record, text: str) -> tuple[float, float]:
 
 def f1(corpus: str, record: Record, text: str) -> float:
     return scores(corpus, record, text)[0]
+
+
+def megabytes(pid: int) -> int:
+    """The resident memory of a process and its children, on Linux."""
+    tasks = Path(f"/proc/{pid}/task").iterdir()
+    children = [each for task in tasks for each in (task / "children").read_text().split()]
+    resident = sum(int(Path(f"/proc/{each}/statm").read_text().split()[1]) for each in (pid, *children))
+    return resident * os.sysconf("SC_PAGE_SIZE") >> 20
 
 
 def print_row(*cells: object) -> None:

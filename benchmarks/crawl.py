@@ -15,13 +15,16 @@ from pathlib import Path
 from typing import Any
 
 import scrapy
-from corpora import corpora, parser_for, print_row
+from corpora import corpora, megabytes, parser_for, print_row
 from scrapy.crawler import AsyncCrawlerProcess
+
+from scrapy_maintext.options.attributes import ATTRIBUTES
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from hard_pages import PAGES as HARD_PAGES
 
 ADDON = {"ADDONS": {"scrapy_maintext.Addon": 100}}
+SOAK = {"MAINTEXT_WORKERS": 2, "MAINTEXT_SITE_MEMORY": True, "MAINTEXT_FIELDS": ATTRIBUTES}
 DOMAINS, HARD_EVERY, REPORTS = 1_000, 250, 10
 
 
@@ -58,16 +61,6 @@ def serve(listener: socket.socket, pages: list[bytes], hard: list[bytes]) -> Non
     asyncio.run(forever())
 
 
-def megabytes() -> int:
-    """The resident memory of this process and its workers."""
-    children = [pid for task in Path("/proc/self/task").iterdir() for pid in (task / "children").read_text().split()]
-    return (
-        sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in ("self", *children))
-        * os.sysconf("SC_PAGE_SIZE")
-        >> 20
-    )
-
-
 def crawl(port: int, count: int, settings: dict[str, Any]) -> dict[str, Any]:
     marks: list[tuple[float, float, int]] = []
     seen: list[str] = []
@@ -91,7 +84,7 @@ def crawl(port: int, count: int, settings: dict[str, Any]) -> dict[str, Any]:
     def note(item: dict[str, Any]) -> None:
         seen.append(item["url"])
         if len(seen) % (count // REPORTS) == 0:
-            marks.append((time.monotonic(), time.process_time(), megabytes()))
+            marks.append((time.monotonic(), time.process_time(), megabytes(os.getpid())))
             print(f"{len(seen)} of {count}", end="\r", file=sys.stderr, flush=True)
 
     quiet = {
@@ -130,7 +123,7 @@ if __name__ == "__main__":
     parser.add_argument("--pages", type=int)
     arguments = parser.parse_args()
     bodies = [page["html"].encode() for _, pages in corpora(arguments) for page in islice(pages, 300)]
-    runs = {"long crawl": ADDON | {"MAINTEXT_WORKERS": 2, "MAINTEXT_SITE_MEMORY": True}} if arguments.soak else {
+    runs = {"long crawl": ADDON | SOAK} if arguments.soak else {
         "trafilatura pipeline": {"ITEM_PIPELINES": {TrafilaturaPipeline: 100}},
         "in-process": ADDON,
         "two workers": ADDON | {"MAINTEXT_WORKERS": 2},
