@@ -72,7 +72,9 @@ def test_feeds_keep_their_columns_and_saved_pages_their_address(extracted, tmp_p
 def test_damage_costs_only_the_damaged_part(extracted, tmp_path):
     (tmp_path / "a.jsonl").write_bytes(LINE + b'{"html": "\xff"}\n' + LINE)
     (tmp_path / "b.jsonl.gz").write_bytes(gzip.compress(LINE) + gzip.compress(LINE)[:60])
-    records, log = extracted("a.jsonl", "b.jsonl.gz")
+    (tmp_path / "c.jsonl").touch()
+    records, log = extracted("a.jsonl", "b.jsonl.gz", "c.jsonl")
+    assert "c.jsonl: it is empty" in log
     assert [each["source"] for each in records] == ["a.jsonl, line 1", "a.jsonl, line 3", "b.jsonl.gz, line 1"]
     assert ["a.jsonl, line 2" in log, "b.jsonl.gz" in log] == [True, True]
 

@@ -83,12 +83,16 @@ class Sources:
             yield Source(folder, None, MainTextError("no HTML files, archives or cached responses in this folder"))
 
     def _counted(self, name: str) -> Iterator[Source]:
+        is_empty = True
         try:
             for source in self._in_file(name):
+                is_empty = False
                 if source is None:
                     self.skipped += 1
                 else:
                     yield source
+            if is_empty:
+                raise MainTextError("it is empty")
         except (MainTextError, *DAMAGE) as error:
             yield Source(name, None, MainTextError(reason_for(error)))
 
