@@ -11,6 +11,7 @@ from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
 from ..page.walk import Block
 from .entries import Entry, Post, is_control, is_header, own_ranges, post_of, repeated_parts
+from .repeats import setting_of
 
 _NAMED = re.compile(r"comment(?!ary|ator)|komm?ent|coment|commentaire|cmt|disqus|dsq|discussion|replies|reacti|pinglun")
 _NOT_COMMENTS = re.compile(
@@ -42,7 +43,16 @@ def comment_blocks(page: Page, kept: Mask) -> Mask:
     region = _region(page, kept)
     if (region & kept).any() and (ranges := _comments(page, region)[1]):
         found[ranges[0][0] : ranges[-1][1]] = True
-    return found & region
+    found &= region
+    return found if _follow_article(page, kept, found) else np.zeros_like(found)
+
+
+def _follow_article(page: Page, kept: Mask, comments: Mask) -> bool:
+    """If the rest of the body is set just like them, it is only the first of them, and the page is a thread."""
+    theirs = {tuple(setting_of(page.blocks[at])) for at in (kept & comments).nonzero()[0]}
+    rest = (kept & ~comments).nonzero()[0].tolist()
+    longest = max(rest, key=page.lengths.__getitem__, default=None)
+    return longest is not None and tuple(setting_of(page.blocks[longest])) not in theirs
 
 
 def _comments(page: Page, region: Mask) -> tuple[Mask, list[tuple[int, int]]]:

@@ -56,7 +56,7 @@ def drop_copies(blocks: list[Block], body: Mask) -> None:
             is_lead = original < _LEAD_BLOCKS and rank < _NEAR_LEAD
             follows, is_long = original + size == rank, sum(map(len, texts[rank : rank + size])) > _LONG_PASSAGE
             # A writer's own repeat is set like its original, and has other text between.
-            is_set_otherwise = _setting(blocks[order[original]]) != _setting(blocks[order[rank]])
+            is_set_otherwise = setting_of(blocks[order[original]]) != setting_of(blocks[order[rank]])
             if (is_set_otherwise and (is_lead or follows or is_long)) or (follows and (is_lead or is_long)):
                 body[copy] = False
         rank += max(size, 1)
@@ -66,7 +66,7 @@ def _around(block: Block) -> list[Element]:
     return [block.element, *islice(block.element.iterancestors(), _SETTING_DEPTH)]
 
 
-def _setting(block: Block) -> list[tuple[object, str]]:
+def setting_of(block: Block) -> list[tuple[object, str]]:
     """Without the digits that number a page's days, steps or posts."""
     return [(each.tag, "".join(filter(str.isalpha, each.get("class", "")))) for each in _around(block)]
 
