@@ -7,7 +7,7 @@ import numpy as np
 from ...options import KINDS, Options
 from ...page.page import Mask, Page
 from .. import Verdict
-from .corrections import with_bare_text, without_holes
+from .corrections import corrected, with_bare_text
 from .evidence import confidence_from, evidence_for
 from .files import load_model
 from .graph import graph_of
@@ -36,7 +36,7 @@ def scores_of(page: Page, model: str | None) -> Floats:
         expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
         cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
         odds = belief * (1 - cut)
-        return without_holes(page, odds / (odds + (1 - belief) * cut))
+        return corrected(page, odds / (odds + (1 - belief) * cut))
 
     return page.once((scores_of, model), shifted)
 

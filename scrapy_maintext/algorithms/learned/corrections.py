@@ -1,7 +1,9 @@
-"""Two rules on top of the network. docs/algorithms.md has what each gains."""
+"""Rules on top of the network. docs/algorithms.md has what each gains."""
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from itertools import pairwise
 
 import numpy as np
@@ -17,9 +19,21 @@ _MOST_LINKED = 0.3
 _TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", "noscript"
 _DOCUMENT_PARAGRAPHS, _PARAGRAPH_LENGTH, _DOCUMENT_BELIEF = 3, 80, 0.9
 _JUST_OVER = 1.5
+_SURE = 0.9
+_LEAST_PEERS = 3
+_LONGEST_NAMED_LIST = 12  # Blocks.
+_LONGEST_TAGLINE = 60  # Characters.
+_WARNS = re.compile(r" (?:admonition\w*|note|tip|important|warning|caution|danger)(?: |$)")
+_CONTENTS = re.compile(r"(?<![a-z])(?:toc|table-?of-?contents)(?![a-z])", re.IGNORECASE)
 
 
-def without_holes(page: Page, scores: Floats) -> Floats:
+def corrected(page: Page, scores: Floats) -> Floats:
+    for rule in fill_holes, keep_named_lists, keep_admonitions, keep_openings, drop_taglines, drop_contents:
+        rule(page, scores)
+    return scores
+
+
+def fill_holes(page: Page, scores: Floats) -> None:
     """Amid a body, code is as good as its neighbours. So is a doubtful line that is set like them, or heads one."""
     for before, after in pairwise((scores >= _LIKELY).nonzero()[0].tolist()):
         if not 1 < after - before <= _LONGEST_HOLE + 1:
@@ -31,7 +45,68 @@ def without_holes(page: Page, scores: Floats) -> Floats:
                 continue
             if block.is_code or _setting(block) in settings or (block.tag in HEADINGS and at + 1 == after):
                 scores[at] = min(scores[before], scores[after])
-    return scores
+
+
+def keep_named_lists(page: Page, scores: Floats) -> None:
+    """A doubtful list amid a body stays if the sentence before it ends in a colon."""
+    for before, after in pairwise((scores >= _LIKELY).nonzero()[0].tolist()):
+        if 1 < after - before <= _LONGEST_NAMED_LIST + 1 and page.blocks[before].text.endswith((":", "：")):
+            items = slice(before + 1, after)
+            if all(block.tag == "li" for block in page.blocks[items]) and scores[items].min() >= _CLUTTER:
+                scores[items] = min(scores[before], scores[after])
+
+
+def keep_admonitions(page: Page, scores: Floats) -> None:
+    """A tip or a warning that stands next to a paragraph of the body."""
+    labels = {label for label in set(page.boxes.labels) if _WARNS.search(label)}
+    for element, label, start, end in page.boxes if labels else ():
+        if label in labels and start and scores[start - 1] >= _SURE and element.tag == "div":
+            is_beside = page.blocks[start - 1].element.getparent() is element.getparent()
+            linked = sum(block.linked for block in page.blocks[start:end])
+            if is_beside and linked <= _MOST_LINKED * page.lengths[start:end].sum():
+                scores[start:end] = np.maximum(scores[start:end], _LIKELY)
+
+
+def keep_openings(page: Page, scores: Floats) -> None:
+    """A doubtful block before the body stays if it is wrapped as several parts of it are, as an opening post is."""
+    sure = (scores >= _SURE).nonzero()[0].tolist()
+    doubtful = (scores[: sure[0]] >= _CLUTTER).nonzero()[0].tolist() if sure else []
+    if doubtful := [at for at in doubtful if scores[at] < _LIKELY and not page.blocks[at].linked]:
+        holders = {page.blocks[at].element.getparent() for at in sure}
+        names = Counter(each.get("class") for each in holders if each is not None)
+        for at in doubtful:
+            holder = page.blocks[at].element.getparent()
+            if holder is not None and (name := holder.get("class")) and names[name] >= _LEAST_PEERS:
+                scores[at] = _LIKELY
+
+
+def drop_taglines(page: Page, scores: Floats) -> None:
+    """A short, doubtful line between the headline and the element that holds the body."""
+    sure = (scores >= _SURE).nonzero()[0]
+    if page.headline is not None and len(sure) and sure[0] == page.headline + 2:
+        at = page.headline + 1
+        line, first = page.blocks[at], page.blocks[sure[0]]
+        is_apart = line.element.getparent() is not first.element.getparent()
+        if is_apart and line.tag == "div" and len(line.text) <= _LONGEST_TAGLINE and not line.text.endswith("."):
+            scores[at] = min(scores[at], _CLUTTER)
+
+
+def drop_contents(page: Page, scores: Floats) -> None:
+    """A table of contents that only repeats the body's own headings."""
+    labels = {label for label in set(page.boxes.labels) if _CONTENTS.search(label)}
+    if not labels:
+        return
+    headings = {_without_number(block.text) for block in page.blocks if block.tag in HEADINGS}
+    for _, label, start, end in page.boxes:
+        if label in labels:
+            entries = page.blocks[start:end]
+            is_repeat = all(_without_number(block.text) in headings for block in entries)
+            if is_repeat and 2 * sum(block.linked > 0 for block in entries) > len(entries):
+                scores[start:end] = np.minimum(scores[start:end], _CLUTTER)
+
+
+def _without_number(text: str) -> str:
+    return text.lstrip("0123456789. ")
 
 
 def _setting(block: Block) -> tuple[object, ...]:
