@@ -166,3 +166,8 @@ def test_any_tag_soup_gives_every_attribute(soup, algorithm):
     assert 0 <= values["confidence"] <= 1
     assert isinstance(values["text"], str)
     assert ((article.verdict.scores >= 0) & (article.verdict.scores <= 1)).all()
+
+
+def test_the_limits_look_into_noscript():
+    with pytest.raises(LimitError, match="MAINTEXT_MAX_DEPTH"):
+        extract("<p>Text" + "<noscript>" * 2_000 + "<i></i>" * 30_000)

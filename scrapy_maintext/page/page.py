@@ -65,7 +65,7 @@ class Page:
     @cached_property
     def whole(self) -> turbohtml.Document:
         """The page with its menus, where its tags and its pager stand. Few ask for it, so it is parsed anew."""
-        return turbohtml.parse(self._markup, positions=False)
+        return turbohtml.parse(self._markup, scripting=True, positions=False)
 
     @cached_property
     def meta(self) -> dict[str, list[str]]:

@@ -26,6 +26,7 @@ _SELF_CLOSED = re.compile(
     (?P<attributes>(?:\s++[\w:-]++=(?:"[^"<>]*+"|'[^'<>]*+'))*+)\s*+/>""",
     re.VERBOSE,
 )
+_NOSCRIPT_TAG = re.compile("<noscript", re.IGNORECASE)  # The limits do not look into one.
 _UNREAD = "data-maintext-unread"
 
 
@@ -64,8 +65,10 @@ def _browser_tree(markup: str, options: Options) -> turbohtml.Document:
         if count:
             document = _parsed(closed, options)
     # With scripting, a tag left open in <noscript> cannot reach beyond it. Some pages have their text there.
-    for noscript in document.select("body noscript"):
-        content = turbohtml.parse_fragment(noscript.text)
+    fallbacks = [(each, _NOSCRIPT_TAG.sub("<span", each.text)) for each in document.select("body noscript")]
+    check_source("".join(text for _, text in fallbacks), options)
+    for noscript, text in fallbacks:
+        content = turbohtml.parse_fragment(text)
         noscript.clear()
         noscript.extend(list(content.children))
     # Selectors are written for parsel, which does not add these.
