@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from itertools import pairwise
 
@@ -23,13 +22,18 @@ _SURE = 0.9
 _LEAST_PEERS = 3
 _LONGEST_NAMED_LIST = 12  # Blocks.
 _LONGEST_TAGLINE = 60  # Characters.
-_WARNS = re.compile(r" (?:admonition\w*|note|tip|important|warning|caution|danger)(?: |$)")
-_CONTENTS = re.compile(r"(?<![a-z])(?:toc|table-?of-?contents)(?![a-z])", re.IGNORECASE)
+_WARNINGS = frozenset(("admonition", "admonitionblock", "note", "tip", "important", "warning", "caution", "danger"))
+_CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
 
 
 def corrected(page: Page, scores: Floats) -> Floats:
-    for rule in fill_holes, keep_named_lists, keep_admonitions, keep_openings, drop_taglines, drop_contents:
+    for rule in fill_holes, keep_named_lists, keep_openings, drop_taglines:
         rule(page, scores)
+    names = set(" ".join(set(page.boxes.labels)).split())  # Few pages have either.
+    if not _WARNINGS.isdisjoint(names):
+        keep_admonitions(page, scores)
+    if not _CONTENTS.isdisjoint(names):
+        drop_contents(page, scores)
     return scores
 
 
@@ -58,9 +62,8 @@ def keep_named_lists(page: Page, scores: Floats) -> None:
 
 def keep_admonitions(page: Page, scores: Floats) -> None:
     """A tip or a warning that stands next to a paragraph of the body."""
-    labels = {label for label in set(page.boxes.labels) if _WARNS.search(label)}
-    for element, label, start, end in page.boxes if labels else ():
-        if label in labels and start and scores[start - 1] >= _SURE and element.tag == "div":
+    for element, label, start, end in page.boxes:
+        if not _WARNINGS.isdisjoint(label.split()) and start and scores[start - 1] >= _SURE and element.tag == "div":
             is_beside = page.blocks[start - 1].element.getparent() is element.getparent()
             linked = sum(block.linked for block in page.blocks[start:end])
             if is_beside and linked <= _MOST_LINKED * page.lengths[start:end].sum():
@@ -93,14 +96,13 @@ def drop_taglines(page: Page, scores: Floats) -> None:
 
 def drop_contents(page: Page, scores: Floats) -> None:
     """A table of contents that only repeats the body's own headings."""
-    labels = {label for label in set(page.boxes.labels) if _CONTENTS.search(label)}
-    if not labels:
-        return
     headings = {_without_number(block.text) for block in page.blocks if block.tag in HEADINGS}
     for _, label, start, end in page.boxes:
-        if label in labels:
+        if not _CONTENTS.isdisjoint(label.split()):
             entries = page.blocks[start:end]
-            is_repeat = all(_without_number(block.text) in headings for block in entries)
+            is_repeat = len(entries) <= len(headings) and all(
+                _without_number(block.text) in headings for block in entries
+            )
             if is_repeat and 2 * sum(block.linked > 0 for block in entries) > len(entries):
                 scores[start:end] = np.minimum(scores[start:end], _CLUTTER)
 
