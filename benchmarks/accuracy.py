@@ -17,7 +17,6 @@ from corpora import Record, corpora, parser_for, print_row, scores
 
 from scrapy_maintext import extract
 from scrapy_maintext.algorithms import ALGORITHMS
-from scrapy_maintext.labels.labelled import labelled_page
 
 Found = dict[str, Any]
 METADATA = "title", "authors", "date"
@@ -136,7 +135,7 @@ if __name__ == "__main__":
     parser.add_argument("--suite", choices=[*SUITES, "confidence"], default="text")
     arguments = parser.parse_args()
     logging.disable()
-    with_bodies = ((name, pages) for name, pages in corpora(arguments) if labelled_page(pages[0]).has_body)
+    with_bodies = ((name, pages) for name, pages in corpora(arguments) if pages[0].keys() & {"text", "with"})
     if arguments.suite == "confidence":
         calibration([(corpus, page) for corpus, pages in with_bodies for page in pages])
     else:

@@ -11,6 +11,7 @@ from corpora import Record, corpora, parser_for, print_row
 
 from scrapy_maintext import Article, extract
 from scrapy_maintext.labels.labelled import overlap_scores, tokens
+from scrapy_maintext.options import KINDS
 
 SAME_POST = 0.8  # F1 of words.
 INVENTED = 100  # Characters of comments, on a page that has none.
@@ -30,7 +31,7 @@ def posts_f1(article: Article, wanted: list[str]) -> float:
 
 
 def marks(corpus: str, page: Record, article: Article) -> Iterator[tuple[str, float]]:
-    if page["kind"]:
+    if page["kind"] in KINDS:
         yield "kind right", article.kind == page["kind"]
     if page["kind"] in ("article", "listing"):
         yield f"{page['kind']}s taken for articles", article.kind == "article"
