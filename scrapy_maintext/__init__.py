@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .options import Options
     from .page.page import Page
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Addon",
     "Article",

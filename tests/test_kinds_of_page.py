@@ -65,10 +65,14 @@ def test_links_and_images_are_the_bodys_own():
     assert "deck.jpg" not in extract(page(body), URL, markdown_images=False).markdown
 
 
+def test_a_picture_after_every_paragraph_is_a_button():
+    assert extract(page(STORY.replace("</p>", '</p><img src="/quote.gif" alt="Reply with quote">')), URL).images == []
+
+
 def test_tags_category_and_paywall():
     stated = {
         "@type": "NewsArticle",
-        "keywords": "Pier, Repairs",
+        "keywords": "Pier, Repairs, 98be933f-0000-4fba-b6c6-ad438e82aaaa",
         "articleSection": "Town",
         "isAccessibleForFree": False,
     }

@@ -14,7 +14,9 @@ from .sources import Sources
 
 _SEPARATOR = re.compile(r"\s*[,;，、|]\s*")
 _INTERNAL = re.compile(
-    r"[\w -]+(?::|/)\S.*|\w+_\w+|[\W\d]+|uncategori[sz]ed|home(?:page)?|articles?|none|null|undefined", re.IGNORECASE
+    r"[\w -]+(?::|/)\S.*|\w+_\w+|[\W\d]+|uncategori[sz]ed|home(?:page)?|articles?|none|null|undefined|"
+    r"[\da-f-]{24,}",
+    re.IGNORECASE,
 )
 _KEYWORD_TAGS = "news_keywords", "parsely-tags", "sailthru.tags", "keywords"
 _SECTION_TAGS = "article:section", "og:article:section", "parsely-section", "section", "category"

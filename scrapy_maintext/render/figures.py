@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import accumulate
 
 from ..page.page import Mask, Page
@@ -11,6 +12,7 @@ from .inline import Inlines
 from .outline import inherited
 
 _MOST_PASSED_OVER = 30  # Captions, between a figure and the body.
+_MOST_SHOWINGS = 3  # A picture that stands alone more often is a button or a spacer.
 
 
 def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Element]:
@@ -32,13 +34,15 @@ def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Elemen
         known: dict[Element | None, bool] = {None: True}
         captions: set[int] = set()
         last_url = None
+        pictures = {element: inlines.picture(element) for element, _ in figures if element.tag != "hr"}
+        icons = _recurring({(found.url, at) for each, at in figures if (found := pictures.get(each))})
         for element, at in figures:
             if not inherited(element, known, judge):
                 continue
             if element.tag == "hr":
                 if 0 < body_text[at] < body_text[-1]:
                     placed.append((at, 0, element))
-            elif (picture := inlines.picture(element)) and (picture.url, at) != last_url:
+            elif (picture := pictures[element]) and picture.url not in icons and (picture.url, at) != last_url:
                 last_url = picture.url, at
                 placed.append((at, 0, element))
                 while at in page.captions and at not in captions:
@@ -46,6 +50,10 @@ def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Elemen
                     at += 1
         placed += [(at, 1, page.blocks[at]) for at in captions if not kept[at]]
     return [part for _, _, part in sorted(placed, key=lambda each: each[:2])]
+
+
+def _recurring(places: set[tuple[str, int]]) -> set[str]:
+    return {url for url, count in Counter(url for url, _ in places).items() if count > _MOST_SHOWINGS}
 
 
 def _is_beside_body(at: int, kept: list[bool], aside: set[int]) -> bool:
