@@ -7,7 +7,7 @@ import numpy as np
 from ...options import KINDS, Options
 from ...page.page import Mask, Page
 from .. import Verdict
-from .corrections import corrected, with_bare_text
+from .corrections import corrected, is_blog_post, with_bare_text
 from .evidence import confidence_from, evidence_for
 from .files import load_model
 from .graph import graph_of
@@ -55,7 +55,8 @@ def kind_of(page: Page, model: str | None) -> str:
         return "other"
     if not load_model(model).knows_kinds:
         model = None
-    return KINDS[int(np.argmax(load_model(model).kinds(_prediction(page, model))))]
+    kind = KINDS[int(np.argmax(load_model(model).kinds(_prediction(page, model))))]
+    return "article" if kind == "forum" and is_blog_post(page) else kind
 
 
 def _prediction(page: Page, model: str | None) -> Prediction:

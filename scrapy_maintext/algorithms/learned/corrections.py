@@ -29,12 +29,22 @@ _CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
 def corrected(page: Page, scores: Floats) -> Floats:
     for rule in fill_holes, keep_named_lists, keep_openings, drop_taglines:
         rule(page, scores)
-    names = set(" ".join(set(page.boxes.labels)).split())  # Few pages have either.
+    names = _names_on(page)  # Few pages have either.
     if not _WARNINGS.isdisjoint(names):
         keep_admonitions(page, scores)
     if not _CONTENTS.isdisjoint(names):
         drop_contents(page, scores)
     return scores
+
+
+def is_blog_post(page: Page) -> bool:
+    """Many comments make a post look like a thread. In the hAtom microformat, a thread has many entries."""
+    entries = sum("hentry" in label for label in page.boxes.labels)
+    return entries == 1 and not _names_on(page).isdisjoint(("comment", "comments"))
+
+
+def _names_on(page: Page) -> set[str]:
+    return set(" ".join(set(page.boxes.labels)).split())
 
 
 def fill_holes(page: Page, scores: Floats) -> None:
