@@ -47,6 +47,16 @@ def test_comments_stand_apart_from_the_body():
     assert extract(page(), URL).comments == article.posts == []
 
 
+def test_comments_in_a_definition_list_without_their_heading():
+    comments = "".join(
+        f'<dt class="comment"><cite>{author}</cite> 2 March 2026</dt><dd class="comment"><p>{text}</p></dd>'
+        for author, text in COMMENTS
+    )
+    below = f'</article><div id="comments"><p>{{ 2 comments… add one }}</p><dl>{comments}</dl></div>'
+    found = extract(page().replace("</article>", below), URL).comments
+    assert [(each["author"], each["text"]) for each in found] == COMMENTS
+
+
 def test_sections_hold_the_whole_body_and_open_at_their_heading():
     article = rendered('<p>Lead.</p><h2 id="deck">Deck</h2><p>Planks.</p><h3 id="bolts">Bolts</h3><p>Rust.</p>')
     assert [each["url"] for each in article.sections] == [URL, f"{URL}#deck", f"{URL}#bolts"]

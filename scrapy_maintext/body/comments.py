@@ -9,6 +9,7 @@ import numpy as np
 
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
+from ..page.subtrees import Element
 from ..page.walk import Block
 from .entries import Entry, Post, is_control, is_header, own_ranges, post_of, repeated_parts
 from .repeats import setting_of
@@ -18,13 +19,14 @@ _NOT_COMMENTS = re.compile(
     r"recent|latest|popular|most|widget|sidebar|related|respond\b|\bform\b|commentform|more|policy|rules|guidelines|pingback|trackback|"
     r"^(?:form|aside)\b"
 )
-_ONE_COMMENT = re.compile(r"^(?:li|article) (?:.* )?comment(?: |$)|[ -]comment-\d+(?: |$)")
+_ONE_COMMENT = re.compile(r"^(?:li|article|d[td]) (?:.* )?comment(?: |$)|[ -]comment-\d+(?: |$)")
 _LABEL = re.compile(r"(?:\d+ )?comments?(?: \(\d+\))?:?", re.IGNORECASE)
 _HEADING = re.compile(
     r"(?:\w+ ){0,2}(?:comments?|responses?|replies|thoughts|kommentare?|commentaires?|comentarios?|commenti|"
     r"reacties|komentarze?|комментари\w+)\b.{0,150}|.{0,6}(?:评论|評論|コメント|댓글).{0,10}",
     re.IGNORECASE,
 )
+_COUNT = re.compile(r"\W{0,3}(?:\d+|one|no) (?:comments?|responses?)\b(?! [a-su-z])", re.IGNORECASE)
 _LEAST_ARTICLE = 100  # Characters of body, before the comments.
 _LEAST_VALID = 0.6  # The share of a group's entries that must look like comments.
 
@@ -60,7 +62,9 @@ def _comments(page: Page, region: Mask) -> tuple[Mask, list[tuple[int, int]]]:
     places = region.nonzero()[0].tolist()
     is_line, is_text = np.zeros((2, len(region)), bool)
     is_line[places] = [is_header(page.blocks[at]) for at in places]
-    is_text[places] = [not is_line[at] and not is_control(page.blocks[at]) for at in places]
+    is_text[places] = [
+        not (is_line[at] or is_control(page.blocks[at]) or _counts_comments(page.blocks[at])) for at in places
+    ]
     return is_text, _ranges(page, region, is_line, is_text) if places else []
 
 
@@ -68,12 +72,15 @@ def _region(page: Page, body: Mask) -> Mask:
     """The blocks after some of the body that are in an element named for comments, or under such a heading."""
     text_before = (page.lengths * body).cumsum()
     first = int(text_before.searchsorted(min(_LEAST_ARTICLE, text_before.max(initial=0))))
+    earliest = min(first, int(body.argmax()), page.headline or first)  # A post may be only a picture.
     named, other, certain = np.zeros((3, len(body)), bool)
     masks = {label: _mask_for(label, named, other, certain) for label in set(page.boxes.labels)}
     for _, label, start, end in page.boxes:
-        if start > first and (mask := masks[label]) is not None:
+        if (mask := masks[label]) is not None and start > (earliest if mask is certain else first):
             mask[start:end] = True
-    region = certain | (named & ~other)
+    if certain.any():  # Then the headings, forms and notices around them are no comments.
+        return certain
+    region = named & ~other
     if region.any():
         return region
     headings = (at for at in range(first + 1, len(body)) if not other[at] and _heads_comments(page.blocks[at]))
@@ -94,6 +101,10 @@ def _mask_for(label: str, named: Mask, other: Mask, certain: Mask) -> Mask | Non
     return certain if _ONE_COMMENT.search(label) else named
 
 
+def _counts_comments(block: Block) -> bool:
+    return _COUNT.match(block.text) is not None or (block.tag in HEADINGS and _heads_comments(block))
+
+
 def _heads_comments(block: Block) -> bool:
     return not block.linked and (_HEADING if block.tag in HEADINGS else _LABEL).fullmatch(block.text) is not None
 
@@ -112,12 +123,19 @@ def _ranges(page: Page, region: Mask, is_line: Mask, is_text: Mask) -> list[tupl
         return len(ranges) * covered, sum(lines[end] - lines[start] for start, end in ranges)
 
     boxes = (box for box in page.boxes if 2 * (inside[box[3]] - inside[box[2]]) > box[3] - box[2])
-    best = max(map(valid, repeated_parts(boxes).values()), key=merit, default=[])
+    best = max(map(valid, repeated_parts(_with_term(page, *box) for box in boxes).values()), key=merit, default=[])
     return _split_at_headers(best[0], is_line, is_text) if len(best) == 1 else best
 
 
+def _with_term(page: Page, element: Element, label: str, start: int, end: int) -> tuple[Element, str, int, int]:
+    """A <dd> has its header in the <dt> before it."""
+    if element.tag == "dd" and (term := element.getprevious()) is not None and term.tag == "dt":
+        start = page.boxes.ranges.get(term, (start, end))[0]
+    return element, label, start, end
+
+
 def _split_at_headers(whole: tuple[int, int], is_line: Mask, is_text: Mask) -> list[tuple[int, int]]:
-    """Where no element holds one comment, as in a <dl>, each starts or ends with its header."""
+    """Where no element holds one comment, each starts or ends with its header."""
     roles = [(at, bool(is_line[at])) for at in range(*whole) if is_line[at] or is_text[at]]
     opens_with_header = roles[0][1]
     starts = [at for (_, before), (at, now) in pairwise(roles) if before != now == opens_with_header]

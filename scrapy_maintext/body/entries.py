@@ -33,7 +33,7 @@ _POSTED_BY = re.compile(
 )
 _NOT_NAME = re.compile(
     r"[\W\d]*|https?:.*|reply|quote|report|permalink|link|share|like|top|edit|antworten|zitieren|"
-    r".*\d:\d\d.*|.*\b(?:19|20)\d\d\b.*|.* ago",
+    r"(?:sign|log) ?in\b.*|.*\d:\d\d.*|.*\b(?:19|20)\d\d\b.*|.* ago",
     re.IGNORECASE,
 )
 _WHEN = re.compile(
