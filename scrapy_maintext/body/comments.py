@@ -72,7 +72,8 @@ def _region(page: Page, body: Mask) -> Mask:
     """The blocks after some of the body that are in an element named for comments, or under such a heading."""
     text_before = (page.lengths * body).cumsum()
     first = int(text_before.searchsorted(min(_LEAST_ARTICLE, text_before.max(initial=0))))
-    earliest = min(first, int(body.argmax()), page.headline or first)  # A post may be only a picture.
+    opening = int(body.argmax()) if body.any() else 0
+    earliest = min(first, opening, page.headline or first)  # A post may be only a picture.
     named, other, certain = np.zeros((3, len(body)), bool)
     masks = {label: _mask_for(label, named, other, certain) for label in set(page.boxes.labels)}
     for _, label, start, end in page.boxes:
