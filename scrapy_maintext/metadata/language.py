@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import re
-import threading
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from threadpoolctl import ThreadpoolController
-
+from ..blas import one_thread
 from .sources import Sources
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE)
@@ -16,7 +14,6 @@ _SAMPLE_BYTES, _LEAST_BYTES = 450, 60
 _MOST_BLOCKS, _LEAST_PARAGRAPHS, _MOST_PARAGRAPHS = 200, 3, 20
 # Too alike for a short sample to overrule the page.
 _KIN = [set(group.split()) for group in ("no nb nn da", "hr bs sr sh cnr", "id ms", "tl fil", "he iw")]
-_ONE_AT_A_TIME = threading.Lock()  # The limit on threads is the whole process's, and must be put back in order.
 
 
 def language(sources: Sources) -> str | None:
@@ -24,25 +21,15 @@ def language(sources: Sources) -> str | None:
     sample = _sample(sources)
     if len(sample.encode()) < _LEAST_BYTES:
         return declared
-    detected = _detected(sample)
+    import py3langid  # Only those who ask for the language wait for it.
+
+    with one_thread():
+        detected = str(py3langid.classify(sample)[0])
     if declared:
         primary = declared.partition("-")[0]
         if primary == detected or any({primary, detected} <= group for group in _KIN) or not _is_known(primary):
             return declared
     return detected
-
-
-def _detected(sample: str) -> str:
-    import py3langid  # Only those who ask for the language wait for it.
-
-    # Its one product is large enough to wake BLAS's threads, which then spin on every other core.
-    with _ONE_AT_A_TIME, _thread_pools().limit(limits=1, user_api="blas"):
-        return str(py3langid.classify(sample)[0])
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def declared_language(sources: Sources) -> str | None:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from ...blas import one_thread
 from ...options import KINDS
 from .graph import Graph
 from .measures import Floats
@@ -56,7 +54,7 @@ class Model:
         return replace(graph, label_words=labels.take(graph.label_words), words=words.take(graph.words))
 
     def predict(self, graph: Graph) -> Prediction:
-        with _one_thread():
+        with one_thread():
             rounds, summary = forward(self.weights, self.encode(graph), Arithmetic())
         return Prediction(sigmoid(rounds[-1]), summary, graph)
 
@@ -71,24 +69,3 @@ class Model:
             )
         odds = np.exp(logits - logits.max())
         return np.asarray(odds / odds.sum())
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """On matrices this small, more threads only spin and double the CPU time.
-
-    threadpoolctl's own `limit` asks each library many things, and takes a tenth as long as the network.
-    """
-    threaded = [(library, count) for library in _blas_libraries() if (count := library.get_num_threads()) != 1]
-    for library, _ in threaded:
-        library.set_num_threads(1)
-    try:
-        yield
-    finally:
-        for library, count in threaded:
-            library.set_num_threads(count)
-
-
-@cache
-def _blas_libraries() -> list[Any]:
-    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
