@@ -9,6 +9,7 @@ import numpy as np
 
 from ...page.page import Mask, Page
 from .measures import Floats
+from .network import sigmoid
 
 Evidence = dict[str, float]
 
@@ -61,7 +62,7 @@ def evidence_for(page: Page, belief: Floats, body: Mask) -> Evidence:
 def confidence_from(evidence: Evidence, calibration: Mapping[str, tuple[float, float]]) -> float:
     """The F1 to expect, times the chance that no large part of the body is missing."""
     logits = np.array([evidence.get(name, 0) for name in calibration]) @ np.array(list(calibration.values()))
-    return float(np.prod(np.tanh(logits / 2) / 2 + 0.5))
+    return float(np.prod(sigmoid(logits)))
 
 
 def _logit(share: float) -> float:
