@@ -51,6 +51,10 @@ def confidence_in(page: Page, body: Mask, model: str | None) -> float:
 
 
 def kind_of(page: Page, model: str | None) -> str:
+    return page.once((kind_of, model), lambda: _kind(page, model))
+
+
+def _kind(page: Page, model: str | None) -> str:
     if not page.blocks:
         return "other"
     if not load_model(model).knows_kinds:
