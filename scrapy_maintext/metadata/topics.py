@@ -57,9 +57,11 @@ def _split(values: Iterable[object]) -> list[str]:
 
 def _linked(sources: Sources, selector: str) -> list[str]:
     """Those of the links that are not in a teaser, a comment or a cloud of the site's tags."""
+    if sources.is_listing:
+        return []
     elsewhere = "aside *, nav *, [class*=related i] *, [class*=cloud i] *, [class*=widget_] *"
     links = islice(sources.page.whole.select(f"{selector}:not({elsewhere})"), _MOST_TAGS)
-    return [] if sources.is_listing else [link.text for link in links]
+    return [link.text for link in links]
 
 
 def _breadcrumbs(sources: Sources) -> list[str]:
