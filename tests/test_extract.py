@@ -180,3 +180,10 @@ def test_the_longest_domain_wins_in_any_spelling(url, threshold):
 def test_what_is_no_domain_is_refused(domains):
     with pytest.raises(OptionError, match="MAINTEXT_DOMAINS"):
         SiteOptions(Options(), domains)
+
+
+def test_a_heading_that_only_starts_like_the_title_is_no_headline():
+    head = "<title>Waterfront pier to close for repairs all through the winter, says the council – Coast blog</title>"
+    headline = "Waterfront pier to close for repairs all through the winter, says the council"
+    body = f'<h3><a href="/pier">{headline}</a></h3>{STORY}<div><h4>Waterfront blogs</h4><a href="/a">Tides</a></div>'
+    assert extract(f"<html><head>{head}</head><body>{body}</body></html>").title == headline

@@ -71,7 +71,8 @@ def _likeness(text: str, title: str, is_h1: bool) -> float:
         return min(1.0, (_AS_START if title.startswith(text) else _AS_PART) * len(text) / len(title))
     words = text.split()
     if len(words) < _LEAST_WORDS:
-        return 1.0 if len(text) > _UNSPACED_START and text[:_UNSPACED_START] in title else 0.0
+        start = text[:_UNSPACED_START]
+        return 1.0 if len(text) > _UNSPACED_START and not start.isascii() and start in title else 0.0
     shared = sum(len(word) + 1 for word in words if word.strip(":,.“”‘’\"'?!") in title) / (len(text) + 1)
     # A subheading shares words with the title too, so short of an <h1> it must be a part of it.
     if shared <= (_SHARED_BY_H1 if is_h1 else _SHARED_BY_OTHERS):
