@@ -57,6 +57,28 @@ def test_comments_in_a_definition_list_without_their_heading():
     assert [(each["author"], each["text"]) for each in found] == COMMENTS
 
 
+def comments_under(markup):
+    return [each["text"] for each in extract(page().replace("</article>", f"</article>{markup}"), URL).comments]
+
+
+def test_a_lone_comment_is_told_from_the_tools_and_the_header_around_it():
+    author, text = COMMENTS[0]
+    header = f'<div class="comment-header"><h4>{author}</h4></div><div>2 March 2026</div>'
+    comment = f'<div id="comment_17">{header}<p>{text}</p></div>'
+    assert comments_under(f'<div id="comments"><p>Sort by oldest or newest</p>{comment}</div>') == [text]
+
+
+def test_comments_under_a_heading_are_found_beside_a_form_that_is_named_for_them():
+    comments = "".join(f"<div>{text}</div><p>posted on 2 March 2026 at 9:46 by {name}</p>" for name, text in COMMENTS)
+    form = '<div id="PostComment"><p>Your name</p><p>Your message</p></div>'
+    assert comments_under(f"<footer><h3>Comments</h3>{comments}</footer>{form}") == [text for _, text in COMMENTS]
+
+
+def test_excerpts_of_the_sites_latest_comments_are_not_the_pages():
+    excerpt = "<li><p><cite>Ann</cite> 2 March 2026</p><p>One thing that I would add to number {} is...</p></li>"
+    assert comments_under(f'<div class="site-comments"><ul>{"".join(map(excerpt.format, range(4)))}</ul></div>') == []
+
+
 def test_sections_hold_the_whole_body_and_open_at_their_heading():
     article = rendered('<p>Lead.</p><h2 id="deck">Deck</h2><p>Planks.</p><h3 id="bolts">Bolts</h3><p>Rust.</p>')
     assert [each["url"] for each in article.sections] == [URL, f"{URL}#deck", f"{URL}#bolts"]

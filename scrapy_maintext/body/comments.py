@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise, starmap
+from collections.abc import Iterator
+from itertools import islice, pairwise, starmap
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _NOT_COMMENTS = re.compile(
     r"recent|latest|popular|most|widget|sidebar|related|respond\b|\bform\b|commentform|more|policy|rules|guidelines|pingback|trackback|"
     r"^(?:form|aside)\b"
 )
-_ONE_COMMENT = re.compile(r"^(?:li|article|d[td]) (?:.* )?comment(?: |$)|[ -]comment-\d+(?: |$)")
+_ONE_COMMENT = re.compile(r"^(?:li|article|d[td]) (?:.* )?comment(?: |$)|[ _-]comment[_-]\d+(?: |$)")
 _LABEL = re.compile(r"(?:\d+ )?comments?(?: \(\d+\))?:?", re.IGNORECASE)
 _HEADING = re.compile(
     r"(?:\w+ ){0,2}(?:comments?|responses?|replies|thoughts|kommentare?|commentaires?|comentarios?|commenti|"
@@ -27,22 +28,28 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _COUNT = re.compile(r"\W{0,3}(?:\d+|one|no) (?:comments?|responses?)\b(?! [a-su-z])", re.IGNORECASE)
+_HEADER_NAME = re.compile(r"comment[-_]*(?:head(?:er)?|meta|author)(?: |$)", re.IGNORECASE)
+_LONGEST_NAMED_HEADER = 100
+_LEAST_EXCERPTS, _MOST_HEADINGS = 3, 3
 _LEAST_ARTICLE = 100  # Characters of body, before the comments.
 _LEAST_VALID = 0.6  # The share of a group's entries that must look like comments.
 
 
 def comments_of(page: Page, body: Mask, language: str | None) -> list[Post]:
-    is_text, ranges = _comments(page, _region(page, body) & ~body)
-    return [
-        post_of(page, [at for at in places if is_text[at]], [at for at in places if not is_text[at]], language)
-        for places in starmap(range, ranges)
-    ]
+    for region in _regions(page, body):
+        is_text, ranges = _comments(page, region & ~body)
+        if ranges:
+            return [
+                post_of(page, [at for at in own if is_text[at]], [at for at in own if not is_text[at]], language)
+                for own in starmap(range, ranges)
+            ]
+    return []
 
 
 def comment_blocks(page: Page, kept: Mask) -> Mask:
     """Those from the first comment to the last, which an algorithm may have taken for more of the article."""
     found = np.zeros(len(kept), bool)
-    region = _region(page, kept)
+    region = next(_regions(page, kept), found)  # Only the likeliest, since a mistake here cuts the body.
     if (region & kept).any() and (ranges := _comments(page, region)[1]):
         found[ranges[0][0] : ranges[-1][1]] = True
     found &= region
@@ -62,33 +69,52 @@ def _comments(page: Page, region: Mask) -> tuple[Mask, list[tuple[int, int]]]:
     places = region.nonzero()[0].tolist()
     is_line, is_text = np.zeros((2, len(region)), bool)
     is_line[places] = [is_header(page.blocks[at]) for at in places]
-    is_text[places] = [
-        not (is_line[at] or is_control(page.blocks[at]) or _counts_comments(page.blocks[at])) for at in places
-    ]
-    return is_text, _ranges(page, region, is_line, is_text) if places else []
+    is_text[places] = [not (is_line[at] or _stands_around(page.blocks[at])) for at in places]
+    ranges = _ranges(page, region, is_line, is_text) if places else []
+    return is_text, [] if _are_excerpts(page, is_text, ranges) else ranges
 
 
-def _region(page: Page, body: Mask) -> Mask:
-    """The blocks after some of the body that are in an element named for comments, or under such a heading."""
+def _stands_around(block: Block) -> bool:
+    """A button, a count of comments, or a line in an element that is named as a comment's header."""
+    if is_control(block) or _counts_comments(block):
+        return True
+    holders = block.element, *islice(block.element.iterancestors(), 1)
+    return len(block.text) <= _LONGEST_NAMED_HEADER and any(
+        _HEADER_NAME.search(each.get("class", "")) for each in holders
+    )
+
+
+def _are_excerpts(page: Page, is_text: Mask, ranges: list[tuple[int, int]]) -> bool:
+    """A box of the site's latest comments cuts each of them short."""
+    cut_short = (
+        any(is_text[at] and page.blocks[at].text.endswith(("...", "…")) for at in range(*each)) for each in ranges
+    )
+    return len(ranges) >= _LEAST_EXCERPTS and all(cut_short)
+
+
+def _regions(page: Page, body: Mask) -> Iterator[Mask]:
+    """Where comments may be, the likeliest first: in elements named for them, or under such a heading."""
     text_before = (page.lengths * body).cumsum()
     first = int(text_before.searchsorted(min(_LEAST_ARTICLE, text_before.max(initial=0))))
     opening = int(body.argmax()) if body.any() else 0
-    earliest = min(first, opening, page.headline or first)  # A post may be only a picture.
+    earliest = min(first, opening, page.headline or first)  # A post may be only a picture, or one line.
     named, other, certain = np.zeros((3, len(body)), bool)
     masks = {label: _mask_for(label, named, other, certain) for label in set(page.boxes.labels)}
     for _, label, start, end in page.boxes:
-        if (mask := masks[label]) is not None and start > (earliest if mask is certain else first):
-            mask[start:end] = True
-    if certain.any():  # Then the headings, forms and notices around them are no comments.
-        return certain
-    region = named & ~other
-    if region.any():
-        return region
+        if (mask := masks[label]) is not None and start > earliest:
+            is_plain = mask is certain or (mask is named and "comments" in label.split())
+            mask[start:end] |= is_plain or start > first
+    if certain.sum() > 1:  # Then the headings, forms and notices around them are no comments. One block is a link.
+        yield certain
+        return
+    if (named & ~other).any():
+        yield named & ~other
     headings = (at for at in range(first + 1, len(body)) if not other[at] and _heads_comments(page.blocks[at]))
-    if (heading := next(headings, None)) is not None:
+    for heading in islice(headings, _MOST_HEADINGS):
         around = (page.boxes.ranges.get(each, (0, 0)) for each in page.blocks[heading].element.iterancestors())
-        region[heading + 1 : next((end for _, end in around if end > heading + 2), 0)] = True
-    return region & ~other
+        headed = np.zeros_like(named)
+        headed[heading + 1 : next((end for _, end in around if end > heading + 2), 0)] = True
+        yield headed & ~other
 
 
 def _mask_for(label: str, named: Mask, other: Mask, certain: Mask) -> Mask | None:
@@ -125,7 +151,9 @@ def _ranges(page: Page, region: Mask, is_line: Mask, is_text: Mask) -> list[tupl
 
     boxes = (box for box in page.boxes if 2 * (inside[box[3]] - inside[box[2]]) > box[3] - box[2])
     best = max(map(valid, repeated_parts(_with_term(page, *box) for box in boxes).values()), key=merit, default=[])
-    return _split_at_headers(best[0], is_line, is_text) if len(best) == 1 else best
+    if len(best) == 1 and not any(box[2:] == best[0] and _ONE_COMMENT.search(box[1]) for box in page.boxes):
+        return _split_at_headers(best[0], is_line, is_text)
+    return best
 
 
 def _with_term(page: Page, element: Element, label: str, start: int, end: int) -> tuple[Element, str, int, int]:
