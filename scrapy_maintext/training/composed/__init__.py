@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
 from ...labels.labelled import LabelledPage
-from . import bodies, clutter, frames, indexes
+from . import bodies, clutter, frames, indexes, manuals, threads
 from .writer import Writer, paragraphs_of
 
 _LEAST_PARAGRAPHS, _PAGES_FOR_WORDS = 4, 4
@@ -29,8 +29,8 @@ _BODIES: dict[Body, tuple[float, str | None]] = {
     bodies.round_up: (1, "article"),
     bodies.recipe: (1, "article"),
     bodies.verse: (0.6, "article"),
-    bodies.manual: (4, "documentation"),
-    bodies.thread: (4, "forum"),
+    manuals.manual: (4, "documentation"),
+    threads.thread: (4, "forum"),
     bodies.questions: (1, None),
     bodies.snippet: (0.7, None),
     bodies.one_table: (1, None),
@@ -94,10 +94,10 @@ def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
         return LabelledPage(url, html, kind=kind)
     body = w.random.choices(list(_BODIES), [share for share, _ in _BODIES.values()])[0]
     title = w.phrase(3, 10)
-    is_story = body not in (bodies.manual, bodies.thread)
+    is_story = body not in (manuals.manual, threads.thread)
     content = _top(w, title, is_story) + _middle(w, body, is_story)
     after = ""
-    if body is not bodies.thread:
+    if body is not threads.thread:
         content += w.maybe(0.35, clutter.after_article(w))
         after += w.maybe(0.35, clutter.after_article(w))
     if is_story and w.chance(0.12):

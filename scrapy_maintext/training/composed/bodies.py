@@ -5,12 +5,6 @@ from __future__ import annotations
 from . import clutter
 from .writer import Writer
 
-# Headings of manuals, whose generated ids look like the names of boilerplate.
-_TOPICS = (
-    "Comments|Cookies|Sharing data|Related work|Navigation|Sidebar|Footer|Header|Menu|Advertising|Social login|Search|"
-    "Newsletter|Tags|Login|Widgets|Banner|Pagination|Modal|Privacy|Subscriptions|Overview|Usage|Options|Examples"
-)
-
 
 def paragraph(w: Writer) -> str:
     return f"<p>{w.say(w.sentences())}</p>"
@@ -189,57 +183,6 @@ def article(w: Writer) -> str:
 
 def brief(w: Writer) -> str:
     return "".join(f"<p>{w.say(w.sentences(2))}</p>" for _ in w.times(1, w.pick(1, 2, 4)))
-
-
-def manual(w: Writer) -> str:
-    parts = [paragraphs(w, 0, 3)]
-    if w.chance(0.2):
-        return parts[0] + "".join(definitions(w) for _ in w.times(2, 6))
-    is_sectioned, is_linked = w.chance(0.6), w.chance(0.25)
-    for _ in w.times(2, 6):
-        topic = w.one_of(_TOPICS) if w.chance(0.6) else w.phrase(1, 4)
-        name = topic.lower().replace(" ", "-")
-        title = w.say(topic)
-        title = f'<a href="#{name}">{title}</a>' if is_linked else title
-        content = "".join(
-            w.pick(paragraph, paragraph, paragraph, callout, code, bullets, table, definitions)(w)
-            if index
-            else paragraph(w)
-            for index in w.times(1, 3)
-        )
-        parts.append(
-            f'<section id="{name}"><h2>{title}</h2>{content}</section>'
-            if is_sectioned
-            else f"{w.wrap('div', 'heading|', f'<h3>{title}</h3>') if w.chance(0.2) else f'<h2>{title}</h2>'}{content}"
-        )
-    return "".join(parts)
-
-
-def thread(w: Writer) -> str:
-    has_paragraphs, has_card, tag = w.chance(0.5), w.chance(0.7), w.pick("div", "div", "article", "li", "table")
-    # On some sites the opening post stands apart, and its replies look like comments.
-    opening = (
-        w.wrap("div", "question|selftext|op|body|", f"<p>{w.say(w.sentences(w.pick(1, 1, 4)))}</p>")
-        if w.chance(0.3)
-        else ""
-    )
-    posts = []
-    for _ in w.times(2, 10):
-        user = w.wrap("div", "username|author|user|", w.link(w.phrase(1, 1)))
-        facts = f"<div>Posts: {w.number()}</div><div>{w.one_of('Joined|Member since')} {clutter.day(w)}</div>"
-        card = w.wrap("div", "profile|user-info|post-meta|", user + (facts if has_card else ""))
-        text = (
-            paragraphs(w, 1, 2) if has_paragraphs else w.say(w.sentences(2) if w.chance(0.8) else w.phrase(2, 7) + ".")
-        )
-        actions = w.wrap(
-            "div", "actions|buttons|controls|", w.link("Reply") + " " + w.link(w.one_of("Quote|Report|Share"))
-        )
-        message = w.wrap("div", "content|message|post-text|comment-body|answer-body|", text) + (
-            actions if has_card else ""
-        )
-        inner = f"<tr><td>{card}</td><td>{message}</td></tr>" if tag == "table" else card + message
-        posts.append(w.wrap(tag, "post|message|reply|answer|forum-post|", inner))
-    return opening + w.wrap("ol" if tag == "li" else "div", "thread|topic|posts|answers|", "".join(posts))
 
 
 def live_blog(w: Writer) -> str:
