@@ -38,6 +38,7 @@ GFM.validateLink = lambda url: True  # As a careless renderer would.
         ("<p><math><mfrac><mi>a</mi><msqrt><mi>b</mi></msqrt></mfrac></math></p>", r"\frac{a}{\sqrt{b}}"),
         ('<p>So <span class="MathJax">x2</span><script type="math/tex">x^2</script> grows</p>', "So x^2 grows"),
         ('<pre><span class="ln">1</span>if a:\n<span class="ln">2</span>\tb()</pre>', "if a:\n\tb()"),
+        ("<table><tr><td><pre>1\n2</pre><td><pre>a\n b</pre></table>", "a\n b"),
         ('<table><tr><td class="gutter"><pre>1\n2</pre><td><pre>a\n b</pre></table>', "a\n b"),
         (
             '<pre><span class="code-line">a</span><span class="line">b</span>\n<span class="line">c\n</span>d</pre>',

@@ -21,6 +21,8 @@ _LEAST_NUMBERED_LINES = 2
 
 
 def spell_code(listing: Element) -> str:
+    if _numbers_next_cell(listing):
+        return ""
     listing = _without_header(listing)
     pieces = ["\n"]
     numbers: list[int] = []  # The indexes of the pieces that may be line numbers.
@@ -49,6 +51,15 @@ def spell_code(listing: Element) -> str:
     _drop_if_counting(pieces, numbers)
     lines = printable("".join(pieces).replace("\xa0", " ")).split("\n")
     return "\n".join(line.rstrip() for line in lines).strip("\n")
+
+
+def _numbers_next_cell(listing: Element) -> bool:
+    """Whether it only counts the lines of the listing in the next cell of a table."""
+    cell = listing.getparent()
+    if cell is None or cell.tag != "td" or (beside := cell.getnext()) is None or beside.find("pre") is None:
+        return False
+    numbers = opening_text(listing).split()
+    return cell.getprevious() is None and numbers == [str(at + 1) for at in range(len(numbers))]
 
 
 def _without_header(listing: Element) -> Element:
