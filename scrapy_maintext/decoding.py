@@ -41,7 +41,9 @@ _DOUBLE_ENCODED = re.compile(
 )
 _WESTERN_BYTES = {ord(web.decode(bytes([byte]), WESTERN)): byte for byte in range(0x80, 0xA0)}
 # A listing counts as one, however a highlighter has cut it up.
-_TEXT_NODE = re.compile(r'(?i:<(code|pre|samp)\b(?:[^<]++|<(?!/\1))*+)|[^<>"\n]+')
+_LISTING = r"(?i:<(code|pre|samp)\b(?:[^<]++|<(?!/\1))*+)"
+_TEXT_BEYOND_ASCII = re.compile(rf'{_LISTING}|(?<![^<>"\n])[^<>"\n\x80-\U0010ffff]*+[^\0-\x7f][^<>"\n]*+')
+_BYTES_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]+")
 
 
@@ -179,24 +181,27 @@ def _mend_utf8(body: bytes) -> bytes:
 def _undo_double_encoding(body: bytes) -> bytes:
     if not _DOUBLE_ENCODED.search(body):
         return body
-    import ftfy  # Slow to import, and rarely needed.
-
     around = (body[max(0, found.start() - 2) : found.start() + 12] for found in _DOUBLE_ENCODED.finditer(body))
     suspects = (each for each in around if _sure_sequences(_as_misread(each.decode(errors="ignore"))))
     # Among sound text, one alone may be an example or chance.
-    if next(suspects, None) is None or (next(suspects, None) is None and not _unwrapped(body.decode())):
+    if next(suspects, None) is None or (next(suspects, None) is None and not _is_all_wrapped(body)):
         return body
+    import ftfy  # Slow to import, and rarely needed.
 
     def repair(node: re.Match[str]) -> str:
         text = node[0]
-        if text.isascii() or text[0] == "<" or not _DOUBLE_ENCODED.search(text.encode()):
+        if text[0] == "<" or not _DOUBLE_ENCODED.search(text.encode()):
             return text
         if unwrapped := _unwrapped(text):
             return ftfy.fix_encoding(unwrapped) if _sure_sequences(unwrapped.encode()) else text
         return ftfy.fix_encoding(text)
 
-    repaired = _TEXT_NODE.sub(repair, body.decode()).encode(errors="replace")
+    repaired = _TEXT_BEYOND_ASCII.sub(repair, body.decode()).encode(errors="replace")
     return body if repaired == body else repaired
+
+
+def _is_all_wrapped(body: bytes) -> bool:
+    return all(_unwrapped(run[0].decode()) for run in _BYTES_BEYOND_ASCII.finditer(body))
 
 
 def _as_misread(text: str) -> bytes:
