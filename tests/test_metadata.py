@@ -1,7 +1,7 @@
 import json
+import sys
 import tempfile
 
-import py3langid.langid
 import pytest
 from samples import STORY, TITLE, URL, page
 
@@ -160,7 +160,9 @@ def test_json_ld_loses_its_markup_and_none_of_its_text(value, text):
 
 
 def test_the_language_needs_no_temporary_folder(monkeypatch):
-    monkeypatch.setattr(py3langid.langid, "IDENTIFIER", None)  # So that its model loads again.
+    monkeypatch.delitem(
+        sys.modules, "scrapy_maintext.metadata.detector", raising=False
+    )  # So that its model loads again.
     monkeypatch.setattr(tempfile, "tempdir", "/no/such/folder")
     assert extract(page(lang="de")).language == "en"
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from ..blas import one_thread
 from .sources import Sources
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE)
@@ -21,10 +20,9 @@ def language(sources: Sources) -> str | None:
     sample = _sample(sources)
     if len(sample.encode()) < _LEAST_BYTES:
         return declared
-    import py3langid  # Only those who ask for the language wait for it.
+    from .detector import detect
 
-    with one_thread():
-        detected = str(py3langid.classify(sample)[0])
+    detected = detect(sample)
     if declared:
         primary = declared.partition("-")[0]
         if primary == detected or any({primary, detected} <= group for group in _KIN) or not _is_known(primary):
@@ -44,10 +42,11 @@ def declared_language(sources: Sources) -> str | None:
 @lru_cache(maxsize=256)
 def _is_known(primary: str) -> bool:
     """Whether the detector could have answered with this language, or the tag is no language at all."""
-    import py3langid
     from babel.localedata import exists
 
-    return primary in dict(py3langid.rank("")) or not exists(primary)
+    from .detector import LANGUAGES
+
+    return primary in LANGUAGES or not exists(primary)
 
 
 def _sample(sources: Sources) -> str:
