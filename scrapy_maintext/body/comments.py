@@ -8,11 +8,12 @@ from itertools import islice, pairwise, starmap
 
 import numpy as np
 
+from ..metadata.post_lines import is_control, is_header
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
 from ..page.walk import Block
-from .entries import Entry, Post, is_control, is_header, own_ranges, post_of, repeated_parts
+from .entries import Entry, Post, own_ranges, post_of, repeated_parts
 from .repeats import setting_of
 
 _NAMED = re.compile(r"comment(?!ary|ator)|komm?ent|coment|commentaire|cmt|disqus|dsq|discussion|replies|reacti|pinglun")

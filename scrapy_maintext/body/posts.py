@@ -2,28 +2,21 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
 from lxml import etree
 
-from ..page.elements import HEADINGS
+from ..metadata.post_lines import signatures, written_in
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
 from ..page.walk import Block
 from ..render.outline import implied
-from .entries import Entry, Post, holders_of, is_control, is_header, own_ranges, post_of, repeated_parts
+from .entries import Entry, Post, holders_of, own_ranges, post_of, repeated_parts
 
 _LEAST_COVERAGE = 0.3  # Of the body. The opening post may be set otherwise, and be most of it.
 _LEAST_STRAY, _LEAST_OPENING = 200, 25  # Characters. Less text outside the posts' elements is no post.
-_MOST_COPIES = 2
-_AROUND_POST = re.compile(
-    r"(?<![a-z])(?:signature|sig|post-?profile|user-?(?:info|details|extras)|last-?edit\w*|edited)(?![a-z])",
-    re.IGNORECASE,
-)
 _HEADER_LINES, _FOOTER_LINES = 15, 6
 
 
@@ -68,10 +61,8 @@ def holders_of_posts(page: Page, posts: list[Placed]) -> set[Element]:
 
 def _parts(page: Page, body: Mask) -> list[list[int]]:
     """The blocks of each post, from the first that its writer wrote to the last."""
-    names = {label for label in set(page.boxes.labels) if _AROUND_POST.search(label)}
-    without = body & ~page.within({element for element, label, _, _ in page.boxes if label in names})
-    body = without if page.lengths @ without > _LEAST_COVERAGE * (page.lengths @ body) else body
-    written = _written(page, body)
+    body = body & ~signatures(page, body)
+    written = written_in(page, body)
     numbers = np.full(len(body), -1)
     for number, (entry, end) in enumerate(own_ranges(_messages(page, written))):
         numbers[entry.start : end] = number
@@ -81,24 +72,6 @@ def _parts(page: Page, body: Mask) -> list[list[int]]:
         for at, (number, blocks) in enumerate(runs)
         if number >= 0 or page.lengths[blocks].sum() >= (_LEAST_STRAY if at else _LEAST_OPENING)
     ]
-
-
-def _written(page: Page, body: Mask) -> Mask:
-    """*body* without the headers, buttons and signatures that an algorithm has let in."""
-    kept = body.nonzero()[0].tolist()
-    copies = Counter(page.blocks[at].text for at in kept)
-    title = None if page.headline is None else page.blocks[page.headline].text
-
-    def is_written(block: Block) -> bool:
-        if next(block.element.iterancestors("blockquote"), None) is not None or block.tag == "blockquote":
-            return True
-        is_title = title is not None and block.tag in HEADINGS and title in block.text
-        is_standing = copies[block.text] > _MOST_COPIES
-        return not (is_title or is_standing or is_header(block) or (is_control(block) and len(block.text) > 1))
-
-    written = np.zeros(len(body), bool)
-    written[kept] = [is_written(page.blocks[at]) for at in kept]
-    return written if written.any() else body
 
 
 def _messages(page: Page, body: Mask) -> list[Entry]:
