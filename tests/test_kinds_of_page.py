@@ -1,9 +1,10 @@
 """Kinds, posts, comments, sections and the other attributes that tell what a page holds."""
 
 import json
+from itertools import starmap
 
 import pytest
-from samples import LISTING, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, URL, page, rendered
+from samples import LISTING, NOTICE, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, URL, page, rendered
 
 from scrapy_maintext import OptionError, extract
 from scrapy_maintext.options.attributes import ATTRIBUTES
@@ -157,3 +158,15 @@ def test_hidden_text_is_kept_only_where_a_control_reveals_it(control, is_kept):
     hidden = "Divers will inspect the iron piles in the autumn, when the water is at its clearest. " * 5
     article = extract(page(f'{STORY}{control}<div id="rest" hidden><p>{hidden}</p></div>'), URL)
     assert ("Divers" in article.text) == is_kept
+
+
+def test_a_threads_text_is_its_messages_whole():
+    def post(number, text):
+        return f"""<div class="post"><div class="profile"><a class="username" href="/members/{number}">salt{number}</a></div>
+        <div class="postbody"><h3>Re: Nails in old planks</h3><div>Posted on 2 March 2026 at 10:1{number}</div>
+        <div class="content">{text}</div><div class="signature">{NOTICE}</div><a href="/reply">Reply</a></div></div>"""
+
+    messages = [*PARAGRAPHS, "Mine have lasted since 2019", "+1", *(text for _, _, text in POSTS)]
+    posts = "".join(starmap(post, enumerate(messages)))
+    article = extract(THREAD.partition('<div class="post">')[0] + posts, "https://talk.example.com/threads/pier.7/")
+    assert article.text.split("\n\n") == messages

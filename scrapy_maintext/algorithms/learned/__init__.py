@@ -13,6 +13,7 @@ from .files import load_model
 from .graph import graph_of
 from .measures import Floats
 from .model import Prediction
+from .threads import even_out
 
 THRESHOLD = 0.5
 # F1 is highest when the cut is at half of the F1 to be expected. It is lower, since a lost block is the worse error.
@@ -36,7 +37,10 @@ def scores_of(page: Page, model: str | None) -> Floats:
         expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
         cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
         odds = belief * (1 - cut)
-        return corrected(page, odds / (odds + (1 - belief) * cut))
+        scores = corrected(page, odds / (odds + (1 - belief) * cut))
+        if kind_of(page, model) == "forum":
+            even_out(page, scores, _prediction(page, model).graph.peers)
+        return scores
 
     return page.once((scores_of, model), shifted)
 
