@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from lxml import etree
 
-from ..algorithms.learned import kind_of
+from ..algorithms.learned import may_be_thread
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
@@ -42,7 +42,7 @@ def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
                 body[start:end] = True
         elif count == end - start <= _MOST_QUOTE_BLOCKS and _may_be_pull_quote(label):
             quotes.append((element, label, start, end))
-    if may_have_comments and not page.is_selected and kind_of(page, model) != "forum":
+    if may_have_comments and not page.is_selected and not may_be_thread(page, model):
         body &= ~comment_blocks(page, body)
     headline = None if page.headline is None else page.blocks[page.headline].text
     copies = [at for at in body.nonzero()[0][:_LEAD_BLOCKS].tolist() if page.blocks[at].text == headline]

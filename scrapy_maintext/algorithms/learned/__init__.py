@@ -10,7 +10,7 @@ from .. import Verdict
 from .corrections import corrected, is_blog_post, with_bare_text
 from .evidence import confidence_from, evidence_for
 from .files import load_model
-from .graph import graph_of
+from .graph import Graph, graph_of
 from .measures import Floats
 from .model import Prediction
 from .threads import even_out
@@ -19,6 +19,8 @@ THRESHOLD = 0.5
 # F1 is highest when the cut is at half of the F1 to be expected. It is lower, since a lost block is the worse error.
 _CUT_PER_F1 = 0.3
 _LOWEST_CUT = 0.02
+_ARTICLE, _FORUM = KINDS.index("article"), KINDS.index("forum")
+_SOME_CHANCE = 0.1
 
 
 def learned(page: Page, options: Options) -> Verdict:
@@ -39,7 +41,7 @@ def scores_of(page: Page, model: str | None) -> Floats:
         odds = belief * (1 - cut)
         scores = corrected(page, odds / (odds + (1 - belief) * cut))
         if kind_of(page, model) == "forum":
-            even_out(page, scores, _prediction(page, model).graph.peers)
+            even_out(page, scores, _graph(page).peers)
         return scores
 
     return page.once((scores_of, model), shifted)
@@ -55,17 +57,31 @@ def confidence_in(page: Page, body: Mask, model: str | None) -> float:
 
 
 def kind_of(page: Page, model: str | None) -> str:
-    return page.once((kind_of, model), lambda: _kind(page, model))
+    return KINDS[int(np.argmax(_kinds(page, model)))] if page.blocks else "other"
 
 
-def _kind(page: Page, model: str | None) -> str:
-    if not page.blocks:
-        return "other"
-    if not load_model(model).knows_kinds:
-        model = None
-    kind = KINDS[int(np.argmax(load_model(model).kinds(_prediction(page, model))))]
-    return "article" if kind == "forum" and is_blog_post(page) else kind
+def may_be_thread(page: Page, model: str | None) -> bool:
+    """Then what looks like comments may be its replies, and most of its body."""
+    return bool(_kinds(page, model)[_FORUM] >= _SOME_CHANCE)
+
+
+def _kinds(page: Page, model: str | None) -> Floats:
+    """For each of KINDS, the probability that the page is of it."""
+
+    def told() -> Floats:
+        teller = model if load_model(model).knows_kinds else None
+        chances = load_model(teller).kinds(_prediction(page, teller))
+        if chances[_FORUM] >= _SOME_CHANCE and is_blog_post(page):
+            chances[_ARTICLE] += chances[_FORUM]
+            chances[_FORUM] = 0
+        return chances
+
+    return page.once((_kinds, model), told)
 
 
 def _prediction(page: Page, model: str | None) -> Prediction:
-    return page.once((Prediction, model), lambda: load_model(model).predict(graph_of(page)))
+    return page.once((Prediction, model), lambda: load_model(model).predict(_graph(page)))
+
+
+def _graph(page: Page) -> Graph:
+    return page.once(Graph, lambda: graph_of(page))
