@@ -57,14 +57,23 @@ class Inlines:
         self._page, self._base = page, page.base
         self._has_links, self._has_images = has_links, has_images
         self._styles: dict[Element | None, Style] = {None: ()}
+        # Markdown, HTML, links and images all ask. Each block is held, so that its id stays its own.
+        self._marked: dict[tuple[int, str], tuple[Block, list[Mark | str]]] = {}
 
     def of(self, block: Block, without: str = "") -> list[Mark | str]:
         """The block's text within its marks. No mark starts or ends with a space."""
+        if known := self._marked.get((id(block), without)):
+            return known[1]
         styles = [inherited(owner, self._styles, self._extend) for owner in block.owners]
         if without:
             styles = [tuple([mark for mark in style if mark[0] != without]) for style in styles]
         if not any(styles) and all(block.pieces):
             return [block.text]
+        content = self._with_marks(block, styles)
+        self._marked[id(block), without] = block, content
+        return content
+
+    def _with_marks(self, block: Block, styles: list[Style]) -> list[Mark | str]:
         runs: list[tuple[Style, Mark | str]] = []
         spaced = False
         for piece, owner, style in zip(block.pieces, block.owners, styles, strict=True):
