@@ -99,8 +99,12 @@ def _regions(page: Page, body: Mask) -> Iterator[Mask]:
     first = int(text_before.searchsorted(min(_LEAST_ARTICLE, text_before.max(initial=0))))
     opening = int(body.argmax()) if body.any() else 0
     earliest = min(first, opening, page.headline or first)  # A post may be only a picture, or one line.
+    headings = [at for at in range(first + 1, len(body)) if _heads_comments(page.blocks[at])]
+    labels = set(page.boxes.labels)
+    if not headings and not _NAMED.search(" ".join(labels).lower()):
+        return
     named, other, certain = np.zeros((3, len(body)), bool)
-    masks = {label: _mask_for(label, named, other, certain) for label in set(page.boxes.labels)}
+    masks = {label: _mask_for(label, named, other, certain) for label in labels}
     for _, label, start, end in page.boxes:
         if (mask := masks[label]) is not None and start > earliest:
             is_plain = mask is certain or (mask is named and "comments" in label.split())
@@ -110,8 +114,7 @@ def _regions(page: Page, body: Mask) -> Iterator[Mask]:
         return
     if (named & ~other).any():
         yield named & ~other
-    headings = (at for at in range(first + 1, len(body)) if not other[at] and _heads_comments(page.blocks[at]))
-    for heading in islice(headings, _MOST_HEADINGS):
+    for heading in [at for at in headings if not other[at]][:_MOST_HEADINGS]:
         around = (page.boxes.ranges.get(each, (0, 0)) for each in page.blocks[heading].element.iterancestors())
         headed = np.zeros_like(named)
         headed[heading + 1 : next((end for _, end in around if end > heading + 2), 0)] = True

@@ -14,11 +14,10 @@ from ..page.domains import site_of
 from ..page.page import Page
 from ..page.urls import absolute_url
 
-_NEXT = re.compile(
+_NEXT = re.compile(  # For lower case, which is several times as quick as ignoring case.
     r"\b(?:next|older|more (?:results|posts)|weiter|nächste|vor(?:wärts)?|suivante?|siguiente|próxim[ao]|seguinte|"
     r"successiv[ao]|avanti|volgende|nästa|neste|næste|seuraava|następn\w|dalej|další|ďalš\w+|sonraki|következő|"
-    r"след\w*|далее|дальше|впер[её]д|наступн\w+|selanjutnya|berikutnya|tiếp|sau)\b|下一?[页頁]|次|다음|التالي|بعدی|הבא|ถัดไป",
-    re.IGNORECASE,
+    r"след\w*|далее|дальше|впер[её]д|наступн\w+|selanjutnya|berikutnya|tiếp|sau)\b|下一?[页頁]|次|다음|التالي|بعدی|הבא|ถัดไป"
 )
 _PAGE_WORD = re.compile(r"p[aá]g(?:e|ina)|seite|страниц|[页頁]|ページ|페이지", re.IGNORECASE)
 _ARROWS = frozenset((">", "›", "»", "→", ">>", "►", "▶", "❯"))
@@ -110,14 +109,14 @@ def _continues(url: str, target: str, is_numbered: bool) -> bool:
 
 def _says_next(link: Element, label: str) -> bool:
     names = f"{link.attr('rel', '')} {link.attr('class', '')}"
-    if label in _ARROWS or _NEXT.search(label):
+    if label in _ARROWS or _NEXT.search(label.lower()):
         return not _OTHER.search(names)
     if len(label) > 1:
         return "next" in names
     picture, parent = link.select_one("img"), link.parent
     hints = [link.attr("title"), link.attr("aria-label"), picture and picture.attr("alt")]
     names += f" {parent.attr('class', '')}" if isinstance(parent, Element) else ""
-    return bool(_NEXT_NAME.search(names) or any(hint and _NEXT.search(hint[:_LONGEST_LABEL]) for hint in hints))
+    return bool(_NEXT_NAME.search(names) or any(hint and _NEXT.search(hint[:_LONGEST_LABEL].lower()) for hint in hints))
 
 
 def _pager_labels(link: Element) -> list[tuple[str, Element | None]]:
