@@ -132,7 +132,7 @@ class MainTextPipeline:
                 self._drop(item, url, name, f"{value} is under MAINTEXT_{name.upper()} ({least})")
         if self._settings.drop_duplicates and text:
             title = values.get("title") if len(text) < _SHORT_BODY else None
-            if not self._seen.add(f"body {fingerprint_of(text)} {title or ''}"):
+            if not self._seen.add(f"body {values.get('fingerprint') or fingerprint_of(text)} {title or ''}"):
                 self._drop(item, url, "duplicate", "an earlier item has the same body")
 
     def _drop(self, item: Any, url: str | None, reason: str, message: str) -> NoReturn:
