@@ -112,6 +112,7 @@ def _top(w: Writer, title: str, is_story: bool) -> str:
     tag = w.pick("h1", "h1", "h1", "h1", "h2", "div")
     top = w.maybe(0.93, w.wrap(tag, "title|headline|entry-title||", title))
     if is_story:
+        top += w.maybe(0.08, w.wrap("div", "tagline|kicker|section|", w.phrase(2, 7)))
         top += w.maybe(0.5, clutter.byline(w)) + w.maybe(0.06, clutter.author_box(w))
     if is_story and w.chance(0.3):
         lead = w.wrap(w.pick("p", "div"), "lead|intro|standfirst|summary|dek|opening|", w.say(w.sentences(2)))

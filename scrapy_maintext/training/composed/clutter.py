@@ -57,6 +57,12 @@ def day(w: Writer) -> str:
     return f"{w.one_of('January|March|June|October|December')} {1 + w.number() % 28}, {2008 + w.number() % 19}"
 
 
+def moment(w: Writer) -> str:
+    date = w.pick(day(w), "{2}.{1:02}.{0}", "{0}-{1:02}-{2:02}", "{2}/{1}/{0}")
+    date = date.format(2005 + w.number() % 22, 1 + w.number() % 12, 1 + w.number() % 28)
+    return f"{date} {w.number() % 24}:{10 + w.number() % 50}"
+
+
 def byline(w: Writer) -> str:
     parts = [
         f"{w.one_of('By |Written by |')}{w.link(w.phrase(2, 2).title())}",
@@ -112,15 +118,16 @@ def interruption(w: Writer) -> str:
 def teasers(w: Writer) -> str:
     """On a portal they are many times the length of the article."""
     tag, title, text = w.pick("article", "div", "li"), w.pick("h2", "h3", "div", "b"), w.pick("p", "div")
-    cards = (
-        w.wrap(
-            tag,
-            "teaser|card|item|news-item||",
-            w.wrap(title, "", w.link(w.phrase(4, 10))) + f"<{text}>{w.other()}</{text}>",
-        )
-        for _ in w.times(2, w.pick(5, 5, 40))
-    )
-    return w.wrap("section", "related|more|recommended|latest||", "".join(cards))
+    is_dated, is_wrapped = w.chance(0.35), w.chance(0.8)
+    ending = w.pick("", "", "...", f" {w.link(w.pick('»', w.phrase(1, 2)))}")
+
+    def teaser() -> str:
+        date = w.wrap("div", "date|time|", moment(w)) if is_dated else ""
+        markup = w.wrap(title, "", w.link(w.phrase(4, 10))) + date + f"<{text}>{w.other(3)}{ending}</{text}>"
+        return w.wrap(tag, "teaser|card|item|news-item||", markup) if is_wrapped else markup
+
+    cards = "".join(teaser() for _ in w.times(2, w.pick(5, 12, 40)))
+    return w.wrap("section", "related|more|recommended|latest||", cards)
 
 
 def author_box(w: Writer) -> str:
@@ -146,13 +153,18 @@ def disclaimer(w: Writer) -> str:
 def comments(w: Writer) -> str:
     """Under a popular post they are many times its length."""
     title = w.one_of(f"Comments|{w.number()} comments|{w.number()} responses|Discussion|Kommentare")
-    tag, has_reply = w.pick("li", "li", "div", "article", "dl"), w.chance(0.6)
+    tag, has_reply = w.pick("li", "li", "div", "div", "article", "dl", "table"), w.chance(0.6)
     form = w.pick("{} {}", "<cite>{}</cite> says:<div>{}</div>", "<div>{}</div><div>{}</div>", "{} on {} said:")
+
+    when, has_paragraphs = w.pick(day, moment, moment), w.chance(0.55)
 
     def comment(depth: int) -> str:
         name = w.phrase(1, 2)
-        header = form.format(w.pick(name, w.link(name)), day(w))
-        text = "".join(f"<p>{w.other(4)}</p>" for _ in w.times(1, w.pick(1, 1, 4)))
+        header = form.format(w.pick(name, w.link(name)), when(w))
+        lines = [w.other(4) for _ in w.times(1, w.pick(1, 1, 4))]
+        text = "".join(f"<p>{line}</p>" for line in lines) if has_paragraphs else "<br>".join(lines)
+        if tag == "table":
+            return w.wrap(tag, "comment|opinion|", f"<tr><td>{header}</td></tr><tr><td>{text}</td></tr>")
         if tag == "dl":
             return w.wrap("dt", "comment-author|", header) + w.wrap("dd", "comment-body|comment|", text)
         own = w.wrap("div", "author|name|comment-meta|", header) + w.wrap("div", "comment-body|text|content|", text)
@@ -170,7 +182,7 @@ def after_article(w: Writer) -> str:
         return w.wrap("div", "related|more|tags|share|", related(w))
 
     parts = w.random.sample(
-        [author_box, disclaimer, comments, comments, pitch, teasers, boxed_links], w.pick(1, 1, 2, 3)
+        [author_box, disclaimer, comments, comments, pitch, teasers, teasers, boxed_links], w.pick(1, 1, 2, 3)
     )
     return "".join(part(w) for part in parts)
 

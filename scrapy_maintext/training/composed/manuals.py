@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .bodies import bullets, callout, code, definitions, paragraph, paragraphs, table
+from .bodies import bullets, callout, code, definitions, introduced_links, paragraph, paragraphs, table
 from .writer import Writer
 
 # Headings of manuals, whose generated ids look like the names of boilerplate.
@@ -13,24 +13,46 @@ _TOPICS = (
 
 
 def manual(w: Writer) -> str:
-    parts = [paragraphs(w, 0, 3)]
+    before, after = w.maybe(0.25, _navigation(w)), w.maybe(0.2, _navigation(w))
+    opening = paragraphs(w, 0, 3)
     if w.chance(0.2):
-        return parts[0] + "".join(definitions(w) for _ in w.times(2, 6))
+        return before + opening + "".join(definitions(w) for _ in w.times(2, 6)) + after
+    if opening and w.chance(0.15):
+        return before + opening + paragraphs(w, 0, 4) + callout(w) + after
+    topics = [w.one_of(_TOPICS) if w.chance(0.6) else w.phrase(1, 4) for _ in w.times(2, 6)]
+    contents = w.maybe(0.25, _contents(w, topics))
+    opening = w.pick(contents + opening, opening + contents)
     is_sectioned, is_linked = w.chance(0.6), w.chance(0.25)
-    for _ in w.times(2, 6):
-        topic = w.one_of(_TOPICS) if w.chance(0.6) else w.phrase(1, 4)
-        name = topic.lower().replace(" ", "-")
-        title = w.say(topic)
-        title = f'<a href="#{name}">{title}</a>' if is_linked else title
-        content = "".join(
-            w.pick(paragraph, paragraph, paragraph, callout, code, bullets, table, definitions)(w)
-            if index
-            else paragraph(w)
-            for index in w.times(1, 3)
-        )
-        parts.append(
-            f'<section id="{name}"><h2>{title}</h2>{content}</section>'
-            if is_sectioned
-            else f"{w.wrap('div', 'heading|', f'<h3>{title}</h3>') if w.chance(0.2) else f'<h2>{title}</h2>'}{content}"
-        )
-    return "".join(parts)
+    return before + opening + "".join(_section(w, topic, is_sectioned, is_linked) for topic in topics) + after
+
+
+def _section(w: Writer, topic: str, is_sectioned: bool, is_linked: bool) -> str:
+    title = f'<a href="#{_anchor(topic)}">{w.say(topic)}</a>' if is_linked else w.say(topic)
+    parts = paragraph, paragraph, paragraph, callout, callout, code, bullets, table, definitions, introduced_links
+    content = paragraph(w) + "".join(w.pick(*parts)(w) for _ in w.times(0, 2))
+    if is_sectioned:
+        return f'<section id="{_anchor(topic)}"><h2>{title}</h2>{content}</section>'
+    return (w.wrap("div", "heading|", f"<h3>{title}</h3>") if w.chance(0.2) else f"<h2>{title}</h2>") + content
+
+
+def _anchor(topic: str) -> str:
+    return topic.lower().replace(" ", "-")
+
+
+def _contents(w: Writer, topics: list[str]) -> str:
+    """It only repeats the headings."""
+    items = "".join(f'<li><a href="#{_anchor(topic)}">{topic}</a></li>' for topic in topics)
+    title = w.maybe(0.6, f"<div>{w.one_of('Contents|Table of Contents|On this page')}</div>")
+    return w.wrap("div", "toc|toc|contents|table-of-contents|", f"{title}<ul>{items}</ul>")
+
+
+def _navigation(w: Writer) -> str:
+    """Links to the pages before and after, or to all those on the same subject, as a table within the content."""
+
+    def cell() -> str:
+        return f"<td>{w.link(w.phrase(1, 4)) if w.chance(0.75) else w.phrase(1, 4)}</td>"
+
+    columns = w.times(1, 3)
+    rows = "".join(f"<tr>{''.join(cell() for _ in columns)}</tr>" for _ in w.times(1, w.pick(2, 2, 12, 50)))
+    names = "navbar|navbox|navigation|navheader|navfooter|nav-table|dropdown|menu|pager"
+    return w.wrap("div", names, w.nest(f"<table>{rows}</table>", "inner|group|"))

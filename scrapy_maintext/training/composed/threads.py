@@ -2,33 +2,98 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from . import clutter
-from .bodies import paragraphs
+from .bodies import bullets, code, paragraphs
 from .writer import Writer
+
+_PROFILE_FACTS = "Posts|Joined|Location|Likes received|Beiträge|Registriert seit|Messages|Сообщений|积分|Reputation"
+
+
+@dataclass(frozen=True)
+class _Board:
+    """What a forum's software shows with every post."""
+
+    tag: str
+    subject: str
+    facts: list[str]
+    has_paragraphs: bool
+    has_dates: bool
+    has_signatures: bool
+    has_buttons: bool
 
 
 def thread(w: Writer) -> str:
-    has_paragraphs, has_card, tag = w.chance(0.5), w.chance(0.7), w.pick("div", "div", "article", "li", "table")
-    # On some sites the opening post stands apart, and its replies look like comments.
-    opening = (
-        w.wrap("div", "question|selftext|op|body|", f"<p>{w.say(w.sentences(w.pick(1, 1, 4)))}</p>")
-        if w.chance(0.3)
-        else ""
+    board = _Board(
+        tag=w.pick("div", "div", "article", "li", "table"),
+        subject=w.maybe(0.3, f"Re: {w.phrase(3, 9)}"),
+        facts=[w.pick(w.one_of(_PROFILE_FACTS), w.phrase(1, 2)) for _ in w.times(0, w.pick(0, 3, 6))],
+        has_paragraphs=w.chance(0.5),
+        has_dates=w.chance(0.7),
+        has_signatures=w.chance(0.45),
+        has_buttons=w.chance(0.7),
     )
-    posts = []
-    for _ in w.times(2, 10):
-        user = w.wrap("div", "username|author|user|", w.link(w.phrase(1, 1)))
-        facts = f"<div>Posts: {w.number()}</div><div>{w.one_of('Joined|Member since')} {clutter.day(w)}</div>"
-        card = w.wrap("div", "profile|user-info|post-meta|", user + (facts if has_card else ""))
-        text = (
-            paragraphs(w, 1, 2) if has_paragraphs else w.say(w.sentences(2) if w.chance(0.8) else w.phrase(2, 7) + ".")
-        )
-        actions = w.wrap(
-            "div", "actions|buttons|controls|", w.link("Reply") + " " + w.link(w.one_of("Quote|Report|Share"))
-        )
-        message = w.wrap("div", "content|message|post-text|comment-body|answer-body|", text) + (
-            actions if has_card else ""
-        )
-        inner = f"<tr><td>{card}</td><td>{message}</td></tr>" if tag == "table" else card + message
-        posts.append(w.wrap(tag, "post|message|reply|answer|forum-post|", inner))
-    return opening + w.wrap("ol" if tag == "li" else "div", "thread|topic|posts|answers|", "".join(posts))
+    # On some sites the opening post stands apart, and its replies look like comments.
+    opening = ""
+    if w.chance(0.3):
+        text = f"<p>{w.say(w.sentences(w.pick(1, 1, 4)))}</p>"
+        opening = w.wrap("div", "question|selftext|op|body|", _message(w, text) if w.chance(0.5) else text)
+    users = [(w.phrase(1, 1), w.maybe(0.5, w.other(2))) for _ in w.times(2, 8)]
+    posts = "".join(_post(w, board, *w.pick(*users)) for _ in w.times(w.pick(1, 2, 2), w.pick(4, 10, 20)))
+    posts = w.wrap("ol" if board.tag == "li" else "div", "thread|topic|posts|answers|", posts)
+    return w.maybe(0.2, _notice(w)) + opening + posts + w.maybe(0.3, _similar_threads(w))
+
+
+def _post(w: Writer, board: _Board, name: str, signature: str) -> str:
+    facts = "".join(f"<div>{each}: {w.pick(w.number(), clutter.day(w), w.phrase(1, 3))}</div>" for each in board.facts)
+    card = w.wrap("div", "profile|user-info|post-meta|", w.wrap("div", "username|author|user|", w.link(name)) + facts)
+    parts = [w.wrap("h3", "subject|title|", board.subject)] if board.subject else []
+    if board.has_dates:
+        parts.append(w.wrap("div", "date|time|posted|post-date|", clutter.moment(w)))
+    parts.append(_message(w, _written(w, board)))
+    if board.has_dates and w.chance(0.1):
+        note = f"{w.one_of('Last edited by|Edited by|Zuletzt geändert von|Liked by')} {name}, {clutter.moment(w)}"
+        parts.append(w.wrap("div", "edited|last-edit|notice|likes", note))
+    if board.has_signatures and signature:
+        parts.append(w.wrap("div", "signature|sig|user-signature|signature-container", signature))
+    if board.has_buttons:
+        buttons = f"{w.link('Reply')} {w.link(w.one_of('Quote|Report|Share'))}"
+        parts.append(w.wrap("div", "actions|buttons|controls|", buttons))
+    message = "".join(parts)
+    inner = f"<tr><td>{card}</td><td>{message}</td></tr>" if board.tag == "table" else card + message
+    return w.wrap(board.tag, "post|message|reply|answer|forum-post|", inner)
+
+
+def _message(w: Writer, text: str) -> str:
+    return w.wrap("div", "content|message|post-text|comment-body|answer-body|", text)
+
+
+def _written(w: Writer, board: _Board) -> str:
+    """What a member wrote, with any earlier post that it quotes."""
+    quote = ""
+    if w.chance(0.15):
+        source = w.say(f"{w.phrase(1, 1)} {w.one_of('wrote|said|schrieb')}:")
+        quoted = w.say(w.pick(*w.body))
+        quote = w.wrap(w.pick("blockquote", "div"), "quote|bbcode-quote|", f"<div>{source}</div><div>{quoted}</div>")
+    if board.has_paragraphs:
+        text = paragraphs(w, 1, 2)
+    else:
+        lines = (w.sentences(2) if w.chance(0.75) else w.phrase(1, 7) for _ in w.times(1, w.pick(1, 4)))
+        text = "<br>".join(map(w.say, lines))
+    return quote + text + (w.pick(bullets, code)(w) if w.chance(0.06) else "")
+
+
+def _notice(w: Writer) -> str:
+    return w.wrap("div", "notice|announcement|alert|banner|rules|welcome", f"{w.other(3)} {w.link(w.phrase(1, 2))}")
+
+
+def _similar_threads(w: Writer) -> str:
+    has_excerpts = w.chance(0.6)
+
+    def row() -> str:
+        title, excerpt = w.link(w.phrase(3, 9)), f"<div>{w.other(1)}...</div>" if has_excerpts else ""
+        return w.wrap("li", "row|topic|item|", f"<h3>{title}</h3>{excerpt}<div>{clutter.moment(w)}</div>")
+
+    rows = "".join(row() for _ in w.times(3, 10))
+    return w.wrap("div", "similar|related|suggested-topics|block|", f"<h2>{w.phrase(1, 2)}</h2><ul>{rows}</ul>")
