@@ -121,6 +121,8 @@ def test_tags_category_and_paywall():
         ('<a href="?page=2">Next</a>', f"{URL}?page=2"),
         ('<a href="/2026/pier/2/" rel="next">»</a>', f"{URL}/2/"),
         ('<a href="/2026/pier_2.html">Next page</a>', f"{URL}_2.html"),
+        ('<a href="?after=t3_k9x">Next</a>', f"{URL}?after=t3_k9x"),
+        ('<a href="/2026/seals?after=pier">Next</a>', None),
         ('<a href="/2026/seals" rel="next">Next</a>', None),
         ('<a href="https://other.example/2026/pier?page=2">Next</a>', None),
     ],

@@ -32,6 +32,7 @@ _PAGE_IN_URL = re.compile(
     (?P<number>\d{1,4})(?!\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_CURSOR = re.compile(r"[?&](?:after|before|cursor|max_id|updated-max)=[^&]+")  # In place of a page's number.
 _NUMBER_AT_END = re.compile(r"[/_,-](?P<number>\d\d?)(?=/?(?:\.\w{3,5})?(?:\?|$))")
 _NOT_WORD = re.compile(r"[\W_]+")
 _INDEX_FILE = re.compile(
@@ -78,7 +79,7 @@ def next_page(page: Page) -> str | None:
 
 def series_of(url: str) -> str:
     """What the URLs of all the pages of one article have in common."""
-    return _stem(_NUMBER_AT_END.sub("", _PAGE_IN_URL.sub("", urldefrag(url).url)))
+    return _stem(_NUMBER_AT_END.sub("", _PAGE_IN_URL.sub("", _CURSOR.sub("", urldefrag(url).url))))
 
 
 def is_later_page(url: str) -> bool:
@@ -95,7 +96,9 @@ def _page_number(url: str) -> int:
 
 
 def _continues(url: str, target: str, is_numbered: bool) -> bool:
-    """Whether *target* is *url* with a page's number added, or with a higher one."""
+    """Whether *target* is *url* with a page's number added, with a higher one, or with a cursor."""
+    if _CURSOR.search(target):
+        return _stem(target.partition("?")[0]) == _stem(url.partition("?")[0])
     if marked := _PAGE_IN_URL.search(target):
         own = _PAGE_IN_URL.search(url)
         is_later = int(marked["number"]) > (int(own["number"]) if own else 0)
