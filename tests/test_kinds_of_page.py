@@ -172,3 +172,11 @@ def test_a_threads_text_is_its_messages_whole():
     posts = "".join(starmap(post, enumerate(messages)))
     article = extract(THREAD.partition('<div class="post">')[0] + posts, "https://talk.example.com/threads/pier.7/")
     assert article.text.split("\n\n") == messages
+
+
+@pytest.mark.parametrize(
+    "reply", ['Thank you <a href="/members/7">@oldsalt</a>', "https://tools.example/2019/claw-bar"]
+)
+def test_a_short_reply_is_not_taken_for_a_header(reply):
+    thread = THREAD.replace(POSTS[1][2], reply).replace(POSTS[2][2], reply.replace("claw", "pry").replace("you", "u"))
+    assert [each["author"] for each in extract(thread, URL).posts] == [author for author, _, _ in POSTS]

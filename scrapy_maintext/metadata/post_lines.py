@@ -37,6 +37,7 @@ _WHEN = re.compile(
     r"\b\d+ ?(?:[mhd]|min|hrs?)\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d",
     re.IGNORECASE,
 )
+_IN_MESSAGE = re.compile(r"^https?://\S+$|\w,? @\w")  # An address that was pasted, or a member who is spoken to.
 _ENDS_IN_SAYS = re.compile(r"(?:says|said|wrote|sagt|schrieb|dit|dijo|说)\W{0,4}$")
 _CONTROL = re.compile(
     r"(?:\W|\d|reply|like[sd]?|share|report|abuse|flag|quote|edit|permalink|link|votes?|recommend|log in to|to this|"
@@ -82,7 +83,7 @@ def written_in(page: Page, body: Mask) -> Mask:
 def is_header(block: Block) -> bool:
     """A line that says who wrote a comment, or when."""
     text = block.text
-    if len(text) > _LONGEST_HEADER or text.count(" ") > _MOST_LINE_WORDS:
+    if len(text) > _LONGEST_HEADER or text.count(" ") > _MOST_LINE_WORDS or _IN_MESSAGE.search(text):
         return False
     if _ENDS_IN_SAYS.search(text) or _SUBJECT.match(text):
         return True

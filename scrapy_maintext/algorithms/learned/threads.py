@@ -6,11 +6,12 @@ import numpy as np
 
 from ...metadata.post_lines import signatures, written_in
 from ...page.page import Mask, Page
+from ...page.subtrees import Element
 from .measures import Floats
 from .tree import Indexes
 
-_LIKELY, _SURE, _DOUBTFUL, _CLUTTER = 0.5, 0.9, 0.3, 0.02
-_LEAST_OF_MESSAGE = 0.2  # The share of it that is kept already. The rest may be a long quote.
+_LIKELY, _SURE, _DOUBTFUL = 0.5, 0.9, 0.3
+_LEAST_OF_MESSAGES = 0.3  # The share of them that is kept already. The rest may be long quotes.
 
 
 def even_out(page: Page, scores: Floats, peers: Indexes) -> None:
@@ -28,19 +29,28 @@ def even_out(page: Page, scores: Floats, peers: Indexes) -> None:
     kept &= ~is_clutter
     is_place_of_text = 2 * among_peers(kept * page.lengths) > among_peers(page.lengths)
     kept |= is_place_of_text & ~is_place_of_lines & ~is_signature
-    kept |= _messages(page, kept, scores >= _SURE) & ~is_clutter & (scores > _CLUTTER)
+    kept |= _messages(page, kept, scores >= _SURE) & ~is_clutter
     scores[kept] = np.maximum(scores[kept], _LIKELY)
     scores[is_clutter] = np.minimum(scores[is_clutter], _DOUBTFUL)
 
 
 def _messages(page: Page, kept: Mask, is_sure: Mask) -> Mask:
-    """The blocks in the elements that hold sure text, with its quotes and lists."""
+    """The blocks in the elements that hold sure text, and in all those named like them: quotes, lists and all."""
     blocks = (page.blocks[at] for at in (kept & is_sure).nonzero()[0])
-    holders = {block.element.getparent() if block.tag == "p" else block.element for block in blocks}
+    holders = (block.element.getparent() if block.tag == "p" else block.element for block in blocks)
+    ranges: dict[object, list[tuple[int, int]]] = {_name_of(each): [] for each in holders if each is not None}
+    for element, _, start, end in page.boxes:
+        if (name := _name_of(element)) in ranges:
+            ranges[name].append((start, end))
     text_before, kept_before = (np.append(0, each.cumsum()) for each in (page.lengths, page.lengths * kept))
     found = np.zeros_like(kept)
-    for element, _, start, end in page.boxes:
-        if element in holders:
-            share = (kept_before[end] - kept_before[start]) / (text_before[end] - text_before[start])
-            found[start:end] |= share > _LEAST_OF_MESSAGE
+    for messages in ranges.values():
+        text = sum(text_before[end] - text_before[start] for start, end in messages)
+        if sum(kept_before[end] - kept_before[start] for start, end in messages) > _LEAST_OF_MESSAGES * text:
+            for start, end in messages:
+                found[start:end] = True
     return found
+
+
+def _name_of(element: Element) -> object:
+    return (element.tag, names) if (names := element.get("class")) else element
