@@ -21,18 +21,19 @@ _RARE_SCRIPT_POWER = 0.6  # Rare scripts get more than their share.
 Body = Callable[[Writer], str]
 # How often each body is composed, and the kind of page that it makes.
 _BODIES: dict[Body, tuple[float, str | None]] = {
-    bodies.article: (9, "article"),
+    bodies.article: (7, "article"),
     bodies.brief: (4, "article"),
     bodies.linked_note: (1, "article"),
     bodies.long_read: (0.5, "article"),
     bodies.live_blog: (1, "article"),
     bodies.round_up: (1, "article"),
     bodies.recipe: (1, "article"),
+    bodies.transcript: (0.8, "article"),
     bodies.verse: (0.6, "article"),
     manuals.manual: (4, "documentation"),
     threads.thread: (4, "forum"),
     bodies.questions: (1, None),
-    bodies.snippet: (0.7, None),
+    bodies.snippet: (1.5, None),
     bodies.one_table: (1, None),
     bodies.log: (0.3, None),
 }
@@ -113,7 +114,7 @@ def _top(w: Writer, title: str, is_story: bool) -> str:
     top = w.maybe(0.93, w.wrap(tag, "title|headline|entry-title||", title))
     if is_story:
         top += w.maybe(0.08, w.wrap("div", "tagline|kicker|section|", w.phrase(2, 7)))
-        top += w.maybe(0.5, clutter.byline(w)) + w.maybe(0.06, clutter.author_box(w))
+        top += w.maybe(0.5, clutter.byline(w)) + w.maybe(0.1, clutter.author_box(w))
     if is_story and w.chance(0.3):
         lead = w.wrap(w.pick("p", "div"), "lead|intro|standfirst|summary|dek|opening|", w.say(w.sentences(2)))
         top += w.nest(lead, "hero|head|col|")
@@ -129,6 +130,8 @@ def _middle(w: Writer, body: Body, is_story: bool) -> str:
     notes = w.pick(bodies.footnotes, bodies.references)(w) if has_notes else ""
     if w.chance(0.5):
         markup, notes = markup + notes, ""
+    if is_story and w.chance(0.04):  # A <figure> that was left open, or that is only a frame.
+        markup = w.wrap("figure", "wide|block|", w.nest(markup + '<img src="/a.jpg">', "inner|"))
     if w.chance(0.75):
         markup = w.nest(w.wrap("div", names, markup), "row|container|inner|")
-    return markup + notes + (w.maybe(0.06, clutter.disclaimer(w)) if is_story else "")
+    return markup + notes + (w.maybe(0.15, clutter.disclaimer(w)) if is_story else "")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from html import escape
+
 from . import clutter
 from .writer import Writer
 
@@ -43,10 +45,10 @@ def _call(w: Writer) -> str:
     return "{}.{}({}={})".format(*(w.phrase(1, 1).lower() for _ in range(3)), w.number())
 
 
-def code(w: Writer) -> str:
+def code(w: Writer, most: int = 6) -> str:
     lines = "\n".join(
         w.say(w.one_of("|  |const x = |$ |# ") + w.pick(_call(w), _call(w), w.phrase(1, 6) + w.one_of(":|,| {")))
-        for _ in w.times(1, 6)
+        for _ in w.times(1, most)
     )
     toolbar = w.maybe(0.2, f"<button>{w.one_of('Copy|Copy code')}</button>")
     return w.nest(f"{toolbar}<pre>{lines}</pre>", "highlight|code-block|snippet|")
@@ -137,7 +139,7 @@ def linked_note(w: Writer) -> str:
 
 def snippet(w: Writer) -> str:
     """A few short sentences around code."""
-    lines = (f"<p>{w.say(w.phrase(3, 9) + ':')}</p>{code(w)}" for _ in w.times(1, 2))
+    lines = (f"<p>{w.say(w.phrase(3, 9) + ':')}</p>{code(w, w.pick(6, 25))}" for _ in w.times(1, 2))
     return "".join(lines) + f"<p>{w.say(w.phrase(4, 10) + '.')}</p>"
 
 
@@ -196,6 +198,18 @@ def live_blog(w: Writer) -> str:
         )
         for _ in w.times(3, 9)
     )
+
+
+def transcript(w: Writer) -> str:
+    speakers, tag, has_times = [w.phrase(2, 2).title() for _ in w.times(2, 3)], w.pick("p", "div"), w.chance(0.6)
+
+    def turn() -> str:
+        name, time = w.pick(*speakers), f"({w.number() % 60}:{10 + w.number() % 50})" if has_times else ""
+        words = w.sentences() if w.chance(0.7) else w.phrase(1, 4) + "."
+        w.say(f"{name} {time} {words}")
+        return w.wrap(tag, "turn|segment|line|", f"<b>{name}</b> {time and w.link(time)} {escape(words)}")
+
+    return "".join(turn() for _ in w.times(4, 16))
 
 
 def questions(w: Writer) -> str:

@@ -107,7 +107,7 @@ def invented_frame(w: Writer, title: str, article: str, after: str) -> str:
     main = w.nest(w.wrap("main", "main|content|primary|", article + after), "container|wrapper|column|")
     columns = (main, sidebar) if w.chance(0.7) else (sidebar, main)
     layout = w.random.choices(
-        ["plain", "table", "form", "noscript", "open aside", "streamed", "bare"], [30, 3, 2, 2, 2, 2, 4]
+        ["plain", "table", "form", "noscript", "open aside", "streamed", "bare"], [30, 3, 2, 2, 2, 2, 6]
     )[0]
     page = {
         "table": f"<table><tr><td colspan=2>{header}</td></tr>"
