@@ -60,7 +60,7 @@ def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None
         for _, name, start, end in page.boxes:
             if name.startswith("blockquote twitter"):
                 size[start:end] *= target[start:end] > MOSTLY
-        size[_cut_short(graph, target, size)] = 0
+        size[_cut_short(graph, target, is_thread=label.kind == "forum")] = 0
     kind = None if label.kind is None else KINDS.index(label.kind)
     return Example(owner_of(label.url), graph, target, size, kind, label.text is None, is_composed)
 
@@ -71,13 +71,14 @@ def _is_embedded(label: LabelledPage, page: Page) -> bool:
     return embedded is not None and align([each.text for each in embedded.blocks], label).coverage >= _LEAST_COVERAGE
 
 
-def _cut_short(graph: Graph, target: Floats, size: Floats) -> Mask:
+def _cut_short(graph: Graph, target: Floats, is_thread: bool) -> Mask:
     """Where a label stops early, a long run of paragraphs like its own goes on. They teach nothing."""
     parent, is_body = graph.above[:, 0], target > MOSTLY
-    rest = np.zeros(len(size), bool)
+    rest = np.zeros(len(target), bool)
     if is_body.sum() > 1:
-        last = np.flatnonzero(is_body)[np.argmax((graph.prose * np.arange(len(size)))[is_body])]
-        rest = (parent == parent[last]) & (graph.peers == graph.peers[last]) & ~is_body & (graph.prose > _PROSE)
+        last = np.flatnonzero(is_body)[np.argmax((graph.prose * np.arange(len(target)))[is_body])]
+        is_beside = is_thread | (parent == parent[last])  # Each post has a parent of its own.
+        rest = is_beside & (graph.peers == graph.peers[last]) & ~is_body & (graph.prose > _PROSE)
         rest[:last] = False
     return rest if rest.sum() >= _SHORTEST_LOST_RUN else np.zeros_like(rest)
 
