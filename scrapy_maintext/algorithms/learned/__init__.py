@@ -17,7 +17,7 @@ from .threads import even_out
 
 THRESHOLD = 0.5
 # F1 is highest when the cut is at half of the F1 to be expected. It is lower, since a lost block is the worse error.
-_CUT_PER_F1 = 0.3
+_CUT_PER_F1 = 0.25
 _LOWEST_CUT = 0.02
 _ARTICLE, _FORUM = KINDS.index("article"), KINDS.index("forum")
 _SOME_CHANCE = 0.1
@@ -39,7 +39,7 @@ def scores_of(page: Page, model: str | None) -> Floats:
         expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
         cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
         odds = belief * (1 - cut)
-        scores = corrected(page, odds / (odds + (1 - belief) * cut))
+        scores = corrected(page, odds / (odds + (1 - belief) * cut), _graph(page).peers)
         if kind_of(page, model) == "forum":
             even_out(page, scores, _graph(page).peers)
         return scores

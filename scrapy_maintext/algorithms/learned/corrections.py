@@ -10,9 +10,11 @@ import numpy as np
 from ...page.elements import HEADINGS
 from ...page.page import Page
 from ...page.walk import Block
+from ...render.manuals import is_admonition
 from .measures import Floats
+from .tree import Indexes
 
-_LIKELY, _CLUTTER = 0.5, 0.08
+_LIKELY, _DOUBTFUL, _CLUTTER = 0.5, 0.25, 0.08
 _LONGEST_HOLE = 3  # Blocks.
 _MOST_LINKED = 0.3
 _TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", "noscript"
@@ -21,19 +23,13 @@ _JUST_OVER = 1.5
 _SURE = 0.9
 _LEAST_PEERS = 3
 _LONGEST_NAMED_LIST = 12  # Blocks.
-_LONGEST_TAGLINE = 60  # Characters.
-_WARNINGS = frozenset(("admonition", "admonitionblock", "note", "tip", "important", "warning", "caution", "danger"))
 _CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
 
 
-def corrected(page: Page, scores: Floats) -> Floats:
-    for rule in fill_holes, keep_named_lists, keep_openings, drop_taglines:
+def corrected(page: Page, scores: Floats, peers: Indexes) -> Floats:
+    follow_peers(page, scores, peers)
+    for rule in fill_holes, keep_named_lists, keep_admonitions, keep_openings, drop_contents:
         rule(page, scores)
-    names = _names_on(page)  # Few pages have either.
-    if not _WARNINGS.isdisjoint(names):
-        keep_admonitions(page, scores)
-    if not _CONTENTS.isdisjoint(names):
-        drop_contents(page, scores)
     return scores
 
 
@@ -47,17 +43,27 @@ def _names_on(page: Page) -> set[str]:
     return set(" ".join(set(page.boxes.labels)).split())
 
 
+def follow_peers(page: Page, scores: Floats, peers: Indexes) -> None:
+    """Doubtful prose stays if most text on the same path from the root does."""
+    is_kept = scores >= _LIKELY
+    balance = np.bincount(peers, np.where(is_kept, page.lengths, -page.lengths))[peers]
+    for at in (~is_kept & (scores >= _DOUBTFUL) & (balance > 0)).nonzero()[0].tolist():
+        if page.blocks[at].linked <= _MOST_LINKED * page.lengths[at]:
+            scores[at] = _LIKELY
+
+
 def fill_holes(page: Page, scores: Floats) -> None:
-    """Amid a body, code is as good as its neighbours. So is a doubtful line that is set like them, or heads one."""
+    """Amid a body, code or a formula stays. So does a doubtful line that is set like its neighbours, or heads one."""
     for before, after in pairwise((scores >= _LIKELY).nonzero()[0].tolist()):
         if not 1 < after - before <= _LONGEST_HOLE + 1:
             continue
         settings = _setting(page.blocks[before]), _setting(page.blocks[after])
         for at in range(before + 1, after):
             block = page.blocks[at]
-            if (scores[at] < _CLUTTER and not block.is_code) or block.linked > _MOST_LINKED * len(block.text):
+            is_notation = block.is_code or block.element in page.formulas
+            if (scores[at] < _CLUTTER and not is_notation) or block.linked > _MOST_LINKED * len(block.text):
                 continue
-            if block.is_code or _setting(block) in settings or (block.tag in HEADINGS and at + 1 == after):
+            if is_notation or _setting(block) in settings or (block.tag in HEADINGS and at + 1 == after):
                 scores[at] = min(scores[before], scores[after])
 
 
@@ -72,8 +78,9 @@ def keep_named_lists(page: Page, scores: Floats) -> None:
 
 def keep_admonitions(page: Page, scores: Floats) -> None:
     """A tip or a warning that stands next to a paragraph of the body."""
-    for element, label, start, end in page.boxes:
-        if not _WARNINGS.isdisjoint(label.split()) and start and scores[start - 1] >= _SURE and element.tag == "div":
+    follows_sure = [False, *(scores >= _SURE).tolist()]
+    for element, _, start, end in page.boxes:
+        if follows_sure[start] and is_admonition(element):
             is_beside = page.blocks[start - 1].element.getparent() is element.getparent()
             linked = sum(block.linked for block in page.blocks[start:end])
             if is_beside and linked <= _MOST_LINKED * page.lengths[start:end].sum():
@@ -93,19 +100,10 @@ def keep_openings(page: Page, scores: Floats) -> None:
                 scores[at] = _LIKELY
 
 
-def drop_taglines(page: Page, scores: Floats) -> None:
-    """A short, doubtful line between the headline and the element that holds the body."""
-    sure = (scores >= _SURE).nonzero()[0]
-    if page.headline is not None and len(sure) and sure[0] == page.headline + 2:
-        at = page.headline + 1
-        line, first = page.blocks[at], page.blocks[sure[0]]
-        is_apart = line.element.getparent() is not first.element.getparent()
-        if is_apart and line.tag == "div" and len(line.text) <= _LONGEST_TAGLINE and not line.text.endswith("."):
-            scores[at] = min(scores[at], _CLUTTER)
-
-
 def drop_contents(page: Page, scores: Floats) -> None:
     """A table of contents that only repeats the body's own headings."""
+    if _CONTENTS.isdisjoint(_names_on(page)):
+        return
     headings = {_without_number(block.text) for block in page.blocks if block.tag in HEADINGS}
     for _, label, start, end in page.boxes:
         if not _CONTENTS.isdisjoint(label.split()):
@@ -135,6 +133,8 @@ def with_bare_text(page: Page, belief: Floats, lowest_cut: float) -> Floats:
         return belief
     named = {element for element, label, _, _ in page.boxes if " " in label or label in _TELLING_TAGS}
     is_bare = ~page.within({element for element in named if element.tag not in ("html", "body")})
+    if belief.max() < lowest_cut:  # However it is wrapped, an <article> is not empty.
+        is_bare |= page.within({element for element in page.boxes.elements if element.tag == "article"})
     is_document = np.count_nonzero(page.lengths[is_bare] >= _PARAGRAPH_LENGTH) >= _DOCUMENT_PARAGRAPHS
     least = belief[is_bare].max(initial=_DOCUMENT_BELIEF if is_document else _JUST_OVER * lowest_cut)
     return np.where(is_bare, least, belief)
