@@ -12,9 +12,7 @@ from scrapy_maintext.labels.alignment import align
 from scrapy_maintext.labels.labelled import LabelledPage
 from scrapy_maintext.page.read import read_page
 from scrapy_maintext.training.composed import compose
-from scrapy_maintext.training.ensemble import side_by_side
 from scrapy_maintext.training.examples import example_of, join_graphs, owner_of
-from scrapy_maintext.training.vocabulary import new_model
 
 LAST_WORD = f'<p class="lastword">{NOTICE}</p>'
 PAGES = [
@@ -108,10 +106,3 @@ def test_a_file_that_is_no_model_is_refused(tmp_path):
     for name, message in ("newer", "format version 99"), ("pickled", "not a file from"), ("text", "not a file from"):
         with pytest.raises(OptionError, match=message):
             extract(page(), model=tmp_path / f"{name}.npz")
-
-
-def test_a_network_beside_itself_is_itself():
-    examples = [example_of(each) for each in PAGES]
-    single = new_model(examples, np.random.default_rng(0))
-    graph = examples[0].graph
-    assert side_by_side([single, single]).predict(graph).belief == pytest.approx(single.predict(graph).belief, abs=1e-4)

@@ -11,7 +11,7 @@ from ..algorithms.learned.evidence import Evidence
 from ..algorithms.learned.network import sigmoid
 
 _WHOLE_RECALL = 0.8
-_PRICE_OF_CUT = 4.0  # How many whole bodies a cut one counts for.
+_PRICE_OF_CUT = 7.0  # How many whole bodies a cut one counts for. So under 1% of pages are badly cut and yet sure.
 _SHRINKAGE, _STEPS = 0.5, 25
 
 

@@ -18,7 +18,7 @@ from .loss import body_loss, kind_loss
 from .optimiser import Optimiser
 
 _BATCH = 8
-_COMPOSED_PER_REAL = 0.6  # In each epoch.
+_COMPOSED_PER_REAL = 0.3  # In each epoch. More made the model worse on real pages.
 _DROPOUT = 0.1
 _WARM_UP = 0.05  # Of the steps.
 

@@ -21,7 +21,6 @@ from ..errors import MainTextError
 from ..labels.labelled import LabelledPage
 from .calibration import Trial, calibrate
 from .composed import compose
-from .ensemble import side_by_side
 from .examples import Example, example_of, fold_of, owner_of
 from .fit import fit
 from .kinds import with_kind_words
@@ -33,8 +32,7 @@ Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], N
 _COMPOSED_PER_PAGE = 3
 _SITES_PER_FOLD = 5
 _LEAST_TO_CALIBRATE = 300
-# Two short trainings carry over to other kinds of site better than a long one.
-_MEMBERS, _EPOCHS, _ADAPTING_EPOCHS = 2, 8, 20
+_EPOCHS, _ADAPTING_EPOCHS = 16, 20
 _RATE, _ADAPTING_RATE = 0.01, 0.003
 
 
@@ -112,13 +110,12 @@ def _composed(pages: Sequence[LabelledPage], fold_by_site: dict[str, int], plan:
 
 def _fitted(examples: Sequence[Example], plan: Plan, progress: Progress, title: str) -> Model:
     random, real = np.random.default_rng(plan.seed), [each for each in examples if not each.is_composed]
-    epochs, count = plan.epochs or (_EPOCHS if plan.scratch else _ADAPTING_EPOCHS), _MEMBERS if plan.scratch else 1
-    with progress(title, epochs * count) as advance:
-        if plan.scratch:
-            members = [fit(new_model(real, random), examples, epochs, _RATE, random, advance) for _ in range(count)]
-            model = side_by_side(members)
-        else:
-            model = fit(extended_model(load_model(None), real), examples, epochs, _ADAPTING_RATE, random, advance)
+    if plan.scratch:
+        model, epochs, rate = new_model(real, random), plan.epochs or _EPOCHS, _RATE
+    else:
+        model, epochs, rate = extended_model(load_model(None), real), plan.epochs or _ADAPTING_EPOCHS, _ADAPTING_RATE
+    with progress(title, epochs) as advance:
+        model = fit(model, examples, epochs, rate, random, advance)
     return with_kind_words(model, real)
 
 

@@ -12,11 +12,11 @@ from ...options import KINDS
 from .beliefs import BLOCK_BELIEFS, CONTAINER_BELIEFS
 from .measures import BLOCK_MEASURES, CONTAINER_MEASURES
 
-# A third round or wider layers gained nothing on unseen sites; one round lost 0.01 of F1.
+# A third round gained nothing on unseen sites; one round lost 0.01 of F1.
 ROUNDS = 2
 NUMBER = "number"
-# The widths that one network is trained at. A model may be several such side by side, and so wider.
-WIDTHS = {NUMBER: 1, "embedding": 16, "block": 32, "container": 24, "message": 12, "page": 24, "kinds": len(KINDS)}
+# Of a new model. Half these widths lost 0.004 of F1.
+WIDTHS = {NUMBER: 1, "embedding": 24, "block": 64, "container": 48, "message": 24, "page": 24, "kinds": len(KINDS)}
 OUTPUTS = NUMBER, "kinds"
 
 ABOVE = "parent", "grandparent", "root", "container with headline"
