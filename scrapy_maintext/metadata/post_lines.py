@@ -38,7 +38,7 @@ _WHEN = re.compile(
     re.IGNORECASE,
 )
 _IN_MESSAGE = re.compile(r"^https?://\S+$|\w,? @\w")  # An address that was pasted, or a member who is spoken to.
-_ENDS_IN_SAYS = re.compile(r"(?:says|said|wrote|sagt|schrieb|dit|dijo|说)\W{0,4}$")
+_ENDS_IN_SAYS = re.compile(r"(?:says|said|wrote|sagt|schrieb|dit|dijo|说)(?![.!?。]$)\W{0,4}$")
 _CONTROL = re.compile(
     r"(?:\W|\d|reply|like[sd]?|share|report|abuse|flag|quote|edit|permalink|link|votes?|recommend|log in to|to this|"
     r"comment|antworten|melden|répondre|responder|回复|举报|loading)*+",
