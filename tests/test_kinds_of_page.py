@@ -4,7 +4,7 @@ import json
 from itertools import starmap
 
 import pytest
-from samples import LISTING, NOTICE, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, URL, page, rendered
+from samples import LISTING, NOTICE, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, URL, page, rendered, story
 
 from scrapy_maintext import OptionError, extract
 from scrapy_maintext.options.attributes import ATTRIBUTES
@@ -180,3 +180,15 @@ def test_a_threads_text_is_its_messages_whole():
 def test_a_short_reply_is_not_taken_for_a_header(reply):
     thread = THREAD.replace(POSTS[1][2], reply).replace(POSTS[2][2], reply.replace("claw", "pry").replace("you", "u"))
     assert [each["author"] for each in extract(thread, URL).posts] == [author for author, _, _ in POSTS]
+
+
+def test_a_dated_post_stays_an_article_under_many_comments():
+    comments = "".join(
+        f"""<li class="comment"><div class="profile"><a class="username" href="/members/{number}">salt{number}</a></div>
+        <div>Posted on 2 March 2026 at 10:{number}</div><div class="message">{story(number)[0]}</div>
+        <a href="/reply">Reply</a> <a href="/quote">Quote</a></li>"""
+        for number in range(10, 50)
+    )
+    html = THREAD.partition('<div class="post">')[0] + f'<div class="intro">{STORY}</div><ul>{comments}</ul>'
+    article = extract(html, "https://example.com/2026/03/nails")
+    assert (article.kind, article.text, len(article.comments)) == ("article", TEXT, 40)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from itertools import pairwise
 
@@ -23,6 +24,7 @@ _JUST_OVER = 1.5
 _SURE = 0.9
 _LEAST_PEERS = 3
 _LONGEST_NAMED_LIST = 12  # Blocks.
+_DATED_ADDRESS = re.compile(r"/(?:20\d\d/[01]\d|[012]\d/[01]\d/[0-3]\d)/")
 _CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
 
 
@@ -34,9 +36,10 @@ def corrected(page: Page, scores: Floats, peers: Indexes) -> Floats:
 
 
 def is_blog_post(page: Page) -> bool:
-    """Many comments make a post look like a thread. In the hAtom microformat, a thread has many entries."""
+    """Many comments make a post look like a thread. But a thread has no dated address, and in hAtom many entries."""
     entries = sum("hentry" in label for label in page.boxes.labels)
-    return entries == 1 and not _names_on(page).isdisjoint(("comment", "comments"))
+    is_post = entries == 1 or _DATED_ADDRESS.search(page.url or "") is not None
+    return is_post and not _names_on(page).isdisjoint(("comment", "comments"))
 
 
 def _names_on(page: Page) -> set[str]:
