@@ -39,11 +39,7 @@ def is_blog_post(page: Page) -> bool:
     """Many comments make a post look like a thread. But a thread has no dated address, and in hAtom many entries."""
     entries = sum("hentry" in label for label in page.boxes.labels)
     is_post = entries == 1 or _DATED_ADDRESS.search(page.url or "") is not None
-    return is_post and not _names_on(page).isdisjoint(("comment", "comments"))
-
-
-def _names_on(page: Page) -> set[str]:
-    return set(" ".join(set(page.boxes.labels)).split())
+    return is_post and not {"comment", "comments"}.isdisjoint(" ".join(set(page.boxes.labels)).split())
 
 
 def follow_peers(page: Page, scores: Floats, peers: Indexes) -> None:
@@ -80,14 +76,12 @@ def keep_named_lists(page: Page, scores: Floats) -> None:
 
 
 def keep_admonitions(page: Page, scores: Floats) -> None:
-    """A tip or a warning that stands next to a paragraph of the body."""
-    follows_sure = [False, *(scores >= _SURE).tolist()]
-    for element, _, start, end in page.boxes:
-        if follows_sure[start] and is_admonition(element):
-            is_beside = page.blocks[start - 1].element.getparent() is element.getparent()
-            linked = sum(block.linked for block in page.blocks[start:end])
-            if is_beside and linked <= _MOST_LINKED * page.lengths[start:end].sum():
-                scores[start:end] = np.maximum(scores[start:end], _LIKELY)
+    """A tip or a warning that follows a paragraph of the body."""
+    for at in (scores >= _SURE).nonzero()[0].tolist():
+        if (following := page.blocks[at].element.getnext()) is not None and is_admonition(following):
+            box = slice(*page.boxes.ranges.get(following, (0, 0)))
+            if sum(block.linked for block in page.blocks[box]) <= _MOST_LINKED * page.lengths[box].sum():
+                scores[box] = np.maximum(scores[box], _LIKELY)
 
 
 def keep_openings(page: Page, scores: Floats) -> None:
@@ -105,7 +99,8 @@ def keep_openings(page: Page, scores: Floats) -> None:
 
 def drop_contents(page: Page, scores: Floats) -> None:
     """A table of contents that only repeats the body's own headings."""
-    if _CONTENTS.isdisjoint(_names_on(page)):
+    kept = (page.blocks[at] for at in (scores >= _LIKELY).nonzero()[0].tolist())
+    if not any(2 * block.linked > len(block.text) for block in kept):  # Most bodies have no line that is a link.
         return
     headings = {_without_number(block.text) for block in page.blocks if block.tag in HEADINGS}
     for _, label, start, end in page.boxes:
