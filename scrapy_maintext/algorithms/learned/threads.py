@@ -22,8 +22,9 @@ def even_out(page: Page, scores: Floats, peers: Indexes) -> None:
 
     kept = scores >= _LIKELY
     is_line = kept & ~written_in(page, kept)
-    # So a member's "Since 2019" stays, though it reads like a header.
-    is_place_of_lines = 2 * among_peers(is_line) > among_peers(kept)
+    # Headers recur, and have their place to themselves. So a member's "Update of 2019" stays.
+    lines = among_peers(is_line)
+    is_place_of_lines = (lines > 1) & (2 * lines > among_peers(kept))
     is_signature = signatures(page, kept)
     is_clutter = is_signature | (is_line & is_place_of_lines)
     kept &= ~is_clutter
