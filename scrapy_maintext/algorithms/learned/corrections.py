@@ -9,19 +9,19 @@ from itertools import pairwise
 import numpy as np
 
 from ...page.elements import HEADINGS
-from ...page.page import Page
+from ...page.page import Mask, Page
 from ...page.walk import Block
 from ...render.manuals import is_admonition
 from .measures import Floats
 from .tree import Indexes
 
-_LIKELY, _DOUBTFUL, _CLUTTER = 0.5, 0.25, 0.08
+LIKELY, SURE = 0.5, 0.9
+_DOUBTFUL, _CLUTTER = 0.25, 0.08
 _LONGEST_HOLE = 3  # Blocks.
 _MOST_LINKED = 0.3
 _TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", "noscript"
 _DOCUMENT_PARAGRAPHS, _PARAGRAPH_LENGTH, _DOCUMENT_BELIEF = 3, 80, 0.9
 _JUST_OVER = 1.5
-_SURE = 0.9
 _LEAST_PEERS = 3
 _LONGEST_NAMED_LIST = 12  # Blocks.
 _DATED_ADDRESS = re.compile(r"/(?:20\d\d/[01]\d|[012]\d/[01]\d/[0-3]\d)/")
@@ -42,18 +42,22 @@ def is_blog_post(page: Page) -> bool:
     return is_post and not {"comment", "comments"}.isdisjoint(" ".join(set(page.boxes.labels)).split())
 
 
+def is_mostly_kept(page: Page, kept: Mask, peers: Indexes) -> Mask:
+    """For each block, whether most of its peers' text is kept."""
+    return np.asarray(np.bincount(peers, np.where(kept, page.lengths, -page.lengths))[peers] > 0)
+
+
 def follow_peers(page: Page, scores: Floats, peers: Indexes) -> None:
     """Doubtful prose stays if most text on the same path from the root does."""
-    is_kept = scores >= _LIKELY
-    balance = np.bincount(peers, np.where(is_kept, page.lengths, -page.lengths))[peers]
-    for at in (~is_kept & (scores >= _DOUBTFUL) & (balance > 0)).nonzero()[0].tolist():
+    is_kept = scores >= LIKELY
+    for at in (~is_kept & (scores >= _DOUBTFUL) & is_mostly_kept(page, is_kept, peers)).nonzero()[0].tolist():
         if page.blocks[at].linked <= _MOST_LINKED * page.lengths[at]:
-            scores[at] = _LIKELY
+            scores[at] = LIKELY
 
 
 def fill_holes(page: Page, scores: Floats) -> None:
     """Amid a body, code or a formula stays. So does a doubtful line that is set like its neighbours, or heads one."""
-    for before, after in pairwise((scores >= _LIKELY).nonzero()[0].tolist()):
+    for before, after in pairwise((scores >= LIKELY).nonzero()[0].tolist()):
         if not 1 < after - before <= _LONGEST_HOLE + 1:
             continue
         settings = _setting(page.blocks[before]), _setting(page.blocks[after])
@@ -68,7 +72,7 @@ def fill_holes(page: Page, scores: Floats) -> None:
 
 def keep_named_lists(page: Page, scores: Floats) -> None:
     """A doubtful list amid a body stays if the sentence before it ends in a colon."""
-    for before, after in pairwise((scores >= _LIKELY).nonzero()[0].tolist()):
+    for before, after in pairwise((scores >= LIKELY).nonzero()[0].tolist()):
         if 1 < after - before <= _LONGEST_NAMED_LIST + 1 and page.blocks[before].text.endswith((":", "：")):
             items = slice(before + 1, after)
             if all(block.tag == "li" for block in page.blocks[items]) and scores[items].min() >= _CLUTTER:
@@ -77,29 +81,29 @@ def keep_named_lists(page: Page, scores: Floats) -> None:
 
 def keep_admonitions(page: Page, scores: Floats) -> None:
     """A tip or a warning that follows a paragraph of the body."""
-    for at in (scores >= _SURE).nonzero()[0].tolist():
+    for at in (scores >= SURE).nonzero()[0].tolist():
         if (following := page.blocks[at].element.getnext()) is not None and is_admonition(following):
             box = slice(*page.boxes.ranges.get(following, (0, 0)))
             if sum(block.linked for block in page.blocks[box]) <= _MOST_LINKED * page.lengths[box].sum():
-                scores[box] = np.maximum(scores[box], _LIKELY)
+                scores[box] = np.maximum(scores[box], LIKELY)
 
 
 def keep_openings(page: Page, scores: Floats) -> None:
     """A doubtful block before the body stays if it is wrapped as several parts of it are, as an opening post is."""
-    sure = (scores >= _SURE).nonzero()[0].tolist()
+    sure = (scores >= SURE).nonzero()[0].tolist()
     doubtful = (scores[: sure[0]] >= _CLUTTER).nonzero()[0].tolist() if sure else []
-    if doubtful := [at for at in doubtful if scores[at] < _LIKELY and not page.blocks[at].linked]:
+    if doubtful := [at for at in doubtful if scores[at] < LIKELY and not page.blocks[at].linked]:
         holders = {page.blocks[at].element.getparent() for at in sure}
         names = Counter(each.get("class") for each in holders if each is not None)
         for at in doubtful:
             holder = page.blocks[at].element.getparent()
             if holder is not None and (name := holder.get("class")) and names[name] >= _LEAST_PEERS:
-                scores[at] = _LIKELY
+                scores[at] = LIKELY
 
 
 def drop_contents(page: Page, scores: Floats) -> None:
     """A table of contents that only repeats the body's own headings."""
-    kept = (page.blocks[at] for at in (scores >= _LIKELY).nonzero()[0].tolist())
+    kept = (page.blocks[at] for at in (scores >= LIKELY).nonzero()[0].tolist())
     if not any(2 * block.linked > len(block.text) for block in kept):  # Most bodies have no line that is a link.
         return
     headings = {_without_number(block.text) for block in page.blocks if block.tag in HEADINGS}

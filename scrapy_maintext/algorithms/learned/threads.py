@@ -7,10 +7,11 @@ import numpy as np
 from ...metadata.post_lines import signatures, written_in
 from ...page.page import Mask, Page
 from ...page.subtrees import Element
+from .corrections import LIKELY, SURE, is_mostly_kept
 from .measures import Floats
 from .tree import Indexes
 
-_LIKELY, _SURE, _DOUBTFUL = 0.5, 0.9, 0.3
+_DOUBTFUL = 0.3
 _LEAST_OF_MESSAGES = 0.3  # The share of them that is kept already. The rest may be long quotes.
 
 
@@ -20,7 +21,7 @@ def even_out(page: Page, scores: Floats, peers: Indexes) -> None:
     def among_peers(values: np.ndarray) -> np.ndarray:
         return np.bincount(peers, values)[peers]
 
-    kept = scores >= _LIKELY
+    kept = scores >= LIKELY
     is_line = kept & ~written_in(page, kept)
     # Headers recur, and have their place to themselves. So a member's "Update of 2019" stays.
     lines = among_peers(is_line)
@@ -28,10 +29,9 @@ def even_out(page: Page, scores: Floats, peers: Indexes) -> None:
     is_signature = signatures(page, kept)
     is_clutter = is_signature | (is_line & is_place_of_lines)
     kept &= ~is_clutter
-    is_place_of_text = 2 * among_peers(kept * page.lengths) > among_peers(page.lengths)
-    kept |= is_place_of_text & ~is_place_of_lines & ~is_signature
-    kept |= _messages(page, kept, scores >= _SURE) & ~is_clutter
-    scores[kept] = np.maximum(scores[kept], _LIKELY)
+    kept |= is_mostly_kept(page, kept, peers) & ~is_place_of_lines & ~is_signature
+    kept |= _messages(page, kept, scores >= SURE) & ~is_clutter
+    scores[kept] = np.maximum(scores[kept], LIKELY)
     scores[is_clutter] = np.minimum(scores[is_clutter], _DOUBTFUL)
 
 
