@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from samples import NOTICE, URL
+from spiders import ADDON
 
 from scrapy_maintext import Options, extract
 from scrapy_maintext.algorithms.learned.files import load_model
@@ -23,44 +24,58 @@ from scrapy_maintext.page.inputs import Input
 from scrapy_maintext.settings import read_settings
 from scrapy_maintext.workbench.app import create_app
 
-RELEASE = Path(__file__).parent / "released/0.1.0"
-RESULTS = json.loads((RELEASE / "results.json").read_text("utf-8"))
+RELEASED = Path(__file__).parent / "released"
+RESULTS = {each.name: json.loads((each / "results.json").read_text("utf-8")) for each in sorted(RELEASED.iterdir())}
 SITE = "news.example.com"
 
 
-def html_of(name):
-    return (RELEASE / f"pages/{name}.html").read_text("utf-8")
+def html_of(release, name):
+    return (RELEASED / release / f"pages/{name}.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", RESULTS["model"])
-def test_a_model_scores_each_block_as_it_did(name):
-    model, then = str(RELEASE / "model.npz"), RESULTS["model"][name]
-    article = extract(html_of(name), URL, model=model)
+@pytest.mark.parametrize(("release", "name"), [(each, name) for each in RESULTS for name in RESULTS[each]["model"]])
+def test_a_model_scores_each_block_as_it_did(release, name):
+    model, then = str(RELEASED / release / "model.npz"), RESULTS[release]["model"][name]
+    article = extract(html_of(release, name), URL, model=model)
     probabilities = np.clip(load_model(model).predict(graph_of(article.page)).belief.astype(float), 1e-4, 1 - 1e-4)
     assert np.log(probabilities / (1 - probabilities)) == pytest.approx(then["logits"], abs=0.02)
     assert article.text == then["text"]
-    assert article.confidence > 0.8
+    if "kind" in then:
+        assert (article.kind, article.confidence) == (then["kind"], pytest.approx(then["confidence"], abs=0.01))
+    else:
+        assert article.confidence > 0.8
 
 
 def test_a_site_memory_knows_the_same_blocks_and_places():
-    memory, then = SiteMemory(10_000), RESULTS["memory"]
-    memory.load(RELEASE / "memory.jsonl")
-    outcome = run_job(Input(html_of("report"), URL), Options(), ("text",), memory.template(SITE))
-    assert NOTICE in extract(html_of("report"), URL).text
+    memory, then, html = SiteMemory(10_000), RESULTS["0.1.0"]["memory"], html_of("0.1.0", "report")
+    memory.load(RELEASED / "0.1.0/memory.jsonl")
+    outcome = run_job(Input(html, URL), Options(), ("text",), memory.template(SITE))
+    assert NOTICE in extract(html, URL).text
     assert outcome.values["text"] == then["text"]
     assert outcome.observation.blocks == {name: tuple(titles) for name, titles in then["blocks"]}
     assert sorted(outcome.observation.places) == then["places"]
 
 
-def test_a_samples_store_has_every_page_and_label(tmp_path):
-    path = Path(shutil.copy(RELEASE / "samples.sqlite", tmp_path))
+@pytest.mark.parametrize("release", RESULTS)
+def test_a_samples_store_has_every_page_label_and_option(release, tmp_path):
+    path, results = Path(shutil.copy(RELEASED / release / "samples.sqlite", tmp_path)), RESULTS[release]
     with closing(Store(path)) as store:
         ids = {row["url"].rpartition("/")[2]: row["id"] for row in store.pages(SITE)}
         assert {name: store.sample(ids[name]).html for name in ids} == {
-            name: html_of(name) for name in ("news", "chinese", "report")
+            name: html_of(release, name) for name in ("news", "chinese", "report")
         }
-    assert [each.text for each in read_labels(path)] == [each["label"] for each in RESULTS["samples"].values()]
+        assert store.drafts() == results.get("options", {})
+    assert [each.text for each in read_labels(path)] == [each["label"] for each in results["samples"].values()]
     workbench = create_app(path, read_settings({}), "t").test_client()
-    for name, then in RESULTS["samples"].items():
+    for name, then in results["samples"].items():
         shown = workbench.get(f"/api/pages/{ids[name]}?token=t").json
         assert [shown["structure"]["blocks"][at]["text"] for at in shown["wanted"]] == then["blocks"]
+        assert shown["threshold"] == results.get("options", {}).get(SITE, {}).get("threshold", 0.5)
+
+
+def test_a_record_of_bodies_drops_what_its_crawl_had_seen(crawl, site, tmp_path):
+    (tmp_path / "job").mkdir()
+    shutil.copy(RELEASED / "0.2.0/maintext-seen", tmp_path / "job")
+    urls = [site.add(f"/{name}", html_of("0.2.0", name)) for name in (*RESULTS["0.2.0"]["seen"], "report")]
+    done = crawl("url_only", urls, **ADDON, MAINTEXT_DROP_DUPLICATES=True, JOBDIR=str(tmp_path / "job"))
+    assert list(done.by("url")) == urls[-1:]
