@@ -6,7 +6,7 @@ import pytest
 from samples import STORY, TITLE, URL, page
 
 from scrapy_maintext import extract
-from scrapy_maintext.metadata.names import names_in
+from scrapy_maintext.written.names import names_in
 
 
 def linked(**values):

@@ -9,10 +9,10 @@ from ..algorithms.learned import may_be_thread
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
+from ..page.tables import is_data_table
 from ..page.walk import Block
 from ..render.inline import code_language
 from ..render.outline import outline
-from ..render.tables import is_data_table
 from ..render.text import render_text
 from .comments import comment_blocks
 from .repeats import drop_copies, drop_pull_quotes

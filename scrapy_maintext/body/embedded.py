@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from html import escape
 
-from ..metadata.linked_data import linked_data, unescaped
 from ..options import Options
+from ..page.linked_data import linked_data, unescaped
 from ..page.page import Page
 from ..page.parse import parse
 

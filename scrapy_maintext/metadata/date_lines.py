@@ -14,8 +14,8 @@ from ..page.elements import HEADINGS
 from ..page.page import Page
 from ..page.subtrees import Element, opening_text
 from ..page.walk import Block
-from .calendar import Written, dates_in
-from .stamps import day_of, read_stamp
+from ..written.calendar import Written, dates_in
+from ..written.stamps import day_of, read_stamp
 
 
 class Role(Enum):

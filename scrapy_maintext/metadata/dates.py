@@ -9,10 +9,10 @@ from datetime import date, datetime, timedelta
 from itertools import chain, islice
 from typing import NamedTuple
 
+from ..written.stamps import day_of, read_stamp
 from .date_lines import Role, Shown, dates_of
 from .language import declared_language, language
 from .sources import Sources, value_of
-from .stamps import day_of, read_stamp
 
 # The names of meta tags, with any prefix.
 _PUBLISHED_TAGS = re.compile(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ..page.linked_data import plain, types_of
 from ..page.urls import absolute_url
-from .linked_data import plain, types_of
 from .sources import Sources
 
 

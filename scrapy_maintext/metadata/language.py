@@ -20,7 +20,7 @@ def language(sources: Sources) -> str | None:
     sample = _sample(sources)
     if len(sample.encode()) < _LEAST_BYTES:
         return declared
-    from .detector import detect
+    from ..written.detector import detect
 
     detected = detect(sample)
     if declared:
@@ -44,7 +44,7 @@ def _is_known(primary: str) -> bool:
     """Whether the detector could have answered with this language, or the tag is no language at all."""
     from babel.localedata import exists
 
-    from .detector import LANGUAGES
+    from ..written.detector import LANGUAGES
 
     return primary in LANGUAGES or not exists(primary)
 

@@ -11,10 +11,10 @@ from itertools import islice
 from lxml import etree
 
 from ..page.characters import one_line
+from ..page.linked_data import LinkedData, linked_data
 from ..page.page import Mask, Page
 from ..page.subtrees import Element, opening_text
 from ..page.walk import Block
-from .linked_data import LinkedData, linked_data
 
 _ITEM_PROPERTIES = etree.XPath("//@itemprop")
 _ELSEWHERE = re.compile(

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 from ..page.characters import one_line
+from ..page.linked_data import listed, plain, types_of
 from ..page.roles import letters
 from .identity import site_name
-from .linked_data import listed, plain, types_of
 from .sources import Sources
 
 _SEPARATOR = re.compile(r"\s*[,;，、|]\s*")

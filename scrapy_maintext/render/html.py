@@ -8,10 +8,10 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from ..page.elements import HEADINGS
+from ..page.tables import cells_of, span
 from .anchors import anchor_of
 from .inline import Inlines, Mark, code_language
 from .outline import CELLS, Node, leaves, numbers, task_states
-from .tables import cells_of, span
 
 _CHECKBOXES = {None: "", False: '<input type="checkbox" disabled> ', True: '<input type="checkbox" disabled checked> '}
 

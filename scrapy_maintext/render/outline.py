@@ -11,9 +11,9 @@ from lxml import etree
 
 from ..page.elements import HEADINGS
 from ..page.subtrees import Element
+from ..page.tables import columns_of, is_data_table
 from ..page.walk import Block
 from .manuals import implied_label, is_admonition, is_api_list, is_label, is_signature
-from .tables import columns_of, is_data_table
 
 LISTS = ("ul", "ol")
 CELLS = ("td", "th")

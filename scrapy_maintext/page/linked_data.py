@@ -10,8 +10,8 @@ from html import unescape
 from html.entities import html5
 from typing import Any, TypeAlias
 
-from ..page.characters import one_line
-from ..page.page import Page
+from .characters import one_line
+from .page import Page
 
 Thing: TypeAlias = dict[str, Any]
 

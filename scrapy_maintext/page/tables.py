@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..page.subtrees import Element
+from .subtrees import Element
 
 _LONGEST_PLAIN_CELL = 400
 _WIDEST_SPAN = 1_000  # As in browsers.
