@@ -9,7 +9,7 @@ from statistics import mean
 from corpora import Record, corpora, f1, parser_for, print_row
 
 from scrapy_maintext import Options
-from scrapy_maintext.body.cleanup import body_of, text_of
+from scrapy_maintext.body.cleanup import body_of
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory
 from scrapy_maintext.labels.alignment import align
@@ -17,6 +17,7 @@ from scrapy_maintext.labels.labelled import labelled_page
 from scrapy_maintext.page.domains import site_of
 from scrapy_maintext.page.inputs import Input
 from scrapy_maintext.page.read import read_page
+from scrapy_maintext.render.text import text_of
 from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.tuning.tune import tune
 

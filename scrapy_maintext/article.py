@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from .algorithms import Verdict, learned
 from .body.choice import choose
-from .body.cleanup import body_of, text_of, wrappers_of
+from .body.cleanup import body_of
 from .body.comments import comments_of
 from .body.confidence import confidence
 from .body.entries import Post
@@ -29,6 +29,7 @@ from .render.markdown import MarkdownWriter
 from .render.outline import Node, outline
 from .render.references import Image, Link, images_in, links_in
 from .render.sections import Part, Section, parts_of, section_of
+from .render.text import text_of, wrappers_of
 from .settings import configure, read_settings, remembered_settings
 
 _DEFAULT_SETTINGS = read_settings({})

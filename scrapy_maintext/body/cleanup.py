@@ -7,13 +7,11 @@ from lxml import etree
 
 from ..algorithms.learned import may_be_thread
 from ..page.elements import HEADINGS
+from ..page.listings import code_language
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
 from ..page.tables import is_data_table
 from ..page.walk import Block
-from ..render.inline import code_language
-from ..render.outline import outline
-from ..render.text import render_text
 from .comments import comment_blocks
 from .repeats import drop_copies, drop_pull_quotes
 
@@ -56,24 +54,6 @@ def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
     if not page.is_selected:
         _drop_empty_sections(page.blocks, body)
     return body
-
-
-def text_of(page: Page, body: Mask) -> str:
-    return text_of_blocks([page.blocks[at] for at in body.nonzero()[0].tolist()])
-
-
-def text_of_blocks(blocks: list[Block]) -> str:
-    return render_text(outline(blocks, _around(blocks[0], blocks[-1]))) if blocks else ""
-
-
-def wrappers_of(page: Page, body: Mask) -> set[Element]:
-    """The elements that hold the whole body."""
-    at = body.nonzero()[0]
-    return _around(page.blocks[at[0]], page.blocks[at[-1]]) if len(at) else set()
-
-
-def _around(first: Block, last: Block) -> set[Element]:
-    return {first.element, *first.element.iterancestors()} & {last.element, *last.element.iterancestors()}
 
 
 def _is_one_piece(element: Element, blocks: int) -> bool:

@@ -18,6 +18,9 @@ _NUMBER_TOKEN = re.compile(r"\b(?:m[ifho]?|dv|num|number|numeric|literal|constan
 _LONGEST_HEADER, _LONGEST_BUTTON = 80, 40
 _LONGEST_NUMBER = 6
 _LEAST_NUMBERED_LINES = 2
+_LANGUAGE = re.compile(r"(?:\b(?:language|lang|highlight(?:-source)?)-|brush:\s*|sourceCode )([\w+#]+)", re.ASCII)
+_NO_LANGUAGE = ("none", "default", "plain", "plaintext", "wrapper", "container", "auto", "sourcecode", "undefined")
+_LISTING_WRAPPERS, _LONGEST_NAMES = 3, 300
 
 
 def spell_code(listing: Element) -> str:
@@ -137,3 +140,12 @@ def _drop_if_counting(pieces: list[str], numbers: list[int]) -> None:
     if counts and has_more:
         for at in numbers:
             pieces[at] = ""
+
+
+def code_language(listing: Element) -> str:
+    for element in (*islice(listing.iter("code"), 1), listing, *islice(listing.iterancestors(), _LISTING_WRAPPERS)):
+        named = element.get("data-lang") or element.get("data-language")
+        for name in _LANGUAGE.findall(f"lang-{named or ''} {element.get('class', '')}"[:_LONGEST_NAMES]):
+            if name.lower() not in _NO_LANGUAGE:
+                return str(name).lower()
+    return ""

@@ -8,9 +8,10 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from ..page.elements import HEADINGS
+from ..page.listings import code_language
 from ..page.tables import cells_of, span
 from .anchors import anchor_of
-from .inline import Inlines, Mark, code_language
+from .inline import Inlines, Mark
 from .outline import CELLS, Node, leaves, numbers, task_states
 
 _CHECKBOXES = {None: "", False: '<input type="checkbox" disabled> ', True: '<input type="checkbox" disabled checked> '}

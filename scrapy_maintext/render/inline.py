@@ -26,8 +26,6 @@ _MARKS = {
     "sup": "sup",
     "a": "a",
 }
-_LANGUAGE = re.compile(r"(?:\b(?:language|lang|highlight(?:-source)?)-|brush:\s*|sourceCode )([\w+#]+)", re.ASCII)
-_NO_LANGUAGE = ("none", "default", "plain", "plaintext", "wrapper", "container", "auto", "sourcecode", "undefined")
 _DECORATION = re.compile(r"avatar|\bicon|emoji|smil(?:ey|ie)|spinner|spacer|tracking", re.IGNORECASE)
 _ICON_TEXT = re.compile(
     r"\W|\[[^\]]{1,14}\]|(?:go to )?(?:next|prev(?:ious)?|up|home|top|back|forward|contents|index)(?: page)?",
@@ -40,7 +38,6 @@ _STYLED = {"strong": _WEIGHT, "em": _SLANT, "del": re.compile(r"(?P<on>line-thro
 _SMALLEST_PICTURE, _THINNEST_PICTURE = 33, 6  # Pixels.
 _PIXELS = re.compile(r"([1-9][0-9]{0,5})(?:px)?")
 _MOST_BLOCKS_IN_LINK = 10  # One with more was left open.
-_LISTING_WRAPPERS, _LONGEST_NAMES = 3, 300
 
 
 @dataclass(slots=True)
@@ -169,12 +166,3 @@ def _nested(runs: list[tuple[Style, Mark | str]], depth: int) -> list[Mark | str
                 run = list(parts)
                 content += ["".join(map(str, run))] if kind is str else run
     return content
-
-
-def code_language(listing: Element) -> str:
-    for element in (*islice(listing.iter("code"), 1), listing, *islice(listing.iterancestors(), _LISTING_WRAPPERS)):
-        named = element.get("data-lang") or element.get("data-language")
-        for name in _LANGUAGE.findall(f"lang-{named or ''} {element.get('class', '')}"[:_LONGEST_NAMES]):
-            if name.lower() not in _NO_LANGUAGE:
-                return str(name).lower()
-    return ""

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from ..page.listings import code_language
 from ..page.maths import DELIMITED
 from ..page.walk import Block
-from .inline import Inlines, Mark, code_language
+from .inline import Inlines, Mark
 from .outline import LISTS, Node, cell_lines, grid, numbers, task_states
 
 _SPECIAL = re.compile(r"[\\`*\[\]<~|$_&](?:(?<![_&])|(?<=&)(?=#?\w{1,32};)|(?<=_)(?:(?<![^\W_]_)|(?![^\W_])))")

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .outline import LISTS, Node, grid, leaves
+from ..page.page import Mask, Page
+from ..page.subtrees import Element
+from ..page.walk import Block
+from .outline import LISTS, Node, grid, leaves, outline
 
 
 def render_text(nodes: Sequence[Node], separator: str = "\n\n") -> str:
@@ -27,3 +30,21 @@ def _cell(cell: Node) -> str:
     return " ".join(
         [" ".join(line.text.split()) for leaf in leaves(cell.children) if not leaf.is_implied for line in leaf.lines]
     )
+
+
+def text_of(page: Page, body: Mask) -> str:
+    return text_of_blocks([page.blocks[at] for at in body.nonzero()[0].tolist()])
+
+
+def text_of_blocks(blocks: list[Block]) -> str:
+    return render_text(outline(blocks, _around(blocks[0], blocks[-1]))) if blocks else ""
+
+
+def wrappers_of(page: Page, body: Mask) -> set[Element]:
+    """The elements that hold the whole body."""
+    at = body.nonzero()[0]
+    return _around(page.blocks[at[0]], page.blocks[at[-1]]) if len(at) else set()
+
+
+def _around(first: Block, last: Block) -> set[Element]:
+    return {first.element, *first.element.iterancestors()} & {last.element, *last.element.iterancestors()}

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..body.cleanup import text_of_blocks
 from ..labels.alignment import MOSTLY, align
 from ..labels.labelled import LabelledPage
 from ..labels.store import Label
 from ..page.page import Page
 from ..page.walk import Block
+from ..render.text import text_of_blocks
 from ..tuning.selectors import selector_path
 
 _DEEPEST = 14  # Rails, one within another.
