@@ -9,13 +9,13 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, TypedDict
 
-from ..metadata.date_lines import Role, dates_of
 from ..metadata.post_lines import author_in
 from ..page.page import Page
 from ..page.subtrees import Element
 from ..page.walk import Block
 from ..render.outline import outline
 from ..render.text import render_text
+from ..structure.date_lines import Role, dates_of
 
 _VARYING = re.compile(r"[-_]?\d[\da-f-]*")
 _MOST_NAMES = 5

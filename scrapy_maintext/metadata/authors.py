@@ -8,6 +8,7 @@ from itertools import islice
 
 from ..page.characters import one_line
 from ..page.elements import HEADINGS
+from ..page.language import declared_language
 from ..page.linked_data import listed, plain
 from ..page.roles import letters
 from ..page.subtrees import Element, opening_text
@@ -15,7 +16,6 @@ from ..page.walk import Block
 from ..written.calendar import dates_in
 from ..written.names import BY, han_names_in, names_in
 from .identity import site_name
-from .language import declared_language
 from .sources import Sources, value_of
 
 _TAGS = "author", "article:author", "parsely-author", "citation_author", "dc.creator", "sailthru.author", "byl"

@@ -9,9 +9,9 @@ from datetime import date, datetime, timedelta
 from itertools import chain, islice
 from typing import NamedTuple
 
+from ..page.language import declared_language, language
+from ..structure.date_lines import Role, Shown, dates_of
 from ..written.stamps import day_of, read_stamp
-from .date_lines import Role, Shown, dates_of
-from .language import declared_language, language
 from .sources import Sources, value_of
 
 # The names of meta tags, with any prefix.

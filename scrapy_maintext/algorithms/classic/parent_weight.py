@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...metadata.language import language
 from ...metadata.sources import Sources
 from ...options import Options
+from ...page.language import language
 from ...page.page import Page
 from ...page.subtrees import Element
 from ...page.walk import Block
