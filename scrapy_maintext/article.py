@@ -15,11 +15,12 @@ from .body.confidence import confidence
 from .body.entries import Post
 from .body.fingerprint import fingerprint_of
 from .body.posts import Placed, holders_of_posts, posts_of, with_headers
-from .metadata import authors, dates, identity, language, paging, paywall, title, topics
+from .metadata import authors, dates, identity, paging, paywall, title, topics
 from .metadata.sources import Sources
 from .options import Options
 from .options.attributes import ATTRIBUTES, check_attribute
 from .page.inputs import input_of, is_response, meta_of
+from .page.language import declared_language, language
 from .page.page import Page
 from .page.read import page_of
 from .render.figures import illustrated
@@ -128,7 +129,7 @@ class Article:
     @cached_property
     def language(self) -> str | None:
         """A BCP 47 tag."""
-        return language.language(Sources(self.page, self.body))
+        return language(self.page, self.body)
 
     @cached_property
     def description(self) -> str | None:
@@ -205,7 +206,7 @@ class Article:
     @property
     def _spoken(self) -> str | None:
         """The language in which dates are written."""
-        return language.declared_language(self._sources) or self.language
+        return declared_language(self.page) or self.language
 
     @cached_property
     def _posts(self) -> list[Placed]:

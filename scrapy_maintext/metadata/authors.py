@@ -95,7 +95,7 @@ def _beside_date(sources: Sources) -> list[str]:
     """With nothing to mark it, a full name that shares the date line, or stands next to it, is the byline."""
     lines = [block.text for block in sources.byline_blocks[:_MOST_LINES_TO_DATE]]
     for at, line in enumerate(lines):
-        if any(dates_in(line, declared_language(sources))):
+        if any(dates_in(line, declared_language(sources.page))):
             for text in line, *lines[max(0, at - 1) : at], *lines[at + 1 : at + 2]:
                 if (found := _FULL_NAME.search(text)) and not _NOT_NAME_WORD.search(found[1]):
                     return names_in(found[1])

@@ -52,16 +52,16 @@ class Claim(NamedTuple):
 def published(sources: Sources) -> str | None:
     stated = [*_stamps(sources), *_url_claims(sources)]
     known = {day_of(each.when) for each in stated}
-    claims = stated + list(_near_claims(sources, declared_language(sources), known))
+    claims = stated + list(_near_claims(sources, declared_language(sources.page), known))
     if not claims and not sources.is_listing:  # The page may have declared no language, or a false one.
-        spoken = language(sources)
+        spoken = language(sources.page, sources.body)
         claims = list(_near_claims(sources, spoken, known)) or _far_claims(sources, spoken)
     when = _best_supported(_in_own_zone(claims), sources.page.url or "")
     return when.isoformat() if when else None
 
 
 def modified(sources: Sources) -> str | None:
-    spoken = declared_language(sources)
+    spoken = declared_language(sources.page)
     lines = (line for at in sources.byline_places for line in _shown_at(sources, at, spoken))
     shown = (readings[0] for readings, role in lines if role is Role.UPDATED and len(readings) == 1)
     when = next(chain(_stated(sources, "dateModified", _MODIFIED_TAGS), shown), None)
@@ -116,14 +116,18 @@ def _stated(sources: Sources, name: str, tags: re.Pattern[str]) -> Iterator[date
         yield from islice((values[0] for tag, values in sources.page.meta.items() if tags.search(tag)), _MOST_TAGS)
         yield next(map(value_of, sources.microdata(name)), None)
 
-    spoken = declared_language(sources)
+    spoken = declared_language(sources.page)
     return (when for text in texts() if text and (when := read_stamp(text, spoken)))
 
 
 def _url_claims(sources: Sources) -> Iterator[Claim]:
     path = (sources.page.url or "").partition("?")[0]
     found = _DAY_IN_URL.search(path) or _DAY_FIRST_IN_URL.search(path)
-    if found and not sources.is_listing and (when := read_stamp("-".join(found.groups()), declared_language(sources))):
+    if (
+        found
+        and not sources.is_listing
+        and (when := read_stamp("-".join(found.groups()), declared_language(sources.page)))
+    ):
         yield Claim(when, _URL)
 
 

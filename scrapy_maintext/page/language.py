@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from ..metadata.sources import Sources
+from .linked_data import linked_data
+from .page import Mask, Page
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE)
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -15,9 +16,9 @@ _MOST_BLOCKS, _LEAST_PARAGRAPHS, _MOST_PARAGRAPHS = 200, 3, 20
 _KIN = [set(group.split()) for group in ("no nb nn da", "hr bs sr sh cnr", "id ms", "tl fil", "he iw")]
 
 
-def language(sources: Sources) -> str | None:
-    declared = declared_language(sources)
-    sample = _sample(sources)
+def language(page: Page, body: Mask) -> str | None:
+    declared = declared_language(page)
+    sample = _sample(page, body)
     if len(sample.encode()) < _LEAST_BYTES:
         return declared
     from ..written.detector import detect
@@ -30,10 +31,9 @@ def language(sources: Sources) -> str | None:
     return detected
 
 
-def declared_language(sources: Sources) -> str | None:
-    page = sources.page
+def declared_language(page: Page) -> str | None:
     claims = page.root.get("lang"), page.root.get(_XML_LANG), page.first_meta("og:locale", "language", "dc.language")
-    for claim in (*claims, sources.linked.text("inLanguage")):
+    for claim in (*claims, linked_data(page).text("inLanguage")):
         if found := _TAG.match((claim or "").strip()):
             return "-".join(filter(None, (found[1].lower(), (found[2] or "").title(), (found[3] or "").upper())))
     return None
@@ -49,9 +49,9 @@ def _is_known(primary: str) -> bool:
     return primary in LANGUAGES or not exists(primary)
 
 
-def _sample(sources: Sources) -> str:
+def _sample(page: Page, body: Mask) -> str:
     """The openings of the longest paragraphs, so that one quotation does not decide."""
-    blocks = [sources.page.blocks[at] for at in sources.body.nonzero()[0][:_MOST_BLOCKS].tolist()]
+    blocks = [page.blocks[at] for at in body.nonzero()[0][:_MOST_BLOCKS].tolist()]
     texts = sorted((block.text for block in blocks if not block.is_code), key=len, reverse=True)
     share = _SAMPLE_BYTES // max(1, min(_LEAST_PARAGRAPHS, len(texts)))
     openings = b" ".join(text[:share].encode()[:share] for text in texts[:_MOST_PARAGRAPHS])

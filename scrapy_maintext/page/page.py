@@ -15,6 +15,7 @@ from .elements import BLOCK, CODE, DISPLAYED_FORMULA, IGNORED, describe
 from .parse import Tree, with_ancestors
 from .roles import find_captions, find_headline
 from .subtrees import Element
+from .unread import Unread
 from .urls import absolute_url
 from .walk import walk
 
@@ -32,7 +33,7 @@ class Page:
         self.tree = tree
         self.url = url
         self.root: Element = host.root if host else tree.root
-        self._markup: str = host._markup if host else tree.markup
+        self._unread: Unread = host._unread if host else tree.unread
         self.selected = tree.selected
         walked = walk(tree.root, _overrides(tree), keeps_hidden)
         self.blocks, self.boxes, self.figures, self.formulas, self.hidden = walked
@@ -62,10 +63,10 @@ class Page:
             found[element.tag].append(element)
         return found
 
-    @cached_property
+    @property
     def whole(self) -> turbohtml.Document:
-        """The page with its menus, where its tags and its pager stand. Few ask for it, so it is parsed anew."""
-        return turbohtml.parse(self._markup, scripting=True, positions=False)
+        """The page with its menus, where its tags and its pager stand."""
+        return self._unread.with_menus()
 
     @cached_property
     def meta(self) -> dict[str, list[str]]:

@@ -17,7 +17,7 @@ from .limits import check_source, check_tree, shorten_names
 from .selectors import matching
 from .standard import NEEDS_STANDARDISING, standardise
 from .subtrees import Element
-from .unread import Unread, unread_parts
+from .unread import Unread
 
 _AS_XML = turbohtml.Html(xml=True)
 _FOREIGN_ELEMENTS = "{http://www.w3.org/2000/svg}*", "{http://www.w3.org/1998/Math/MathML}*"
@@ -35,7 +35,7 @@ class Tree:
     """A page's root, and what the user's selectors matched."""
 
     root: Element
-    markup: str
+    unread: Unread
     selected: set[Element] = field(default_factory=set)
     removed: set[Element] = field(default_factory=set)
 
@@ -43,15 +43,12 @@ class Tree:
 def parse(markup: str, options: Options) -> Tree:
     """The tree of *markup*, without its comments and unread parts."""
     document = _browser_tree(markup, options)
-    unread = unread_parts(document)
+    unread = Unread(document)
     if options.select or options.remove:
         tree = _with_selectors(document, unread, markup, options)
     else:
-        for element in unread.dropped:
-            element.decompose()
-        for element in unread.emptied:
-            element.clear()
-        tree = Tree(_to_lxml(document, len(markup), options), markup)
+        unread.take_out()
+        tree = Tree(_to_lxml(document, len(markup), options), unread)
     if document.select_one(NEEDS_STANDARDISING) is not None:
         standardise(tree.root)
     return tree
@@ -109,7 +106,7 @@ def _to_lxml(document: turbohtml.Document, source_size: int, options: Options) -
 
 def _with_selectors(document: turbohtml.Document, unread: Unread, markup: str, options: Options) -> Tree:
     """Selectors see the whole page, so the unread parts are only marked, and taken out afterwards."""
-    for fate, parts in unread._asdict().items():
+    for fate, parts in unread.fates().items():
         for part in parts:
             part.attrs[_UNREAD] = fate
     root = _to_lxml(document, len(markup), options)
@@ -124,7 +121,7 @@ def _with_selectors(document: turbohtml.Document, unread: Unread, markup: str, o
         if fate == "dropped":
             element.tag = _UNREAD
     etree.strip_elements(root, _UNREAD, with_tail=False)
-    return Tree(root, markup, selected, removed)
+    return Tree(root, unread, selected, removed)
 
 
 def with_ancestors(elements: set[Element]) -> set[Element]:

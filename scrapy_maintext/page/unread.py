@@ -1,15 +1,14 @@
 """The parts of a page that never hold its text: scripts, styles, drawings and menus.
 
 They are most of a page's bytes and a third of its elements, so they are left out of the tree that is read.
+Menus are only set aside, since a page's tags and its pager stand in them.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from turbohtml import Document, Element, Node, Text
 
-from turbohtml import Document, Element
-
-_DROPPED = """script:not([type*="ld+json" i], [type^="math/tex"]), style, link:not([rel*=canonical i]),
+_DROPPED = """script:not([type*="ld+json" i], [type^="math/tex"]), style, link:not([rel*=canonical i], [rel~=next i]),
     template:not([shadowrootmode])"""
 _EMPTIED = "svg, select"
 _LANDMARKS = "h1", "main", "article"
@@ -19,14 +18,33 @@ _LONGEST_MENU_NOTE = 100
 _MOST_MENU_NOTES = 300  # Characters, in all.
 
 
-class Unread(NamedTuple):
-    dropped: list[Element]
-    emptied: list[Element]  # That one stood there says something of the text beside it.
+class Unread:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._menus = [nav for nav in document.select("nav:not(nav *)") if not _holds_article(nav)]
+        self._menu_items = _menu_items(document)
+        self._dropped, self._emptied = document.select(_DROPPED), document.select(_EMPTIED)
+        self._set_aside: list[tuple[Node, Node]] = []  # Each with the node that keeps its place.
 
+    def fates(self) -> dict[str, list[Element]]:
+        """An element is emptied where the fact that it stood there says something of the text beside it."""
+        return {"dropped": self._dropped + self._menu_items, "emptied": self._emptied + self._menus}
 
-def unread_parts(document: Document) -> Unread:
-    menus = [nav for nav in document.select("nav:not(nav *)") if not _holds_article(nav)]
-    return Unread(document.select(_DROPPED) + _menu_items(document), document.select(_EMPTIED) + menus)
+    def take_out(self) -> None:
+        for element in self._dropped:
+            element.decompose()
+        for element in self._emptied:
+            element.clear()
+        self._set_aside = [(item, Text("")) for item in self._menu_items]
+        self._set_aside += [(menu, Element("nav")) for menu in self._menus]
+        for part, stand_in in self._set_aside:
+            part.replace_with(stand_in)
+
+    def with_menus(self) -> Document:
+        while self._set_aside:
+            part, stand_in = self._set_aside.pop()
+            stand_in.replace_with(part)
+        return self._document
 
 
 def _holds_article(nav: Element) -> bool:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...metadata.sources import Sources
 from ...options import Options
 from ...page.language import language
 from ...page.page import Page
@@ -52,7 +51,7 @@ def votes(stop_words: Sequence[int], follows_prose: Sequence[bool]) -> list[int]
 
 def _scores(page: Page, least: int) -> Scores:
     blocks = page.blocks
-    spoken = language(Sources(page, page.lengths >= np.sort(page.lengths)[-_LANGUAGE_BLOCKS:][0])) or "en"
+    spoken = language(page, page.lengths >= np.sort(page.lengths)[-_LANGUAGE_BLOCKS:][0]) or "en"
     count = stop_word_counter(spoken.partition("-")[0])
     is_clean = ~_noise(page)
     words = np.array([count(block.text) if clean else 0 for block, clean in zip(blocks, is_clean, strict=True)])
