@@ -5,12 +5,14 @@ To read all of a subtree would take quadratic time on a page where the elements 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import islice
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from lxml import etree
 
 Element: TypeAlias = etree._Element
+T = TypeVar("T")
 
 _GLANCE = 20  # Elements.
 
@@ -30,3 +32,16 @@ def opening_text(element: Element, separator: str = "") -> str:
 def is_only_child(element: Element) -> bool:
     """lxml would count all of the parent's children."""
     return element.getnext() is None and element.getprevious() is None
+
+
+def inherited(element: Element, known: dict[Element | None, T], extend: Callable[[T, Element], T]) -> T:
+    """A value that each element derives from its parent's. *known* remembers them all."""
+    unknown: list[Element] = []
+    ancestor: Element | None = element
+    while ancestor is not None and ancestor not in known:
+        unknown.append(ancestor)
+        ancestor = ancestor.getparent()
+    value = known[ancestor]
+    for each in reversed(unknown):
+        value = known[each] = extend(value, each)
+    return value

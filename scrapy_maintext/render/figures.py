@@ -6,10 +6,9 @@ from collections import Counter
 from itertools import accumulate
 
 from ..page.page import Mask, Page
-from ..page.subtrees import Element
+from ..page.subtrees import Element, inherited
 from ..page.walk import Block
 from .inline import Inlines
-from .outline import inherited
 
 _MOST_PASSED_OVER = 30  # Captions, between a figure and the body.
 _MOST_SHOWINGS = 3  # A picture that stands alone more often is a button or a spacer.

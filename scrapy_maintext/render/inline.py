@@ -10,10 +10,10 @@ from typing import TypeAlias
 from ..page.characters import one_line, printable
 from ..page.elements import BLOCK_TAGS, HEADINGS
 from ..page.page import Page
-from ..page.subtrees import Element
+from ..page.subtrees import Element, inherited
 from ..page.urls import absolute_url, picture_url
 from ..page.walk import PLAYERS, Block
-from .outline import Node, inherited
+from .outline import Node
 
 Style: TypeAlias = tuple[tuple[str, str], ...]  # Tags, outermost first, each with its URL if it has one.
 

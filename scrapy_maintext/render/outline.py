@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeAlias, TypeVar, cast
+from typing import TypeAlias, cast
 
 from lxml import etree
 
 from ..page.elements import HEADINGS
-from ..page.subtrees import Element
+from ..page.subtrees import Element, inherited
 from ..page.tables import columns_of, is_data_table
 from ..page.walk import Block
 from .manuals import implied_label, is_admonition, is_api_list, is_label, is_signature
@@ -27,7 +27,6 @@ _DEEPEST = 20
 _LONGEST_HEADING = 300  # Longer, it is a paragraph in a heading that was left open.
 
 Path: TypeAlias = tuple[Element, ...]
-T = TypeVar("T")
 
 
 @dataclass(slots=True)
@@ -187,19 +186,6 @@ def implied(text: str) -> Block:
     """A label to put among the blocks of an outline."""
     element = etree.Element(_IMPLIED)
     return Block(text, element, _IMPLIED, [text, element], 0, 0, "", False)
-
-
-def inherited(element: Element, known: dict[Element | None, T], extend: Callable[[T, Element], T]) -> T:
-    """A value that each element derives from its parent's. *known* remembers them all."""
-    unknown: list[Element] = []
-    ancestor: Element | None = element
-    while ancestor is not None and ancestor not in known:
-        unknown.append(ancestor)
-        ancestor = ancestor.getparent()
-    value = known[ancestor]
-    for each in reversed(unknown):
-        value = known[each] = extend(value, each)
-    return value
 
 
 def leaves(nodes: Iterable[Node]) -> Iterator[Node]:
