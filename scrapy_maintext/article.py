@@ -10,12 +10,11 @@ from weakref import WeakKeyDictionary
 from .algorithms import Verdict, learned
 from .body.choice import choose
 from .body.cleanup import body_of
-from .body.comments import comments_of
 from .body.confidence import confidence
-from .body.entries import Post
 from .body.fingerprint import fingerprint_of
-from .body.posts import Placed, holders_of_posts, posts_of, with_headers
+from .body.voices import comments_in, of_others, posts_in
 from .metadata import authors, dates, identity, paging, paywall, title, topics
+from .metadata.entries import byline_of
 from .metadata.sources import Sources
 from .options import Options
 from .options.attributes import ATTRIBUTES, check_attribute
@@ -28,10 +27,12 @@ from .render.html import HtmlWriter
 from .render.inline import Inlines
 from .render.markdown import MarkdownWriter
 from .render.outline import Node, outline
+from .render.posts import Post, holders_of, message_of, with_bylines
 from .render.references import Image, Link, images_in, links_in
 from .render.sections import Part, Section, parts_of, section_of
 from .render.text import text_of, wrappers_of
 from .settings import configure, read_settings, remembered_settings
+from .structure.entries import Entry
 
 _DEFAULT_SETTINGS = read_settings({})
 _of_response: WeakKeyDictionary[Any, Article] = WeakKeyDictionary()
@@ -160,12 +161,12 @@ class Article:
     @cached_property
     def posts(self) -> list[Post]:
         """A thread's posts, the opening one first."""
-        return [each.post for each in self._posts]
+        return [self._as_post(each) for each in self._posts]
 
     @cached_property
     def comments(self) -> list[Post]:
         """Readers' comments under any page that is no thread."""
-        return [] if self.kind == "forum" else comments_of(self.page, self.body, self._spoken)
+        return [] if self.kind == "forum" else [self._as_post(each) for each in comments_in(self.page, self.body)]
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -201,16 +202,21 @@ class Article:
 
     @cached_property
     def _sources(self) -> Sources:
-        return Sources(self.page, self.body, is_listing=self.kind == "listing")
+        others = of_others(self.page, self.body, is_thread=self.kind == "forum")
+        return Sources(self.page, self.body, others, is_listing=self.kind == "listing")
 
-    @property
+    @cached_property
+    def _posts(self) -> list[Entry]:
+        return posts_in(self.page, self.body) if self.kind == "forum" and self.body.any() else []
+
+    @cached_property
     def _spoken(self) -> str | None:
         """The language in which dates are written."""
         return declared_language(self.page) or self.language
 
-    @cached_property
-    def _posts(self) -> list[Placed]:
-        return posts_of(self.page, self.body, self._spoken) if self.kind == "forum" and self.body.any() else []
+    def _as_post(self, entry: Entry) -> Post:
+        author, published = byline_of(self.page, entry, self._spoken)
+        return {"author": author, "published": published, "text": message_of(self.page, entry)}
 
     @cached_property
     def _inlines(self) -> Inlines:
@@ -220,10 +226,8 @@ class Article:
     def _illustrated(self) -> list[Node]:
         parts, wrappers = illustrated(self.page, self.body, self._inlines), wrappers_of(self.page, self.body)
         if self._posts:
-            parts, wrappers = (
-                with_headers(self.page, parts, self._posts),
-                wrappers | holders_of_posts(self.page, self._posts),
-            )
+            parts = with_bylines(self.page, parts, list(zip(self._posts, self.posts, strict=True)))
+            wrappers = wrappers.union(*(holders_of(self.page, each) for each in self._posts))
         return outline(parts, wrappers, is_rich=True)
 
     @cached_property

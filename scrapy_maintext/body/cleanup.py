@@ -5,14 +5,14 @@ from __future__ import annotations
 import numpy as np
 from lxml import etree
 
-from ..algorithms.learned import may_be_thread
+from ..algorithms.learned import kind_of
 from ..page.elements import HEADINGS
 from ..page.listings import code_language
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
 from ..page.tables import is_data_table
 from ..page.walk import Block
-from .comments import comment_blocks
+from ..structure import structure_of
 from .repeats import drop_copies, drop_pull_quotes
 
 _LONGEST_HEADING = 80  # A longer one is text in its own right.
@@ -30,18 +30,16 @@ def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
     body = np.array(kept, bool)
     kept_before = [0, *body.cumsum().tolist()]
     quotes = []
-    may_have_comments = False
     for element, label, start, end in page.boxes:
         if not (count := kept_before[end] - kept_before[start]):
             continue
-        may_have_comments = may_have_comments or ("omment" in label and kept_before[start] > 0)
         if label.startswith(("table", "dl", "ul", "ol")):
             if (end - start) / 2 <= count < end - start and _is_one_piece(element, end - start):
                 body[start:end] = True
         elif count == end - start <= _MOST_QUOTE_BLOCKS and _may_be_pull_quote(label):
             quotes.append((element, label, start, end))
-    if may_have_comments and not page.is_selected and not may_be_thread(page, model):
-        body &= ~comment_blocks(page, body)
+    if not page.is_selected:
+        _drop_comments(page, body, model)
     headline = None if page.headline is None else page.blocks[page.headline].text
     copies = [at for at in body.nonzero()[0][:_LEAD_BLOCKS].tolist() if page.blocks[at].text == headline]
     aside = [at for at in {*page.set_apart, *copies} if body[at]]
@@ -50,10 +48,20 @@ def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
         body[aside] = False
     drop_pull_quotes(page, body, quotes)
     _drop_code_bars(page.blocks, body)
-    drop_copies(page.blocks, body)
+    drop_copies(page, body)
     if not page.is_selected:
         _drop_empty_sections(page.blocks, body)
     return body
+
+
+def _drop_comments(page: Page, body: Mask, model: str | None) -> None:
+    """Unless they are the replies of a thread, or all that there is."""
+    comments = np.zeros_like(body)
+    for run in structure_of(page).runs:
+        if run.is_called_comments:
+            comments[[at for entry in run.entries if page.headline not in entry.blocks for at in entry.blocks]] = True
+    if (body & comments).any() and (body & ~comments).any() and kind_of(page, model) != "forum":
+        body &= ~comments
 
 
 def _is_one_piece(element: Element, blocks: int) -> bool:

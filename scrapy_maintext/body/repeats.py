@@ -8,12 +8,13 @@ from ..page.page import Mask, Page
 from ..page.roles import letters
 from ..page.subtrees import Element
 from ..page.walk import Block
+from ..structure import structure_of
 
 _SHORTEST_COPY = 80  # Bytes. Shorter text recurs on purpose: refrains, prices, "Thanks!"
 _LONGEST_VERSE = 200
 _LEAD_BLOCKS, _NEAR_LEAD = 3, 8
 _LONG_PASSAGE = 400
-_SETTING_DEPTH = 4
+_QUOTE_REACH = 4  # Elements.
 _SHORTEST_QUOTE, _LONGEST_QUOTE, _MOST_QUOTES = 26, 400, 20
 _QUOTE_PROBE = slice(2, 24)  # A part that is looked for as it stands, before the slower comparison.
 
@@ -40,9 +41,9 @@ def _is_beside(element: Element, block: Block) -> bool:
     return element.getparent() in list(islice(block.element.iterancestors(), 2))
 
 
-def drop_copies(blocks: list[Block], body: Mask) -> None:
+def drop_copies(page: Page, body: Mask) -> None:
     """Templates repeat the lead, or a whole passage for another size of screen."""
-    order = body.nonzero()[0].tolist()
+    blocks, order = page.blocks, body.nonzero()[0].tolist()
     texts = [blocks[at].text for at in order]
     first: dict[str, int] = {}
     originals = list(map(first.setdefault, texts, range(len(texts))))
@@ -56,19 +57,11 @@ def drop_copies(blocks: list[Block], body: Mask) -> None:
             is_lead = original < _LEAD_BLOCKS and rank < _NEAR_LEAD
             follows, is_long = original + size == rank, sum(map(len, texts[rank : rank + size])) > _LONG_PASSAGE
             # A writer's own repeat is set like its original, and has other text between.
-            is_set_otherwise = setting_of(blocks[order[original]]) != setting_of(blocks[order[rank]])
+            place = structure_of(page).layout.place
+            is_set_otherwise = place(order[original]) != place(order[rank])
             if (is_set_otherwise and (is_lead or follows or is_long)) or (follows and (is_lead or is_long)):
                 body[copy] = False
         rank += max(size, 1)
-
-
-def _around(block: Block) -> list[Element]:
-    return [block.element, *islice(block.element.iterancestors(), _SETTING_DEPTH)]
-
-
-def setting_of(block: Block) -> list[tuple[object, str]]:
-    """Without the digits that number a page's days, steps or posts."""
-    return [(each.tag, "".join(filter(str.isalpha, each.get("class", "")))) for each in _around(block)]
 
 
 def _never_recurs(blocks: list[Block], at: int) -> bool:
@@ -77,6 +70,6 @@ def _never_recurs(blocks: list[Block], at: int) -> bool:
     if block.is_code or len(block.text.encode()) < (_LONGEST_VERSE if is_line else _SHORTEST_COPY):
         return False
     # Reference pages repeat descriptions in cells and lists, and replies quote what they answer.
-    around = _around(block)
+    around = [block.element, *islice(block.element.iterancestors(), _QUOTE_REACH)]
     is_quoted = any(each.tag == "blockquote" or "quote" in each.get("class", "") for each in around)
     return not is_quoted and not any(each.tag in ("td", "dd", "li") for each in around[:2])

@@ -69,7 +69,7 @@ def _candidates(sources: Sources) -> Iterator[tuple[list[str], bool]]:
     together = [each for each in marked if _is_near(each, marked[0])]
     yield [name for each in together for name in names_in(_microdata_name(each))], False
     for block in sources.byline_blocks:
-        if (names := _shown_names(block)) and not sources.is_elsewhere(block.owners[0]):
+        if names := _shown_names(block):
             yield names, False
     yield _within_body(sources), False
 

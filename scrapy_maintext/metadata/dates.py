@@ -10,8 +10,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ..page.language import declared_language, language
-from ..structure.date_lines import Role, Shown, dates_of
 from ..written.stamps import day_of, read_stamp
+from .date_lines import Role, dates_of
 from .sources import Sources, value_of
 
 # The names of meta tags, with any prefix.
@@ -62,7 +62,7 @@ def published(sources: Sources) -> str | None:
 
 def modified(sources: Sources) -> str | None:
     spoken = declared_language(sources.page)
-    lines = (line for at in sources.byline_places for line in _shown_at(sources, at, spoken))
+    lines = (line for at in sources.byline_places for line in dates_of(sources.page, at, spoken))
     shown = (readings[0] for readings, role in lines if role is Role.UPDATED and len(readings) == 1)
     when = next(chain(_stated(sources, "dateModified", _MODIFIED_TAGS), shown), None)
     return when.isoformat() if when else None
@@ -135,7 +135,7 @@ def _near_claims(sources: Sources, spoken: str | None, known: set[date]) -> Iter
     """A date with two readings can only confirm one that is *known*."""
     factors = dict.fromkeys(_NEAR, 1.0)
     for at in sources.byline_places:
-        for readings, role in _shown_at(sources, at, spoken):
+        for readings, role in dates_of(sources.page, at, spoken):
             when = next((each for each in readings if len(readings) == 1 or each in known), None)
             if role not in _NEAR or when is None or (role is Role.BARE and when.year < _FIRST_YEAR_OF_WEB):
                 continue
@@ -156,15 +156,10 @@ def _far_claims(sources: Sources, spoken: str | None) -> list[Claim]:
         line
         for at in islice(places, _MOST_FAR_LINES)
         for line in dates_of(sources.page, at, spoken)
-        if not sources.is_elsewhere(blocks[at].owners[0], counts_sidebars=line.role is not Role.PUBLISHED)
+        if not sources.others[at] and (line.role is Role.PUBLISHED or not sources.is_aside(at))
     ]
     for role, weight in _FAR.items():
         found = [reading for line in lines if line.role is role for reading in line.readings]
         if found:
             return [Claim(each, weight) for each in found] if len(set(map(day_of, found))) == 1 else []
     return []
-
-
-def _shown_at(sources: Sources, at: int, spoken: str | None) -> list[Shown]:
-    shown = dates_of(sources.page, at, spoken)
-    return shown if shown and sources.is_of_article(at) else []

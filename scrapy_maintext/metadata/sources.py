@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from lxml import etree
 
@@ -15,25 +14,21 @@ from ..page.linked_data import LinkedData, linked_data
 from ..page.page import Mask, Page
 from ..page.subtrees import Element, opening_text
 from ..page.walk import Block
+from ..structure import structure_of
+from ..structure.header import header_of
 
 _ITEM_PROPERTIES = etree.XPath("//@itemprop")
-_ELSEWHERE = re.compile(
-    r"\b(?:comments?(?:[-_]?(?:list|body|meta|author|item|area|section))?(?![\w-])|related|recommend|teaser|replies)",
-    re.IGNORECASE,
-)
-_SIDEBAR = re.compile(r"\bsidebar(?![\w-])", re.IGNORECASE)
 _OTHER_THINGS = "Comment", "Comments", "Review", "Answer", "Object"
-_NEAR_ANCESTORS, _LONGEST_NAMES, _MOST_OF_A_PROPERTY = 12, 300, 30
-# Where bylines stand, in blocks.
-_BEFORE_HEADLINE, _AFTER_HEADLINE, _BEFORE_BODY, _AFTER_BODY = 4, 25, 3, 6
-_UNDER_HEADLINE = 4
-_PROSE_LENGTH, _LONGEST_BYLINE = 150, 200
+_NEAR_ANCESTORS, _MOST_OF_A_PROPERTY = 12, 30
+_LONGEST_BYLINE = 200
+_UNDER_HEADLINE = 4  # Blocks.
 
 
 class Sources:
-    def __init__(self, page: Page, body: Mask, is_listing: bool = False) -> None:
+    def __init__(self, page: Page, body: Mask, others: Mask, is_listing: bool = False) -> None:
         self.page = page
         self.body = body
+        self.others = others  # The blocks of teasers, comments and replies.
         self.is_listing = is_listing  # Then what it shows of writers and dates is its teasers'.
 
     @property
@@ -51,26 +46,21 @@ class Sources:
     def microdata(self, name: str) -> Iterator[Element]:
         """The elements with this property, but for those of comments, reviews, pictures and teasers."""
         elements = [] if self.is_listing else self._item_properties.get(name, [])[:_MOST_OF_A_PROPERTY]
-        return (element for element in elements if not self.is_elsewhere(element))
+        return (element for element in elements if self._is_own(element))
 
-    def is_of_article(self, at: int) -> bool:
-        """Whether a block is not of a comment or a teaser. One right by the headline never is."""
-        headline = self.page.headline
-        is_by_headline = headline is not None and -1 <= at - headline <= _UNDER_HEADLINE
-        if is_by_headline and self.page.lengths[headline:at].max(initial=0) < _LONGEST_BYLINE:
-            return True
-        return not self.is_elsewhere(self.page.blocks[at].owners[0])
-
-    def is_elsewhere(self, element: Element, counts_sidebars: bool = True) -> bool:
-        for ancestor in islice(element.iterancestors(), _NEAR_ANCESTORS):
-            if ancestor in self._around_article:
+    def _is_own(self, element: Element) -> bool:
+        around = list(islice(element.iterancestors(), _NEAR_ANCESTORS))
+        for ancestor in takewhile(lambda each: each not in self._around_article, around):
+            if ancestor.get("itemtype", "").endswith(_OTHER_THINGS):
                 return False
-            names = f"{ancestor.get('id', '')} {ancestor.get('class', '')}"[:_LONGEST_NAMES]
-            if ancestor.get("itemtype", "").endswith(_OTHER_THINGS) or _ELSEWHERE.search(names):
-                return True
-            if counts_sidebars and (ancestor.tag == "aside" or _SIDEBAR.search(names)):
-                return True
-        return False
+        holder = next((each for each in (element, *around) if each in self.page.boxes.ranges), None)
+        if holder is None or holder in self._around_article:
+            return True
+        start, end = self.page.boxes.ranges[holder]
+        return not self.others[start:end].all() and not structure_of(self.page).regions.is_aside(holder)
+
+    def is_aside(self, at: int) -> bool:
+        return structure_of(self.page).regions.is_aside(self.page.blocks[at].element)
 
     @cached_property
     def body_end(self) -> int:
@@ -85,16 +75,14 @@ class Sources:
     @cached_property
     def byline_places(self) -> list[int]:
         """The indexes of the blocks where a byline or date line stands, the likeliest first."""
-        page, body = self.page, self.body.nonzero()[0].tolist()
-        if self.is_listing or (page.headline is None and not body):
-            return []
-        anchor = body[0] - 1 if page.headline is None else page.headline
-        prose = list(islice((at for at in body if at > anchor and page.lengths[at] > _PROSE_LENGTH), 2))
-        stop = min(anchor + _AFTER_HEADLINE, prose[-1] if prose else len(page.blocks))
-        places = [*range(anchor + 1, stop), *range(anchor - 1, anchor - _BEFORE_HEADLINE - 1, -1)]
-        if body:
-            places += [*range(body[0] - _BEFORE_BODY, body[0]), *range(body[-1], body[-1] + _AFTER_BODY)]
-        return [at for at in dict.fromkeys(places) if 0 <= at < len(page.blocks) and at not in page.set_apart]
+        lines = [] if self.is_listing else header_of(self.page, self.body.nonzero()[0].tolist())
+        return [at for at in lines if not self.others[at] and (self._is_by_headline(at) or not self.is_aside(at))]
+
+    def _is_by_headline(self, at: int) -> bool:
+        """Some layouts set the byline in an <aside>."""
+        headline = self.page.headline
+        is_near = headline is not None and -1 <= at - headline <= _UNDER_HEADLINE
+        return is_near and self.page.lengths[headline:at].max(initial=0) < _LONGEST_BYLINE
 
     @cached_property
     def byline_blocks(self) -> list[Block]:

@@ -37,14 +37,14 @@ def text_of(page: Page, body: Mask) -> str:
 
 
 def text_of_blocks(blocks: list[Block]) -> str:
-    return render_text(outline(blocks, _around(blocks[0], blocks[-1]))) if blocks else ""
+    return render_text(outline(blocks, around(blocks[0], blocks[-1]))) if blocks else ""
 
 
 def wrappers_of(page: Page, body: Mask) -> set[Element]:
     """The elements that hold the whole body."""
     at = body.nonzero()[0]
-    return _around(page.blocks[at[0]], page.blocks[at[-1]]) if len(at) else set()
+    return around(page.blocks[at[0]], page.blocks[at[-1]]) if len(at) else set()
 
 
-def _around(first: Block, last: Block) -> set[Element]:
+def around(first: Block, last: Block) -> set[Element]:
     return {first.element, *first.element.iterancestors()} & {last.element, *last.element.iterancestors()}

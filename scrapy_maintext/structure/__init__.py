@@ -1,1 +1,102 @@
+"""A page's parts, found once: its own header, and its runs of entries, which are teasers, posts or comments."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..page.page import Page
+from .cues import LONGEST_LINE, TITLE, cues_of
+from .entries import Entry, EntryReader
+from .layout import Layout
+from .regions import Regions
+from .runs import Candidate, RunFinder, Span
+
+_LEAST_EXCERPTS = 3
+_MOSTLY = 2 / 3
+
+
+@dataclass(frozen=True)
+class Run:
+    entries: list[Entry]
+    is_teasers: bool  # They lead to other pages.
+    is_aside: bool
+    is_called_comments: bool = False
+
+    @cached_property
+    def blocks(self) -> list[int]:
+        return [at for entry in self.entries for at in entry.blocks]
+
+    @cached_property
+    def messages(self) -> list[int]:
+        return [at for entry in self.entries for at in entry.message]
+
+    @cached_property
+    def lines(self) -> list[int]:
+        return [at for entry in self.entries for at in entry.lines]
+
+
+class Structure:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.layout = Layout(page)
+        self.cues = cues_of(self.layout)
+        self.regions = Regions(self.layout)
+        self.runs: list[Run] = []
+        self._taken: set[int] = set()
+        for candidate in RunFinder(self.layout, self.cues, self.regions).candidates():
+            if (run := self._run_of(candidate)) and run.entries:
+                self.runs.append(run)
+                self._taken.update(run.blocks)
+
+    @cached_property
+    def thread(self) -> Run | None:
+        """The posts, if the page is a thread."""
+        voices = [run for run in self.runs if not run.is_teasers]
+        return max(voices, key=lambda run: (not run.is_aside, self.page.lengths[run.messages].sum()), default=None)
+
+    def _run_of(self, candidate: Candidate) -> Run | None:
+        """None if a likelier run has its headers. Other runs may lie within its entries."""
+        headers = set(candidate.lines) - self._taken
+        if 2 * len(headers) <= len(candidate.lines):
+            return None
+        entries = [each for each in self._entries(candidate.spans) if not headers.isdisjoint(each.blocks)]
+        if len(entries) < min(2, len(candidate.spans)):
+            return None
+        regions, last = self.regions, entries[-1].blocks
+        is_aside = all(regions.is_aside(each.element) for each in entries)
+        is_named = regions.is_for_comments(last[-1]) or regions.is_for_comments(last[len(last) // 2])
+        is_called_comments = not is_aside and (is_named or regions.follows_comments_heading(entries[0].blocks[0]))
+        if self._have_titles(entries) and not (is_called_comments and self._have_prose(entries)):
+            return Run(entries, True, is_aside)
+        read = [each for each in EntryReader(self.layout, self.cues, regions, headers).read(entries) if each.message]
+        return Run(read, True, is_aside) if self._are_excerpts(read) else Run(read, False, is_aside, is_called_comments)
+
+    def _entries(self, spans: list[Span]) -> list[Entry]:
+        """Each block belongs to the innermost entry around it."""
+        innermost: dict[int, int] = {}
+        for number, (start, end, _) in enumerate(spans):
+            innermost.update(dict.fromkeys(range(start, end), number))
+        entries = [Entry(span.element, [], [], []) for span in spans]
+        for at in sorted(innermost.keys() - self._taken):
+            entries[innermost[at]].blocks.append(at)
+        return entries
+
+    def _have_titles(self, entries: list[Entry]) -> bool:
+        titles = {self.page.blocks[at].text for entry in entries for at in entry.blocks if self.cues[at] == TITLE}
+        return len(titles) > _MOSTLY * len(entries)
+
+    def _have_prose(self, entries: list[Entry]) -> bool:
+        """Comments may have subjects that are links. A list of discussions has little else."""
+        blocks = self.page.blocks
+        with_prose = sum(any(len(blocks[at].text) > LONGEST_LINE for at in each.blocks) for each in entries)
+        return 3 * with_prose >= len(entries)
+
+    def _are_excerpts(self, entries: list[Entry]) -> bool:
+        """A box of the site's latest comments cuts each of them short."""
+        ends = [self.page.blocks[each.message[-1]].text for each in entries]
+        return len(ends) >= _LEAST_EXCERPTS and all(text.endswith(("...", "…")) for text in ends)
+
+
+def structure_of(page: Page) -> Structure:
+    return page.once(Structure, lambda: Structure(page))

@@ -7,20 +7,17 @@ import numpy as np
 from ...options import KINDS, Options
 from ...page.page import Mask, Page
 from .. import Verdict
-from .corrections import corrected, is_blog_post, with_bare_text
+from .corrections import corrected, keep_posts, with_bare_text
 from .evidence import confidence_from, evidence_for
 from .files import load_model
 from .graph import Graph, graph_of
 from .measures import Floats
 from .model import Prediction
-from .threads import even_out
 
 THRESHOLD = 0.5
 # F1 is highest when the cut is at half of the F1 to be expected. It is lower, since a lost block is the worse error.
 _CUT_PER_F1 = 0.25
 _LOWEST_CUT = 0.02
-_ARTICLE, _FORUM = KINDS.index("article"), KINDS.index("forum")
-_SOME_CHANCE = 0.1
 
 
 def learned(page: Page, options: Options) -> Verdict:
@@ -41,7 +38,7 @@ def scores_of(page: Page, model: str | None) -> Floats:
         odds = belief * (1 - cut)
         scores = corrected(page, odds / (odds + (1 - belief) * cut), _graph(page).peers)
         if kind_of(page, model) == "forum":
-            even_out(page, scores, _graph(page).peers)
+            keep_posts(page, scores)
         return scores
 
     return page.once((scores_of, model), shifted)
@@ -60,21 +57,12 @@ def kind_of(page: Page, model: str | None) -> str:
     return KINDS[int(np.argmax(_kinds(page, model)))] if page.blocks else "other"
 
 
-def may_be_thread(page: Page, model: str | None) -> bool:
-    """Then what looks like comments may be its replies, and most of its body."""
-    return bool(_kinds(page, model)[_FORUM] >= _SOME_CHANCE)
-
-
 def _kinds(page: Page, model: str | None) -> Floats:
     """For each of KINDS, the probability that the page is of it."""
 
     def told() -> Floats:
         teller = model if load_model(model).knows_kinds else None
-        chances = load_model(teller).kinds(_prediction(page, teller))
-        if chances[_FORUM] >= _SOME_CHANCE and is_blog_post(page):
-            chances[_ARTICLE] += chances[_FORUM]
-            chances[_FORUM] = 0
-        return chances
+        return load_model(teller).kinds(_prediction(page, teller))
 
     return page.once((_kinds, model), told)
 

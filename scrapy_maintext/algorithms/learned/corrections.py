@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from itertools import pairwise
 
 import numpy as np
 
 from ...page.elements import HEADINGS
 from ...page.page import Mask, Page
-from ...page.walk import Block
-from ...render.manuals import is_admonition
+from ...structure import structure_of
 from .measures import Floats
 from .tree import Indexes
 
@@ -22,24 +19,23 @@ _MOST_LINKED = 0.3
 _TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", "noscript"
 _DOCUMENT_PARAGRAPHS, _PARAGRAPH_LENGTH, _DOCUMENT_BELIEF = 3, 80, 0.9
 _JUST_OVER = 1.5
-_LEAST_PEERS = 3
-_LONGEST_NAMED_LIST = 12  # Blocks.
-_DATED_ADDRESS = re.compile(r"/(?:20\d\d/[01]\d|[012]\d/[01]\d/[0-3]\d)/")
 _CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
 
 
 def corrected(page: Page, scores: Floats, peers: Indexes) -> Floats:
     follow_peers(page, scores, peers)
-    for rule in fill_holes, keep_named_lists, keep_admonitions, keep_openings, drop_contents:
+    for rule in fill_holes, drop_contents:
         rule(page, scores)
     return scores
 
 
-def is_blog_post(page: Page) -> bool:
-    """Many comments make a post look like a thread. But a thread has no dated address, and in hAtom many entries."""
-    entries = sum("hentry" in label for label in page.boxes.labels)
-    is_post = entries == 1 or _DATED_ADDRESS.search(page.url or "") is not None
-    return is_post and not {"comment", "comments"}.isdisjoint(" ".join(set(page.boxes.labels)).split())
+def keep_posts(page: Page, scores: Floats) -> None:
+    """On a thread every message stays whole, and every header, button and signature goes."""
+    structure = structure_of(page)
+    for run in structure.runs:
+        if run is structure.thread or run.is_called_comments:
+            scores[run.messages] = np.maximum(scores[run.messages], LIKELY)
+            scores[run.lines] = np.minimum(scores[run.lines], _DOUBTFUL)
 
 
 def is_mostly_kept(page: Page, kept: Mask, peers: Indexes) -> Mask:
@@ -60,45 +56,14 @@ def fill_holes(page: Page, scores: Floats) -> None:
     for before, after in pairwise((scores >= LIKELY).nonzero()[0].tolist()):
         if not 1 < after - before <= _LONGEST_HOLE + 1:
             continue
-        settings = _setting(page.blocks[before]), _setting(page.blocks[after])
+        place = structure_of(page).layout.place
         for at in range(before + 1, after):
             block = page.blocks[at]
             is_notation = block.is_code or block.element in page.formulas
             if (scores[at] < _CLUTTER and not is_notation) or block.linked > _MOST_LINKED * len(block.text):
                 continue
-            if is_notation or _setting(block) in settings or (block.tag in HEADINGS and at + 1 == after):
+            if is_notation or place(at) in (place(before), place(after)) or (block.tag in HEADINGS and at + 1 == after):
                 scores[at] = min(scores[before], scores[after])
-
-
-def keep_named_lists(page: Page, scores: Floats) -> None:
-    """A doubtful list amid a body stays if the sentence before it ends in a colon."""
-    for before, after in pairwise((scores >= LIKELY).nonzero()[0].tolist()):
-        if 1 < after - before <= _LONGEST_NAMED_LIST + 1 and page.blocks[before].text.endswith((":", "：")):
-            items = slice(before + 1, after)
-            if all(block.tag == "li" for block in page.blocks[items]) and scores[items].min() >= _CLUTTER:
-                scores[items] = min(scores[before], scores[after])
-
-
-def keep_admonitions(page: Page, scores: Floats) -> None:
-    """A tip or a warning that follows a paragraph of the body."""
-    for at in (scores >= SURE).nonzero()[0].tolist():
-        if (following := page.blocks[at].element.getnext()) is not None and is_admonition(following):
-            box = slice(*page.boxes.ranges.get(following, (0, 0)))
-            if sum(block.linked for block in page.blocks[box]) <= _MOST_LINKED * page.lengths[box].sum():
-                scores[box] = np.maximum(scores[box], LIKELY)
-
-
-def keep_openings(page: Page, scores: Floats) -> None:
-    """A doubtful block before the body stays if it is wrapped as several parts of it are, as an opening post is."""
-    sure = (scores >= SURE).nonzero()[0].tolist()
-    doubtful = (scores[: sure[0]] >= _CLUTTER).nonzero()[0].tolist() if sure else []
-    if doubtful := [at for at in doubtful if scores[at] < LIKELY and not page.blocks[at].linked]:
-        holders = {page.blocks[at].element.getparent() for at in sure}
-        names = Counter(each.get("class") for each in holders if each is not None)
-        for at in doubtful:
-            holder = page.blocks[at].element.getparent()
-            if holder is not None and (name := holder.get("class")) and names[name] >= _LEAST_PEERS:
-                scores[at] = LIKELY
 
 
 def drop_contents(page: Page, scores: Floats) -> None:
@@ -119,10 +84,6 @@ def drop_contents(page: Page, scores: Floats) -> None:
 
 def _without_number(text: str) -> str:
     return text.lstrip("0123456789. ")
-
-
-def _setting(block: Block) -> tuple[object, ...]:
-    return block.element.getparent(), block.tag, block.element.get("class")
 
 
 def with_bare_text(page: Page, belief: Floats, lowest_cut: float) -> Floats:

@@ -41,6 +41,7 @@ _LABELS = {
 }
 _LABEL = re.compile("|".join(f"(?P<{role.name}>{words})" for role, words in _LABELS.items()), re.VERBOSE)
 _DATE_NAME = re.compile(r"date|time|publish|created|posted", re.IGNORECASE)
+_ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 _HAS_NUMBER = re.compile(r"\d\d")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]{6,30}[)\]]")
 _LONGEST_LINE, _LONGEST_LABEL, _LABEL_REACH = 120, 25, 45
@@ -108,8 +109,8 @@ def _stamps(block: Block, language: str | None) -> Iterator[tuple[Element, date]
         if element is None:
             continue
         value = element.get("datetime")
-        if value is None and (value := element.get("title")) and not _DATE_NAME.search(element.get("class", "")):
-            continue
+        if value is None and (value := element.get("title")):
+            value = value if _ISO_MOMENT.match(value) or _DATE_NAME.search(element.get("class", "")) else None
         if value and (stamp := read_stamp(value, language)):
             yield element, stamp
 

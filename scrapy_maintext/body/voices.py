@@ -1,0 +1,72 @@
+"""Which of a page's entries are its posts or its comments, and which blocks are another's than its writer's."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+import numpy as np
+
+from ..page.page import Mask, Page
+from ..structure import Run, structure_of
+from ..structure.cues import WHEN, marked_name
+from ..structure.entries import Entry
+from ..structure.header import header_of
+
+_LEAST_OPENING, _LEAST_STRAY = 25, 200  # Characters. Less body outside the entries is no post.
+
+
+def posts_in(page: Page, body: Mask) -> list[Entry]:
+    """The body, cut at its entries. An opening post that is built unlike its replies has the page's own header."""
+    structure = structure_of(page)
+    posts: list[Entry] = []
+    for run in structure.runs:
+        if run is structure.thread or not (run.is_teasers or run.is_aside):
+            posts += [post for entry in run.entries if (post := _as_post(entry, body)).message]
+    taken = {at for post in posts for at in post.blocks}
+    first = min(taken, default=len(body))
+    for is_taken, stretch in groupby(body.nonzero()[0].tolist(), taken.__contains__):
+        blocks = list(stretch)
+        is_opening = blocks[0] < first
+        if not is_taken and page.lengths[blocks].sum() >= (_LEAST_OPENING if is_opening else _LEAST_STRAY):
+            header = header_of(page, blocks) if is_opening else []
+            lines = [at for at in header if at < first and not body[at]]
+            posts.append(Entry(page.blocks[blocks[0]].element, blocks, blocks, lines))
+    return sorted(posts, key=lambda post: post.message[0])
+
+
+def _as_post(entry: Entry, body: Mask) -> Entry:
+    lines = set(entry.lines)
+    return Entry(entry.element, entry.blocks, [at for at in entry.blocks if body[at] and at not in lines], entry.lines)
+
+
+def comments_in(page: Page, body: Mask) -> list[Entry]:
+    """The entries that are called comments or, failing that, what several people wrote after the body."""
+    runs = structure_of(page).runs
+    found = [run for run in runs if run.is_called_comments]
+    if not found:
+        end = body.nonzero()[0].max(initial=0)
+        found = [run for run in runs if run.blocks[0] > end and _is_of_readers(page, run)][:1]
+    entries = (entry for run in found for entry in run.entries if page.headline not in entry.blocks)
+    return sorted(entries, key=lambda entry: entry.blocks[0])
+
+
+def _is_of_readers(page: Page, run: Run) -> bool:
+    if run.is_teasers or run.is_aside or not any(structure_of(page).cues[at] & WHEN for at in run.lines):
+        return False
+    names = (filter(None, (marked_name(page.blocks[at]) for at in entry.lines)) for entry in run.entries)
+    return len({next(each, None) for each in names} - {None}) > 1
+
+
+def of_others(page: Page, body: Mask, is_thread: bool) -> Mask:
+    """The blocks of every entry but the page's own, which is the one with its headline or a thread's first post."""
+    found = np.zeros(len(body), bool)
+    for run in structure_of(page).runs:
+        if is_thread or run.is_teasers or run.is_called_comments or not _is_in(body, page, run):
+            own = {page.headline, int(body.argmax())}
+            found[[at for entry in run.entries if own.isdisjoint(entry.blocks) for at in entry.blocks]] = True
+    return found
+
+
+def _is_in(body: Mask, page: Page, run: Run) -> bool:
+    lengths = page.lengths[run.messages]
+    return bool(2 * (lengths @ body[run.messages]) > lengths.sum())

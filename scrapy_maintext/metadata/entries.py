@@ -1,0 +1,52 @@
+"""Who wrote a post or a comment, and when."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..page.page import Page
+from ..page.walk import Block
+from ..structure import structure_of
+from ..structure.cues import LONGEST_LINE, WHEN, as_name, marked_name, stated_name
+from ..structure.entries import Entry
+from .date_lines import Role, dates_of
+
+_OF_WRITING = Role.PUBLISHED, Role.BARE
+_MOST_LINES, _REACH, _MOST_WORDS = 25, 8, 4
+
+
+def byline_of(page: Page, entry: Entry, language: str | None) -> tuple[str | None, str | None]:
+    """Its author and its date. Of several names, the writer's is the one beside that date, and not an editor's."""
+    lines = [at for at in entry.lines if page.lengths[at] <= LONGEST_LINE and at != page.headline][:_MOST_LINES]
+    shown = [(at, each) for at in lines for each, role in dates_of(page, at, language) if role in _OF_WRITING]
+    dated, readings = shown[0] if shown else (None, [])
+    structure = structure_of(page)
+    if dated is not None:
+        beside = set(structure.layout.around(dated, _REACH))
+        lines.sort(key=lambda at: -len(beside.intersection(structure.layout.around(at, _REACH))))
+    dated_lines = [at for at in lines if structure.cues[at] & WHEN]
+    author = next(filter(None, _names(page, lines, dated_lines)), None)
+    return author, readings[0].isoformat() if len(readings) == 1 else None
+
+
+def _names(page: Page, lines: list[int], dated_lines: list[int]) -> Iterator[str | None]:
+    """The surest first."""
+    for find in marked_name, stated_name, _set_off_name:
+        yield from (find(page.blocks[at]) for at in lines)
+    for at in dated_lines:  # What opens a date line, and is set apart from the date, is a name.
+        pieces = [piece for piece in page.blocks[at].pieces if any(map(str.isalpha, piece))]
+        if len(pieces) > 1 and not any(map(str.isdigit, pieces[0])):
+            yield as_name(pieces[0].strip().removesuffix(" on"))
+    first = min(lines, default=None)
+    if first is not None and page.blocks[first].text.count(" ") < _MOST_WORDS:
+        is_by_avatar = "avatar" in page.blocks[first].label
+        yield as_name(page.blocks[first].text) if is_by_avatar or first + 1 in dated_lines else None
+
+
+def _set_off_name(line: Block) -> str | None:
+    """With nothing to mark it, a name is in bold or links to another site."""
+    for piece, owner in zip(line.pieces, line.owners, strict=True):
+        if any(map(str.isalpha, piece)):
+            is_set_off = owner.tag in ("b", "strong") or "nofollow" in owner.get("rel", "")
+            return as_name(piece) if is_set_off and not piece.rstrip().endswith(":") else None
+    return None

@@ -1,0 +1,87 @@
+"""What a page calls its parts, by class names and headings in many languages. This is evidence, and decides nothing."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Final
+
+from ..page.elements import HEADINGS
+from ..page.subtrees import Element, inherited
+from .layout import Layout
+
+_COMMENTS: Final = 1
+_ASIDE: Final = 2
+_QUOTE: Final = 4
+_SIGNATURE: Final = 8
+_NAMES = {
+    _COMMENTS: r"comment(?!ary|ator)|komm?ent|coment|cmt|disqus|dsq|discussion|replies|reacti|pinglun|yorum",
+    _ASIDE: r"recent|latest|popular|\bmost|related|recommend|similar|teaser|(?:ping|track)back|\bsidebar$|^aside$|"
+    r"\brespond\b|comments?[_-]?form",
+    _QUOTE: r"(?<![a-z])quote",
+    _SIGNATURE: r"(?<![a-z])(?:sig|signature|post-?profile|user-?(?:info|details|extras)|edited)(?![a-z])|"
+    r"last-?edit",
+}
+_PATTERNS = {region: re.compile(names) for region, names in _NAMES.items()}
+_ANY_NAME = re.compile("|".join(_NAMES.values()))
+_MESSAGE = re.compile(r"message|post|comment")  # Some forums set every message in a <blockquote>.
+_OVER_COMMENTS = re.compile(
+    r"\W*(?:\w+ ){0,2}(?:comments?|responses?|replies|thoughts|kommentare?|commentaires?|comentarios?|commenti|"
+    r"reacties|komentarze?|комментари\w+)\b.*|.{0,6}(?:评论|評論|コメント|댓글).{0,10}",
+    re.IGNORECASE,
+)
+_LONGEST_LABEL, _LONGEST_HEADING, _LONGEST_NAMES = 20, 200, 300
+_HEADING_REACH = 4  # Blocks.
+
+
+class Regions:
+    def __init__(self, layout: Layout) -> None:
+        self._labels, self._blocks = layout.labels, layout.page.blocks
+        # Layouts name the wrappers of the whole article after what stands beside it: "has-sidebar", "comments-open".
+        headline = layout.page.headline
+        around = [] if headline is None else self._blocks[headline].element.iterancestors()
+        self._known: dict[Element | None, int] = dict.fromkeys([None, *around], 0)
+
+    def is_for_comments(self, at: int) -> bool:
+        return at < len(self._blocks) and self._of(self._blocks[at].element) & (_COMMENTS | _ASIDE) == _COMMENTS
+
+    def is_aside(self, element: Element) -> bool:
+        """In a sidebar, a form, or a box of related or recent things."""
+        return bool(self._of(element) & _ASIDE)
+
+    def is_quoted(self, at: int) -> bool:
+        return bool(self._of(self._blocks[at].element) & _QUOTE)
+
+    def is_signature(self, at: int) -> bool:
+        """Or a member's profile, or the note of an edit."""
+        return bool(self._of(self._blocks[at].element) & _SIGNATURE)
+
+    def follows_comments_heading(self, at: int) -> bool:
+        for block in self._blocks[max(0, at - _HEADING_REACH) : at]:
+            longest = _LONGEST_HEADING if block.tag in HEADINGS else _LONGEST_LABEL
+            if not block.linked and len(block.text) <= longest and _OVER_COMMENTS.fullmatch(block.text):
+                return True
+        return False
+
+    def _of(self, element: Element) -> int:
+        known = self._known.get(element)
+        return inherited(element, self._known, self._extend) if known is None else known
+
+    def _extend(self, outer: int, element: Element) -> int:
+        return outer | _of_label(self._labels.get(element, ""))
+
+
+@lru_cache(maxsize=8192)
+def _of_label(label: str) -> int:
+    label = label[:_LONGEST_NAMES].lower()
+    if label.startswith(("html", "body")):
+        return 0
+    regions = _QUOTE if label.startswith("blockquote") and not _MESSAGE.search(label) else 0
+    for name in label.split():
+        regions |= _of_name(name)
+    return regions
+
+
+@lru_cache(maxsize=16384)
+def _of_name(name: str) -> int:
+    return sum(region for region, pattern in _PATTERNS.items() if pattern.search(name)) if _ANY_NAME.search(name) else 0
