@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...page.page import Page
+from ...structure import structure_of
+from ...structure.cues import WHEN, WHO
 from .tokens import CHARACTER_CLASSES
 from .tree import Indexes, Tree
 
@@ -56,6 +58,8 @@ class Measures:
         self.is_heading = self.ranks > 0
         self.weight = self.size / self.copies  # Saying a thing again adds nothing.
         self.prose = (1 - self.linked) ** 2 * np.minimum(self.size / _PROSE_SIZE, 1)
+        self.cues = np.array(structure_of(page).cues)
+        self.entries = _Entries.of(page)
 
     def of_blocks(self) -> Floats:
         """A row for each block, with the BLOCK_MEASURES."""
@@ -93,6 +97,29 @@ class Measures:
         return np.fromiter(values, np.intp, self.count)
 
 
+class _Entries(NamedTuple):
+    """For each block, what it is in the page's structure."""
+
+    in_run: Column  # How many entries its run has.
+    teaser: Column
+    comment: Column
+    message: Column
+    line: Column
+
+    @classmethod
+    def of(cls, page: Page) -> _Entries:
+        found = cls(*np.zeros((len(cls._fields), len(page.blocks)), np.float32))
+        for run in structure_of(page).runs:
+            blocks = np.array(run.blocks)
+            found.in_run[blocks] = len(run.entries)
+            if run.is_teasers:
+                found.teaser[blocks] = 1
+            else:
+                found.comment[blocks] = run.is_called_comments
+                found.message[run.messages] = found.line[run.lines] = 1
+        return found
+
+
 class _Totals(NamedTuple):
     """Of each container's blocks."""
 
@@ -118,6 +145,7 @@ _COUNTS: dict[str, Callable[[Measures], Column]] = {
     "blocks before headline": lambda m: -m.distance,
     "blocks before": lambda m: m.position,
     "blocks after": lambda m: m.position[::-1],
+    "entries in run": lambda m: m.entries.in_run,
 }
 _FACTS: dict[str, Callable[[Measures], Column]] = {
     "link density": lambda m: m.linked,
@@ -133,6 +161,12 @@ _FACTS: dict[str, Callable[[Measures], Column]] = {
     "under later h1": Measures.is_under_later_h1,
     "position": lambda m: m.position / m.count,
     "code": lambda m: m.attribute("is_code"),
+    "says when": lambda m: m.cues & WHEN > 0,
+    "says who": lambda m: m.cues & WHO > 0,
+    "in teaser": lambda m: m.entries.teaser,
+    "in comment": lambda m: m.entries.comment,
+    "in message": lambda m: m.entries.message,
+    "around message": lambda m: m.entries.line,
 }
 _OF_CONTAINERS: dict[str, Callable[[Measures, _Totals], Column]] = {
     "blocks": lambda m, total: np.log1p(np.minimum(total.blocks, _LARGEST_COUNT)) / _CONTAINER_LOG_UNIT,

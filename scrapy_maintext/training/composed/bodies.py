@@ -122,10 +122,11 @@ def formula(w: Writer) -> str:
     return w.pick(f'<div class="math">\\[{tex}\\]</div>', f'<math display="block" alttext="{tex}"></math>')
 
 
-def introduced_links(w: Writer) -> str:
-    opening = f"<p>{w.say(w.phrase(5, 12) + ':')}</p>"
-    items = "".join(f"<li>{w.link(w.say(w.phrase(1, 3)))}</li>" for _ in w.times(2, 6))
-    return f"{opening}<ul>{items}</ul>"
+def named_list(w: Writer) -> str:
+    """Short items, which only the sentence before them ties to the body."""
+    opening, is_linked = f"<p>{w.say(w.phrase(5, 12) + ':')}</p>", w.chance(0.5)
+    items = (w.say(w.phrase(1, 3)) for _ in w.times(3, 10))
+    return opening + w.wrap("ul", "list|items||", "".join(f"<li>{w.link(x) if is_linked else x}</li>" for x in items))
 
 
 def linked_note(w: Writer) -> str:
@@ -157,8 +158,8 @@ def long_read(w: Writer) -> str:
 
 
 _INSERTS = (
-    heading, heading, bullets, bullets, table, code, code, quotation, quotation, callout, formula, introduced_links,
-    definitions,
+    heading, heading, bullets, bullets, table, code, code, quotation, quotation, callout, formula, named_list,
+    named_list, callout, definitions,
 )  # fmt: skip
 
 

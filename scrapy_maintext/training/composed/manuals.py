@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .bodies import bullets, callout, code, definitions, introduced_links, paragraph, paragraphs, table
+from .bodies import bullets, callout, code, definitions, named_list, paragraph, paragraphs, table
 from .writer import Writer
 
 # Headings of manuals, whose generated ids look like the names of boilerplate.
@@ -28,7 +28,7 @@ def manual(w: Writer) -> str:
 
 def _section(w: Writer, topic: str, is_sectioned: bool, is_linked: bool) -> str:
     title = f'<a href="#{_anchor(topic)}">{w.say(topic)}</a>' if is_linked else w.say(topic)
-    parts = paragraph, paragraph, paragraph, callout, callout, code, bullets, table, definitions, introduced_links
+    parts = paragraph, paragraph, paragraph, callout, callout, code, bullets, table, definitions, named_list
     content = paragraph(w) + "".join(w.pick(*parts)(w) for _ in w.times(0, 2))
     if is_sectioned:
         return f'<section id="{_anchor(topic)}"><h2>{title}</h2>{content}</section>'

@@ -9,6 +9,7 @@ from .bodies import bullets, code, paragraphs
 from .writer import Writer
 
 _PROFILE_FACTS = "Posts|Joined|Location|Likes received|Beiträge|Registriert seit|Messages|Сообщений|积分|Reputation"
+_TICKET_FACTS = "Reported by|Assignee|Priority|Status|Milestone|Component|Version|Labels|Resolution"
 
 
 @dataclass(frozen=True)
@@ -34,15 +35,43 @@ def thread(w: Writer) -> str:
         has_signatures=w.chance(0.45),
         has_buttons=w.chance(0.7),
     )
-    # On some sites the opening post stands apart, and its replies look like comments.
-    opening = ""
-    if w.chance(0.3):
-        text = f"<p>{w.say(w.sentences(w.pick(1, 1, 4)))}</p>"
-        opening = w.wrap("div", "question|selftext|op|body|", _message(w, text) if w.chance(0.5) else text)
     users = [(w.phrase(1, 1), w.maybe(0.5, w.other(2))) for _ in w.times(2, 8)]
-    posts = "".join(_post(w, board, *w.pick(*users)) for _ in w.times(w.pick(1, 2, 2), w.pick(4, 10, 20)))
-    posts = w.wrap("ol" if board.tag == "li" else "div", "thread|topic|posts|answers|", posts)
+    count = w.times(w.pick(1, 2, 2), w.pick(4, 10, 20))
+    if w.chance(0.3):  # The opening post stands apart, and its replies look like comments.
+        opening = _opening(w, users[0][0])
+        posts = "".join(_reply(w, board, users, 0) for _ in count)
+        posts = w.wrap("div", "comments|comment-tree|discussion|replies|timeline|changelog|answers|", posts)
+    else:
+        opening = _opening(w, users[0][0]) if w.chance(0.2) else ""
+        posts = "".join(_post(w, board, *w.pick(*users)) for _ in count)
+        posts = w.wrap("ol" if board.tag == "li" else "div", "thread|topic|posts|answers|", posts)
     return w.maybe(0.2, _notice(w)) + opening + posts + w.maybe(0.3, _similar_threads(w))
+
+
+def _byline(w: Writer, name: str, verbs: str) -> str:
+    when = w.pick(clutter.moment(w), f"<time>{w.number()} days ago</time>")
+    person = f'<a href="/{w.one_of("user/|u/|~|members/")}{name}">{name}</a>'
+    return w.wrap("div", "meta|tagline|byline|comment-header|head|", f"{person} {w.one_of(verbs)} {when}")
+
+
+def _opening(w: Writer, name: str) -> str:
+    """A question, or a ticket with its table of facts."""
+    header = w.maybe(0.7, _byline(w, name, "asked|opened this issue|submitted|·|"))
+    if w.chance(0.25):
+        facts = w.random.sample(_TICKET_FACTS.split("|"), w.pick(3, 4, 6))
+        rows = "".join(f"<tr><th>{each}:</th><td>{w.link(w.phrase(1, 1))}</td></tr>" for each in facts)
+        header += w.wrap("table", "properties|attributes|fields|", rows)
+    text = f"<p>{w.say(w.sentences(w.pick(1, 1, 4)))}</p>"
+    return w.wrap("div", "question|selftext|op|issue|ticket|", header + (_message(w, text) if w.chance(0.5) else text))
+
+
+def _reply(w: Writer, board: _Board, users: list[tuple[str, str]], depth: int) -> str:
+    name = w.pick(*users)[0]
+    own = _byline(w, name, "commented|answered|·|") + _message(w, _written(w, board))
+    own += w.wrap("div", "actions|buttons|", "<button>Reply</button> <button>Share</button>") * board.has_buttons
+    replies = _reply(w, board, users, depth + 1) if w.chance(0.3 - depth / 10) else ""
+    event = w.wrap("div", "event|system-note|", _byline(w, name, "added a label|closed this|changed the status"))
+    return w.wrap("div", "comment|comment|reply|change|answer|", own + replies) + w.maybe(0.1, event)
 
 
 def _post(w: Writer, board: _Board, name: str, signature: str) -> str:
@@ -81,7 +110,11 @@ def _written(w: Writer, board: _Board) -> str:
     else:
         lines = (w.sentences(2) if w.chance(0.75) else w.phrase(1, 7) for _ in w.times(1, w.pick(1, 4)))
         text = "<br>".join(map(w.say, lines))
-    return quote + text + (w.pick(bullets, code)(w) if w.chance(0.06) else "")
+    return quote + text + (w.pick(bullets, code, _log)(w) if w.chance(0.1) else "")
+
+
+def _log(w: Writer) -> str:
+    return "<br>" + "<br>".join(w.say(f"{clutter.moment(w)} {w.phrase(2, 6)}") for _ in w.times(2, 8))
 
 
 def _notice(w: Writer) -> str:
