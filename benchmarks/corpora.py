@@ -18,7 +18,7 @@ from scrapy_maintext.training.examples import fold_of, owner_of
 Record = dict[str, Any]
 
 _OUR_KINDS = {"collection": "listing", "service": "other"}
-_KIND_OF_CORPUS = {"news": "article", "fundus": "article", "daniel": "article", "products": "product"}
+_KIND_OF_CORPUS = dict.fromkeys(("news", "fundus", "press", "daniel", "blogs"), "article") | {"products": "product"}
 _PATHS = "{}", "en/{}", "docs/{}", "a/b/{}.html", "guide/{}", "{}.html", "wiki/{}", "2.1/reference/{}"
 
 

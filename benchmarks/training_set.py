@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corpora import corpora, parser_for
 
-TRAINED_ON = "wcxb", "news", "fundus", "chinese", "snippets", "manuals", "forums", "recipes", "products"
+TRAINED_ON = "wcxb", "news", "fundus", "chinese", "snippets", "manuals", "forums", "recipes", "press", "products"
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)

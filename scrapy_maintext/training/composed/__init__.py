@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
 from ...labels.labelled import LabelledPage
-from . import bodies, clutter, frames, indexes, manuals, threads
+from . import bodies, clutter, frames, indexes, manuals, particulars, threads
+from .dead_ends import dead_end
 from .writer import Writer, paragraphs_of
 
 _LEAST_PARAGRAPHS, _PAGES_FOR_WORDS = 4, 4
@@ -36,6 +37,9 @@ _BODIES: dict[Body, tuple[float, str | None]] = {
     bodies.snippet: (1.5, None),
     bodies.one_table: (1, None),
     bodies.log: (0.3, None),
+    particulars.with_particulars: (2.5, None),
+    particulars.opening_hours: (0.5, None),
+    particulars.link_cards: (0.5, "listing"),
 }
 
 
@@ -86,8 +90,10 @@ def _in_real_frame(w: Writer, source: LabelledPage, real: frames.RealParts) -> L
 
 def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
     if w.chance(0.07):
-        title, message = clutter.dead_end(w)
-        html = frames.invented_frame(w, title, w.maybe(0.7, f"<h1>{title}</h1>") + message, "")
+        title, message = dead_end(w)
+        content = w.maybe(0.8, f"<h1>{title}</h1>") + message
+        content = w.wrap("article", "post|page|", content) if w.chance(0.25) else content
+        html = frames.invented_frame(w, title, content, "", is_bare=w.chance(0.4))
         return LabelledPage(url, html, "", kind="other")
     if w.chance(0.12):  # Sets of labels disagree on the body of these, so only their kind is learned.
         title, (kind, index) = w.phrase(1, 3), w.pick(*indexes.OF_KIND)
@@ -95,7 +101,7 @@ def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
         return LabelledPage(url, html, kind=kind)
     body = w.random.choices(list(_BODIES), [share for share, _ in _BODIES.values()])[0]
     title = w.phrase(3, 10)
-    is_story = body not in (manuals.manual, threads.thread)
+    is_story = body not in (manuals.manual, threads.thread, particulars.link_cards)
     content = _top(w, title, is_story) + _middle(w, body, is_story)
     after = ""
     if body is not threads.thread:
@@ -118,7 +124,9 @@ def _top(w: Writer, title: str, is_story: bool) -> str:
     if is_story and w.chance(0.3):
         lead = w.wrap(w.pick("p", "div"), "lead|intro|standfirst|summary|dek|opening|", w.say(w.sentences(2)))
         top += w.nest(lead, "hero|head|col|")
-    if w.chance(0.3):
+    if is_story and w.chance(0.06):
+        top = w.wrap("div", "hero|banner|page-head|", top + particulars.key_facts(w))
+    elif w.chance(0.3):
         top = w.wrap("header", "entry-header|article-head|", top)
     return top + w.maybe(0.25, clutter.picture(w))
 

@@ -14,14 +14,6 @@ _PITCHES = (
     "Download our app to get breaking news alerts on your phone.|"
     "Jetzt abonnieren und alle Artikel ohne Einschränkung weiterlesen."
 )
-_CONSENT = (
-    "We use cookies and similar technologies to personalise content, measure adverts and analyse our traffic.|"
-    "By clicking Accept you agree to the processing of your personal data by us and by selected partners.|"
-    "These cookies are needed for the website to work, and cannot be switched off in our systems.|"
-    "You can change your choices or withdraw your consent at any time in the privacy settings.|"
-    "Analytics cookies help us understand how visitors use the site. All the data is anonymous.|"
-    "Wir verwenden Cookies, um Inhalte und Anzeigen zu personalisieren und Zugriffe zu analysieren."
-)
 _DISCLAIMERS = (
     "Disclaimer: the views expressed here are the author's own, and do not reflect those of the publisher.|"
     "Notice: this content was uploaded by a user. The platform only stores it, and accepts no liability for it.|"
@@ -29,28 +21,6 @@ _DISCLAIMERS = (
     "免责声明：本文仅代表作者个人观点，与本网无关。其真实性未经证实，请读者仅作参考，并自行核实相关内容。|"
     "特别声明：以上内容由用户上传并发布，本平台只提供信息存储服务，如有侵权请联系删除。"
 )
-_DEAD_ENDS = {
-    "404 Not Found|Page not found|Error 404|Oops!|Seite nicht gefunden|Page introuvable|页面不存在": (
-        "Sorry, we could not find the page you were looking for.|The page may have been moved or deleted.|"
-        "The requested URL was not found on this server.|Check the address, or go back to the home page.|"
-        "Try searching for it, or use the menu above.|This page does not exist or is no longer available."
-    ),
-    "500 Internal Server Error|Service unavailable|Something went wrong|502 Bad Gateway|403 Forbidden|Access denied": (
-        "An unexpected error occurred. Please try again later.|You don't have permission to access this resource.|"
-        "The server is temporarily unable to handle your request.|We are down for maintenance and will be back soon.|"
-        "If the problem persists, contact the administrator."
-    ),
-    "Just a moment...|Are you a robot?|Attention required|Loading...": (
-        "Please enable JavaScript and cookies to continue.|You need to enable JavaScript to run this app.|"
-        "Checking your browser before you access the site.|Verify you are human by completing the action below.|"
-        "Loading, please wait.|Your browser is not supported."
-    ),
-    "Sign in|Log in|Login required|Members only|Anmelden": (
-        "Please sign in to your account to continue.|You must be logged in to view this page.|"
-        "Forgot your password? We can send you a link to reset it.|Don't have an account? Register for free."
-    ),
-    "Before you continue|We value your privacy|Cookie settings|Your privacy choices": _CONSENT,
-}
 
 
 def day(w: Writer) -> str:
@@ -193,25 +163,3 @@ def next_article(w: Writer) -> str:
     body = w.wrap("div", "content|entry-content|article-body|story|post-content|text|body|prose|rich-text||", text)
     heading = w.wrap(tag, "title|headline|entry-title||", w.link(title) if w.chance(0.5) else title)
     return w.one_of("||<div>Next story</div>") + w.wrap("article", "post|article|entry|story||", heading + body)
-
-
-def consent(w: Writer) -> str:
-    text = "".join(
-        f"<p>{w.one_of(_CONSENT)} {w.one_of(_CONSENT) if w.chance(0.7) else w.other()}</p>" for _ in w.times(1, 7)
-    )
-    box = w.wrap(
-        "div",
-        "cookie-banner|consent|cmp|gdpr|modal|overlay",
-        f"{text}<button>Accept all</button> <button>Settings</button>",
-    )
-    return f'<div role="dialog">{box}</div>' if w.chance(0.4) else box
-
-
-def dead_end(w: Writer) -> tuple[str, str]:
-    """The title and the message of a page with nothing to read."""
-    titles = w.pick(*_DEAD_ENDS)
-    message = "".join(f"<p>{w.one_of(_DEAD_ENDS[titles])}</p>" for _ in w.times(1, 3))
-    form = "<form><label>Email</label><input><label>Password</label><input><button>Continue</button></form>"
-    return w.one_of(titles), w.nest(
-        message + w.pick("", w.link("Home"), form if "Log in" in titles else ""), "error|content|message|"
-    )

@@ -15,6 +15,7 @@ from ...page.page import Page
 from ...page.read import read_page
 from ...page.walk import Block
 from . import clutter
+from .dead_ends import consent_banner
 from .writer import Writer
 
 BODY, NEXT_BODY = "[the body]", "[the next body]"
@@ -84,7 +85,7 @@ def _real_frame(source: LabelledPage, following: int = 0) -> str | None:
     return etree.tostring(page.root, method="html", encoding="unicode")
 
 
-def invented_frame(w: Writer, title: str, article: str, after: str) -> str:
+def invented_frame(w: Writer, title: str, article: str, after: str, is_bare: bool = False) -> str:
     site = w.phrase(2, 3).title()
     menu = w.wrap("nav", "menu|navigation|nav|", w.links(3, 8, 2))
     header = w.wrap(
@@ -109,6 +110,7 @@ def invented_frame(w: Writer, title: str, article: str, after: str) -> str:
     layout = w.random.choices(
         ["plain", "table", "form", "noscript", "open aside", "streamed", "bare"], [30, 3, 2, 2, 2, 2, 6]
     )[0]
+    layout = "bare" if is_bare else layout
     page = {
         "table": f"<table><tr><td colspan=2>{header}</td></tr>"
         f"<tr><td>{'</td><td>'.join(columns)}</td></tr></table>{footer}",
@@ -119,5 +121,5 @@ def invented_frame(w: Writer, title: str, article: str, after: str) -> str:
         "bare": article,
     }.get(layout) or header + w.nest("".join(columns), "page|layout|row|") + footer
     if layout != "bare" and w.chance(0.15):
-        page = clutter.consent(w) + page if w.chance(0.5) else page + clutter.consent(w)
+        page = consent_banner(w) + page if w.chance(0.5) else page + consent_banner(w)
     return f"<html><head><title>{title}{w.one_of(f'| - {site}| – {site}')}</title></head><body>{page}</body></html>"
