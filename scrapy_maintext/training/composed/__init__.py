@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
+from urllib.parse import urljoin
 
 from ...labels.labelled import LabelledPage
 from . import bodies, clutter, frames, indexes, manuals, particulars, threads
@@ -95,10 +96,8 @@ def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
         content = w.wrap("article", "post|page|", content) if w.chance(0.25) else content
         html = frames.invented_frame(w, title, content, "", is_bare=w.chance(0.4))
         return LabelledPage(url, html, "", kind="other")
-    if w.chance(0.12):  # Sets of labels disagree on the body of these, so only their kind is learned.
-        title, (kind, index) = w.phrase(1, 3), w.pick(*indexes.OF_KIND)
-        html = frames.invented_frame(w, title, w.maybe(0.8, f"<h1>{title}</h1>") + index(w), "")
-        return LabelledPage(url, html, kind=kind)
+    if w.chance(0.15):
+        return _index(w, url)
     body = w.random.choices(list(_BODIES), [share for share, _ in _BODIES.values()])[0]
     title = w.phrase(3, 10)
     is_story = body not in (manuals.manual, threads.thread, particulars.link_cards)
@@ -112,7 +111,18 @@ def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
     if w.chance(0.8):
         content = w.wrap(w.pick("article", "article", "div", "section"), "post|article|entry|story||", content)
     html = frames.invented_frame(w, title, content, after)
+    if body is threads.thread and w.chance(0.8):
+        url = urljoin(url, w.one_of(threads.PATHS).format(w.number(), title.lower().replace(" ", "-")))
     return LabelledPage(url, html, "\n".join(w.body), kind=_BODIES[body][1])
+
+
+def _index(w: Writer, url: str) -> LabelledPage:
+    """Sets of labels disagree on the body of these, so only their kind is learned."""
+    index, subject = w.pick(*indexes.INDEXES), w.phrase(1, 2)
+    title = w.one_of(index.titles).format(subject)
+    path = w.one_of(index.paths).replace("#", str(w.random.randint(1, 9))).format(subject.lower().replace(" ", "-"))
+    html = frames.invented_frame(w, title, w.maybe(0.7, f"<h1>{title}</h1>") + index.write(w), "")
+    return LabelledPage(urljoin(url, f"/{path}"), html, kind=index.kind)
 
 
 def _top(w: Writer, title: str, is_story: bool) -> str:

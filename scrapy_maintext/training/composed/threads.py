@@ -5,10 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from . import clutter
-from .bodies import bullets, code, paragraphs
+from .bodies import article, bullets, code, paragraphs
 from .writer import Writer
 
 _PROFILE_FACTS = "Posts|Joined|Location|Likes received|Beiträge|Registriert seit|Messages|Сообщений|积分|Reputation"
+PATHS = (
+    "/t/{1}/{0}|/threads/{1}.{0}/|/viewtopic.php?t={0}|/forum/topic/{0}-{1}|/questions/{0}/{1}|/a/b/issues/{0}|"
+    "/ticket/{0}|/show_bug.cgi?id={0}|/discussions/{0}|/item?id={0}|/r/a/comments/{0}/{1}|/post/{0}"
+)
 _TICKET_FACTS = "Reported by|Assignee|Priority|Status|Milestone|Component|Version|Labels|Resolution"
 
 
@@ -43,7 +47,8 @@ def thread(w: Writer) -> str:
         posts = w.wrap("div", "comments|comment-tree|discussion|replies|timeline|changelog|answers|", posts)
     else:
         opening = _opening(w, users[0][0]) if w.chance(0.2) else ""
-        posts = "".join(_post(w, board, *w.pick(*users)) for _ in count)
+        first = _post(w, board, *users[0], article(w)) if not opening and w.chance(0.3) else ""
+        posts = first + "".join(_post(w, board, *w.pick(*users), _written(w, board)) for _ in count)
         posts = w.wrap("ol" if board.tag == "li" else "div", "thread|topic|posts|answers|", posts)
     return w.maybe(0.2, _notice(w)) + opening + posts + w.maybe(0.3, _similar_threads(w))
 
@@ -61,7 +66,7 @@ def _opening(w: Writer, name: str) -> str:
         facts = w.random.sample(_TICKET_FACTS.split("|"), w.pick(3, 4, 6))
         rows = "".join(f"<tr><th>{each}:</th><td>{w.link(w.phrase(1, 1))}</td></tr>" for each in facts)
         header += w.wrap("table", "properties|attributes|fields|", rows)
-    text = f"<p>{w.say(w.sentences(w.pick(1, 1, 4)))}</p>"
+    text = article(w) if w.chance(0.25) else f"<p>{w.say(w.sentences(w.pick(1, 1, 4)))}</p>"
     return w.wrap("div", "question|selftext|op|issue|ticket|", header + (_message(w, text) if w.chance(0.5) else text))
 
 
@@ -74,13 +79,13 @@ def _reply(w: Writer, board: _Board, users: list[tuple[str, str]], depth: int) -
     return w.wrap("div", "comment|comment|reply|change|answer|", own + replies) + w.maybe(0.1, event)
 
 
-def _post(w: Writer, board: _Board, name: str, signature: str) -> str:
+def _post(w: Writer, board: _Board, name: str, signature: str, text: str) -> str:
     facts = "".join(f"<div>{each}: {w.pick(w.number(), clutter.day(w), w.phrase(1, 3))}</div>" for each in board.facts)
     card = w.wrap("div", "profile|user-info|post-meta|", w.wrap("div", "username|author|user|", w.link(name)) + facts)
     parts = [w.wrap("h3", "subject|title|", board.subject)] if board.subject else []
     if board.has_dates:
         parts.append(w.wrap("div", "date|time|posted|post-date|", clutter.moment(w)))
-    parts.append(_message(w, _written(w, board)))
+    parts.append(_message(w, text))
     if board.has_dates and w.chance(0.1):
         note = f"{w.one_of('Last edited by|Edited by|Zuletzt geändert von|Liked by')} {name}, {clutter.moment(w)}"
         parts.append(w.wrap("div", "edited|last-edit|notice|likes", note))
