@@ -11,6 +11,7 @@ from . import checks
 from .checks import checked, did_you_mean, number, option, whole_number
 
 KINDS = "article", "documentation", "forum", "listing", "product", "other"
+TO_READ = "article", "documentation", "forum"  # The kinds that people crawl a site for.
 
 
 @dataclass(frozen=True)

@@ -96,10 +96,15 @@ def _names_person(label: str) -> bool:
 
 def _leads_on(block: Block) -> bool:
     """To another page, and not to a person's."""
-    owner = _first_owner(block)
-    link = owner if owner.tag == "a" else next(owner.iterancestors("a"), owner)
-    target = link.get("href", "#")
+    link = link_of(block)
+    target = "#" if link is None else link.get("href", "#")
     return "#" not in target and not _PROFILE.search(target)
+
+
+def link_of(block: Block) -> Element | None:
+    """The link that its text starts in."""
+    owner = _first_owner(block)
+    return owner if owner.tag == "a" else next(owner.iterancestors("a"), None)
 
 
 def _first_owner(block: Block) -> Element:

@@ -13,6 +13,7 @@ from .files import load_model
 from .graph import Graph, graph_of
 from .measures import Floats
 from .model import Prediction
+from .signs import Signs, signs_of
 
 THRESHOLD = 0.5
 # F1 is highest when the cut is at half of the F1 to be expected. It is lower, since a lost block is the worse error.
@@ -55,6 +56,16 @@ def confidence_in(page: Page, body: Mask, model: str | None) -> float:
 
 def kind_of(page: Page, model: str | None) -> str:
     return KINDS[int(np.argmax(_kinds(page, model)))] if page.blocks else "other"
+
+
+def has_borrowed_heading(page: Page) -> bool:
+    """Whether the heading over its text leads to another page, and is not its own title."""
+    signs = _signs(page) if page.blocks else {}
+    return bool(signs.get("heading leads away") and not signs["heading is in title"])
+
+
+def _signs(page: Page) -> Signs:
+    return page.once(_signs, lambda: signs_of(page, _graph(page)))
 
 
 def _kinds(page: Page, model: str | None) -> Floats:

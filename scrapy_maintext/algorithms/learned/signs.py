@@ -1,0 +1,213 @@
+"""The signs of a page's kind: what its structure, its header, its forms and its address show. Each has a name."""
+
+from __future__ import annotations
+
+import math
+import re
+from itertools import islice
+from urllib.parse import unquote
+
+import numpy as np
+
+from ...page.page import Page
+from ...page.roles import letters
+from ...page.urls import absolute_url
+from ...structure import structure_of
+from ...structure.cues import TITLE, WHEN, WHO, link_of
+from .graph import Graph
+
+Signs = dict[str, float]
+
+# What starts the names of the signs that training hides at random.
+OF_ADDRESS, OF_NAMES = "address: ", "class: "
+_RANKS = {"h1": 3, "h2": 2, "h3": 1}
+_OVER_TEXT, _UNDER_HEADING, _UNDER_TEXT = 14, 5, 6  # Blocks.
+_PARAGRAPH = 0.5  # As a block's share of prose.
+_MOST_FIELDS, _LONGEST_URL, _TITLE_START = 60, 300, 20
+_DATED_PATH = re.compile(r"/(?:19|20)\d\d[/-]?[01]?\d\b.*[^\W\d]")
+_ARCHIVE_PATH = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}$")
+_NUMBERED_PATH = re.compile(r"\d{4}")
+_WORD = re.compile(r"[^\W_]{3,}")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_MOST_WORDS, _SHORT_NAME = 12, 3
+_ELLIPSES = "…", "...", "…]", "...]", "»", "→"
+
+
+def signs_of(page: Page, graph: Graph) -> Signs:
+    # The main text is the prose at the place that has most of it, comments aside. No network is needed for that.
+    prose = graph.prose * graph.weight
+    own = prose.copy()
+    for run in structure_of(page).runs:
+        if run.is_called_comments or run.is_aside:
+            own[run.blocks] *= 0.01
+    by_place = np.bincount(graph.peers, own)
+    main = (graph.peers == by_place.argmax()).nonzero()[0]
+    first, last = int(main[0]), int(main[-1])
+    heading = _heading_over(page, first)
+    return {
+        "main text": _amount(by_place.max() / 100),
+        "main paragraphs": _amount(len(main)),
+        "main share of prose": by_place.max() / (own.sum() + 1),
+        "prose": _amount(own.sum() / 100),
+        "prose share": prose.sum() / graph.weight.sum(),
+        "paragraphs": _amount(np.count_nonzero(graph.prose > _PARAGRAPH)),
+        "blocks": _amount(len(prose) / 10),
+        "blocks among main text": _amount((last - first) / len(main)),
+        "main text cut short": sum(page.blocks[at].text.endswith(_ELLIPSES) for at in main[:20].tolist())
+        / len(main[:20]),
+        **_of_heading(page, heading),
+        **_of_lines(page, first if heading is None else heading, first, last),
+        **_of_entries(page, prose, first),
+        **_of_markup(page),
+        **_words(OF_NAMES, _of_body(page)),
+        **_words("title: ", "" if page.headline is None else page.blocks[page.headline].text),
+        **_words("title: ", page.titles[-1] if page.titles else ""),
+        **{OF_ADDRESS + name: value for name, value in _of_address(page, heading).items()},
+    }
+
+
+def _amount(count: float) -> float:
+    return math.log1p(count) / 2
+
+
+def _words(prefix: str, text: str) -> Signs:
+    words = _LETTERS.findall(text[:_LONGEST_URL].lower())[:_MOST_WORDS]
+    return dict.fromkeys((prefix + word for word in words), len(words) ** -0.5) if words else {}
+
+
+def _of_body(page: Page) -> str:
+    return next((label[len("body") :] for label in page.boxes.labels[-2:] if label.startswith("body")), "")
+
+
+def _heading_over(page: Page, first: int) -> int | None:
+    """The nearest title of a teaser or, failing that, the highest heading."""
+    cues, before = structure_of(page).cues, range(first, max(first - _OVER_TEXT, -1), -1)
+    ranked = [
+        (_RANKS.get(page.blocks[at].tag, 0) + 2 * (cues[at] == TITLE) + 2 * (at == page.headline), at) for at in before
+    ]
+    rank, at = max(ranked)
+    return at if rank else page.headline
+
+
+def _of_heading(page: Page, at: int | None) -> Signs:
+    """An archive that shows one whole post has that post's heading, which links to it and is not the page's title."""
+    titles = letters(" ".join(page.titles))
+    signs: Signs = {"has headline": page.headline is not None, "title length": _amount(len(titles) / 10)}
+    if at is None:
+        return signs | {"no heading": 1}
+    block = page.blocks[at]
+    text, target = letters(block.text), link_of(block) if block.linked else None
+    is_own = target is not None and _is_own_address(page, target.get("href"))
+    return signs | {
+        "heading is headline": at == page.headline,
+        "heading is h1": block.tag == "h1",
+        "heading is in title": text[:_TITLE_START] in titles,
+        "heading opens title": titles.startswith(text[:_TITLE_START]),
+        "heading length": _amount(len(block.text.encode()) / 10),
+        "heading leads away": target is not None and not is_own,
+        "heading leads here": is_own,
+        "heading asks": block.text.endswith(("?", "？")),
+    }
+
+
+def _is_own_address(page: Page, reference: str | None) -> bool:
+    target = unquote(absolute_url(reference, page.base) or "").partition("#")[0]
+    return (
+        bool(page.url)
+        and target.rpartition("//")[2].strip("/") in unquote(page.url or "")
+        and len(target) > 0.7 * len(page.url or "")
+    )
+
+
+def _of_lines(page: Page, heading: int, first: int, last: int) -> Signs:
+    cues = structure_of(page).cues
+    header = cues[max(heading - 2, 0) : heading + _UNDER_HEADING]
+    footer, among = cues[last + 1 : last + _UNDER_TEXT], cues[first:last]
+    span = page.blocks[first : last + 1]
+    tags = [block.tag for block in span]
+    return {
+        "header is dated": any(cue & WHEN for cue in header),
+        "header is signed": any(cue & WHO for cue in header),
+        "footer is dated": any(cue & WHEN for cue in footer),
+        "footer is signed": any(cue & WHO for cue in footer),
+        "titles": _amount(cues.count(TITLE)),
+        "titles among main text": _amount(among.count(TITLE)),
+        "titles just after main text": _amount(footer.count(TITLE)),
+        "dates among main text": _amount(among.count(WHEN) + among.count(WHEN | WHO)),
+        "names among main text": _amount(among.count(WHO) + among.count(WHEN | WHO)),
+        "dates": _amount(cues.count(WHEN) + cues.count(WHEN | WHO)),
+        "code": _amount(tags.count("pre")),
+        "cells": tags.count("td") / len(tags),
+        "list items": tags.count("li") / len(tags),
+        "definitions": _amount(tags.count("dt")),
+        "subheadings": _amount(tags.count("h2") + tags.count("h3")),
+    }
+
+
+def _of_entries(page: Page, prose: np.ndarray, first: int) -> Signs:
+    structure, whole = structure_of(page), prose.sum() + 1
+    teasers = [run for run in structure.runs if run.is_teasers and not run.is_aside]
+    in_teasers = [at for run in teasers for at in run.blocks]
+    signs: Signs = {
+        "teasers": _amount(max((len(run.entries) for run in teasers), default=0)),
+        "prose in teasers": prose[in_teasers].sum() / whole,
+        "main text opens in a teaser": first in in_teasers,
+        "teasers follow headline": 0 <= min(in_teasers, default=-9) - (page.headline or 0) <= _UNDER_HEADING,
+    }
+    if thread := structure.thread:
+        start, cues = thread.blocks[0], [structure.cues[at] for at in thread.lines]
+        signs |= {
+            "posts": _amount(len(thread.entries)),
+            "prose in posts": prose[thread.blocks].sum() / whole,
+            "prose before posts": _amount(prose[page.headline or 0 : start].sum() / 100),
+            "posts follow headline": start - (page.headline or 0) <= _UNDER_HEADING,
+            "posts are called comments": thread.is_called_comments,
+            "posts are aside": thread.is_aside,
+            "posts are signed": any(cue & WHO for cue in cues),
+            "posts are dated": any(cue & WHEN for cue in cues),
+            "lines a post": _amount(len(cues) / len(thread.entries)),
+        }
+    return signs
+
+
+def _of_markup(page: Page) -> Signs:
+    fields = [each.get("type", each.tag) for each in islice(page.root.iter("input", "textarea"), _MOST_FIELDS)]
+    tags = [label.partition(" ")[0] for label in page.boxes.labels if label.startswith(("article", "h1"))]
+    return {
+        "password fields": _amount(fields.count("password")),
+        "text areas": "textarea" in fields,
+        "fields": _amount(len(fields) - fields.count("hidden")),
+        "one article element": tags.count("article") == 1,
+        "article elements": _amount(tags.count("article")),
+        "h1 elements": _amount(tags.count("h1")),
+        "not for indexing": "noindex" in (page.first_meta("robots") or ""),
+        "states a date": "article:published_time" in page.meta
+        or any("datePublished" in each for each in page.linked_data),
+        "states it is an article": page.first_meta("og:type") == "article",
+        "has a summary": bool(page.summary),
+    }
+
+
+def _of_address(page: Page, heading: int | None) -> Signs:
+    if not page.url:
+        return {}
+    address, _, query = unquote(page.url[:_LONGEST_URL]).lower().partition("#")[0].partition("?")
+    path = "/" + address.partition("//")[2].partition("/")[2].rstrip("/")
+    words = _WORD.findall(f"{path.rpartition('/')[2]} {query}")
+    shown = "" if heading is None else page.blocks[heading].text.lower()
+    folders, _, name = path.rpartition("/")
+    return {
+        **_words("folder ", folders),
+        **_words("name ", name if len(words) <= _SHORT_NAME else ""),
+        **_words("query ", query),
+        "known": 1,
+        "home": path in ("/", "/index.html", "/index.php") and not query,
+        "depth": _amount(path.count("/")),
+        "query": bool(query),
+        "query names": _amount(query.count("=")),
+        "dated": _DATED_PATH.search(path) is not None,
+        "ends in a date": _ARCHIVE_PATH.search(path) is not None,
+        "numbered": _NUMBERED_PATH.search(path) is not None,
+        "words": _amount(len(words)),
+        "words of heading": _amount(sum(word in shown for word in words)),
+    }
