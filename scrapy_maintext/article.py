@@ -16,7 +16,7 @@ from .body.voices import comments_in, of_others, posts_in
 from .metadata import authors, dates, identity, paging, paywall, title, topics
 from .metadata.entries import byline_of
 from .metadata.sources import Sources
-from .options import Options
+from .options import TO_READ, Options
 from .options.attributes import ATTRIBUTES, check_attribute
 from .page.inputs import input_of, is_response, meta_of
 from .page.language import declared_language, language
@@ -156,7 +156,8 @@ class Article:
     @cached_property
     def kind(self) -> str:
         """One of "article", "documentation", "forum", "listing", "product" or "other"."""
-        return "article" if self.page.is_embedded else learned.kind_of(self.page, self.options.model)
+        kind = "article" if self.page.is_embedded else learned.kind_of(self.page, self.options.model)
+        return "other" if kind in TO_READ and not self.body.any() else kind
 
     @cached_property
     def posts(self) -> list[Post]:
@@ -194,11 +195,19 @@ class Article:
 
     @cached_property
     def next_page(self) -> str | None:
-        return paging.next_page(self.page)
+        return self._pager.next_page
 
     @cached_property
     def fingerprint(self) -> str | None:
         return fingerprint_of(self.text)
+
+    @cached_property
+    def _pager(self) -> paging.Pager:
+        return paging.pager_of(self.page, self.kind)
+
+    @cached_property
+    def _shows_another_page(self) -> bool:
+        return self.kind == "listing" or learned.has_borrowed_heading(self.page)
 
     @cached_property
     def _sources(self) -> Sources:

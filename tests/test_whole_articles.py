@@ -58,7 +58,7 @@ def test_duplicates_are_dropped_also_after_a_pause(crawl, site, tmp_path):
 def test_the_record_of_bodies_survives_a_kill_and_names_a_newer_version(tmp_path):
     path = tmp_path / "seen"
     seen = Seen(path)
-    seen.add("one")
+    seen.add(["one"])
     seen.close()
     path.write_bytes(path.read_bytes() + b"half")
     assert ["one" in Seen(path), "two" in Seen(path)] == [True, False]

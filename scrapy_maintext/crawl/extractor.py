@@ -13,11 +13,12 @@ from scrapy.http import HtmlResponse, Response
 from ..article import known_article
 from ..decoding import is_binary
 from ..labels.store import Store
-from ..options import KINDS, Options
+from ..options import Options
 from ..page.domains import site_of
 from ..page.inputs import Input, input_of
 from ..page.read import markup_of
 from ..settings import Settings
+from ..wanted import needed_to_judge
 from .job import Outcome, outcome_of, run_job, warm_up
 from .memory.sites import SiteMemory
 from .stats import Reporter
@@ -57,14 +58,19 @@ class Extractor:
         if self._memory and self._memory_file:
             self._memory.save(self._memory_file)
 
-    async def extract(self, page: str | bytes | Response, url: str | None, options: Options) -> dict[str, Any]:
-        """The values that the item or the crawl needs, by attribute."""
-        if isinstance(page, Response) and page in self._of_response:
-            return self._of_response[page]
-        given = input_of(page, url, None)
+    def input_of(self, page: str | bytes | Response, url: str | None, options: Options) -> Input:
         if self._is_decoded and isinstance(page, HtmlResponse) and len(page.body) <= options.max_size:
-            given = Input(page.text, url) if not is_binary(page.body) else given
-        outcome = await self._outcome(page, given, options)
+            return Input(page.body, url) if is_binary(page.body) else Input(page.text, url)
+        return input_of(page, url, None)
+
+    async def extract(
+        self, given: Input, options: Options, response: Response | None = None, leave_out: frozenset[str] = frozenset()
+    ) -> dict[str, Any]:
+        """The values that the item or the crawl needs, by attribute. *response* is where *given* came from."""
+        url, whole = given.url, response if response is not None and _is_all_of(given, response) else None
+        if whole is not None and whole in self._of_response:
+            return self._of_response[whole]
+        outcome = await self._outcome(whole, given, options, leave_out)
         for attribute, failure in outcome.failures.items():
             self._reporter.log(logging.WARNING, "No %s for %s: %s", attribute, url, failure)
             self._reporter.count(f"attribute_failed/{attribute}", url)
@@ -72,33 +78,31 @@ class Extractor:
             self._reporter.count("selector_missed", url)
         if self._samples and url:
             self._keep_sample(self._samples, given, url, options, outcome)
-        if isinstance(page, Response):
-            self._of_response[page] = outcome.values
+        if whole is not None:
+            self._of_response[whole] = outcome.values
         return outcome.values
 
-    async def _outcome(self, page: object, given: Input, options: Options) -> Outcome:
+    async def _outcome(self, page: object, given: Input, options: Options, leave_out: frozenset[str]) -> Outcome:
         site, attributes = site_of(given.url), self._needed(options)
         template = self._memory.template(site) if self._memory and site else None
         if article := known_article(page, options):  # The callback has extracted it.
             outcome = outcome_of(article, attributes, template)
         elif self._pool:
-            outcome = await result_of(self._pool.submit(run_job, given, options, attributes, template))
+            outcome = await result_of(self._pool.submit(run_job, given, options, attributes, template, leave_out))
         else:
-            outcome = run_job(given, options, attributes, template)
+            outcome = run_job(given, options, attributes, template, leave_out)
         if self._memory and outcome.observation:
             self._memory.learn(site, outcome.observation)
         return outcome
 
     def _needed(self, options: Options) -> tuple[str, ...]:
-        names = list(self._settings.fields)
-        if self._samples or self._settings.drop_duplicates:
-            names.append("title")
-        if self._samples or options.min_confidence:
-            names.append("confidence")
+        names = [*self._settings.fields, *needed_to_judge(options, self._settings.drop_duplicates)]
+        if self._samples:
+            names += "title", "confidence"
         if options.max_pages > 1:
-            names.append("next_page")
+            names += "title", "next_page", "_pager"
         # Metadata depends on the kind, so with it the kind is there to be counted.
-        if options.kinds != KINDS or options.max_pages > 1 or not {"title", "authors", "published"}.isdisjoint(names):
+        if not {"title", "authors", "published"}.isdisjoint(names):
             names.append("kind")
         return tuple(dict.fromkeys(names))
 
@@ -108,3 +112,7 @@ class Extractor:
             samples.offer(url, markup_of(given, options), title, confidence, self._settings.samples_per_site)
         except sqlite3.Error as error:
             self._reporter.log(logging.WARNING, "Could not keep %s as a sample: %s", url, str(error))
+
+
+def _is_all_of(given: Input, response: Response) -> bool:
+    return given.html is (getattr(response, "text", None) if isinstance(given.html, str) else response.body)

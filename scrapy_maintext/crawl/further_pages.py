@@ -1,23 +1,30 @@
-"""Follow an article or a thread to its further pages, and join them into one."""
+"""Gather the pages of one story, whichever of them the spider reached first."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from scrapy import Request
+from scrapy.spidermiddlewares.referer import RefererMiddleware
 from w3lib.url import canonicalize_url
 
-from ..body.fingerprint import fingerprint_of
 from ..errors import MainTextError
-from ..metadata.paging import is_later_page, series_of
+from ..labels.labelled import tokens
+from ..metadata.page_numbers import plain_address, series_of, with_number
+from ..metadata.paging import Pager
 from ..options import Options
 from ..page.domains import site_of
+from ..page.inputs import Input
+from .extractor import Extractor
 from .origins import is_success
-from .seen import Seen
+from .seen import Record
 from .stats import Reporter
-from .waiting import InProgress
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -26,100 +33,144 @@ if TYPE_CHECKING:
 Values = dict[str, Any]
 
 _PAGED_KINDS = "article", "forum"
-_SEPARATORS = {"text": "\n\n", "markdown": "\n\n", "html": "\n"}
-_LISTS = "posts", "sections", "links", "images"
-# What Scrapy notes in a request's meta of that one download.
-_OF_ONE_DOWNLOAD = "redirect_", "retry_times", "download_slot", "download_latency", "_"
+# What Scrapy notes in a request of that one download.
+_META_OF_ONE_DOWNLOAD = "redirect_", "retry_times", "download_slot", "download_latency", "cached_response", "_"
+_HEADERS_OF_ONE_DOWNLOAD = b"Content-", b"If-", b"Range", b"Referer", b"Host"
+_PAGE_MARK = re.compile(r"\d+|page|seite|pagina|página|[页頁第]")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One page of a story. It holds no response, since Scrapy stops downloading while too many are alive."""
+
+    url: str
+    given: Input
+    values: Values
+
+    @property
+    def pager(self) -> Pager:
+        pager: Pager = self.values.get("_pager", Pager(1, None, {}))
+        return pager
+
+
+@dataclass
+class Story:
+    parts: dict[int, Part]  # By their numbers.
+    missing: dict[int, str] = field(default_factory=dict)
+    has_ended: bool = False  # Its last page leads back to an earlier one.
+
+    def in_order(self) -> list[Part]:
+        return [self.parts[number] for number in sorted(self.parts)]
+
+    def address_of(self, number: int) -> str | None:
+        nearest = sorted(self.parts, key=lambda each: abs(each - number))
+        return next(filter(None, (self.parts[each].pager.others.get(number) for each in nearest)), None)
+
+
+def page_key(url: str) -> str:
+    return f"page {canonicalize_url(plain_address(url))}"
+
+
+def has_other_pages(part: Part) -> bool:
+    """A later page lacks much of what tells an article, so there only a listing is ruled out."""
+    if not part.values["text"]:
+        return False
+    if part.pager.number > 1:
+        return part.values.get("kind") not in ("listing", "product")
+    return part.pager.next_page is not None and part.values.get("kind") in _PAGED_KINDS
 
 
 class FurtherPages:
-    def __init__(self, crawler: Crawler, seen: Seen, reporter: Reporter) -> None:
-        self._crawler, self._seen, self._reporter = crawler, seen, reporter
-        self._in_progress = InProgress()
+    def __init__(self, crawler: Crawler, extractor: Extractor, record: Record, reporter: Reporter) -> None:
+        self._crawler, self._extractor, self._record, self._reporter = crawler, extractor, record, reporter
+        self._at_hand: dict[str, Input] = {}
 
-    async def joined(
-        self,
-        url: str,
-        first: Callable[[], Awaitable[Values]],
-        extract: Callable[[Response], Awaitable[Values]],
-        request: Request | None,
-        options: Options,
-    ) -> Values | None:
-        """The values of the *first* page with those of its further ones, or None if it is itself a part of an item."""
-        series = series_of(url)
-        if is_later_page(url):  # The spider may have reached it while its first page is still being read.
-            await self._in_progress.end_of(series)
-        with self._in_progress.of(series):
-            if _key(url) in self._seen:
-                return None
-            values = await first()
-            if values["text"] and values.get("kind") in _PAGED_KINDS:
-                values = await self._followed(url, values, extract, request or Request(url), options.max_pages)
-            return values
+    @contextmanager
+    def offering(self, url: str, given: Input) -> Iterator[None]:
+        """While a page waits for its story to be gathered, it need not be fetched for that."""
+        self._at_hand[page_key(url)] = given
+        try:
+            yield
+        finally:
+            self._at_hand.pop(page_key(url), None)
 
-    async def _followed(
-        self, url: str, values: Values, extract: Callable[[Response], Awaitable[Values]], request: Request, most: int
-    ) -> Values:
-        visited, bodies = {_key(url)}, {fingerprint_of(values["text"])}
-        while (following := values.get("next_page")) and len(bodies) < most:
-            if _key(following) in visited:
-                return values | {"next_page": None}
+    async def story_of(self, own: Part, response: Response | None, options: Options) -> Story:
+        """Stories are cut after each *max_pages*, counted from page 1, so that the order of the crawl is no matter."""
+        number = own.pager.number
+        first = number - (number - 1) % options.max_pages
+        story = Story({number: own})
+        for numbers in range(number - 1, first - 1, -1), range(number + 1, first + options.max_pages):
+            await self._follow(story, own, numbers, response, options)
+        return story
+
+    async def _follow(
+        self, story: Story, own: Part, numbers: range, response: Response | None, options: Options
+    ) -> None:
+        for number in numbers:
+            stated = story.address_of(number)
+            # Few pages link back, and a missing one cannot link on. There the address is worked out.
+            known = story.missing.get(number - 1) or (own.url if number < own.pager.number else None)
+            url = stated or (known and with_number(known, number))
+            if not url or page_key(url) in self._record:
+                return
             try:
-                response = await self._fetched(following, request, url)
-                page = await extract(response)
-                if not page["text"]:
-                    raise MainTextError("no text was found in it")
+                part = await self._part_at(url, response, options)
+                if any(_is_same_page(part, each) for each in story.parts.values()):
+                    story.has_ended = True  # Past their last page, some sites show an earlier one.
+                    return
+                _check_belongs(part, own, url)
             except Exception as error:
-                cause = str(error) or type(error).__name__
-                self._reporter.log(logging.WARNING, "%s goes on without its page %s: %s", url, following, cause)
-                self._reporter.count("pages/failed", url)
                 error.__traceback__ = None  # Its frames hold the response.
-                break
-            if _key(response.url) in visited or (body := fingerprint_of(page["text"])) in bodies:
-                return values | {"next_page": None}  # Past their last page, some sites show an earlier one.
-            bodies.add(body)
-            for each in following, response.url:
-                visited.add(_key(each))
-                self._seen.add(_key(each))
-            self._reporter.count("pages/joined")
-            values = _join(values, page)
-        return values
+                if not stated and number > own.pager.number:
+                    return
+                cause = str(error) or type(error).__name__
+                self._reporter.log(logging.WARNING, "%s goes on without its page %s: %s", own.url, url, cause)
+                self._reporter.count("pages/failed", own.url)
+                story.missing[number] = url
+            else:
+                story.parts[number] = part
 
-    async def _fetched(self, url: str, like: Request, referrer: str) -> Response:
+    async def _part_at(self, url: str, like: Response | None, options: Options) -> Part:
+        given = self._at_hand.get(page_key(url)) or await self._fetched(url, like, options)
+        return Part(given.url or url, given, await self._extractor.extract(given, options))
+
+    async def _fetched(self, url: str, like: Response | None, options: Options) -> Input:
         """Through the downloader's middlewares, so robots.txt, offsite rules, delays and the cache apply."""
-        meta = {key: value for key, value in like.meta.items() if not key.startswith(_OF_ONE_DOWNLOAD)}
-        headers = {
-            name: value for name, value in like.headers.items() if name not in (b"Content-Type", b"Content-Length")
-        }
+        request = _request_like(like and like.request, url)
+        if like and (referer := self._crawler.get_spider_middleware(RefererMiddleware)):
+            referer.get_processed_request(request, like)
         assert self._crawler.engine
-        response = await self._crawler.engine.download_async(
-            Request(url, headers=headers | {b"Referer": referrer}, meta=meta)
-        )
+        response = await self._crawler.engine.download_async(request)
         if not is_success(response):
             raise MainTextError(f"HTTP status {response.status}")
-        if site_of(response.url) != site_of(referrer):
-            raise MainTextError(f"it leads off the site, to {response.url}")
-        return response
+        return self._extractor.input_of(response, response.url, options)
 
 
-def _key(url: str) -> str:
-    return f"page {canonicalize_url(url)}"
+def _request_like(earlier: Request | None, url: str) -> Request:
+    """Any of its headers may be a credential, so another origin gets none of them."""
+    if earlier is None:
+        return Request(url)
+    meta = {key: value for key, value in earlier.meta.items() if not key.startswith(_META_OF_ONE_DOWNLOAD)}
+    headers = {name: value for name, value in earlier.headers.items() if not name.startswith(_HEADERS_OF_ONE_DOWNLOAD)}
+    if urlsplit(url)[:2] != urlsplit(earlier.url)[:2]:
+        meta = {key: value for key, value in meta.items() if not key.startswith("http_")}
+        headers = {name: value for name, value in headers.items() if name == b"Proxy-Authorization"}
+    return Request(url, headers=headers, meta=meta)
 
 
-def _join(first: Values, later: Values) -> Values:
-    """The metadata is the first page's."""
-    values = dict(first)
-    for name in first.keys() & later.keys():
-        if name in _SEPARATORS:
-            values[name] = first[name] + _SEPARATORS[name] + later[name]
-        elif name in _LISTS:
-            values[name] = first[name] + later[name]
-        elif name == "comments":  # Most sites show them under every page.
-            values[name] = first[name] + [each for each in later[name] if each not in first[name]]
-        elif name == "confidence":
-            values[name] = min(first[name], later[name])
-        elif name == "paywalled":
-            values[name] = first[name] or later[name]
-    if "fingerprint" in values:
-        values["fingerprint"] = fingerprint_of(values["text"])
-    return values | {"next_page": later.get("next_page")}
+def _is_same_page(part: Part, other: Part) -> bool:
+    return page_key(part.url) == page_key(other.url) or part.values["text"] == other.values["text"]
+
+
+def _check_belongs(part: Part, own: Part, asked_for: str) -> None:
+    if site_of(part.url) != site_of(own.url) or series_of(part.url) != series_of(asked_for):
+        raise MainTextError(f"it leads to {part.url}")
+    if not part.values["text"]:
+        raise MainTextError("no text was found in it")
+    words, own_words = _title_words(part), _title_words(own)
+    if 2 * len(words & own_words) < min(len(words), len(own_words)):
+        raise MainTextError(f"it has another title, {part.values['title']!r}")
+
+
+def _title_words(part: Part) -> set[str]:
+    return set(tokens(_PAGE_MARK.sub("", (part.values.get("title") or "").lower())))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -26,14 +26,26 @@ class Outcome:
     failures: dict[str, str] = field(default_factory=dict)  # By attribute, what went wrong. It has no value.
 
 
-def run_job(given: Input, options: Options, attributes: Sequence[str], template: Template | None = None) -> Outcome:
-    return outcome_of(article_of(page_of(given, options), options), attributes, template)
+def run_job(
+    given: Input,
+    options: Options,
+    attributes: Sequence[str],
+    template: Template | None = None,
+    leave_out: frozenset[str] = frozenset(),
+) -> Outcome:
+    return outcome_of(article_of(page_of(given, options), options), attributes, template, leave_out)
 
 
-def outcome_of(article: Article, attributes: Sequence[str], template: Template | None) -> Outcome:
+def outcome_of(
+    article: Article, attributes: Sequence[str], template: Template | None, leave_out: frozenset[str] = frozenset()
+) -> Outcome:
+    """*leave_out* has lines that an earlier page of the same story gives."""
     observation = None
     if template is not None:
         article, observation = recall(article, template)
+    if leave_out:
+        is_new = [not leave_out.issuperset(block.text.splitlines()) for block in article.page.blocks]
+        article = Article(article.page, replace(article.verdict, kept=article.body & is_new), article.options)
     values, failures = {"text": article.text}, {}
     for name in attributes:
         try:

@@ -1,19 +1,53 @@
-"""A set of hashes that costs little more than their bytes, and outlasts a pause."""
+"""The record of the bodies and pages that a crawl has given: in memory, in its job's folder, or in its Redis."""
 
 from __future__ import annotations
 
+import time
 from collections import defaultdict
+from collections.abc import Collection
 from hashlib import blake2b
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
+
+from scrapy.utils.misc import load_object
 
 from ..errors import MainTextError
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
 
 FORMAT_VERSION = 1
 _HEADER_START = b"scrapy-maintext seen, version "
 _HEADER = b"%b%d\n" % (_HEADER_START, FORMAT_VERSION)
 _HASH_BYTES = 16
 _BUCKETS = 4_096
+_LONGEST_HOLD = 300  # Seconds. A crawler may be killed, and a pipeline may keep an item for good.
+_HOLD_ALL = """
+if redis.call("exists", unpack(KEYS)) > 0 then return 0 end
+for _, key in ipairs(KEYS) do redis.call("set", key, "", "ex", ARGV[1]) end
+return 1
+"""
+
+
+class Record(Protocol):
+    def __contains__(self, key: str) -> bool: ...
+
+    def add(self, keys: Collection[str]) -> None: ...
+
+    def hold(self, keys: Collection[str]) -> bool:
+        """Take all of *keys* for a while or, if someone holds one of them, none."""
+
+    def release(self, keys: Collection[str]) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def record_for(crawler: Crawler, job_folder: Path | None) -> Record:
+    """Crawlers that share their requests through scrapy-redis share this too."""
+    scheduler = load_object(crawler.settings["SCHEDULER"])
+    if any(each.__module__.startswith("scrapy_redis.") for each in scheduler.__mro__):
+        return SharedSeen(crawler)
+    return Seen(job_folder and job_folder / "maintext-seen")
 
 
 class Seen:
@@ -22,6 +56,7 @@ class Seen:
     def __init__(self, path: Path | None) -> None:
         # Python's own set would take a hundred bytes for each.
         self._buckets: dict[int, bytearray] = defaultdict(bytearray)
+        self._held_until: dict[str, float] = {}
         self._path = path
         self._file: BinaryIO | None = None
         if path and path.exists() and path.stat().st_size:
@@ -31,15 +66,22 @@ class Seen:
         digest = _hash(key)
         return digest in self._bucket(digest)
 
-    def add(self, key: str) -> bool:
-        """Returns whether *key* is new."""
-        digest = _hash(key)
-        if digest in (bucket := self._bucket(digest)):
+    def add(self, keys: Collection[str]) -> None:
+        for digest in {_hash(key) for key in keys if key not in self}:
+            self._bucket(digest).extend(digest)
+            if self._path:
+                self._opened(self._path).write(digest)
+
+    def hold(self, keys: Collection[str]) -> bool:
+        now = time.monotonic()
+        if any(self._held_until.get(key, now) > now for key in keys):
             return False
-        bucket += digest
-        if self._path:
-            self._opened(self._path).write(digest)
+        self._held_until |= dict.fromkeys(keys, now + _LONGEST_HOLD)
         return True
+
+    def release(self, keys: Collection[str]) -> None:
+        for key in keys:
+            self._held_until.pop(key, None)
 
     def close(self) -> None:
         if self._file:
@@ -65,6 +107,42 @@ class Seen:
             while len(digest := file.read(_HASH_BYTES)) == _HASH_BYTES:
                 self._bucket(digest).extend(digest)
             file.truncate(file.tell() - len(digest))  # A crawl that was killed may have written half of one.
+
+
+class SharedSeen:
+    """A Redis set of the same hashes, which lasts as long as the scheduler's own record of requests does."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        from scrapy_redis.connection import get_redis_from_settings
+
+        assert crawler.spider
+        self._redis: Any = get_redis_from_settings(crawler.settings)
+        self._name = f"{crawler.spider.name}:maintext-seen-{FORMAT_VERSION}"
+        self._persists = crawler.settings.getbool("SCHEDULER_PERSIST")
+        # Someone who has cleared the record of requests means to start afresh.
+        requests = crawler.settings.get("SCHEDULER_DUPEFILTER_KEY", "%(spider)s:dupefilter")
+        if not self._redis.exists(requests % {"spider": crawler.spider.name}):
+            self._redis.delete(self._name)
+
+    def __contains__(self, key: str) -> bool:
+        return bool(self._redis.sismember(self._name, _hash(key)))
+
+    def add(self, keys: Collection[str]) -> None:
+        self._redis.sadd(self._name, *map(_hash, keys))
+
+    def hold(self, keys: Collection[str]) -> bool:
+        return bool(self._redis.eval(_HOLD_ALL, len(keys), *self._holds(keys), _LONGEST_HOLD))
+
+    def release(self, keys: Collection[str]) -> None:
+        self._redis.delete(*self._holds(keys))
+
+    def close(self) -> None:
+        if not self._persists:
+            self._redis.delete(self._name)
+        self._redis.close()
+
+    def _holds(self, keys: Collection[str]) -> list[str]:
+        return [f"{self._name}:held:{_hash(key).hex()}" for key in keys]
 
 
 def _hash(key: str) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..page.domains import site_of
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(f"{__package__}.pipeline")
 
+DOUBTFUL = 0.5
 _MOST_SITES = 500
 
 
@@ -23,14 +25,25 @@ class Reporter:
     def log(self, level: int, message: str, *arguments: Any, traceback: bool = False) -> None:
         logger.log(level, message, *arguments, exc_info=traceback, extra={"spider": self._crawler.spider})
 
-    def count(self, name: str, url: str | None = None) -> None:
+    def count(self, name: str, url: str | None = None, by: int = 1) -> None:
         """Trouble, which comes with its *url*, is also counted by site."""
         assert self._crawler.stats
-        self._crawler.stats.inc_value(f"maintext/{name}")
+        self._crawler.stats.inc_value(f"maintext/{name}", by)
         site = site_of(url)
         if site and (site in self._troubled_sites or len(self._troubled_sites) < _MOST_SITES):
             self._troubled_sites.add(site)
             self._crawler.stats.inc_value(f"maintext/sites/{site}/{name}")
+
+    def count_result(self, values: Mapping[str, Any], url: str | None) -> None:
+        if "kind" in values:
+            self.count(f"kinds/{values['kind']}")
+        if not values["text"]:
+            self.log(logging.INFO, "No article found in %s", url)
+            self.count("empty", url)
+            return
+        self.count("extracted")
+        if values.get("confidence", 1) < DOUBTFUL:
+            self.count("doubtful", url)
 
     def counted(self, name: str) -> int:
         assert self._crawler.stats

@@ -1,0 +1,106 @@
+"""Let each body and each page into one item only. It counts as given once its item has passed every pipeline."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from scrapy import signals
+from scrapy.exceptions import DropItem
+from scrapy.http import Response
+
+from .items import url_of
+from .seen import Record
+from .waiting import sleep
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+_FIRST_WAIT, _LONGEST_WAIT = 0.005, 0.25  # Seconds.
+
+
+class OwnDrop(DropItem):
+    """An item that we dropped ourselves, and that so has no claim."""
+
+
+@dataclass(eq=False)
+class Claim:
+    keys: Collection[str]
+    item_ids: Collection[int]  # Before and after it was filled.
+    url: str | None
+    response_id: int
+
+
+class Claims:
+    def __init__(self, crawler: Crawler, record: Record, url_field: str) -> None:
+        self.record, self._url_field = record, url_field
+        self._pending: list[Claim] = []
+        crawler.signals.connect(self._on_passed, signals.item_scraped)
+        crawler.signals.connect(self._on_dropped, signals.item_dropped)
+        crawler.signals.connect(self._on_failed, signals.item_error)
+
+    async def hold(self, keys: Collection[str]) -> None:
+        """Wait until no other item holds any of *keys*, and take them all at once. So no two wait for each other."""
+        started = time.monotonic()
+        while keys and not self.record.hold(keys):
+            await sleep(min(max(_FIRST_WAIT, (time.monotonic() - started) / 4), _LONGEST_WAIT))
+
+    @asynccontextmanager
+    async def holding(self, key: str) -> AsyncIterator[None]:
+        await self.hold([key])
+        try:
+            yield
+        finally:
+            self.record.release([key])
+
+    @contextmanager
+    def releasing_on_error(self, keys: Collection[str]) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            if keys:
+                self.record.release(keys)
+            raise
+
+    def settle_later(self, keys: Collection[str], items: list[Any], url: str | None, response: Response | None) -> None:
+        """*keys* are held, until it is known how their item ends."""
+        if keys:
+            self._pending.append(Claim(keys, [id(each) for each in items], url, id(response)))
+
+    def close(self) -> None:
+        for claim in self._pending:
+            self.record.release(claim.keys)
+        self.record.close()
+
+    def _on_passed(self, item: Any, response: object) -> None:
+        if claim := self._claim_of(item, response):
+            self.record.add(claim.keys)
+            self.record.release(claim.keys)
+
+    def _on_dropped(self, item: Any, response: object, exception: Exception) -> None:
+        if isinstance(exception, OwnDrop):
+            # Scrapy's frame would hold it and the response in a cycle, and downloads stop until that is freed.
+            exception.__traceback__ = None
+        else:
+            self._on_failed(item, response)
+
+    def _on_failed(self, item: Any, response: object) -> None:
+        if claim := self._claim_of(item, response):
+            self.record.release(claim.keys)
+
+    def _claim_of(self, item: Any, response: object) -> Claim | None:
+        """Another pipeline may have replaced the item. Then its URL tells or, failing that, its response."""
+        if not self._pending:
+            return None
+        url = url_of(item, self._url_field)
+        claim = (
+            next((each for each in self._pending if id(item) in each.item_ids), None)
+            or next((each for each in self._pending if url and each.url == url), None)
+            or next((each for each in self._pending if not url and each.response_id == id(response)), None)
+        )
+        if claim:
+            self._pending.remove(claim)
+        return claim
