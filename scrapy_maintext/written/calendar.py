@@ -1,4 +1,4 @@
-"""Read dates as people write them, in any language and in several calendars."""
+"""Read dates as people write them. Each language's forms and words come from CLDR, which babel brings."""
 
 from __future__ import annotations
 
@@ -6,35 +6,33 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-_YEAR = r"(?P<year>\d{4})"
-_NAME = r"(?P<name>[^\W\d][^\s\d,/|·•:-]{1,13}?)\.?"
-_MONTH, _DAY = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)"
-_ORDINAL = r"(?:st|nd|rd|th|er|[.º°])?"
-_FORMS = [
-    re.compile(rf"(?<![\d.]){form}(?!\d(?!\d:))")
-    for form in (
-        rf"{_YEAR}\s?[-/.年년 ]\s?{_MONTH}\s?[-/.月월]\s?{_DAY}",
-        rf"{_DAY}{_ORDINAL}[\s-]?(?:(?:de|of) )?{_NAME}[,،\s-]+(?:del? |พ\.ศ\. ?)?{_YEAR}",
-        rf"\b{_NAME} {_DAY}{_ORDINAL}(?:\s?,\s?|\s){_YEAR}",
-        rf"{_YEAR}(?:\.| m\.|\. gada) (?:{_NAME} ){_DAY}\b",
-        rf"{_DAY} [Tt]háng {_MONTH},? (?:năm )?{_YEAR}",
-        rf"{_DAY}(?P<mark>[-/.]) ?{_MONTH}(?P=mark) ?{_YEAR}",
-        rf"(?<![\w/-]){_DAY}(?P<mark>[/.]){_MONTH}(?P=mark)(?P<short>(?P<year>\d\d))(?![\w/-]|\.\d)",
-        rf"(?P<era>令和|平成|昭和|民[國国])\s?(?P<year>\d{{1,3}}|元)\s?年\s?{_MONTH}\s?月\s?{_DAY}",
-    )
-]
-_MAY_HAVE_DATE = re.compile(r"\d{4}|\d[./]\d\d?[./]\d\d|年")
-_BEFORE_SHORT_DATE = re.compile(r"(?:^|\W|\b(?:on|am|vom|le|el|il|op|den|dat\w+|stand))\s*$", re.IGNORECASE)
-_MONTHS = 12
+if TYPE_CHECKING:
+    from babel import Locale
+
+_ANYWHERE = "en_US", "en_GB", "de", "zh", "ko"  # Their forms are seen on pages in any language.
+# Where the same language has other names for the months.
+_VARIANTS = {"de": ("de_AT",), "ar": ("ar_SY", "ar_DZ", "ar_MA"), "sr": ("sr_Latn",), "no": ("nb",), "iw": ("he",)}
+_SPOKEN_WORDS = "st", "nd", "rd", "th", "er", "º", "°", "of", "de", "del", "พ.ศ", "ค.ศ"  # CLDR's patterns lack these.
+_FIELD = re.compile(r"'[^']*'|([A-Za-z])\1*|[^A-Za-z']+")
+_MARKS = r"[\s,،.'’/-]"
+# It keeps each character's place. Direction marks are no part of a date, and Turkish has two kinds of i.
+_PLAIN = str.maketrans("\u200e\u200f\u061c\u202a\u202b\u202cİıيك", "      iiیک")
+_MAY_HAVE_DATE = re.compile(r"\d{4}|\d[./-] ?\d\d?[./-] ?\d|年")
+_IN_NUMBERS = re.compile(
+    r"(?<![\d.])(?P<first>\d{4}|\d\d?) ?(?P<mark>[-/.]) {0,2}(?P<second>\d\d?) ?(?P=mark) {0,2}(?P<third>\d{4}|\d\d?)"
+    r"(?!\d(?!\d:))"
+)
+_IN_ERA = re.compile(r"(?P<era>令和|平成|昭和|民[國国])\s?(?P<y>\d{1,3}|元)\s?年\s?(?P<M>\d\d?)\s?月\s?(?P<d>\d\d?)")
+_YEAR_BEFORE_ERA = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+_BEFORE_SHORT_DATE = re.compile(r"(?:^|\W|\b(?:on|am|vom|le|el|il|op|den|dat\w+|stand))\s*$")
+_AFTER_SHORT_DATE = re.compile(r"[\w/-]|\.\d")
+_MONTHS, _YEAR_DIGITS = 12, 4
 _GREGORIAN_YEARS = range(1801, 2100)
 _SOLAR_HIJRI_YEARS, _BUDDHIST_YEARS = range(1300, 1480), range(2440, 2640)
-_BUDDHIST_OFFSET, _MINGUO_OFFSET = -543, 1911
+_BUDDHIST_OFFSET = -543
 _LAST_SHORT_YEAR = 50  # 50 is 2050, and 51 is 1951.
-_ARABIC_AS_PERSIAN = str.maketrans("يك", "یک")
-# Where the same language has other names for the months.
-_VARIANTS = {"de": ("de_AT",), "ar": ("ar_SY", "ar_DZ", "ar_MA"), "en": ("en_GB",), "sr": ("sr_Latn",)}
 
 
 class Written(NamedTuple):
@@ -45,14 +43,24 @@ class Written(NamedTuple):
     end: int
 
 
+class _Habits(NamedTuple):
+    language: str
+    forms: list[re.Pattern[str]]  # Those with words.
+    months: dict[str, int]
+    order: str | None  # Of a date in numbers alone, such as "dMy". None where a language has several.
+
+
 def dates_in(text: str, language: str | None) -> Iterator[Written]:
     if not _MAY_HAVE_DATE.search(text):
         return
-    end = 0
-    for found in sorted((found for form in _FORMS for found in form.finditer(text)), key=re.Match.start):
-        if found.start() >= end and (readings := _readings(found, language)):
-            end = found.end()
-            yield Written(readings, *found.span())
+    habits, text, end = _habits(language or "en"), _plain(text), 0
+    matches = (found for form in (_IN_NUMBERS, *habits.forms) for found in form.finditer(text))
+    for found in sorted(matches, key=re.Match.start):
+        if found.start() >= end:
+            numbers = _in_numbers(found, habits) if found.re is _IN_NUMBERS else [_in_words(found, habits)]
+            if readings := [day for each in numbers if (day := _day(*each, habits.language))]:
+                end = found.end()
+                yield Written(readings, *found.span())
 
 
 def is_plausible(day: date) -> bool:
@@ -60,73 +68,114 @@ def is_plausible(day: date) -> bool:
     return day.year in _GREGORIAN_YEARS and not date(1969, 12, 31) <= day <= date(1970, 1, 1)
 
 
-def _readings(found: re.Match[str], language: str | None) -> list[date]:
-    parts, primary = found.groupdict(), (language or "en").partition("-")[0]
-    year, day = 1 if parts["year"] == "元" else int(parts["year"]), int(parts["day"])
-    if "era" in parts:
-        year += _era_offset(parts["era"])
-    elif parts.get("short"):
-        if not _BEFORE_SHORT_DATE.search(found.string[: found.start()].rstrip()):  # As in "Python 3.11.12".
+def _plain(text: str) -> str:
+    return text.lower() if text.isascii() else text.translate(_PLAIN).lower()
+
+
+def _in_words(found: re.Match[str], habits: _Habits) -> tuple[int, int, int]:
+    parts = found.groupdict()
+    year = (1 if parts["y"] == "元" else int(parts["y"])) + _YEAR_BEFORE_ERA.get(parts.get("era", ""), 0)
+    return year, habits.months.get(parts["M"]) or int(parts["M"]), int(parts["d"])
+
+
+def _in_numbers(found: re.Match[str], habits: _Habits) -> list[tuple[int, int, int]]:
+    """The year, month and day that three numbers can be."""
+    first, second, third = (int(found[name]) for name in ("first", "second", "third"))
+    if len(found["first"]) == _YEAR_DIGITS:
+        return [(first, second, third)]
+    if len(found["third"]) != _YEAR_DIGITS:
+        is_year_first = (habits.order or "").startswith("y")
+        if len(found["first" if is_year_first else "third"]) == 1 or not _stands_alone(found):
             return []
+        year = first if is_year_first else third
         year += 2000 if year <= _LAST_SHORT_YEAR else 1900
-    if "name" in parts:
-        name = parts["name"].casefold()
-        if year in _SOLAR_HIJRI_YEARS:
-            return _solar_hijri(year, name, day)
-        orders = [(_months(primary).get(name) or _months("en").get(name, 0), day)]
-    else:
-        orders = _orders(day, int(parts["month"]), parts.get("mark", "."), language)
-    if year in _SOLAR_HIJRI_YEARS and primary == "fa":
-        return _solar_hijri(year, *orders[0])
-    if year in _BUDDHIST_YEARS and primary in ("th", "lo", "km"):
-        year += _BUDDHIST_OFFSET
+        if is_year_first:
+            return [(year, second, third)]
+        third = year
+    day_first, month_first = (third, second, first), (third, first, second)
+    if found["mark"] == "." or first > _MONTHS or first == second:
+        return [day_first]
+    if second > _MONTHS or habits.order == "Mdy":
+        return [month_first]
+    return [day_first] if habits.order else [day_first, month_first]
+
+
+def _stands_alone(found: re.Match[str]) -> bool:
+    """Three short numbers are also a version, as in "Python 3.11.12", or a part of a path."""
+    before = found.string[: found.start()]
+    is_joined = before.endswith(("/", "-")) or before[-1:].isalnum()
+    is_joined = is_joined or _AFTER_SHORT_DATE.match(found.string, found.end()) is not None
+    return not is_joined and _BEFORE_SHORT_DATE.search(before.rstrip()) is not None
+
+
+def _day(year: int, month: int, day: int, language: str) -> date | None:
     try:
-        return list(filter(is_plausible, [date(year, month, day) for month, day in orders]))
+        if year in _SOLAR_HIJRI_YEARS and language == "fa":
+            import jdatetime
+
+            found: date = jdatetime.date(year, month, day).togregorian()
+        else:
+            is_buddhist = year in _BUDDHIST_YEARS and language in ("th", "lo", "km")
+            found = date(year + _BUDDHIST_OFFSET * is_buddhist, month, day)
     except ValueError:
-        return []
-
-
-def _orders(first: int, second: int, mark: str, language: str | None) -> list[tuple[int, int]]:
-    """The month and day that two numbers can be. The day comes first, except in the United States."""
-    if mark == "." or first > _MONTHS or first == second:
-        return [(second, first)]
-    if second > _MONTHS or language == "en-US":
-        return [(first, second)]
-    return [(second, first), (first, second)] if language in (None, "en") else [(second, first)]
-
-
-def _solar_hijri(year: int, month: int | str, day: int) -> list[date]:
-    import jdatetime
-
-    try:
-        if isinstance(month, str):
-            month = jdatetime.date.j_months_fa.index(month.translate(_ARABIC_AS_PERSIAN)) + 1
-        return [jdatetime.date(year, month, day).togregorian()]
-    except ValueError:
-        return []
-
-
-def _era_offset(name: str) -> int:
-    if name.startswith("民"):
-        return _MINGUO_OFFSET
-    from japanera import ERA_DATA_GENERAL
-
-    return int(next(era.since.year for era in ERA_DATA_GENERAL if era.kanji == name)) - 1
+        return None
+    return found if is_plausible(found) else None
 
 
 @lru_cache(maxsize=256)
-def _months(language: str) -> dict[str, int]:
-    from babel import Locale, UnknownLocaleError
+def _habits(tag: str) -> _Habits:
+    language = tag.partition("-")[0]
+    own = _locales(tag.replace("-", "_"), language, *_VARIANTS.get(language, ()))
+    months = _month_names([*_locales("en_GB", "en"), *reversed(own)])
+    if language == "fa":
+        import jdatetime
 
-    try:
-        locales = [Locale.parse(each) for each in (*_VARIANTS.get(language, ()), language)]
-    except (UnknownLocaleError, ValueError):
-        return {}
+        months |= {_plain(name): number for number, name in enumerate(jdatetime.date.j_months_fa, 1)}
+    patterns = [each.pattern for locale in (*own, *_locales(*_ANYWHERE)) for each in locale.date_formats.values()]
+    # English is written in both orders, so only a country settles it.
+    order = _fields_of(own[0].date_formats["short"].pattern) if own and tag != "en" else None
+    return _Habits(language, [_IN_ERA, *_forms(patterns, months)], months, order)
+
+
+def _locales(*names: str) -> list[Locale]:
+    from babel import Locale
+    from babel.localedata import exists
+
+    return [Locale.parse(name) for name in dict.fromkeys(names) if exists(name)]
+
+
+def _month_names(locales: list[Locale]) -> dict[str, int]:
     return {
-        name.casefold().split()[-1].rstrip("."): number
+        _plain(name).rstrip("."): number
         for locale in locales
-        for context in ("format", "stand-alone")
+        for context in ("stand-alone", "format")
         for width in ("abbreviated", "wide")
         for number, name in locale.months[context][width].items()
-        if locale.language != "ar" or " " not in name  # Two Levantine months end in the same word.
+        if not name[0].isdigit()
     }
+
+
+def _fields_of(pattern: str) -> str:
+    return "".join(found[1] for found in _FIELD.finditer(pattern) if found[1] in ("y", "M", "d"))
+
+
+def _forms(patterns: list[str], months: dict[str, int]) -> Iterator[re.Pattern[str]]:
+    """A form for each order of the fields. Between them may stand marks, and any word that some pattern has."""
+    literals = (found[0] for pattern in patterns for found in _FIELD.finditer(pattern) if not found[1])
+    words = {word for literal in literals for word in re.split(_MARKS, _plain(literal)) if word}
+    word = f"(?:{_any_of({*words, *_SPOKEN_WORDS})})"
+    gap = f"{_MARKS}{{0,3}}(?:{word}{_MARKS}{{0,3}}){{0,2}}"
+    fields = {
+        "y": r"(?<!\d)(?P<y>\d{4})(?!\d(?!\d:))",
+        "M": rf"(?P<M>{_any_of(set(months))})(?![a-z])",
+        "d": r"(?<![\d:])(?P<d>\d\d?)(?!\d(?!\d:)|:\d)",
+    }
+    for order in sorted(set(map(_fields_of, patterns))):
+        start = r"(?<![a-z])" if order.startswith("M") else ""
+        yield re.compile(start + gap.join(fields[each] for each in order))
+    # In East Asia the months have numbers, and the words stand after the fields.
+    yield re.compile(rf"{fields['y']} ?{word} ?(?P<M>\d\d?) ?{word} ?{fields['d']}")
+
+
+def _any_of(words: set[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
