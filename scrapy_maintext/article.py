@@ -138,7 +138,7 @@ class Article:
 
     @cached_property
     def site_name(self) -> str | None:
-        return identity.site_name(self._sources)
+        return self._sources.site_name
 
     @cached_property
     def canonical_url(self) -> str | None:
@@ -146,7 +146,7 @@ class Article:
 
     @cached_property
     def image(self) -> str | None:
-        return identity.image(self._sources)
+        return identity.image(self._sources, lambda: (each["url"] for each in self.images))
 
     @cached_property
     def confidence(self) -> float:

@@ -67,8 +67,8 @@ def dates_of(page: Page, at: int, language: str | None) -> list[Shown]:
             text = spaced
     written = written or list(dates_in(text, language))
     before = page.blocks[at - 1].text if at else ""
-    if len(before) > _LONGEST_LABEL or _HAS_NUMBER.search(before):  # Then it is no label of this block.
-        before = ""
+    if len(before) > _LONGEST_LABEL or _HAS_NUMBER.search(before) or at - 1 == page.headline:
+        before = ""  # It is no label of this block.
     unlabelled = Role.BARE if _is_date_line(block, text or block.text) else Role.OTHER
     shown = list(_with_roles(written, text, before, unlabelled))
     for element, stamp in _stamps(block, language):
@@ -122,7 +122,7 @@ def _with_stamp(
     for at, each in sorted(enumerate(shown), key=lambda pair: day_of(stamp) not in pair[1].readings):
         if near := [reading for reading in each.readings if abs((day_of(stamp) - day_of(reading)).days) <= 1]:
             exact = [stamp] if day_of(stamp) in near else near
-            role = (_role_by_name(element) or Role.BARE) if each.role is Role.BARE else each.role
+            role = _role_by_name(element) or each.role if each.role is unlabelled else each.role
             return [*shown[:at], Shown(exact, role), *shown[at + 1 :]]
     own = one_line(opening_text(element))
     if shown and any(dates_in(own, None)):
@@ -136,4 +136,6 @@ def _role_by_name(element: Element) -> Role | None:
     names = f"{element.get('class', '')} {element.get('itemprop', '')}".lower()
     if "publish" in names or element.get("pubdate") is not None:
         return Role.PUBLISHED
-    return Role.UPDATED if "modif" in names or "update" in names else None
+    if "modif" in names or "update" in names:
+        return Role.UPDATED
+    return Role.BARE if element.tag == "time" and "date" in names else None

@@ -1,16 +1,18 @@
-"""When the article was published and last changed. Each source makes a claim, and the claims are weighed."""
+"""When the article was published and last changed."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from itertools import chain, islice
 from typing import NamedTuple
 
 from ..page.language import declared_language, language
+from ..structure import structure_of
+from ..structure.cues import WHEN
 from ..written.stamps import day_of, read_stamp
+from .claims import Claim, best, facts, pooled
 from .date_lines import Role, dates_of
 from .sources import Sources, value_of
 
@@ -24,71 +26,55 @@ _DAY_IN_URL = re.compile(r"(?<![\da-z])((?:19|20)\d\d)[-/_]?([01]\d)[-/_]?([0-3]
 _DAY_FIRST_IN_URL = re.compile(r"/([0-3]\d)-([01]\d)-(20\d\d)(?![\da-z])")
 _HAS_NUMBER = re.compile(r"\d\d")
 
-# The weight of each source.
-_STAMP, _VAGUE_STAMP = 3.0, 1.5
-_FURTHER_STAMP = 0.75  # One system writes them all, so a second adds little.
-_RENEWED_STAMP = 0.6  # A factor. Some systems stamp each edit as the publication.
-_URL, _MONTH_IN_URL = 2.5, 1.0
-_NEAR = {Role.PUBLISHED: 3.5, Role.BARE: 2.4}  # By the headline, or at an end of the body.
-_FAR = {Role.PUBLISHED: 2.0, Role.BARE: 1.0}
-_LATER_LINE = 0.5  # A factor for each line after the likeliest.
-_OFF_THE_ARTICLE = 0.5  # A factor. Above the headline it may be today's date, and under the body a reply's.
-_EARLIER_LINE = 1.3  # A factor. A stamp is renewed more often than a date line is.
-_LEAST_WEIGHT = 1.0
-
 _WESTMOST, _EASTMOST = timedelta(hours=-10), timedelta(hours=13)
 _SAME_MOMENT = timedelta(minutes=1)
 _FIRST_YEAR_OF_WEB = 1991  # An earlier date, with no label, is of the subject and not of the page.
-_MOST_TAGS = 2
+_MOST_TAGS, _BYLINE_BLOCKS, _LONGEST_NAME = 2, 4, 24
 _MOST_FAR_LINES, _LONGEST_FAR_LINE = 200, 250
 
 
-class Claim(NamedTuple):
+class _Dated(NamedTuple):
     when: date
-    weight: float
-    is_stamp: bool = False
+    evidence: set[str]
 
 
 def published(sources: Sources) -> str | None:
-    stated = [*_stamps(sources), *_url_claims(sources)]
-    known = {day_of(each.when) for each in stated}
-    claims = stated + list(_near_claims(sources, declared_language(sources.page), known))
-    if not claims and not sources.is_listing:  # The page may have declared no language, or a false one.
-        spoken = language(sources.page, sources.body)
-        claims = list(_near_claims(sources, spoken, known)) or _far_claims(sources, spoken)
-    when = _best_supported(_in_own_zone(claims), sources.page.url or "")
+    when = best("published", date_claims(sources))
     return when.isoformat() if when else None
 
 
 def modified(sources: Sources) -> str | None:
     spoken = declared_language(sources.page)
-    lines = (line for at in sources.byline_places for line in dates_of(sources.page, at, spoken))
+    lines = (line for at in sources.date_lines for line in dates_of(sources.page, at, spoken))
     shown = (readings[0] for readings, role in lines if role is Role.UPDATED and len(readings) == 1)
-    when = next(chain(_stated(sources, "dateModified", _MODIFIED_TAGS), shown), None)
+    when = next(chain((when for when, _ in _stated(sources, "dateModified", _MODIFIED_TAGS)), shown), None)
     return when.isoformat() if when else None
 
 
-def _best_supported(claims: list[Claim], url: str) -> date | None:
-    by_day: dict[date, list[Claim]] = defaultdict(list)
+def date_claims(sources: Sources) -> list[Claim[date]]:
+    stated = [*_stamps(sources), *_in_address(sources)]
+    known = {day_of(each.when) for each in stated}
+    found = stated + list(_in_header(sources, declared_language(sources.page), known))
+    if not found and not sources.is_listing:  # The page may have declared no language, or a false one.
+        spoken = language(sources.page, sources.body)
+        found = list(_in_header(sources, spoken, known)) or _elsewhere(sources, spoken)
+    found = sorted(_in_own_zone(found), key=lambda each: not isinstance(each.when, datetime))
+    claims = pooled(Claim(when, day_of(when), evidence) for when, evidence in found)
+    earliest = min((day_of(each.value) for each in claims), default=None)
     for claim in claims:
-        by_day[day_of(claim.when)].append(claim)
-
-    def support(day: date) -> float:
-        best, *further = sorted((each.weight for each in by_day[day] if each.is_stamp), reverse=True) or [0.0]
-        others = sum(each.weight for each in by_day[day] if not each.is_stamp)
-        in_url = _MONTH_IN_URL if f"/{day:%Y/%m}/" in url else 0
-        return best + _FURTHER_STAMP * len(further) + others + in_url
-
-    day = max(sorted(by_day), key=support, default=None)  # Of equals, the earliest.
-    if day is None or support(day) < _LEAST_WEIGHT:
-        return None
-    return next((each.when for each in by_day[day] if isinstance(each.when, datetime)), day)
+        day = day_of(claim.value)
+        claim.evidence |= facts(
+            only_one=len(claims) == 1,
+            earliest=len(claims) > 1 and day == earliest,
+            month_in_address=f"/{day.year}/{day.month:02}/" in (sources.page.url or ""),
+        )
+    return claims
 
 
-def _in_own_zone(claims: list[Claim]) -> list[Claim]:
+def _in_own_zone(found: list[_Dated]) -> list[_Dated]:
     """Many systems write UTC whatever the publisher's zone, and that can be another day."""
-    zoned = [each.when for each in claims if isinstance(each.when, datetime) and each.when.utcoffset()]
-    days = [day_of(each.when) for each in claims if not (each.is_stamp and isinstance(each.when, datetime))]
+    zoned = [each.when for each in found if isinstance(each.when, datetime) and each.when.utcoffset()]
+    days = [day_of(each.when) for each in found if not ("stamp" in each.evidence and isinstance(each.when, datetime))]
 
     def localised(when: date) -> date:
         if not isinstance(when, datetime) or when.utcoffset() != timedelta(0):
@@ -98,68 +84,74 @@ def _in_own_zone(claims: list[Claim]) -> list[Claim]:
         elsewhere = (when + _WESTMOST).date(), (when + _EASTMOST).date()
         return when if when.date() in days else next((day for day in days if day in elsewhere), when)
 
-    return [each._replace(when=localised(each.when)) for each in claims]
+    return [each._replace(when=localised(each.when)) for each in found]
 
 
-def _stamps(sources: Sources) -> Iterator[Claim]:
-    last_edit = next(_stated(sources, "dateModified", _MODIFIED_TAGS), None)
-    for name, tags, weight in ("datePublished", _PUBLISHED_TAGS, _STAMP), ("dateCreated", _VAGUE_TAGS, _VAGUE_STAMP):
-        for when in _stated(sources, name, tags):
-            yield Claim(when, weight * _RENEWED_STAMP if when == last_edit else weight, is_stamp=True)
+def _stamps(sources: Sources) -> Iterator[_Dated]:
+    last_edit = next((when for when, _ in _stated(sources, "dateModified", _MODIFIED_TAGS)), None)
+    for name, tags in ("datePublished", _PUBLISHED_TAGS), ("dateCreated", _VAGUE_TAGS):
+        for when, source in _stated(sources, name, tags):
+            # Some systems stamp each edit as the publication.
+            yield _Dated(when, {"stamp", f"{name} in {source}", *facts(also_last_edit=when == last_edit)})
 
 
-def _stated(sources: Sources, name: str, tags: re.Pattern[str]) -> Iterator[date]:
+def _stated(sources: Sources, name: str, tags: re.Pattern[str]) -> Iterator[tuple[date, str]]:
     """What JSON-LD, the first of the meta *tags* and microdata say."""
 
-    def texts() -> Iterator[str | None]:
-        yield sources.linked.text(name)
-        yield from islice((values[0] for tag, values in sources.page.meta.items() if tags.search(tag)), _MOST_TAGS)
-        yield next(map(value_of, sources.microdata(name)), None)
+    def texts() -> Iterator[tuple[str | None, str]]:
+        yield sources.linked.text(name), "JSON-LD"
+        named = (values[0] for tag, values in sources.page.meta.items() if tags.search(tag))
+        yield from ((text, "meta") for text in islice(named, _MOST_TAGS))
+        yield next(map(value_of, sources.microdata(name)), None), "microdata"
 
     spoken = declared_language(sources.page)
-    return (when for text in texts() if text and (when := read_stamp(text, spoken)))
+    return ((when, source) for text, source in texts() if text and (when := read_stamp(text, spoken)))
 
 
-def _url_claims(sources: Sources) -> Iterator[Claim]:
-    path = (sources.page.url or "").partition("?")[0]
+def _in_address(sources: Sources) -> Iterator[_Dated]:
+    path = "" if sources.is_listing else (sources.page.url or "").partition("?")[0]
     found = _DAY_IN_URL.search(path) or _DAY_FIRST_IN_URL.search(path)
-    if (
-        found
-        and not sources.is_listing
-        and (when := read_stamp("-".join(found.groups()), declared_language(sources.page)))
-    ):
-        yield Claim(when, _URL)
+    if found and (when := read_stamp("-".join(found.groups()), declared_language(sources.page))):
+        yield _Dated(when, {"in address"})
 
 
-def _near_claims(sources: Sources, spoken: str | None, known: set[date]) -> Iterator[Claim]:
+def _in_header(sources: Sources, spoken: str | None, known: set[date]) -> Iterator[_Dated]:
     """A date with two readings can only confirm one that is *known*."""
-    factors = dict.fromkeys(_NEAR, 1.0)
-    for at in sources.byline_places:
+    roles: set[Role] = set()
+    for at in sources.date_lines:
         for readings, role in dates_of(sources.page, at, spoken):
             when = next((each for each in readings if len(readings) == 1 or each in known), None)
-            if role not in _NEAR or when is None or (role is Role.BARE and when.year < _FIRST_YEAR_OF_WEB):
-                continue
-            weight = _NEAR[role] * factors[role]
-            if role is Role.BARE and not (sources.page.headline or 0) - 1 <= at <= sources.body_end + 1:
-                weight *= _OFF_THE_ARTICLE
-            elif known and day_of(when) < min(known):
-                weight *= _EARLIER_LINE
-            yield Claim(when, weight)
-            factors[role] *= _LATER_LINE
+            if when and (role is Role.PUBLISHED or (role is Role.BARE and when.year >= _FIRST_YEAR_OF_WEB)):
+                rank = "later" if role in roles else "first"
+                yield _Dated(when, {f"{rank} {role.name.lower()} line", *_of_line(sources, at)})
+                roles.add(role)
 
 
-def _far_claims(sources: Sources, spoken: str | None) -> list[Claim]:
+def _elsewhere(sources: Sources, spoken: str | None) -> list[_Dated]:
     """Away from the headline, a date counts only if it is the one such date on the page."""
     blocks = sources.page.blocks
     places = (at for at, block in enumerate(blocks) if _HAS_NUMBER.search(block.text[:_LONGEST_FAR_LINE]))
     lines = [
-        line
+        (at, line)
         for at in islice(places, _MOST_FAR_LINES)
+        if not sources.others[at]
         for line in dates_of(sources.page, at, spoken)
-        if not sources.others[at] and (line.role is Role.PUBLISHED or not sources.is_aside(at))
+        if line.role is Role.PUBLISHED or not sources.is_aside(at)
     ]
-    for role, weight in _FAR.items():
-        found = [reading for line in lines if line.role is role for reading in line.readings]
-        if found:
-            return [Claim(each, weight) for each in found] if len(set(map(day_of, found))) == 1 else []
+    for role in Role.PUBLISHED, Role.BARE:
+        if found := [(at, when) for at, line in lines if line.role is role for when in line.readings]:
+            if len({day_of(when) for _, when in found}) > 1:
+                break
+            return [_Dated(when, {f"far {role.name.lower()} line", *_of_line(sources, at)}) for at, when in found]
     return []
+
+
+def _of_line(sources: Sources, at: int) -> set[str]:
+    block, cues = sources.page.blocks[at], structure_of(sources.page).cues
+    # A byline that says "3 hours ago" is the date line, so that a date further off is another's.
+    follows_date_line = any(cues[each] & WHEN for each in range(sources.page.headline or at, at)[:_BYLINE_BLOCKS])
+    return sources.standing_of(at) | facts(
+        time_element="time" in block.label,
+        beside_a_title=block.linked > _LONGEST_NAME,
+        follows_date_line=follows_date_line,
+    )

@@ -1,21 +1,16 @@
-"""The plain facts of a page: its site's name, description, address and picture."""
+"""The plain facts of a page: its description, address and picture."""
 
 from __future__ import annotations
 
-from ..page.linked_data import plain, types_of
+import re
+from collections.abc import Callable, Iterable
+
+from ..page.linked_data import plain
 from ..page.urls import absolute_url
 from .sources import Sources
 
-
-def site_name(sources: Sources) -> str | None:
-    linked = sources.linked
-    websites = (plain(thing.get("name")) for thing in linked.things if "WebSite" in types_of(thing))
-    return (
-        sources.page.first_meta("og:site_name")
-        or linked.text("publisher", "name")
-        or next(filter(None, websites), None)
-        or sources.page.first_meta("application-name")
-    )
+_ICON = re.compile(r"(?<![a-z])(?:(?:fav)?icon|logo|avatar)(?![a-z])", re.IGNORECASE)
+_SMALLEST_PICTURE, _MOST_DIGITS = 200, 6  # Pixels.
 
 
 def description(sources: Sources) -> str | None:
@@ -29,10 +24,14 @@ def canonical_url(sources: Sources) -> str | None:
     return absolute_url(next(links, None) or page.first_meta("og:url") or sources.linked.text("url"), page.base)
 
 
-def image(sources: Sources) -> str | None:
+def image(sources: Sources, own: Callable[[], Iterable[str]]) -> str | None:
+    """*own* gives the pictures in the body. Many sites state their icon for every page."""
     page = sources.page
     stated = page.first_meta("og:image", "og:image:url", "twitter:image") or sources.linked.text(
         "image", "url", "contentUrl"
     )
     marked = (each.get("content") or each.get("src") for each in sources.microdata("image"))
-    return absolute_url(stated or next(filter(None, marked), None), page.base)
+    found = absolute_url(stated or next(filter(None, marked), None), page.base)
+    width = page.first_meta("og:image:width") or ""
+    is_small = width.isdecimal() and len(width) <= _MOST_DIGITS and int(width) < _SMALLEST_PICTURE
+    return next(iter(own()), found) if found and (is_small or _ICON.search(found.rpartition("/")[2])) else found

@@ -27,5 +27,6 @@ def paywalled(sources: Sources) -> bool:
     if sources.page.first_meta("article:content_tier") == "locked":
         return True
     blocks = sources.page.blocks
-    near = (blocks[at].text for step in _AROUND_END if 0 <= (at := sources.body_end + step) < len(blocks))
+    end = max(sources.body_blocks, default=0)
+    near = (blocks[at].text for step in _AROUND_END if 0 <= (at := end + step) < len(blocks))
     return any(len(text) <= _LONGEST_NOTICE and _NOTICE.search(text) for text in near)

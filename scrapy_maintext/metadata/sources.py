@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice, takewhile
+from urllib.parse import urlsplit
 
 from lxml import etree
 
 from ..page.characters import one_line
-from ..page.linked_data import LinkedData, linked_data
+from ..page.domains import site_of
+from ..page.elements import HEADINGS
+from ..page.linked_data import LinkedData, linked_data, plain, types_of
 from ..page.page import Mask, Page
+from ..page.roles import letters
 from ..page.subtrees import Element, opening_text
-from ..page.walk import Block
+from ..page.urls import absolute_url
 from ..structure import structure_of
-from ..structure.header import header_of
+from ..structure.cues import WHEN, link_of
+from ..structure.header import header_of, wide_header_of
+from .claims import facts
 
 _ITEM_PROPERTIES = etree.XPath("//@itemprop")
 _OTHER_THINGS = "Comment", "Comments", "Review", "Answer", "Object"
 _NEAR_ANCESTORS, _MOST_OF_A_PROPERTY = 12, 30
 _LONGEST_BYLINE = 200
-_UNDER_HEADLINE = 4  # Blocks.
+_NEAR, _MASTHEAD = 3, 6  # Blocks.
+_HAS_NUMBER, _OPENING = re.compile(r"\d\d"), 120
 
 
 class Sources:
@@ -50,11 +58,11 @@ class Sources:
 
     def _is_own(self, element: Element) -> bool:
         around = list(islice(element.iterancestors(), _NEAR_ANCESTORS))
-        for ancestor in takewhile(lambda each: each not in self._around_article, around):
+        for ancestor in takewhile(lambda each: each not in self.around_article, around):
             if ancestor.get("itemtype", "").endswith(_OTHER_THINGS):
                 return False
         holder = next((each for each in (element, *around) if each in self.page.boxes.ranges), None)
-        if holder is None or holder in self._around_article:
+        if holder is None or holder in self.around_article:
             return True
         start, end = self.page.boxes.ranges[holder]
         return not self.others[start:end].all() and not structure_of(self.page).regions.is_aside(holder)
@@ -63,31 +71,76 @@ class Sources:
         return structure_of(self.page).regions.is_aside(self.page.blocks[at].element)
 
     @cached_property
-    def body_end(self) -> int:
-        """The index of the body's last block."""
-        return int(self.body.nonzero()[0].max(initial=0))
+    def site_name(self) -> str | None:
+        websites = (plain(thing.get("name")) for thing in self.linked.things if "WebSite" in types_of(thing))
+        return (
+            self.page.first_meta("og:site_name")
+            or self.linked.text("publisher", "name")
+            or next(filter(None, websites), None)
+            or self.page.first_meta("application-name")
+        )
 
     @cached_property
-    def _around_article(self) -> set[Element]:
-        anchors = [at for at in (self.page.headline, *self.body.nonzero()[0][:1]) if at is not None]
+    def site_names(self) -> set[str]:
+        """What the site calls itself, in letters alone: as it states, by its domain, and on its link home."""
+        domain = site_of(self.page.url)
+        names = [self.site_name or "", domain, max(domain.split(".")[:-1], key=len, default="")]
+        titles = " ".join(self.page.titles)
+        for block in self.page.blocks[:_MASTHEAD]:
+            link = link_of(block) if block.linked and block.text in titles else None
+            if link is not None and urlsplit(absolute_url(link.get("href"), self.page.base) or "-").path in ("", "/"):
+                names.append(block.text)
+        return {letters(name[:_LONGEST_BYLINE]) for name in names} - {""}
+
+    @cached_property
+    def body_blocks(self) -> list[int]:
+        blocks: list[int] = self.body.nonzero()[0].tolist()
+        return blocks
+
+    @cached_property
+    def around_article(self) -> set[Element]:
+        anchors = [at for at in self.body_blocks[:1] or [self.page.headline] if at is not None]
         return {each for at in anchors for each in self.page.blocks[at].element.iterancestors()}
 
     @cached_property
-    def byline_places(self) -> list[int]:
-        """The indexes of the blocks where a byline or date line stands, the likeliest first."""
-        lines = [] if self.is_listing else header_of(self.page, self.body.nonzero()[0].tolist())
-        return [at for at in lines if not self.others[at] and (self._is_by_headline(at) or not self.is_aside(at))]
-
-    def _is_by_headline(self, at: int) -> bool:
-        """Some layouts set the byline in an <aside>."""
-        headline = self.page.headline
-        is_near = headline is not None and -1 <= at - headline <= _UNDER_HEADLINE
-        return is_near and self.page.lengths[headline:at].max(initial=0) < _LONGEST_BYLINE
+    def date_lines(self) -> list[int]:
+        """The blocks of the page's own header that have a number, the likeliest first."""
+        cues, blocks = structure_of(self.page).cues, self.page.blocks
+        return [at for at in self._own(header_of) if cues[at] & WHEN or _HAS_NUMBER.search(blocks[at].text[:_OPENING])]
 
     @cached_property
-    def byline_blocks(self) -> list[Block]:
-        blocks = (self.page.blocks[at] for at in self.byline_places)
-        return [block for block in blocks if len(block.text) < _LONGEST_BYLINE and not block.is_code]
+    def header(self) -> list[int]:
+        return self._short(self._own(header_of))
+
+    @cached_property
+    def wide_header(self) -> list[int]:
+        """Tags may stand well below the body, and take a line each."""
+        return self._short(self._own(wide_header_of))
+
+    def _own(self, lines_of: Callable[[Page, list[int]], list[int]]) -> list[int]:
+        lines = [] if self.is_listing else lines_of(self.page, self.body_blocks)
+        return [at for at in lines if not self.others[at]]
+
+    def _short(self, lines: list[int]) -> list[int]:
+        blocks = self.page.blocks
+        return [at for at in lines if len(blocks[at].text) < _LONGEST_BYLINE and not blocks[at].is_code]
+
+    def standing_of(self, at: int) -> set[str]:
+        """Where a block stands, as evidence."""
+        first, last = (self.body_blocks[0], self.body_blocks[-1]) if self.body_blocks else (at, at)
+        distance = at - (first if self.page.headline is None else self.page.headline)
+        return facts(
+            just_over_headline=-_NEAR <= distance < 0,
+            well_over_headline=distance < -_NEAR,
+            just_under_headline=0 < distance <= _NEAR,
+            over_body=distance > _NEAR and at < first,
+            amid_body=first < at < last,
+            just_under_body=0 <= at - last <= _NEAR,
+            well_under_body=at - last > _NEAR,
+            in_body=self.body[at],
+            aside=self.is_aside(at),
+            heading=self.page.blocks[at].tag in HEADINGS,
+        )
 
 
 def value_of(element: Element) -> str:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
+from urllib.parse import unquote
 
 from ..page.characters import one_line
-from ..page.domains import site_of
+from ..page.elements import HEADINGS
 from ..page.page import Page
 from ..page.roles import letters
 from ..page.subtrees import Element
-from .identity import site_name
+from .claims import Claim, best, facts, pooled
 from .sources import Sources, value_of
 
 _SEPARATOR = re.compile(r"( [-–—·•»«/>~]++ | ?[|｜]++ ?| ::? |_|(?<=[^\0-\u2e7f])-++|(?<!-)-++(?=[^\0-\u2e7f]))")
@@ -22,44 +24,76 @@ _KICKER = re.compile(
 _LONGEST_TITLE, _LONGEST_JOINED, _LONGEST_NAMES = 500, 200, 200
 _MOST_LINES, _DEEPEST_PART = 10, 4
 _LEAST_PROPER_SHARE = 0.33  # With less left, the name was of the headline itself.
-_LEAST_STATED_WORDS = 3
-_LEAST_SHARE_OF_WORDS = 0.7  # Of the stated title's, for a heading that is no <h1>.
-_MOST_SLOGAN_WORDS, _SLOGAN_OVERLAP = 8, 0.25
+_START, _FEW_WORDS, _LONG, _OVER_BODY = 15, 3, 120, 6
 _SITE_NAME_EXTRA, _SHORTEST_SITE_NAME = 15, 4
 
 
 def title(sources: Sources) -> str | None:
-    """The headline that a reader sees, unless the page states a title that says it better."""
-    page, site_names = sources.page, _site_names(sources)
-    claims = [each for each in (sources.linked.text("headline"), *page.titles) if each]
-    claims = [each[:_LONGEST_TITLE] for each in claims or map(value_of, sources.microdata("headline"))]
-    stated = _shortest_form([text for each in claims if (text := _without_site_name(each, site_names))])
-    if page.headline is None:
-        return stated
-    (shown, with_kicker), block = _headline_text(page, page.headline), page.blocks[page.headline]
-    if stated is None or letters(shown) == letters(stated):
-        return shown
-    if letters(shown) in site_names or letters(with_kicker) == letters(stated):  # That has a mark after the kicker.
-        return stated
-
-    words, stated_words = (set(re.findall(r"\w+", text.casefold())) for text in (shown, stated))
-    has_parts = len(block.pieces) > 1 or shown != block.text
-    if len(stated_words) >= _LEAST_STATED_WORDS and stated in shown and (has_parts or shown.endswith(stated)):
-        return stated  # The rest is a kicker, a date or a badge.
-    if block.tag != "h1":
-        return stated if len(words) < len(stated_words) * _LEAST_SHARE_OF_WORDS else shown
-    if sources.linked.is_writing or page.first_meta("og:type") == "article" or any(shown in each for each in claims):
-        return shown
-    # On a page that is no article, a short heading that the title does not echo is a slogan.
-    overlap = len(words & stated_words) / max(1, len(words | stated_words))
-    is_slogan = len(words) <= _MOST_SLOGAN_WORDS and overlap < _SLOGAN_OVERLAP
-    return stated if is_slogan and len(stated_words) > 1 else shown
+    """Some title is better than none, so the best one wins whatever its score."""
+    return best("title", title_claims(sources), or_none=False)
 
 
-def _shortest_form(titles: list[str]) -> str | None:
-    """Where the first title is another with something added, that is the site or the section."""
-    forms = [each for each in titles if titles[0].startswith(each) and _SEPARATOR.match(titles[0], len(each))]
-    return min(forms + titles[:1], key=len, default=None)
+def title_claims(sources: Sources) -> list[Claim[str]]:
+    page = sources.page
+    found = [*_shown(sources), *_stated(sources)]
+    claims = pooled(Claim(text, letters(text) or text, set(evidence)) for text, evidence in found if text)
+    is_writing = sources.linked.is_writing or page.first_meta("og:type") == "article"
+    in_address, stated = letters(unquote(page.url or "")), letters(" ".join(page.titles))
+    for claim in claims:
+        key, words = str(claim.key), claim.value.count(" ") + 1
+        others = [str(each.key) for each in claims if each is not claim and each.key not in sources.site_names]
+        is_shown_only = claim.evidence.isdisjoint(("stated", "part of title"))
+        claim.evidence |= facts(
+            site_name=key in sources.site_names,
+            has_site_name=any(name in key for name in sources.site_names),
+            in_address=key[:_START] in in_address,
+            few_words=words < _FEW_WORDS and key.isascii(),
+            long=len(claim.value) > _LONG,
+            has_separator=_SEPARATOR.search(claim.value),
+            ends_another=any(other.endswith(key) for other in others),
+            opens_another=any(other.startswith(key) for other in others),
+            holds_another=any(other in key for other in others),
+            only_shown_on_an_article=is_shown_only and is_writing,
+            only_shown_and_in_title=is_shown_only and key in stated,
+            only_shown_and_unlike_title=is_shown_only and not _shares_words(claim.value, stated),
+        )
+    return claims
+
+
+def _shown(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
+    """The headline, and any other heading between it and the body or that the title echoes."""
+    page = sources.page
+    if page.headline is not None:
+        block, (shown, with_kicker) = page.blocks[page.headline], _headline_text(page, page.headline)
+        how = facts(h1=block.tag == "h1", linked=block.linked, in_parts=len(block.pieces) > 1)
+        yield shown, {"headline", *how, *facts(amid_body=sources.standing_of(page.headline) & {"amid body"})}
+        yield with_kicker if with_kicker != shown else "", ["with kicker"]
+    opening, stated = (sources.body_blocks or [0])[0], letters(" ".join(page.titles))
+    for at in range(max(opening - _OVER_BODY, 0), min(opening + 1, len(page.blocks))):
+        block = page.blocks[at]
+        if block.tag in HEADINGS and at != page.headline and len(block.text) <= _LONGEST_JOINED:
+            yield block.text, ["heading over body", *facts(echoed_heading=letters(block.text) in stated)]
+
+
+def _stated(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
+    page = sources.page
+    stated = {"JSON-LD": sources.linked.text("headline"), "social title": page.first_meta("og:title", "twitter:title")}
+    stated["tab title"] = page.titles[-1] if page.titles else None
+    if not any(stated.values()):
+        stated["microdata"] = next(map(value_of, sources.microdata("headline")), None)
+    for source, text in stated.items():
+        if text:
+            cleaned = _without_site_name(text[:_LONGEST_TITLE], sources.site_names)
+            yield cleaned, ["stated", source]
+            parts = _SEPARATOR.split(cleaned)
+            if len(parts) > 1:
+                yield "".join(parts[:-2]), ["part of title", "without last part"]
+                yield "".join(parts[2:]), ["part of title", "without first part"]
+
+
+def _shares_words(text: str, stated: str) -> bool:
+    words = [letters(word) for word in text.split()]
+    return 2 * sum(len(word) for word in words if word in stated) > sum(map(len, words))
 
 
 def _headline_text(page: Page, at: int) -> tuple[str, str]:
@@ -106,9 +140,3 @@ def _without_site_name(text: str, site_names: set[str]) -> str:
             break
         del parts[-2:]
     return "".join(parts)
-
-
-def _site_names(sources: Sources) -> set[str]:
-    domain = site_of(sources.page.url)
-    names = (site_name(sources) or "")[:_LONGEST_TITLE], domain, max(domain.split(".")[:-1], key=len, default="")
-    return set(map(letters, names)) - {""}

@@ -9,79 +9,106 @@ from itertools import islice
 from ..page.characters import one_line
 from ..page.linked_data import listed, plain, types_of
 from ..page.roles import letters
-from .identity import site_name
+from .claims import Claim, best, facts, pooled
+from .fields import Field, fields_in, fields_in_menus
 from .sources import Sources
+
+Found = Iterator[tuple[Iterable[str], Iterable[str]]]  # Terms, and the evidence for them.
 
 _SEPARATOR = re.compile(r"\s*[,;，、|]\s*")
 _INTERNAL = re.compile(
-    r"[\w -]+(?::|/)\S.*|\w+_\w+|[\W\d]+|uncategori[sz]ed|home(?:page)?|articles?|none|null|undefined|"
+    r"[\w -]+(?::|/)\S.*|\w+_\w+|[\W\d]+|uncategori[sz]ed|home(?:page)?|articles?|posts?|none|null|undefined|"
     r"[\da-f-]{24,}",
     re.IGNORECASE,
 )
 _KEYWORD_TAGS = "news_keywords", "parsely-tags", "sailthru.tags", "keywords"
 _SECTION_TAGS = "article:section", "og:article:section", "parsely-section", "section", "category"
-_MOST_TAGS, _LONGEST_TAG, _MOST_WORDS = 50, 60, 6
+_MOST_TAGS, _LONGEST_TAG, _MOST_WORDS, _CLOUD = 50, 60, 6, 12
 _TITLE_START = 15
 
 
 def tags(sources: Sources) -> list[str]:
-    """From the first source that has any."""
-    return next(filter(None, (_cleaned(each, sources) for each in _tag_lists(sources))), [])
+    return best("tags", tag_claims(sources)) or []
 
 
 def category(sources: Sources) -> str | None:
-    return next((found[0] for each in _categories(sources) if (found := _cleaned(each, sources))), None)
+    return best("category", category_claims(sources))
 
 
-def _tag_lists(sources: Sources) -> Iterator[Iterable[str]]:
+def tag_claims(sources: Sources) -> list[Claim[list[str]]]:
+    found = ((_cleaned(terms, sources), evidence) for terms, evidence in (*_shown(sources), *_declared_tags(sources)))
+    claims = pooled(
+        Claim(terms, frozenset(map(letters, terms)), {*evidence, *facts(one=len(terms) == 1, many=len(terms) > _CLOUD)})
+        for terms, evidence in found
+        if terms
+    )
+    for claim in claims:
+        own = set(map(letters, claim.value))
+        claim.evidence |= facts(part_of_another=any(own < set(map(letters, each.value)) for each in claims))
+    return claims
+
+
+def category_claims(sources: Sources) -> list[Claim[str]]:
+    found = (*_shown(sources), *_declared_categories(sources))
+    claims = []
+    for texts, evidence in found:
+        terms = _cleaned(texts, sources)
+        is_trail = any("trail" in each for each in evidence)
+        if terms := _without_own_step(terms, sources)[::-1] if is_trail else terms:
+            claims.append(Claim(terms[0], letters(terms[0]), {*evidence, *facts(many=len(terms) > _CLOUD / 3)}))
+    return pooled(claims)
+
+
+def _shown(sources: Sources) -> Found:
+    for field in sources.page.once((_fields, sources), lambda: _fields(sources)):
+        is_plain = "no link" in field.evidence
+        yield _split(field.texts) if is_plain else field.texts, field.evidence
+
+
+def _fields(sources: Sources) -> list[Field]:
+    """Those that anything at all speaks for."""
+    fields = [] if sources.is_listing else fields_in(sources, sources.wide_header) + fields_in_menus(sources)
+    return [each for each in fields if any(name.endswith(("tag", "category", "trail")) for name in each.evidence)]
+
+
+def _declared_tags(sources: Sources) -> Found:
     meta = sources.page.meta
     stated = listed(meta.get("article:tag", []))
-    yield _split(stated) if len(stated) == 1 else stated
-    yield _split(sources.linked.values("keywords"))
-    yield _linked(sources, "a[rel~=tag i]:not([rel~=category i])")
+    yield _split(stated) if len(stated) == 1 else stated, ["meta article:tag"]
+    yield _split(sources.linked.values("keywords")), ["JSON-LD"]
     # On a page that does not call itself an article, keywords are those of the whole site.
     if sources.linked.is_writing or sources.page.first_meta("og:type") == "article":
-        yield from (_split(meta.get(name, [])[:1]) for name in _KEYWORD_TAGS)
+        yield from ((_split(meta.get(name, [])[:1]), ["meta keywords"]) for name in _KEYWORD_TAGS)
 
 
-def _categories(sources: Sources) -> Iterator[Iterable[str]]:
-    yield filter(None, [sources.page.first_meta(*_SECTION_TAGS)])
-    yield _split([*sources.linked.values("articleSection"), *sources.linked.values("recipeCategory")])
-    yield _linked(sources, "a[rel~=category i]")
-    yield _breadcrumbs(sources)
+def _declared_categories(sources: Sources) -> Found:
+    linked = sources.linked
+    yield list(filter(None, [sources.page.first_meta(*_SECTION_TAGS)])), ["meta section"]
+    yield _split([*linked.values("articleSection"), *linked.values("recipeCategory")]), ["JSON-LD"]
+    trail = next((each for each in linked.things if "BreadcrumbList" in types_of(each)), {})
+    steps = [each for each in listed(trail.get("itemListElement")) if isinstance(each, Mapping)]
+    steps.sort(key=lambda step: str(step.get("position", "")).zfill(len(str(len(steps)))))
+    names = (plain(each.get("name") or each.get("item"), "name") or "" for each in steps[1:])
+    yield [name for name in names if "://" not in name], ["JSON-LD trail"]
 
 
 def _split(values: Iterable[object]) -> list[str]:
     return [part for value in values for part in _SEPARATOR.split(plain(value, "name") or "")]
 
 
-def _linked(sources: Sources, selector: str) -> list[str]:
-    """Those of the links that are not in a teaser, a comment or a cloud of the site's tags."""
-    if sources.is_listing:
-        return []
-    elsewhere = "aside *, nav *, [class*=related i] *, [class*=cloud i] *, [class*=widget_] *"
-    links = islice(sources.page.whole.select(f"{selector}:not({elsewhere})"), _MOST_TAGS)
-    return [link.text for link in links]
-
-
-def _breadcrumbs(sources: Sources) -> list[str]:
-    """The trail's names from the last, but for the home page and the article itself."""
-    trail = next((each for each in sources.linked.things if "BreadcrumbList" in types_of(each)), {})
-    steps = [each for each in listed(trail.get("itemListElement")) if isinstance(each, Mapping)]
-    names = [plain(each.get("name") or each.get("item"), "name") or "" for each in steps[1:]]
-    titles = letters(" ".join(sources.page.titles))
-    is_own = (
-        bool(names) and (" " in names[-1] or not names[-1].isascii()) and letters(names[-1])[:_TITLE_START] in titles
-    )
-    return [name for name in reversed(names[:-1] if is_own else names) if "://" not in name]
+def _without_own_step(trail: list[str], sources: Sources) -> list[str]:
+    """A trail may end in the article itself."""
+    last = trail[-1] if trail else ""
+    is_in_title = letters(last)[:_TITLE_START] in letters(" ".join(sources.page.titles))
+    is_own = is_in_title and (" " in last or not last.isascii())
+    return trail[:-1] if is_own else trail
 
 
 def _cleaned(texts: Iterable[str], sources: Sources) -> list[str]:
-    site = letters(site_name(sources) or "")
     found: dict[str, str] = {}
     for text in islice(texts, _MOST_TAGS):
-        name = one_line(plain(text) or "").removeprefix("#")
+        name = one_line(plain(text) or "").removeprefix("#").strip(" ,")
         is_short = len(name) <= _LONGEST_TAG and name.count(" ") < _MOST_WORDS
-        if name and is_short and not _INTERNAL.fullmatch(name) and letters(name) != site:
+        if name and is_short and not _INTERNAL.fullmatch(name) and letters(name) not in sources.site_names:
             found.setdefault(name.casefold(), name)
     return list(found.values())

@@ -6,6 +6,8 @@ import json
 import re
 from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
 from html import unescape
 from html.entities import html5
 from typing import Any, TypeAlias
@@ -22,6 +24,8 @@ _MARKUP_SIGN = re.compile(r"^\s*<(?:p|div)[\s>]|</(?:p|div|span|a|b|i|em|strong|
 _TAG = re.compile(r"</?(?:(p|div|br|h\d|li|[uo]l)|span|a|b|i|u|em|strong|img|font|su[bp]|code)(?:\s[^<>]*)?/?>")
 # Only with the semicolon, so that "&section=" in a URL stays.
 _REFERENCE = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|(\w{2,31}));")
+_REFERENCE_MARK = re.compile(r"[#/:]")
+_LINE_COMMENT = re.compile(r"^[ \t]*//.*", re.MULTILINE)
 _DECODER = json.JSONDecoder(strict=False)
 _TITLE_START = 25  # Characters, by which a headline is seen to be the page's.
 _MOST_WRITINGS = 3  # A page with more, and none of them named in its title, is a listing.
@@ -30,12 +34,11 @@ _MOST_VALUES, _LONGEST_VALUE = 100, 5_000
 
 class LinkedData:
     def __init__(self, page: Page, is_listing: bool) -> None:
-        self.things = [thing for document in _documents(page) for thing in _things(document)]
-        self._by_id: dict[str, Thing] = defaultdict(dict)
-        for thing in reversed(self.things):  # The first to state a property wins.
-            if isinstance(key := thing.get("@id"), str):
-                self._by_id[key].update(thing)
+        self._documents = list(_documents(page))
+        self.things = [thing for document in self._documents for thing in _things(document)]
         writings = [thing for thing in self.things if any(map(_WRITING.search, types_of(thing)))]
+        # A list of questions is a part of its page. One question is the page.
+        writings = [each for each in writings if "Question" not in types_of(each)] or writings
         if len(writings) > 1 or is_listing:  # Teasers have JSON-LD too.
             titles = " ".join(page.titles).casefold()
             headlines = [(plain(each.get("headline")) or "")[:_TITLE_START].casefold() for each in writings]
@@ -48,7 +51,7 @@ class LinkedData:
         """The article's values for a property or, if it has none, the page's. References are followed."""
         for subject in self._subjects:
             if value := subject.get(name):
-                return list(map(self._resolved, listed(value)))
+                return [self._resolved(each) for stated in listed(value) for each in _behind_role(stated, name)]
         return []
 
     def first(self, name: str) -> Any:
@@ -60,11 +63,30 @@ class LinkedData:
         texts = (plain(value, *inner) for value in self.values(name))
         return next(filter(None, texts), None)
 
+    @cached_property
+    def _by_id(self) -> dict[str, Thing]:
+        """An object may be defined at any depth, and in several parts. The first to state a property wins."""
+        found: dict[str, Thing] = defaultdict(dict)
+        pending = self._documents[::-1]
+        while pending:
+            value = pending.pop()
+            if isinstance(value, dict) and isinstance(key := value.get("@id"), str):
+                found[key] = value | found[key]
+            inner = value.values() if isinstance(value, dict) else value
+            pending += [each for each in reversed(inner) if isinstance(each, dict | list)]
+        return found
+
     def _resolved(self, value: Any) -> Any:
         key = value.get("@id") if isinstance(value, dict) else value
-        if not isinstance(key, str) or key not in self._by_id:
+        is_whole = isinstance(value, dict) and "name" in value
+        if is_whole or not isinstance(key, str) or not _REFERENCE_MARK.search(key) or key not in self._by_id:
             return value
         return ChainMap(value, self._by_id[key]) if isinstance(value, dict) else self._by_id[key]
+
+
+def _behind_role(value: Any, name: str) -> list[Any]:
+    """A Role stands between a property and its value, and has that same property."""
+    return listed(value[name]) if isinstance(value, dict) and name in value else [value]
 
 
 def linked_data(page: Page, is_listing: bool = False) -> LinkedData:
@@ -101,10 +123,19 @@ def unescaped(text: str) -> str:
 def _documents(page: Page) -> Iterator[Any]:
     for text in page.linked_data:
         start = re.search(r"\{|\[\s*+\{", text)  # After any CDATA or comment marker.
-        try:
-            yield _DECODER.raw_decode(text, start.start() if start else 0)[0]
-        except (ValueError, RecursionError):
-            continue
+        if start and (document := _parsed(text[start.start() :])) is not None:
+            yield document
+
+
+def _parsed(text: str) -> Any:
+    """Templates leave trailing commas and comments, which JSON5 allows. It is the slower, so it comes second."""
+    with suppress(ValueError, RecursionError):
+        return _DECODER.raw_decode(text)[0]
+    import pyjson5
+
+    with suppress(pyjson5.Json5Exception, RecursionError):
+        return pyjson5.decode(_LINE_COMMENT.sub("", text).replace("\n", " ").replace("\r", " "), None, True)
+    return None
 
 
 def _things(document: Any) -> Iterator[Thing]:

@@ -7,7 +7,8 @@ from itertools import islice
 from ..page.page import Page
 
 # In blocks.
-_BEFORE_HEADLINE, _AFTER_HEADLINE, _BEFORE_BODY, _AFTER_BODY = 4, 25, 3, 6
+_BEFORE_HEADLINE, _AFTER_HEADLINE, _BEFORE_BODY, _AFTER_BODY = 4, 25, 3, 9
+_WIDE_BEFORE, _WIDE_AFTER = 10, 30
 _PROSE_LENGTH = 150
 
 
@@ -22,3 +23,12 @@ def header_of(page: Page, body: list[int]) -> list[int]:
     if body:
         lines += [*range(body[0] - _BEFORE_BODY, body[0]), *range(body[-1], body[-1] + _AFTER_BODY)]
     return [at for at in dict.fromkeys(lines) if 0 <= at < len(page.blocks) and at not in page.set_apart]
+
+
+def wide_header_of(page: Page, body: list[int]) -> list[int]:
+    lines = header_of(page, body)
+    if page.headline is not None:
+        lines += range(max(page.headline - _WIDE_BEFORE, 0), page.headline)
+    if body:
+        lines += range(body[-1], min(body[-1] + _WIDE_AFTER, len(page.blocks)))
+    return [at for at in dict.fromkeys(lines) if at not in page.set_apart]

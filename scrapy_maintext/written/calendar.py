@@ -16,7 +16,7 @@ _ANYWHERE = "en_US", "en_GB", "de", "zh", "ko"  # Their forms are seen on pages 
 _VARIANTS = {"de": ("de_AT",), "ar": ("ar_SY", "ar_DZ", "ar_MA"), "sr": ("sr_Latn",), "no": ("nb",), "iw": ("he",)}
 _SPOKEN_WORDS = "st", "nd", "rd", "th", "er", "º", "°", "of", "de", "del", "พ.ศ", "ค.ศ"  # CLDR's patterns lack these.
 _FIELD = re.compile(r"'[^']*'|([A-Za-z])\1*|[^A-Za-z']+")
-_MARKS = r"[\s,،.'’/-]"
+_MARKS = r"[\s,،.'’/()-]"
 # It keeps each character's place. Direction marks are no part of a date, and Turkish has two kinds of i.
 _PLAIN = str.maketrans("\u200e\u200f\u061c\u202a\u202b\u202cİıيك", "      iiیک")
 _MAY_HAVE_DATE = re.compile(r"\d{4}|\d[./-] ?\d\d?[./-] ?\d|年")
@@ -84,7 +84,8 @@ def _in_numbers(found: re.Match[str], habits: _Habits) -> list[tuple[int, int, i
     if len(found["first"]) == _YEAR_DIGITS:
         return [(first, second, third)]
     if len(found["third"]) != _YEAR_DIGITS:
-        is_year_first = (habits.order or "").startswith("y")
+        # After an English word it is a template's own form, whatever the page's language.
+        is_year_first = (habits.order or "").startswith("y") and not found.string.endswith("on ", 0, found.start())
         if len(found["first" if is_year_first else "third"]) == 1 or not _stands_alone(found):
             return []
         year = first if is_year_first else third
@@ -97,7 +98,7 @@ def _in_numbers(found: re.Match[str], habits: _Habits) -> list[tuple[int, int, i
         return [day_first]
     if second > _MONTHS or habits.order == "Mdy":
         return [month_first]
-    return [day_first] if habits.order else [day_first, month_first]
+    return [day_first] if habits.order == "dMy" else [day_first, month_first]
 
 
 def _stands_alone(found: re.Match[str]) -> bool:
@@ -164,7 +165,7 @@ def _forms(patterns: list[str], months: dict[str, int]) -> Iterator[re.Pattern[s
     literals = (found[0] for pattern in patterns for found in _FIELD.finditer(pattern) if not found[1])
     words = {word for literal in literals for word in re.split(_MARKS, _plain(literal)) if word}
     word = f"(?:{_any_of({*words, *_SPOKEN_WORDS})})"
-    gap = f"{_MARKS}{{0,3}}(?:{word}{_MARKS}{{0,3}}){{0,2}}"
+    gap = f"{_MARKS}{{0,3}}(?:{word}{_MARKS}{{0,3}}){{0,3}}"
     fields = {
         "y": r"(?<!\d)(?P<y>\d{4})(?!\d(?!\d:))",
         "M": rf"(?P<M>{_any_of(set(months))})(?![a-z])",

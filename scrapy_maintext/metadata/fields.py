@@ -1,0 +1,151 @@
+"""What the page's own header shows, cut into fields: a name, a row of tags, a category. Each has its evidence."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from ..page.characters import one_line
+from ..page.subtrees import Element
+from .claims import facts
+from .sources import Sources
+
+# What a word says of the field that it stands before, in a line, a class name or a link. The weights do the rest.
+_SENSES = {
+    "author": r"auth?or(?!i)|auteur|byline|writer|redak|reporte|contribut|staff|people|profil|автор|作者|著者|"
+    r"^(?:by|von|par|por|di|door|av|af|fn|user\w*|members?|person|u)$",
+    "tag": r"^(?:tag(?!line|e)|hash)|tags?$|label|keyword|topic|schlagw|stichw|th[eè]m[ae]s|étiqu|etiqu|cl[ée]s|метки|"
+    r"тег|标签|標籤|タグ|태그",
+    "category": r"[ck]at[eé]gor|^cats?$|rubri|section|ressort|^folder|^(?:in|under|dans|unter|en)$|filed|рубрик|катего|"
+    r"分类|分類|カテゴリ",
+    "trail": r"crumb|^(?:trail|path)$",
+    "other credit": r"photo|foto|review|edit|check|image|illustr|sponsor|power|owned|theme|credit|source|来源|编辑",
+    "not a name": r"^(?:bio|desc\w*|role|job|position|title|date|time|social|follow|share|next|prev\w*|cloud|menu)$",
+}
+_SENSE_PATTERNS = {sense: re.compile(words) for sense, words in _SENSES.items()}
+_WORD = re.compile(r"[^\W\d_]+")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_MENUS_OF_TERMS = "article nav, nav[class*=crumb i], nav[aria-label*=crumb i]"
+_JOINING = frozenset(("and", "und", "et", "y", "e"))
+_LONGEST_FIELD, _LONGEST_LABEL, _LONGEST_NAMES = 100, 30, 120
+_MOST_PIECES, _MOST_MENUS, _NAME_REACH, _PHRASE_WORDS = 60, 5, 4, 3
+
+
+@dataclass(slots=True)
+class Field:
+    texts: list[str]  # Alike links in a row are one field.
+    evidence: frozenset[str]
+    at: int  # Its last block.
+    alike: tuple[object, ...]
+
+
+def fields_in(sources: Sources, lines: list[int]) -> list[Field]:
+    fields: list[Field] = []
+    label = ""
+    for at in sorted(lines):
+        last = fields[-1] if fields and fields[-1].at == at - 1 else None
+        # A short line labels the next, and a row of links may go on in it.
+        before = sources.page.blocks[at - 1]
+        if at and not before.linked and len(before.text) <= _LONGEST_LABEL:
+            label = _last_word(before.text)
+        elif last is None or last.alike[0] != label or not before.linked:
+            label = ""
+        for text, owner, link in _pieces(sources, at):
+            alike = label, link is not None and (_link_evidence(link.get("href", "")), link.get("rel"))
+            if link is not None and fields and fields[-1].alike == alike and fields[-1].at >= at - 1:
+                fields[-1].texts.append(text)
+                fields[-1].at = at
+            elif len(text) <= _LONGEST_FIELD:
+                fields.append(Field([text], _evidence(sources, at, owner, link, label) | _of_text(text), at, alike))
+            if link is None and (word := _last_word(text)) not in _JOINING:
+                label = word
+    return fields
+
+
+def fields_in_menus(sources: Sources) -> list[Field]:
+    """Some themes set an article's terms or its trail as a menu, which has no blocks."""
+    fields: list[Field] = []
+    for menu in sources.page.whole.select(_MENUS_OF_TERMS)[:_MOST_MENUS]:
+        names = {f"far class {sense}" for sense in _senses(f"{menu.attr('class', '')} {menu.attr('aria-label', '')}")}
+        rows = defaultdict(list)
+        for link in menu.select("a[href]")[:_MOST_PIECES]:
+            rel = {f"rel {each}" for each in str(link.attr("rel", "")).lower().split()}
+            rows[_link_evidence(str(link.attr("href"))) | rel].append(one_line(link.text))
+        fields += [Field(texts, frozenset(("menu", *names, *evidence)), 0, ()) for evidence, texts in rows.items()]
+    return fields
+
+
+def _pieces(sources: Sources, at: int) -> Iterator[tuple[str, Element, Element | None]]:
+    """The block's pieces that have a word, each with its element and its link. A link is one piece."""
+    block = sources.page.blocks[at]
+    texts: list[list[str]] = []
+    holders: list[tuple[Element, Element | None]] = []
+    for piece, owner in islice(zip(block.pieces, block.owners, strict=True), _MOST_PIECES):
+        link = None if not block.linked else owner if owner.tag == "a" else next(owner.iterancestors("a"), None)
+        if link is not None and holders and holders[-1][1] is link:
+            texts[-1].append(piece)
+        else:
+            texts.append([piece])
+            holders.append((owner, link))
+    for pieces, (owner, link) in zip(texts, holders, strict=True):
+        if _WORD.search(text := one_line("".join(pieces))):
+            yield text, owner, link
+
+
+def _last_word(text: str) -> str:
+    words = _WORD.findall(text[-_LONGEST_LABEL:].lower())
+    return str(words[-1]) if words else ""
+
+
+def _evidence(sources: Sources, at: int, owner: Element, link: Element | None, label: str) -> frozenset[str]:
+    evidence = {*sources.standing_of(at), *(f"after {sense}" for sense in _senses(label))}
+    if link is None:
+        evidence.add("no link")
+    else:
+        evidence |= _link_evidence(link.get("href", ""))
+        evidence.update(f"rel {each}" for each in link.get("rel", "").lower().split())
+    for step, element in enumerate((owner, *islice(owner.iterancestors(), _NAME_REACH - 1))):
+        if element in sources.around_article:  # It names the whole post, as in "tag-pier category-news".
+            break
+        names = f"{element.get('class', '')} {element.get('itemprop', '')} {element.get('data-testid', '')}"
+        evidence.update(f"{'near' if step < _NAME_REACH / 2 else 'far'} class {each}" for each in _senses(names))
+    evidence.update(f"icon {sense}" for icon in _icons(owner if link is None else link) for sense in _senses(icon))
+    return frozenset(evidence)
+
+
+def _of_text(text: str) -> set[str]:
+    is_label = text.endswith((":", "：")) or _senses(_last_word(text))
+    return facts(is_label=is_label, is_phrase=text.count(" ") >= _PHRASE_WORDS)
+
+
+def _icons(element: Element) -> Iterator[str]:
+    """The names of the empty elements just before it, or at its start."""
+    parent = element.getparent()
+    for each in element.getprevious(), next(iter(element), None), None if parent is None else parent.getprevious():
+        if each is not None and each.tag in ("i", "svg", "span") and not each.text:
+            yield each.get("class", "")
+
+
+@lru_cache(maxsize=8192)
+def _senses(names: str) -> frozenset[str]:
+    words = _WORD.findall(_CAMEL.sub(" ", names[:_LONGEST_NAMES]).lower())
+    return frozenset().union(*map(_senses_of_word, words))
+
+
+@lru_cache(maxsize=8192)
+def _senses_of_word(word: str) -> frozenset[str]:
+    return frozenset(sense for sense, pattern in _SENSE_PATTERNS.items() if pattern.search(word))
+
+
+def _link_evidence(reference: str) -> frozenset[str]:
+    """What stands before the last part of its address says where it leads: /tag/pier, ?cat=3, /tags#pier."""
+    path = reference.partition("//")[2].partition("/")[2] if "//" in reference else reference
+    path = path.removesuffix("index.html").rstrip("/")
+    start = max(map(path.rfind, "/=#"))
+    if start < 0 and not path.strip("."):
+        return frozenset(("link", "link home"))
+    return frozenset(("link", *(f"link to {sense}" for sense in _senses(path[: max(start, 0)][-_LONGEST_LABEL:]))))
