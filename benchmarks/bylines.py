@@ -13,12 +13,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from corpora import Record, corpora, parser_for, print_row
+from corpora import Record, corpora, parser_for, print_row, snapshots
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from scrapy_maintext import extract
-from scrapy_maintext.labels.records import read_records
 from scrapy_maintext.metadata import authors, claims, dates, title, topics
 from scrapy_maintext.training.examples import fold_of, owner_of
 
@@ -138,7 +137,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     arguments.corpus = CORPORA
     pages = [(name, page) for name, records in corpora(arguments) for page in records]
-    rows = (row for path in sorted(arguments.sites.glob("*.jsonl*")) for _, row in read_records(path))
+    rows = (row for site in snapshots(arguments.sites) for row in site)
     by_attribute = defaultdict(list)
     for source, page in [*pages, *(("sites", row) for row in rows if "text" in row)]:
         for attribute, choice in choices_of(source, page):

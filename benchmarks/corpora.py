@@ -43,6 +43,11 @@ def corpora(arguments: argparse.Namespace) -> Iterator[tuple[str, list[Record]]]
             yield name, records
 
 
+def snapshots(folder: Path) -> Iterator[list[Record]]:
+    """The rows of each whole site."""
+    return ([row for _, row in read_records(path)] for path in sorted(folder.glob("*.jsonl*")))
+
+
 def prepared(corpus: str, record: Record) -> Record:
     """*record* with its kind in our words. A manual's site is its generator, so that none is on both sides."""
     if corpus == "manuals":

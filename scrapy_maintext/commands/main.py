@@ -113,6 +113,7 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="start from nothing, not from the shipped model; needs thousands of pages",
     )
+    train.add_argument("--kinds-only", action="store_true", help="keep the shipped network, and learn only page kinds")
     train.add_argument("--epochs", type=_count, metavar="N", help="passes over the pages")
     train.add_argument(
         "--folds", type=_count, default=5, metavar="N", help="of cross-validation by site; 0 skips it (default: 5)"

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ..algorithms.learned.files import save_model
 from ..errors import MainTextError
 from ..labels.store import read_labels
-from ..training.train import Plan, train
+from ..training.train import Plan, train, train_kinds
 from .terminal import progress
 
 if TYPE_CHECKING:
@@ -29,7 +29,8 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         arguments.keep_folds.mkdir(parents=True, exist_ok=True)
     labelled = [(path, page) for path in arguments.files for page in read_labels(path)]
     plan = Plan(arguments.scratch, arguments.epochs, arguments.folds, arguments.keep_folds, arguments.seed)
-    trained = train([page for _, page in labelled], plan, _stage)
+    run_plan = train_kinds if arguments.kinds_only else train
+    trained = run_plan([page for _, page in labelled], plan, _stage)
     save_model(trained.model, arguments.output)
 
     if trained.unused:
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     for path in dict.fromkeys(arguments.files):
         if scores := [score for at, score in trained.scores.items() if labelled[at][0] == path]:
             print(f"{path.name}: F1 {mean(scores):.3f} on {len(scores)} pages, cross-validated by site")
-    if plan.folds and not trained.scores:
+    if plan.folds and not trained.scores and not arguments.kinds_only:
         print("No cross-validated F1: that needs pages from more sites.")
     print(f"Wrote the model. To use it: MAINTEXT_MODEL = {str(arguments.output.resolve())!r}")
     return 0

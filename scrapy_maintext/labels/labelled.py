@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from ..errors import MainTextError
 from ..options import KINDS
+from ..page.linked_data import listed
 from .records import read_records
 
 Shingles: TypeAlias = Counter[tuple[str, ...]]
@@ -29,7 +30,11 @@ class LabelledPage:
     text: str | None = None
     wanted: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()
-    kind: str | None = None
+    kinds: tuple[str, ...] = ()  # It is of one of these.
+
+    @property
+    def kind(self) -> str | None:
+        return self.kinds[0] if len(self.kinds) == 1 else None
 
     @property
     def has_body(self) -> bool:
@@ -82,14 +87,14 @@ def labelled_page(record: dict[str, Any]) -> LabelledPage:
         if not isinstance(record.get(key), str):
             raise ValueError(f'"{key}" is missing or not a string')
     url, html = record["url"].strip(), record["html"]
-    stated = str(record.get("kind")).strip().lower()
-    kind = stated if stated in KINDS else None  # Files have this key for ends of their own too.
+    stated = [str(each).strip().lower() for each in listed(record.get("kind"))]
+    kinds = tuple(each for each in KINDS if each in stated)  # Files have this key for ends of their own too.
     if isinstance(record.get("text"), str):
-        return LabelledPage(url, html, record["text"], kind=kind)
-    if kind and record.get("with") is None:
-        return LabelledPage(url, html, kind=kind)
+        return LabelledPage(url, html, record["text"], kinds=kinds)
+    if kinds and record.get("with") is None:
+        return LabelledPage(url, html, kinds=kinds)
     wanted, unwanted = record.get("with"), record.get("without") or []
     if not wanted or not all(isinstance(each, list) and set(map(type, each)) <= {str} for each in (wanted, unwanted)):
         raise ValueError('it needs "text", a string, or "with" and "without", lists of strings')
     wanted, unwanted = (tuple(" ".join(text.split()) for text in each) for each in (wanted, unwanted))
-    return LabelledPage(url, html, None, wanted, unwanted, kind)
+    return LabelledPage(url, html, None, wanted, unwanted, kinds)

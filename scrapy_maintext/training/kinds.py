@@ -1,58 +1,143 @@
-"""Fit the weights of the words that tell a page's kind, by logistic regression."""
+"""Fit the model of a page's kind."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
-from scipy.special import log_softmax
+from scipy.special import softmax
 
-from ..algorithms.learned.model import Model
-from ..algorithms.learned.telling_words import telling_words
-from ..options import KINDS
-from .examples import Example
+from ..algorithms.learned.graph import graph_of
+from ..algorithms.learned.kinds import PLACES, KindModel, telling_words
+from ..algorithms.learned.measures import Floats
+from ..algorithms.learned.signs import OF_ADDRESS, OF_NAMES, Signs, signs_of
+from ..algorithms.learned.tokens import BUCKETS
+from ..algorithms.learned.tree import Indexes
+from ..errors import MainTextError
+from ..labels.labelled import LabelledPage
+from ..options import KINDS, TO_READ, Options
+from ..page.read import read_page
+from .examples import owner_of
 
-_LEAST_SITES = 10
-_MOST_PAGES_A_SITE = 10  # A site with more counts for no more.
-_LISTING_WEIGHT = 2.5  # Listings are few, and the ones that users most want to be rid of.
-_SHRINKAGE, _STEPS = 0.01, 40
+_SITES_FOR_WORD, _SITES_FOR_SIGN = 10, 5
+_MOST_PAGES = 5  # A site with more of one kind counts for no more.
+_TRUST_IN_COMPOSED, _TRUST_IN_NETWORK = 0.15, 0.4
+_PRICE_OF_LOSS = 3.0  # How many stray pages a lost one counts for.
+_HIDDEN_UNITS, _SPREAD = 32, 0.1
+_EPOCHS, _BATCH, _RATE, _ADAPTING_RATE = 20, 128, 0.02, 0.005
+_DECAY, _DECAY_OF_WORDS = 0.1, 0.03
+_MOMENTUM, _SQUARE_MOMENTUM, _EPSILON = 0.9, 0.99, 1e-5
+# The chance that a page loses all of something, so that none of them decides alone.
+_HIDES_SIGNS = {OF_ADDRESS: 0.35, OF_NAMES: 0.5, "states ": 0.3, "title: ": 0.3}
+_HIDES_WORDS = {"labels": 0.4, "text": 0.4, "page labels": 0.5, "headline": 0.4, "short blocks": 0.4}
+_HIDES_EACH = 0.1
 
 
-def with_kind_words(model: Model, examples: Sequence[Example]) -> Model:
-    """*model* with its words fitted to *examples*. If it has some already, they move no further than they must."""
-    examples = [each for each in examples if each.kind is not None and not each.is_composed]
-    if not examples:
-        return model
-    pages = [telling_words(each.graph) for each in examples]
-    by_site = defaultdict(list)
-    for example, (words, _) in zip(examples, pages, strict=True):
-        by_site[example.site].append(words)
-    vocabulary, start = model.kind_buckets, model.kind_words.ravel().astype(float)
-    if not len(vocabulary):
-        words, sites = np.unique(
-            np.concatenate([np.unique(np.concatenate(each)) for each in by_site.values()]), return_counts=True
-        )
-        vocabulary = words[sites >= _LEAST_SITES]
-        start = np.zeros(len(vocabulary) * len(KINDS))
-    if not len(vocabulary):
-        return model
+class KindExample(NamedTuple):
+    site: str
+    kinds: tuple[str, ...]
+    signs: Signs
+    words: tuple[Indexes, Floats]
+    is_composed: bool
 
-    columns, values = (np.concatenate(each) for each in zip(*pages, strict=True))
-    matrix = csr_array((values, columns, np.cumsum([0, *(len(words) for words, _ in pages)])))
-    matrix.resize((len(pages), max(columns.max(), vocabulary.max()) + 1))
-    matrix = matrix[:, vocabulary]
-    targets = np.eye(len(KINDS))[np.array([each.kind for each in examples])]
-    targets[:, KINDS.index("listing")] *= _LISTING_WEIGHT
-    targets *= [[min(1, _MOST_PAGES_A_SITE / len(by_site[each.site]))] for each in examples]
 
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        logs, moved = log_softmax(matrix @ flat.reshape(-1, len(KINDS)), 1), flat - start
-        gradient = matrix.T @ (np.exp(logs) * targets.sum(1, keepdims=True) - targets)
-        return _SHRINKAGE * (moved @ moved) - (targets * logs).sum(), gradient.ravel() + 2 * _SHRINKAGE * moved
+def kind_example_of(label: LabelledPage, is_composed: bool = False) -> KindExample | None:
+    try:
+        page = read_page(label.html, label.url, Options()) if label.kinds else None
+    except MainTextError:
+        return None
+    if page is None or not page.blocks:
+        return None
+    graph = graph_of(page)
+    return KindExample(owner_of(label.url), label.kinds, signs_of(page, graph), telling_words(graph), is_composed)
 
-    fitted = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
-    return replace(model, kind_buckets=vocabulary, kind_words=fitted.reshape(-1, len(KINDS)).astype(np.float32))
+
+def new_kinds(examples: Sequence[KindExample], random: np.random.Generator) -> KindModel:
+    """Rare words and signs would only teach it to recognise their sites."""
+    buckets = _common(((each.site, each.words[0].tolist()) for each in examples), _SITES_FOR_WORD)
+    signs = _common(((each.site, each.signs) for each in examples), _SITES_FOR_SIGN)
+    of_signs, of_hidden = (
+        random.normal(0, _SPREAD, shape).astype(np.float32)
+        for shape in ((len(signs), len(KINDS) + _HIDDEN_UNITS), (_HIDDEN_UNITS, len(KINDS)))
+    )
+    of_words = np.zeros((len(buckets), len(KINDS)), np.float32)
+    return KindModel(_TRUST_IN_NETWORK, np.array(buckets, np.int32), of_words, tuple(signs), of_signs, of_hidden)
+
+
+def _common(uses: Iterable[tuple[str, Iterable[Hashable]]], least: int) -> list[Any]:
+    by_site: dict[str, set[Any]] = defaultdict(set)
+    for site, used in uses:
+        by_site[site].update(used)
+    return sorted(
+        each for each, sites in Counter(each for used in by_site.values() for each in used).items() if sites >= least
+    )
+
+
+def fit_kinds(
+    model: KindModel, examples: Sequence[KindExample], random: np.random.Generator, is_new: bool
+) -> KindModel:
+    """By AdamW. A model that is only adapted decays towards what it was, and not towards nothing."""
+    signs = _matrix([model.known_signs(each.signs) for each in examples], len(model.signs))
+    words = _matrix([model.known_words(*each.words) for each in examples], len(model.buckets))
+    of_signs = np.array(
+        [next((at for at, start in enumerate(_HIDES_SIGNS) if name.startswith(start)), -1) for name in model.signs], int
+    )
+    chances_of_signs, chances_of_words = [*_HIDES_SIGNS.values(), 0], [_HIDES_WORDS[each] for each in PLACES]
+    targets, trust = np.array([[kind in each.kinds for kind in KINDS] for each in examples]), _trust(examples)
+
+    start = model.of_signs, model.of_hidden, model.of_words
+    weights = [each.copy() for each in start]
+    means, squares = ([np.zeros_like(each) for each in start] for _ in range(2))
+    batches = [
+        batch
+        for _ in range(_EPOCHS)
+        for batch in np.array_split(random.permutation(len(examples)), -(-len(examples) // _BATCH))
+    ]
+    for step, batch in enumerate(batches):
+        shown_signs = _disguised(signs[batch], of_signs, chances_of_signs, random)
+        shown_words = _disguised(words[batch], model.buckets // BUCKETS, chances_of_words, random)
+        gradients = _gradients(weights, shown_signs, shown_words, targets[batch], trust[batch])
+        rate = (_RATE if is_new else _ADAPTING_RATE) * (1 - step / len(batches))
+        for at, decay in enumerate((_DECAY, _DECAY, _DECAY_OF_WORDS)):
+            means[at] += (1 - _MOMENTUM) * (gradients[at] - means[at])
+            squares[at] += (1 - _SQUARE_MOMENTUM) * (gradients[at] ** 2 - squares[at])
+            moved = weights[at] if is_new else weights[at] - start[at]
+            weights[at] -= rate * (means[at] / (np.sqrt(squares[at]) + _EPSILON) + decay * moved)
+    if is_new and "constant" in model.rows:  # When in doubt, keep.
+        weights[0][model.rows["constant"], [KINDS.index(each) for each in TO_READ]] += np.log(_PRICE_OF_LOSS)
+    return replace(model, of_signs=weights[0], of_hidden=weights[1], of_words=weights[2])
+
+
+def _matrix(rows: list[tuple[Indexes, Floats]], width: int) -> Any:
+    columns, values = (np.concatenate(each) for each in zip(*rows, strict=True))
+    return csr_array((values, columns, np.cumsum([0, *(len(each) for each, _ in rows)])), (len(rows), width))
+
+
+def _trust(examples: Sequence[KindExample]) -> Floats:
+    alike = Counter((each.site, each.kinds) for each in examples if not each.is_composed)
+    shares = (
+        _TRUST_IN_COMPOSED if each.is_composed else _MOST_PAGES / alike[each.site, each.kinds] for each in examples
+    )
+    return np.minimum(np.fromiter(shares, np.float32), 1)
+
+
+def _disguised(rows: Any, groups: Indexes, chances: list[float], random: np.random.Generator) -> Any:
+    """*groups* says for each column which of the *chances* is its own."""
+    is_shown = random.random((rows.shape[0], len(chances))) >= chances
+    pages = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    rows.data *= is_shown[pages, groups[rows.indices]] & (random.random(len(pages)) >= _HIDES_EACH)
+    return rows
+
+
+def _gradients(weights: list[Floats], signs: Any, words: Any, targets: Floats, trust: Floats) -> list[Floats]:
+    """Of the surprise that a page is of one of its *targets*. The sums are those of `KindModel.logits`."""
+    of_signs, of_hidden, of_words = weights
+    direct, hidden = np.split(signs @ of_signs, [len(KINDS)], 1)
+    hidden = np.maximum(hidden, 0)
+    logits = direct + hidden @ of_hidden + words @ of_words
+    error = (softmax(logits, 1) - softmax(np.where(targets, logits, -np.inf), 1)) * trust[:, None] / len(trust)
+    return [signs.T @ np.hstack((error, error @ of_hidden.T * (hidden > 0))), hidden.T @ error, words.T @ error]

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from ..algorithms.learned import probabilities
 from ..algorithms.learned.evidence import evidence_for
 from ..algorithms.learned.files import load_model, save_model
+from ..algorithms.learned.kinds import KindModel
 from ..algorithms.learned.model import Model
 from ..article import extract
 from ..errors import MainTextError
@@ -23,13 +24,15 @@ from .calibration import Trial, calibrate
 from .composed import compose
 from .examples import Example, example_of, fold_of, owner_of
 from .fit import fit
-from .kinds import with_kind_words
+from .kinds import KindExample, fit_kinds, kind_example_of, new_kinds
 from .vocabulary import extended_model, new_model
 
 # Given a title and a number of steps, it yields a function to call after each.
 Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
-_COMPOSED_PER_PAGE = 3
+_Read = TypeVar("_Read")
+
+_COMPOSED_PER_PAGE, _COMPOSED_FOR_KINDS = 3, 1
 _SITES_PER_FOLD = 5
 _LEAST_TO_CALIBRATE = 300
 _EPOCHS, _ADAPTING_EPOCHS = 16, 20
@@ -55,10 +58,13 @@ class Trained:
 def train(pages: Sequence[LabelledPage], plan: Plan, progress: Progress) -> Trained:
     # One thread is as fast on these small matrices, and gives the same model every time.
     with threadpool_limits(1), TemporaryDirectory() as scratch_folder:
-        real = _examples(pages, progress)
-        fold_by_site = _folds({owner_of(page.url) for page in pages}, plan.folds or Plan.folds)
-        composed = list(_composed(pages, fold_by_site, plan))
-        examples = real + _examples(composed, progress, is_composed=True)
+        real = _read(example_of, pages, progress)
+        if not real:
+            raise MainTextError("no page can be learned from: their labels were not found in their HTML")
+        fold_by_site = _folds(pages, plan)
+        composed = list(_composed(pages, fold_by_site, plan, _COMPOSED_PER_PAGE))
+        examples = real + _read(example_of, composed, progress, is_composed=True)
+        kinds = _kind_examples(pages, fold_by_site, plan, progress)
         scores: dict[int, float] = {}
         trials: list[Trial] = []
         for fold in range(plan.folds):
@@ -66,15 +72,17 @@ def train(pages: Sequence[LabelledPage], plan: Plan, progress: Progress) -> Trai
             if not held_out or all(fold_by_site[each.site] == fold for each in real):
                 continue
             others = [each for each in examples if fold_by_site[each.site] != fold]
-            path = (plan.keep_folds or Path(scratch_folder)) / f"fold-{fold}-of-{plan.folds}.npz"
-            save_model(_fitted(others, plan, progress, f"Fold {fold + 1} of {plan.folds}"), path)
+            path = _path_of_fold(plan.keep_folds or Path(scratch_folder), fold, plan)
+            model = _fitted(others, plan, progress, f"Fold {fold + 1} of {plan.folds}")
+            of_others = _fitted_kinds([each for each in kinds if fold_by_site[each.site] != fold], plan)
+            save_model(replace(model, kinds=of_others), path)
             load_model.cache_clear()
             scores |= {at: _try(page, path, trials) for at, page in held_out.items() if page.has_body}
             # Labelled sets have few pages with nothing to read, and confidence must know those.
             for page in composed:
                 if page.text == "" and fold_by_site[owner_of(page.url)] == fold:
                     _try(page, path, trials)
-        model = _fitted(examples, plan, progress, "Training on every page")
+        model = replace(_fitted(examples, plan, progress, "Training on every page"), kinds=_fitted_kinds(kinds, plan))
         if len(scores) >= _LEAST_TO_CALIBRATE:
             model = replace(model, calibration=calibrate(trials))
             for path in plan.keep_folds.glob(f"fold-*-of-{plan.folds}.npz") if plan.keep_folds else ():
@@ -82,30 +90,72 @@ def train(pages: Sequence[LabelledPage], plan: Plan, progress: Progress) -> Trai
     return Trained(model, len(pages) - len(real), scores)
 
 
-def _examples(pages: Sequence[LabelledPage], progress: Progress, is_composed: bool = False) -> list[Example]:
+def train_kinds(pages: Sequence[LabelledPage], plan: Plan, progress: Progress) -> Trained:
+    """The shipped network with another model of kinds. So too each fold that was kept."""
+    with threadpool_limits(1):
+        fold_by_site = _folds(pages, plan)
+        examples = _kind_examples(pages, fold_by_site, plan, progress)
+        if not examples:
+            raise MainTextError('no page can be learned from: none has a "kind"')
+        for fold in range(plan.folds):
+            if plan.keep_folds and (path := _path_of_fold(plan.keep_folds, fold, plan)).exists():
+                others = [each for each in examples if fold_by_site[each.site] != fold]
+                save_model(replace(load_model(str(path)), kinds=_fitted_kinds(others, plan)), path)
+        return Trained(replace(load_model(None), kinds=_fitted_kinds(examples, plan)), 0, {})
+
+
+def _path_of_fold(folder: Path, fold: int, plan: Plan) -> Path:
+    return folder / f"fold-{fold}-of-{plan.folds}.npz"
+
+
+def _read(
+    read: Callable[[LabelledPage, bool], _Read | None],
+    pages: Sequence[LabelledPage],
+    progress: Progress,
+    is_composed: bool = False,
+) -> list[_Read]:
     examples = []
     with progress("Reading composed pages" if is_composed else "Reading pages", len(pages)) as advance:
         for page in pages:
-            if example := example_of(page, is_composed):
+            if example := read(page, is_composed):
                 examples.append(example)
             advance()
-    if not examples and not is_composed:
-        raise MainTextError("no page can be learned from: their labels were not found in their HTML")
     return examples
 
 
-def _folds(sites: set[str], count: int) -> dict[str, int]:
+def _kind_examples(
+    pages: Sequence[LabelledPage], fold_by_site: dict[str, int], plan: Plan, progress: Progress
+) -> list[KindExample]:
+    """None if no page has a kind: composed pages alone would only teach it to forget real ones."""
+    if not any(page.kinds for page in pages):
+        return []
+    composed = list(_composed([page for page in pages if page.has_body], fold_by_site, plan, _COMPOSED_FOR_KINDS))
+    return _read(kind_example_of, pages, progress) + _read(kind_example_of, composed, progress, is_composed=True)
+
+
+def _folds(pages: Sequence[LabelledPage], plan: Plan) -> dict[str, int]:
     """Many sites go by their hash, so that a benchmark can find a site's fold. That could put a few all in one."""
+    sites, count = sorted({owner_of(page.url) for page in pages}), plan.folds or Plan.folds
     is_few = len(sites) < _SITES_PER_FOLD * count
-    return {site: rank % count if is_few else fold_of(site, count) for rank, site in enumerate(sorted(sites))}
+    return {site: rank % count if is_few else fold_of(site, count) for rank, site in enumerate(sites)}
 
 
-def _composed(pages: Sequence[LabelledPage], fold_by_site: dict[str, int], plan: Plan) -> Iterator[LabelledPage]:
+def _composed(
+    pages: Sequence[LabelledPage], fold_by_site: dict[str, int], plan: Plan, per_page: int
+) -> Iterator[LabelledPage]:
     """Fold by fold, so that no word of a held-out page is trained on."""
     folds = plan.folds or Plan.folds
     for fold in range(folds):
         sources = [page for page in pages if fold_by_site[owner_of(page.url)] == fold]
-        yield from compose(sources, _COMPOSED_PER_PAGE * len(sources), plan.seed * folds + fold)
+        yield from compose(sources, per_page * len(sources), plan.seed * folds + fold)
+
+
+def _fitted_kinds(examples: Sequence[KindExample], plan: Plan) -> KindModel:
+    if not examples:
+        return load_model(None).kinds
+    random = np.random.default_rng(plan.seed)
+    start = new_kinds(examples, random) if plan.scratch else load_model(None).kinds
+    return fit_kinds(start, examples, random, is_new=plan.scratch)
 
 
 def _fitted(examples: Sequence[Example], plan: Plan, progress: Progress, title: str) -> Model:
@@ -115,8 +165,7 @@ def _fitted(examples: Sequence[Example], plan: Plan, progress: Progress, title: 
     else:
         model, epochs, rate = extended_model(load_model(None), real), plan.epochs or _ADAPTING_EPOCHS, _ADAPTING_RATE
     with progress(title, epochs) as advance:
-        model = fit(model, examples, epochs, rate, random, advance)
-    return with_kind_words(model, real)
+        return fit(model, examples, epochs, rate, random, advance)
 
 
 def _try(page: LabelledPage, model: Path, trials: list[Trial]) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...options import KINDS, Options
 from ...page.page import Mask, Page
+from ...structure import structure_of
 from .. import Verdict
 from .corrections import corrected, keep_posts, with_bare_text
 from .evidence import confidence_from, evidence_for
@@ -38,7 +39,7 @@ def scores_of(page: Page, model: str | None) -> Floats:
         cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
         odds = belief * (1 - cut)
         scores = corrected(page, odds / (odds + (1 - belief) * cut), _graph(page).peers)
-        if kind_of(page, model) == "forum":
+        if structure_of(page).thread and kind_of(page, model) == "forum":
             keep_posts(page, scores)
         return scores
 
@@ -55,7 +56,13 @@ def confidence_in(page: Page, body: Mask, model: str | None) -> float:
 
 
 def kind_of(page: Page, model: str | None) -> str:
-    return KINDS[int(np.argmax(_kinds(page, model)))] if page.blocks else "other"
+    def told() -> str:
+        path = model if load_model(model).knows_kinds else None
+        teller = load_model(path)
+        guess = teller.kinds.trust_in_network * teller.guess_kind(_prediction(page, path))
+        return KINDS[int(np.argmax(guess + teller.kinds.logits(_graph(page), _signs(page))))]
+
+    return page.once((kind_of, model), told) if page.blocks else "other"
 
 
 def has_borrowed_heading(page: Page) -> bool:
@@ -66,16 +73,6 @@ def has_borrowed_heading(page: Page) -> bool:
 
 def _signs(page: Page) -> Signs:
     return page.once(_signs, lambda: signs_of(page, _graph(page)))
-
-
-def _kinds(page: Page, model: str | None) -> Floats:
-    """For each of KINDS, the probability that the page is of it."""
-
-    def told() -> Floats:
-        teller = model if load_model(model).knows_kinds else None
-        return load_model(teller).kinds(_prediction(page, teller))
-
-    return page.once((_kinds, model), told)
 
 
 def _prediction(page: Page, model: str | None) -> Prediction:

@@ -1,7 +1,7 @@
 """A model's file: NumPy arrays in a zip, with a format version and no pickle.
 
 Beside the weights, the array "description" is JSON with the network's widths, the names of each
-layer's inputs, and the calibration.
+layer's inputs, the calibration, and the names of the signs of a page's kind.
 """
 
 from __future__ import annotations
@@ -10,7 +10,6 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -20,12 +19,14 @@ import numpy as np
 from ...errors import OptionError
 from ...options import KINDS
 from . import version_1
+from .kinds import KindModel
 from .measures import Floats
 from .model import Model
 from .shape import BODY_LAYERS, EMBEDDINGS, LAYERS, NUMBER, Layer
 from .tokens import BUCKETS
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+_TRUST_IN_WORDS_OF_VERSION_2 = 1.5
 SHIPPED = Path(__file__).with_name("default.npz")
 _DAMAGE = (
     ValueError, KeyError, TypeError, IndexError, AttributeError, EOFError, RuntimeError, SyntaxError,
@@ -38,8 +39,15 @@ def save_model(model: Model, path: Path) -> None:
         "widths": _widths(model.weights),
         "inputs": {name: list(layer.inputs) for name, layer in LAYERS.items() if name in model.weights},
         "calibration": model.calibration,
+        "signs": model.kinds.signs,
+        "trust in network": model.kinds.trust_in_network,
     }
-    arrays = {name: values.astype(np.float16) for name, values in model.weights.items()}
+    kinds = {
+        "kind_words": model.kinds.of_words,
+        "kind_signs": model.kinds.of_signs,
+        "kind_hidden": model.kinds.of_hidden,
+    }
+    arrays = {name: values.astype(np.float16) for name, values in (model.weights | kinds).items()}
     draft = path.with_name(f"{path.name}.part")
     with draft.open("wb") as file:
         np.savez_compressed(
@@ -49,8 +57,7 @@ def save_model(model: Model, path: Path) -> None:
             description=json.dumps(description).encode(),
             label_buckets=model.label_buckets.astype(np.int32),
             word_buckets=model.word_buckets.astype(np.int32),
-            kind_buckets=model.kind_buckets.astype(np.int32),
-            kind_words=model.kind_words.astype(np.float16),
+            kind_buckets=model.kinds.buckets.astype(np.int32),
             **arrays,
         )
     draft.replace(path)
@@ -71,7 +78,7 @@ def load_model(path: str | None) -> Model:
 
 def _model_in(stored: Mapping[str, Any]) -> Model:
     version = int(stored["version"])
-    if version not in (1, FORMAT_VERSION):
+    if version not in range(1, FORMAT_VERSION + 1):
         raise OptionError(f"it has format version {version}; this release reads 1 to {FORMAT_VERSION}")
     if version == 1:
         description = version_1.description(_widths(stored), stored["calibration"].tolist())
@@ -98,13 +105,21 @@ def _model_in(stored: Mapping[str, Any]) -> Model:
         )
         weights[f"{name}_bias"] = _checked(stored, f"{name}_bias", widths[layer.output])
     calibration = {name: (float(f1), float(whole)) for name, (f1, whole) in description["calibration"].items()}
-    model = Model(weights, *buckets, calibration)
+    return Model(weights, *buckets, calibration, _kinds_in(stored, description))
+
+
+def _kinds_in(stored: Mapping[str, Any], description: Mapping[str, Any]) -> KindModel:
+    """Version 1 has none of this, and version 2 only the words."""
     if "kind_words" not in stored:
-        return model
-    kind_buckets = stored["kind_buckets"].astype(np.int32).ravel()
-    return replace(
-        model, kind_buckets=kind_buckets, kind_words=_checked(stored, "kind_words", len(kind_buckets), len(KINDS))
-    )
+        return KindModel()
+    buckets = stored["kind_buckets"].astype(np.int32).ravel()
+    of_words = _checked(stored, "kind_words", len(buckets), len(KINDS))
+    if "signs" not in description:
+        return KindModel(1, buckets, of_words * np.float32(_TRUST_IN_WORDS_OF_VERSION_2))
+    signs, width = tuple(description["signs"]), len(stored["kind_hidden"])
+    of_signs = _checked(stored, "kind_signs", len(signs), len(KINDS) + width)
+    of_hidden = _checked(stored, "kind_hidden", width, len(KINDS))
+    return KindModel(float(description["trust in network"]), buckets, of_words, signs, of_signs, of_hidden)
 
 
 def _checked(stored: Mapping[str, Any], name: str, *shape: int) -> Floats:

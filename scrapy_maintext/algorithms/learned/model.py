@@ -9,22 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ...blas import one_thread
-from ...options import KINDS
 from .graph import Graph
+from .kinds import KindModel
 from .measures import Floats
 from .network import Arithmetic, forward, kind_logits, sigmoid
 from .shape import KIND_LAYERS
-from .telling_words import telling_words
 from .tokens import BUCKETS
 from .tree import Indexes
-
-_TRUST_IN_WORDS = 1.5  # Against 1 for the network.
 
 
 class Prediction(NamedTuple):
     belief: Floats  # For each block, the probability that it is body.
     summary: Floats  # Of the page, from which its kind is told.
-    graph: Graph
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +29,7 @@ class Model:
     label_buckets: Indexes  # The words that have an embedding. Row 0 stands for all others.
     word_buckets: Indexes
     calibration: dict[str, tuple[float, float]]  # For each piece of evidence, its weight for F1 and for wholeness.
-    kind_buckets: Indexes = field(default_factory=lambda: np.zeros(0, np.int32))  # The telling words, in order.
-    kind_words: Floats = field(default_factory=lambda: np.zeros((0, len(KINDS)), np.float32))
+    kinds: KindModel = field(default_factory=KindModel)
 
     @property
     def knows_kinds(self) -> bool:
@@ -56,16 +51,8 @@ class Model:
     def predict(self, graph: Graph) -> Prediction:
         with one_thread():
             rounds, summary = forward(self.weights, self.encode(graph), Arithmetic())
-        return Prediction(sigmoid(rounds[-1]), summary, graph)
+        return Prediction(sigmoid(rounds[-1]), summary)
 
-    def kinds(self, prediction: Prediction) -> Floats:
-        """For each of KINDS, the probability that the page is of it."""
-        logits = kind_logits(self.weights, prediction.summary, Arithmetic())[0]
-        if len(self.kind_buckets):
-            words, weights = telling_words(prediction.graph)
-            rows = self.kind_buckets.searchsorted(words).clip(max=len(self.kind_buckets) - 1)
-            logits += _TRUST_IN_WORDS * (weights * (self.kind_buckets[rows] == words)).dot(
-                self.kind_words.take(rows, 0)
-            )
-        odds = np.exp(logits - logits.max())
-        return np.asarray(odds / odds.sum())
+    def guess_kind(self, prediction: Prediction) -> Floats:
+        """For each of KINDS, the network's logit."""
+        return np.asarray(kind_logits(self.weights, prediction.summary, Arithmetic())[0])

@@ -45,6 +45,7 @@ def signs_of(page: Page, graph: Graph) -> Signs:
     first, last = int(main[0]), int(main[-1])
     heading = _heading_over(page, first)
     return {
+        "constant": 1,
         "main text": _amount(by_place.max() / 100),
         "main paragraphs": _amount(len(main)),
         "main share of prose": by_place.max() / (own.sum() + 1),

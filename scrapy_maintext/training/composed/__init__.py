@@ -82,11 +82,11 @@ def _in_real_frame(w: Writer, source: LabelledPage, real: frames.RealParts) -> L
         return None
     if w.chance(0.15) and frames.NEXT_BODY not in frame:  # So that no language has only articles.
         html = frames.without_claims(frame).replace(frames.BODY, indexes.listing(w))
-        return LabelledPage(source.url, html, kind="listing")
+        return LabelledPage(source.url, html, kinds=("listing",))
     body = w.pick(bodies.article, bodies.article, bodies.brief, bodies.brief, bodies.long_read)(w)
     first, *rest = frame.replace(frames.BODY, body + w.maybe(0.5, clutter.after_article(w))).split(frames.NEXT_BODY)
     html = first + "".join("".join(f"<p>{w.other(3)}</p>" for _ in w.times(3, 14)) + part for part in rest)
-    return LabelledPage(source.url, html, "\n".join(w.body), kind=source.kind)
+    return LabelledPage(source.url, html, "\n".join(w.body), kinds=source.kinds)
 
 
 def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
@@ -95,7 +95,7 @@ def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
         content = w.maybe(0.8, f"<h1>{title}</h1>") + message
         content = w.wrap("article", "post|page|", content) if w.chance(0.25) else content
         html = frames.invented_frame(w, title, content, "", is_bare=w.chance(0.4))
-        return LabelledPage(url, html, "", kind="other")
+        return LabelledPage(url, html, "", kinds=("other",))
     if w.chance(0.15):
         return _index(w, url)
     body = w.random.choices(list(_BODIES), [share for share, _ in _BODIES.values()])[0]
@@ -113,7 +113,8 @@ def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
     html = frames.invented_frame(w, title, content, after)
     if body is threads.thread and w.chance(0.8):
         url = urljoin(url, w.one_of(threads.PATHS).format(w.number(), title.lower().replace(" ", "-")))
-    return LabelledPage(url, html, "\n".join(w.body), kind=_BODIES[body][1])
+    kind = _BODIES[body][1]
+    return LabelledPage(url, html, "\n".join(w.body), kinds=(kind,) if kind else ())
 
 
 def _index(w: Writer, url: str) -> LabelledPage:
@@ -122,7 +123,7 @@ def _index(w: Writer, url: str) -> LabelledPage:
     title = w.one_of(index.titles).format(subject)
     path = w.one_of(index.paths).replace("#", str(w.random.randint(1, 9))).format(subject.lower().replace(" ", "-"))
     html = frames.invented_frame(w, title, w.maybe(0.7, f"<h1>{title}</h1>") + index.write(w), "")
-    return LabelledPage(urljoin(url, f"/{path}"), html, kind=index.kind)
+    return LabelledPage(urljoin(url, f"/{path}"), html, kinds=(index.kind,))
 
 
 def _top(w: Writer, title: str, is_story: bool) -> str:
