@@ -11,6 +11,7 @@ from ..page.listings import code_language
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
 from ..page.tables import is_data_table
+from ..page.tabs import TAB_LABEL
 from ..page.walk import Block
 from ..structure import structure_of
 from .repeats import drop_copies, drop_pull_quotes
@@ -23,6 +24,7 @@ _BLOCKS_PER_ITEM = 1.5  # A list with more is one of posts or teasers.
 _TEXT_RANK = 7  # Below that of <h6>.
 _COUNT_ITEMS = etree.XPath("count(descendant::li)")
 _LONGEST_CODE_BAR = 20
+_TAB_LABEL = f"p {TAB_LABEL}"
 
 
 def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
@@ -31,6 +33,8 @@ def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
     kept_before = [0, *body.cumsum().tolist()]
     quotes = []
     for element, label, start, end in page.boxes:
+        if label == _TAB_LABEL:  # It goes with its panel.
+            body[start] = body[end : end + 1].any()
         if not (count := kept_before[end] - kept_before[start]):
             continue
         if label.startswith(("table", "dl", "ul", "ol")):

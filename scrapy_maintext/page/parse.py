@@ -15,7 +15,7 @@ from lxml import etree
 from ..options import Options
 from .limits import check_source, check_tree, shorten_names
 from .selectors import matching
-from .standard import NEEDS_STANDARDISING, standardise
+from .standard import standardise
 from .subtrees import Element
 from .unread import Unread
 
@@ -49,8 +49,7 @@ def parse(markup: str, options: Options) -> Tree:
     else:
         unread.take_out()
         tree = Tree(_to_lxml(document, len(markup), options), unread)
-    if document.select_one(NEEDS_STANDARDISING) is not None:
-        standardise(tree.root)
+    standardise(tree.root, document)
     return tree
 
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from itertools import islice
+from typing import cast
 
 from lxml import etree
+from turbohtml import Document
 
-from .characters import printable
+from .characters import one_line, printable
 from .subtrees import Element, opening_text
-
-# Few pages need any of this, and the parser's own selectors tell so quickly.
-NEEDS_STANDARDISING = """[role=row], tfoot, tr + thead, tbody + thead, * + caption, [style*="space:pre" i],
-    [style*="space: pre" i], [class*=whitespace-pre]"""
+from .tables import cells_of, rows_of
+from .tabs import TABS, label_panels
 
 _TAG_OF_ROLE = {
     "table": "table", "grid": "table", "treegrid": "table", "rowgroup": "tbody", "row": "tr",
@@ -24,18 +26,118 @@ _WITH_WHITE_SPACE = etree.XPath("//*[contains(@style, 'pre') or contains(@class,
 _WHITE_SPACE = re.compile(r"white-?space(?:-|\s*:\s*)pre(-wrap|-line)?(?![\w-])", re.IGNORECASE)
 _MONOSPACE = re.compile(r"mono|courier|consolas|menlo|\bcode", re.IGNORECASE)
 _LISTING_TAGS = "div", "p", "code"
+_RANKS = "1", "2", "3", "4", "5", "6"
+_PICTURE_ATTRIBUTES = "data-bg", "data-background-image", "data-background"
+_HAS_BACKGROUND = f""":is([style*="url("], {", ".join(f"[{name}]" for name in _PICTURE_ATTRIBUTES)})"""
+_BACKGROUNDS = etree.XPath(f"//*[contains(@style, 'url(') or @{' or @'.join(_PICTURE_ATTRIBUTES)}]")
+_CSS_URL = re.compile(r"""url\(\s*+["']?([^"')]++)""")
+_LONGEST_ANSWER, _LARGEST_ICON, _MOST_ICONS = 25, 32, 4
+_MARKER = re.compile(r"(?P<bullet>[•·▪◦‣●○■§o*–—-])|(?P<number>[0-9]{1,4})[.)]|\(?(?:[a-z]{1,4}|[0-9]{1,4})\)|[a-z]\.")
+_MAIL_PATH = "/cdn-cgi/l/email-protection#"
 
 
-def standardise(root: Element) -> None:
+def standardise(root: Element, document: Document) -> None:
+    """Few pages need any of this, and the parser's own selectors tell so quickly."""
+    if document.select_one(_ANY) is not None:
+        for rewrite, selector in _REWRITES.items():
+            if document.select_one(selector) is not None:
+                rewrite(root)
+
+
+def _follow_roles(root: Element) -> None:
     for element in _WITH_ROLE(root):
         if (tag := _TAG_OF_ROLE.get(element.get("role"))) and element.tag not in _TABLE_PARTS:
             element.tag = tag
+        elif element.get("role") == "heading" and element.tag in ("div", "span", "p"):
+            element.tag = f"h{level if (level := element.get('aria-level')) in _RANKS else 2}"
+
+
+def _order_tables(root: Element) -> None:
     for table in root.iter("table"):
         parts = sorted(table, key=lambda part: _PLACE_IN_TABLE.get(str(part.tag), 0))
         if parts != list(table):
             table.extend([part for part in parts if part.tag not in _PLACE_IN_TABLE or part.tag == "tfoot"])
             if parts[0].tag == "caption":
                 table.insert(0, parts[0])
+
+
+def _spell_icons(root: Element) -> None:
+    """In a table of data, a cell may say yes or no by an icon alone."""
+    for table in list(root.iter("table")):
+        cells = [cell for row in rows_of(table) for cell in cells_of(row)]
+        if not any(cell.tag == "th" for cell in cells):
+            continue
+        icons = {cell: icon for cell in cells if cell.tag == "td" and (icon := _lone_icon(cell)) is not None}
+        sources = {icon.get("src") for icon in icons.values()}
+        recur = len(sources) < len(icons) and len(sources) <= _MOST_ICONS
+        for cell, icon in icons.items():
+            width = icon.get("width", "")[:4]
+            if icon.tag != "img" or recur or (width.isdecimal() and int(width) <= _LARGEST_ICON):
+                cell[:], cell.text = [], _name_of(icon)
+
+
+def _lone_icon(cell: Element) -> Element | None:
+    if not len(cell) or opening_text(cell).strip():
+        return None
+    inner = list(islice(cell.iterdescendants(), _MOST_ICONS))
+    named = [each for each in inner if 0 < len(_name_of(each)) <= _LONGEST_ANSWER]
+    return named[0] if len(named) == 1 and all(each.tag not in ("a", "button", "input") for each in inner) else None
+
+
+def _name_of(icon: Element) -> str:
+    return one_line(icon.get("alt") or icon.get("aria-label") or icon.get("title") or "")
+
+
+def _list_tables(root: Element) -> None:
+    """Word processors set each item of a list as a table of one row: its marker, and then its text."""
+    last: Element | None = None
+    for table in list(root.iter("table")):
+        rows = rows_of(table)
+        *margin, text = (cells_of(rows[0]) if len(rows) == 1 else None) or [table]
+        if not (marker := _MARKER.fullmatch("".join(map(opening_text, margin)).strip())):
+            continue
+        text.tag, text.tail = "li", None
+        if marker["number"]:
+            text.set("value", marker["number"])
+        elif not marker["bullet"]:  # Others refer to "(a)", so it stays.
+            holder = text[0] if len(text) and not (text.text or "").strip() else text
+            holder.text = f"{marker[0]} {holder.text or ''}"
+        table.tag, table.text, table[:] = "ol" if marker["number"] else "ul", None, [text]
+        if last is not None and last.tag == table.tag and last.getnext() is table and not (last.tail or "").strip():
+            last.append(text)
+            last.tail = table.tail
+            cast(Element, table.getparent()).remove(table)
+        else:
+            last = table
+
+
+def _show_backgrounds(root: Element) -> None:
+    """A background is a picture if it has a caption."""
+    for element in _BACKGROUNDS(root):
+        after, parent = element.getnext(), element.getparent()
+        is_captioned = after is not None and "caption" in f"{after.tag} {after.get('class')}"
+        is_figure = parent is not None and "figure" in (element.tag, parent.tag)
+        if (is_captioned or is_figure) and element.tag != "img" and next(element.iter("img"), None) is None:
+            stated = next(filter(None, map(element.get, _PICTURE_ATTRIBUTES)), "")
+            found = _CSS_URL.search(stated or element.get("style", ""))
+            if source := found[1] if found else stated:
+                element.insert(0, etree.Element("img", src=source, alt=_name_of(element)))
+
+
+def _reveal_addresses(root: Element) -> None:
+    """Cloudflare hides whatever looks like a mail address, even `package@1.0`, for a script to put back."""
+    for element in root.xpath("//*[@data-cfemail] | //a[contains(@href, $path)]", path=_MAIL_PATH):
+        with suppress(ValueError):
+            key, *hidden = bytes.fromhex(element.get("data-cfemail") or element.get("href", "").partition("#")[2])
+            address = printable(bytes(each ^ key for each in hidden).decode())
+            if element.get("data-cfemail"):
+                element.tag, element.text, element[:] = "span", address, []
+                element.attrib.clear()
+            else:
+                element.set("href", f"mailto:{address}")
+
+
+def _follow_white_space(root: Element) -> None:
     for element in _WITH_WHITE_SPACE(root):
         _keep_white_space(element)
 
@@ -55,3 +157,17 @@ def _keep_white_space(element: Element) -> None:
         element.text, *lines = printable(element.text or "").split("\n")
         for line in lines:
             etree.SubElement(element, "br").tail = line
+
+
+# Each with what a page must have to need it.
+_REWRITES = {
+    _follow_roles: "[role=row], [role=heading]",
+    _order_tables: "tfoot, tr + thead, tbody + thead, * + caption",
+    _spell_icons: "td > :is(img[alt], [aria-label], i[title], span[title]):only-child, td > span > img[alt]",
+    _list_tables: "table + table",
+    _show_backgrounds: f"figure{_HAS_BACKGROUND}, figure > {_HAS_BACKGROUND}, {_HAS_BACKGROUND} + [class*=caption]",
+    _reveal_addresses: f'[data-cfemail], a[href*="{_MAIL_PATH}"]',
+    _follow_white_space: '[style*="space:pre" i], [style*="space: pre" i], [class*=whitespace-pre]',
+    label_panels: TABS,
+}
+_ANY = ", ".join(_REWRITES.values())

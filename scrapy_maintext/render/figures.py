@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from itertools import accumulate
 
@@ -12,12 +13,16 @@ from .inline import Inlines
 
 _MOST_PASSED_OVER = 30  # Captions, between a figure and the body.
 _MOST_SHOWINGS = 3  # A picture that stands alone more often is a button or a spacer.
+_CONTROL = re.compile(
+    r"\W*(?:(?:next|prev(?:ious)?)(?: slide| image| photo)?|\d{1,3} ?(?:/|of) ?\d{1,3}|)\W*", re.IGNORECASE
+)
+_LONGEST_CONTROL, _CONTROL_REACH = 20, 4  # Characters, and blocks.
 
 
 def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Element]:
     """A figure belongs if body text is beside it, and the smallest box around it is mostly body."""
     kept: list[bool] = body.tolist()
-    aside = page.set_apart
+    aside = page.set_apart | _controls(page, kept)
     figures = [(element, at) for element, at in page.figures if _is_beside_body(at, kept, aside)]
     placed: list[tuple[int, int, Block | Element]] = [(at, 1, page.blocks[at]) for at in body.nonzero()[0].tolist()]
     if figures:
@@ -49,6 +54,13 @@ def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Elemen
                     at += 1
         placed += [(at, 1, page.blocks[at]) for at in captions if not kept[at]]
     return [part for _, _, part in sorted(placed, key=lambda each: each[:2])]
+
+
+def _controls(page: Page, kept: list[bool]) -> set[int]:
+    """A gallery's buttons and its counter say nothing of whether its pictures belong."""
+    near = {at + step for _, at in page.figures for step in range(-_CONTROL_REACH, _CONTROL_REACH + 1)}
+    short = (at for at in near if 0 <= at < len(kept) and not kept[at] and page.lengths[at] <= _LONGEST_CONTROL)
+    return {at for at in short if page.blocks[at].owners[0].tag == "button" or _CONTROL.fullmatch(page.blocks[at].text)}
 
 
 def _recurring(places: set[tuple[str, int]]) -> set[str]:

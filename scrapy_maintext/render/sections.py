@@ -7,9 +7,12 @@ from typing import NamedTuple, TypedDict
 from urllib.parse import quote
 
 from ..page.elements import HEADINGS
+from ..page.urls import absolute_url
 from .anchors import anchor_of
 from .outline import Node
 from .text import render_text
+
+_ROUTE = "/", "!"
 
 
 class Section(TypedDict):
@@ -45,7 +48,17 @@ def parts_of(nodes: Sequence[Node]) -> Iterator[Part]:
 def section_of(part: Part, markdown: str, url: str | None) -> Section:
     """Its URL has the anchor of its own heading, and no other."""
     address = url.partition("#")[0] if url else None
-    if part.path and (anchor := anchor_of(part.path[-1].element)):
+    if url and url.partition("#")[2].startswith(_ROUTE):
+        address = _route_to(part, url)
+    elif part.path and (anchor := anchor_of(part.path[-1].element)):
         address = f"{address or ''}#{quote(anchor, safe=':@!$&*+,;=/?')}"
     headings = [" ".join(line.text for line in each.lines) for each in part.path]
     return {"headings": headings, "url": address, "text": render_text(part.nodes), "markdown": markdown}
+
+
+def _route_to(part: Part, url: str) -> str:
+    """The fragment names the page, so only the heading's own link can tell how to name a place in it."""
+    link = next(part.path[-1].element.iter("a"), None) if part.path else None
+    reference = "" if link is None else link.get("href", "")
+    is_own = reference.startswith("#") and reference[1:].startswith(url.partition("#")[2].partition("?")[0])
+    return (is_own and absolute_url(reference, url)) or url

@@ -1,0 +1,67 @@
+"""Tabs, set out as they would be printed: each label over its own panel."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+
+from lxml import etree
+
+from .characters import one_line
+from .subtrees import Element, opening_text
+from .visibility import HIDING_CLASSES, hides_by_style
+
+TABS = "[role=tab], button + button, label + label, input + label + input + label, [class*=tab] > li + li"
+TAB_LABEL = "tab-label"
+
+_BARS = etree.XPath("//*[@role='tablist' or button[2] or label[2] or (li[2] and contains(@class, 'tab'))]")
+_NAMED = re.compile(r"tab(?!le)", re.IGNORECASE)
+_MOST_TABS, _LONGEST_LABEL = 20, 60
+_REACH = 3  # How many wrappers may stand around a bar, or between it and its panels.
+
+
+def label_panels(root: Element) -> None:
+    for bar in _BARS(root):
+        tabs = [each for each in islice(bar, 2 * _MOST_TABS) if each.tag != "input" and opening_text(each).strip()]
+        labels = [one_line(opening_text(each, " ")) for each in tabs]
+        if len(tabs) <= 1 or max(map(len, labels)) > _LONGEST_LABEL or any(map(_leads_away, tabs)):
+            continue
+        for label, panel in zip(labels, _panels(bar, len(tabs)), strict=False):
+            line = etree.Element("p", {"class": TAB_LABEL})
+            etree.SubElement(line, "strong").text = label
+            if panel.tag == "pre":
+                panel.addprevious(line)
+            else:
+                line.tail, panel.text = panel.text, None
+                panel.insert(0, line)
+            panel.set("role", "tabpanel")  # So it is read though it is hidden.
+            bar[:] = []
+
+
+def _leads_away(tab: Element) -> bool:
+    link = next(islice(tab.iter("a"), 1), None)
+    return link is not None and not link.get("href", "#").startswith(("#", "javascript:"))
+
+
+def _panels(bar: Element, count: int) -> list[Element]:
+    """As many alike elements as there are tabs, just after the bar. Either they are named so, or only one is shown."""
+    is_named = _is_named(bar)
+    for holder in (bar, *islice(bar.iterancestors(), _REACH)):
+        panels = list(islice(holder.itersiblings(), count))
+        for _ in range(_REACH):
+            if len(panels) == count and len({each.tag for each in panels}) == 1:
+                if all(map(_is_named, panels)) or sum(map(_is_hidden, panels)) == count - 1:
+                    return panels
+                if is_named and panels[0].getprevious() is None and panels[-1].getnext() is None:
+                    return panels
+            panels = list(islice(panels[0], count + 1)) if panels else []
+    return []
+
+
+def _is_named(element: Element) -> bool:
+    return _NAMED.search(f"{element.get('role')} {element.get('class')}") is not None
+
+
+def _is_hidden(element: Element) -> bool:
+    is_of_class = not HIDING_CLASSES.isdisjoint(element.get("class", "").split())
+    return is_of_class or element.get("hidden") is not None or hides_by_style(element.get("style", ""))
