@@ -18,8 +18,12 @@ _SHORTEST_FENCE = 3
 _DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 # Marks that may stand right outside a delimiter that has punctuation on its inside.
 _OUTSIDE = frozenset(" .,:;!?()\"'“”‘’—–-/，。、：；！？（）")
-_TEX_AS_TEXT = str.maketrans({"<": r"\lt ", ">": r"\gt ", "`": "'", "$": "", "|": r"\vert "})
-_STAR_AS_EMPHASIS = re.compile(r"(?<! )\*|\*(?! )")
+# TeX ignores spaces, so one makes these harmless for a reader that knows no maths: a tag, an autolink and a link.
+_LIVE_IN_TEX = re.compile(
+    r"<(?=[/!?]|[a-z][a-z\d-]*+(?:(?:\s++[a-z_:][\w.:-]*+)++\s*+(?:=|/?>)|\s*+/?>)|[^\s<>:@]++[:@][^\s<>]*+>)|\](?=\()",
+    re.IGNORECASE,
+)
+_DELIMITER_IN_TEX = re.compile(r"\\.|\$([^$`\\]*+)\$|[$`\\]")
 _TEX_SIGN = re.compile(r"[\\_^=<>+]|^\s*\w{1,2}\s*$")  # Without one, it may be a pattern's brackets or a shell's $$.
 _LIST_BREAK = "<!-- -->"  # Without it, readers join two lists and number the second on from the first.
 _TASK_MARKS = {None: "", False: "[ ] ", True: "[x] "}
@@ -187,8 +191,7 @@ def _mark(mark: Mark, before: str, after: str, in_table: bool) -> str:
         if tag == "img":
             return f"![{_escaped(text)}]({_destination(mark.url)})"
         if tag == "math":
-            tex = _STAR_AS_EMPHASIS.sub(r"\\ast ", text.translate(_TEX_AS_TEXT)).replace("](", "] (")
-            return f"${tex.strip()}$"
+            return f"${_tex(text, in_table)}$"
         if before == "`" or not text or (in_table and "\\|" in text):
             return f"<code>{_escaped(text)}</code>"
         fence, pad = "`" * (_longest_backticks(text) + 1), " " if "`" in (text[0], text[-1]) else ""
@@ -204,6 +207,17 @@ def _mark(mark: Mark, before: str, after: str, in_table: bool) -> str:
     opens = before in _OUTSIDE or (inner[0].isalnum() and before not in "*~" and "*" not in inner)
     closes = after in _OUTSIDE or (inner[-1].isalnum() and after not in "*~" and "*" not in inner)
     return f"{delimiter}{inner}{delimiter}" if delimiter and opens and closes else f"<{tag}>{inner}</{tag}>"
+
+
+def _tex(source: str, in_table: bool) -> str:
+    def respelt(found: re.Match[str]) -> str:
+        """What would end the formula early, or open code that ends outside it."""
+        if found[1] is not None:
+            return rf"\({found[1]}\)"
+        return {"$": r"\$", "`": r"\lq ", "\\": r"\ {}"}.get(found[0], found[0])
+
+    tex = _LIVE_IN_TEX.sub(r"\g<0> ", _DELIMITER_IN_TEX.sub(respelt, source.strip())).strip()
+    return tex.replace("|", r"\|") if in_table else tex
 
 
 def _destination(url: str) -> str:
