@@ -13,7 +13,7 @@ from .body.cleanup import body_of
 from .body.confidence import confidence
 from .body.fingerprint import fingerprint_of
 from .body.voices import comments_in, of_others, posts_in
-from .metadata import authors, dates, identity, paging, paywall, title, topics
+from .metadata import authors, dates, identity, paging, title, topics
 from .metadata.entries import byline_of
 from .metadata.sources import Sources
 from .options import TO_READ, Options
@@ -21,6 +21,7 @@ from .options.attributes import ATTRIBUTES, check_attribute
 from .page.inputs import input_of, is_response, meta_of
 from .page.language import declared_language, language
 from .page.page import Page
+from .page.paywall import is_paywalled
 from .page.read import page_of
 from .render.figures import illustrated
 from .render.html import HtmlWriter
@@ -191,7 +192,7 @@ class Article:
 
     @cached_property
     def paywalled(self) -> bool:
-        return paywall.paywalled(self._sources)
+        return is_paywalled(self.page, self._sources.linked, max(self._sources.body_blocks, default=0))
 
     @cached_property
     def next_page(self) -> str | None:

@@ -2,42 +2,77 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 import numpy as np
 
 from ..algorithms import Verdict, load_algorithm
 from ..errors import OptionError
 from ..options import Options
 from ..page.page import Page
-from .embedded import embedded_body
+from .embedded import body_in_state, linked_body
 
 _LIKELY = 0.5
 _LONGEST_STUB = 600  # Characters. A page that shows no more than this may have its body elsewhere.
-_LEAST_HIDDEN_BODY = 150  # In bytes, so that an ideograph counts for more.
+_LONGEST_OPENING = 5_000  # A page that shows more than this has not left the rest for a script to show.
+_LEAST_HIDDEN_BODY, _LEAST_PROSE = 150, 400  # In bytes, so that an ideograph counts for more.
 _HIDDEN_BODY_RATIO = 3  # How many times as long as the shown body a hidden one must be.
 
 
 def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
     """The verdict on *page* or, if that is only a shell, on the page that its scripts would make of it."""
     verdict = judge(page, options)
-    shown = _likely_length(page, verdict)
-    if shown >= _LONGEST_STUB or page.is_selected:
+    shown = _length(page, verdict)
+    if shown >= _LONGEST_OPENING or page.is_selected:
         return page, verdict
-    least = max(_LEAST_HIDDEN_BODY, _HIDDEN_BODY_RATIO * shown)
-    if sum(len(text.strip().encode()) for element in page.hidden for text in element.itertext()) >= least:
-        unhidden = page.once("unhidden", lambda: Page(page.tree, page.url, keeps_hidden=True))
-        second_verdict = judge(unhidden, options)
-        if (length := _likely_length(unhidden, second_verdict)) > _HIDDEN_BODY_RATIO * shown:
-            page, verdict, shown = unhidden, second_verdict, length
-    if shown < _LONGEST_STUB and (embedded := embedded_body(page, shown, options)):
-        return embedded, Verdict.cut(np.ones(len(embedded.blocks)), verdict.threshold)
+    if shown < _LONGEST_STUB:
+        page, verdict = _with_hidden(page, verdict, options)
+        shown = _length(page, verdict)
+    if shown < _LONGEST_STUB and (embedded := linked_body(page, shown, options)):
+        return _whole(embedded, verdict)
+    if found := body_in_state(page, _likely(page, verdict), shown < _LONGEST_STUB, options):
+        embedded, is_whole_page = found
+        if not is_whole_page:
+            return _whole(embedded, verdict)
+        if _length(embedded, second_verdict := judge(embedded, options)) > shown:
+            return embedded, second_verdict
+    if not shown and options.algorithm == "learned" and page.blocks:
+        return page, _by_density(page, verdict)
     return page, verdict
 
 
-def _likely_length(page: Page, verdict: Verdict) -> int:
+def _by_density(page: Page, verdict: Verdict) -> Verdict:
+    """A page that shows prose is never empty, even where the network believes in no block."""
+    dense = load_algorithm("density")(page, Options()).kept
+    prose = sum(
+        len(block.text.encode()) for block in compress(page.blocks, dense) if 2 * block.linked < len(block.text)
+    )
+    if prose < _LEAST_PROSE:
+        return verdict
+    return Verdict.cut(np.maximum(verdict.scores, dense * _LIKELY), verdict.threshold)
+
+
+def _whole(embedded: Page, verdict: Verdict) -> tuple[Page, Verdict]:
+    return embedded, Verdict.cut(np.ones(len(embedded.blocks)), verdict.threshold)
+
+
+def _with_hidden(page: Page, verdict: Verdict, options: Options) -> tuple[Page, Verdict]:
+    least = _HIDDEN_BODY_RATIO * _length(page, verdict)
+    size = sum(len(text.strip().encode()) for element in page.hidden for text in element.itertext())
+    if size >= max(_LEAST_HIDDEN_BODY, least):
+        unhidden = page.once("unhidden", lambda: Page(page.tree, page.url, keeps_hidden=True))
+        if _length(unhidden, second_verdict := judge(unhidden, options)) > least:
+            return unhidden, second_verdict
+    return page, verdict
+
+
+def _likely(page: Page, verdict: Verdict) -> list[int]:
     """Not by the threshold, so that a higher one never keeps more."""
-    is_likely = verdict.scores >= _LIKELY
-    is_likely[list(page.set_apart)] = False
-    return int(page.lengths @ is_likely)
+    return [at for at in (verdict.scores >= _LIKELY).nonzero()[0].tolist() if at not in page.set_apart]
+
+
+def _length(page: Page, verdict: Verdict) -> int:
+    return int(page.lengths[_likely(page, verdict)].sum())
 
 
 def judge(page: Page, options: Options) -> Verdict:

@@ -1,28 +1,216 @@
-"""A body that is only in the page's JSON-LD, for a script to show."""
+"""A body that is in the response but not in its markup, for a script to show: in JSON-LD, or in an application's state.
+
+The state also holds teasers, notices and whole bodies of other posts, and the wrong body is worse than none.
+So it must stand beside this page's title, or go on from the text that the page shows.
+"""
 
 from __future__ import annotations
 
+import json
 import re
-from html import escape
+from collections.abc import Iterator
+from itertools import compress
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
+from ..errors import LimitError
 from ..options import Options
-from ..page.linked_data import linked_data, unescaped
+from ..page.linked_data import linked_data, listed, plain
 from ..page.page import Page
 from ..page.parse import parse
+from ..page.paywall import is_paywalled
+from ..page.roles import letters
+from ..page.state import FLIGHT, is_too_large, state_in, unpacked
+from .rich_text import RichText, html_of_text, is_element, is_tagged
 
-_LEAST_GAIN = 100  # Characters.
-_PHRASE = 30  # Characters from its middle, by which the body is looked for in the markup.
+Record = dict[str, Any]
+
+_LEAST_GAIN, _LEAST_BODY = 100, 80  # Characters.
+_PHRASE, _LEAST_PHRASE = 30, 8  # Characters, by which a text is looked for in another.
+_OPENING_BLOCKS, _LEAST_BLOCKS, _MOST_TRIED = 3, 3, 4
+_MOST_REWRITING = 4  # As a multiple of the state's size.
+_LEAST_NEW = 0.1  # Of its text. Less is a difference of spelling.
+_LONGEST_TITLE = 500
+_PLAIN_WORDS = re.compile(r"\w[\w ]+")  # They are spelt alike in HTML, Markdown and JavaScript.
+_TITLE_PARTS = re.compile(r" [-|–—·•:»/]+ |[|｜_]")
+_TAG = re.compile(r"<[^<>]*>")
+
+_TITLE = re.compile(r"(?!site|sub|og|meta|seo)\w{0,8}(?:title|headlines?)|heading|hed", re.IGNORECASE)
+_ADDRESS = re.compile(r"\w{0,12}(?:slug|url|uri|path|link|href)", re.IGNORECASE)
+_WITHHELD = re.compile(
+    r"(?:is|has)?_?(?:paywall(?:ed)?|premium|locked|paid|(?:subscriber|member)s?_?only)", re.IGNORECASE
+)
+_FREE = re.compile(r"(?:is)?_?(?:accessible_?for_?)?free", re.IGNORECASE)
+# What a record says of its article, by the name that JSON-LD has for it.
+_PROPERTIES = {
+    "headline": _TITLE,
+    "author": re.compile(r"(?:author|writer|byline|creator|credit)s?(?:_?names?)?|by|user", re.IGNORECASE),
+    "datePublished": re.compile(r"(?:date|first)?_?publi(?:sh|shed|cation)_?(?:at|on|date|time)?", re.IGNORECASE),
+    "dateCreated": re.compile(r"(?:display|pub|post)?_?date|(?:created|posted)(?:_?at)?", re.IGNORECASE),
+    "dateModified": re.compile(r"(?:date|last)?_?(?:modified|updated)_?(?:at|on|date|time)?", re.IGNORECASE),
+    "keywords": re.compile(r"tags|keywords", re.IGNORECASE),
+    "articleSection": re.compile(r"section|categor(?:y|ies)", re.IGNORECASE),
+}
+_VALUES = "name", "rendered", "basic", "text", "title", "label", "displayName", "fullName", "node", "by"
 
 
-def embedded_body(page: Page, shown: int, options: Options) -> Page | None:
+class _Candidate(NamedTuple):
+    markup: str
+    record: Record | None  # The one around it that has this page's title.
+    is_whole_page: bool
+
+    @property
+    def has_title(self) -> bool:
+        return self.record is not None or (self.is_whole_page and "<h1" in self.markup)
+
+
+def linked_body(page: Page, shown: int, options: Options) -> Page | None:
     """*page* with the blocks of its ``articleBody``, if the markup, with *shown* characters of body, lacks them."""
     body = next(iter(linked_data(page).values("articleBody")), None)
     if not isinstance(body, str) or len(body) < 2 * shown + _LEAST_GAIN:
         return None
-    markup = unescaped(body) if "&lt;p" in body else body
-    if not re.search(r"</p>|<br", markup):
-        markup = "".join(f"<p>{escape(unescaped(line))}</p>" for line in markup.splitlines())
-    embedded = Page(parse(markup, options), page.url, page)
+    embedded = Page(parse(html_of_text(body), options), page.url, page)
     middle = embedded.blocks[len(embedded.blocks) // 2].text if embedded.blocks else ""
     phrase = middle[len(middle) // 2 :][:_PHRASE]
     return embedded if phrase and not any(phrase in block.text for block in page.blocks) else None
+
+
+def body_in_state(page: Page, shown: list[int], is_stub: bool, options: Options) -> tuple[Page, bool] | None:
+    """*page* with the blocks of its body in the state, and whether they are of a whole page, with its clutter."""
+    scripts = _telling_scripts(page, shown, is_stub)
+    if not scripts or is_too_large("".join(scripts), options.max_elements):
+        return None
+    rich_text = RichText(_MOST_REWRITING * sum(map(len, scripts)))
+    found = list(_candidates(state_in(scripts), _names_of(page), rich_text))
+    openings = [page.blocks[at].text for at in shown[:_OPENING_BLOCKS]] + [page.summary]
+    for candidate in _own(found, openings, may_guess=is_stub and page.headline is not None)[:_MOST_TRIED]:
+        if _is_withheld(candidate.record or {}) or is_paywalled(page, linked_data(page), max(shown, default=0)):
+            return None
+        try:
+            embedded = Page(parse(candidate.markup, options), page.url, page)
+        except LimitError:
+            continue
+        if _adds_to(page, shown, embedded, is_stub):
+            embedded.linked_data = [*page.linked_data, *_as_linked_data(candidate.record)]
+            return embedded, candidate.is_whole_page
+    return None
+
+
+def _telling_scripts(page: Page, shown: list[int], is_stub: bool) -> list[str]:
+    """Reading them takes time, so they must be data alone, or be seen to hold some of the page's own words."""
+    if not (scripts := page.scripts):
+        return []
+    texts = [page.blocks[at].pieces[0] for at in shown[:_OPENING_BLOCKS]]
+    phrases = {phrase for phrase in map(_phrase_of, texts) if len(phrase) >= _LEAST_PHRASE}
+    if is_stub:
+        phrases.update(filter(None, map(_phrase_of, (*page.titles, *_headline(page), _slug(page.url)))))
+    phrases |= {json.dumps(each)[1:-1] for each in phrases}
+    tell = [any(each in script for each in phrases) or (is_stub and script.lstrip()[:1] in "{[") for script in scripts]
+    is_one_stream = any(tell) and any(FLIGHT in script[:_PHRASE] for script in scripts)
+    return scripts if is_one_stream else list(compress(scripts, tell))
+
+
+def _phrase_of(text: str) -> str:
+    words: str = max(_PLAIN_WORDS.findall(text[:_LONGEST_TITLE]), key=len, default="")
+    return words[:_PHRASE].strip()
+
+
+def _headline(page: Page) -> list[str]:
+    return [] if page.headline is None else [page.blocks[page.headline].text]
+
+
+def _slug(url: str | None) -> str:
+    try:
+        return unquote(urlsplit(url or "").path).strip("/").rpartition("/")[2]
+    except ValueError:
+        return ""
+
+
+def _names_of(page: Page) -> set[str]:
+    """Its titles, with and without the site's name, and the last part of its address."""
+    parts = [title[: cut.start()] for title in page.titles for cut in _TITLE_PARTS.finditer(title)]
+    parts += [title[cut.end() :] for title in page.titles for cut in list(_TITLE_PARTS.finditer(title))[:-1]]
+    is_home = page.url is not None and not _slug(page.url) and "?" not in page.url
+    names = set() if is_home else {*map(letters, (*page.titles, *parts, *_headline(page))), f"/{_slug(page.url)}"}
+    return names - {"", "/"}
+
+
+def _candidates(state: list[Any], names: set[str], rich_text: RichText) -> Iterator[_Candidate]:
+    """What may be a body, unless it stands beside another page's title."""
+    pending: list[tuple[Any, Record | None, bool]] = [(each, None, True) for each in state]
+    seen: set[tuple[int, bool]] = set()
+    while pending:
+        value, record, is_free = pending.pop()
+        if not isinstance(value, str | list | dict) or (id(value), record is None) in seen:
+            continue
+        if isinstance(value, str) and len(value) < _LEAST_BODY:
+            continue
+        seen.add((id(value), record is None))
+        if isinstance(value, dict):
+            if titles := _stated(value, _TITLE):
+                addresses = [f"/{_slug(each)}" for each in _stated(value, _ADDRESS)]
+                is_free = not names.isdisjoint([*map(letters, titles), *addresses])
+                record = value if is_free else None
+            pending += [(each, record, is_free) for each in value.values()]
+        elif isinstance(value, str) and (data := unpacked(value)):
+            state.append(data)  # It is held, so that its id stays its own.
+            pending.append((data, record, is_free))
+        else:
+            is_written = is_free and _may_be_body(value) and (markup := rich_text.html(value))
+            if is_written:
+                yield _Candidate(markup, record, is_element(value) and record is None)
+            if isinstance(value, list):
+                # The parts of a body are none themselves, but a component's properties may hold one.
+                pending += [(each, record, is_free and not is_written) for each in value]
+
+
+def _may_be_body(value: str | list[Any]) -> bool:
+    """A list of teasers has titles with addresses, and one of comments has authors."""
+    if isinstance(value, str) or is_element(value):
+        return True
+    first = next((each for each in value[:_LEAST_BLOCKS] if isinstance(each, dict)), None)
+    if first is None:
+        return all(isinstance(each, str) or is_element(each) or is_tagged(each) for each in value)
+    is_teaser = _stated(first, _TITLE) and _stated(first, _ADDRESS) and not any("type" in key.lower() for key in first)
+    return not is_teaser and not _stated(first, _PROPERTIES["author"])
+
+
+def _stated(record: Record, name: re.Pattern[str]) -> list[str]:
+    values = (each for key, value in record.items() if name.fullmatch(key) for each in listed(value))
+    return [text for value in values if (text := plain(value, *_VALUES)) and len(text) <= _LONGEST_TITLE]
+
+
+def _own(found: list[_Candidate], openings: list[str], may_guess: bool) -> list[_Candidate]:
+    """Those that are this page's, the longest first."""
+    starts = [start for each in openings if len(start := letters(each[:_LONGEST_TITLE])[:_PHRASE]) >= _LEAST_PHRASE]
+    texts = [(letters(_TAG.sub("", each.markup)), each) for each in found]
+    texts = sorted(((text, each) for text, each in texts if len(text) >= _LEAST_BODY), key=lambda pair: -len(pair[0]))
+    own = [each for text, each in texts if each.has_title or any(start in text for start in starts)]
+    if own or not may_guess:
+        return sorted(own, key=lambda each: each.is_whole_page)
+    # With no title at all, it must be the only text there is, and in blocks as notices are not.
+    return [each for _, each in texts if len(texts) == 1 and each.markup.count("<div>") >= _LEAST_BLOCKS]
+
+
+def _is_withheld(record: Record) -> bool:
+    flags = ((key, value) for key, value in record.items() if isinstance(value, bool))
+    return any((_WITHHELD if value else _FREE).fullmatch(key) for key, value in flags)
+
+
+def _adds_to(page: Page, shown: list[int], embedded: Page, is_stub: bool) -> bool:
+    """Whether it has text that the markup lacks. If that shows more than a stub, it must have that too."""
+    ours, theirs = (letters("".join(block.text for block in each.blocks)) for each in (page, embedded))
+    pieces = {ours[at : at + _LEAST_PHRASE] for at in range(len(ours))}
+    new = (
+        sum(theirs[at : at + _LEAST_PHRASE] not in pieces for at in range(0, len(theirs), _LEAST_PHRASE))
+        * _LEAST_PHRASE
+    )
+    is_continued = any(letters(page.blocks[at].text) in theirs for at in shown[:_OPENING_BLOCKS])
+    return new >= max(_LEAST_GAIN, _LEAST_NEW * len(theirs)) and (is_stub or is_continued)
+
+
+def _as_linked_data(record: Record | None) -> list[str]:
+    stated = {name: values for name, key in _PROPERTIES.items() if (values := _stated(record or {}, key))}
+    if dates := stated.get("datePublished") or stated.get("dateCreated"):
+        stated["datePublished"] = dates
+    return [json.dumps({"@type": "Article", **stated})] if stated else []

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from .characters import one_line
 from .page import Page
+from .state import is_too_large
 
 Thing: TypeAlias = dict[str, Any]
 
@@ -29,7 +30,8 @@ _LINE_COMMENT = re.compile(r"^[ \t]*//.*", re.MULTILINE)
 _DECODER = json.JSONDecoder(strict=False)
 _TITLE_START = 25  # Characters, by which a headline is seen to be the page's.
 _MOST_WRITINGS = 3  # A page with more, and none of them named in its title, is a listing.
-_MOST_VALUES, _LONGEST_VALUE = 100, 5_000
+_MOST_VALUES, _LONGEST_VALUE, _DEEPEST_VALUE = 100, 5_000, 10
+_MOST_IN_ALL = 200_000  # Values. More are a catalogue, and say nothing of an article.
 
 
 class LinkedData:
@@ -104,7 +106,9 @@ def types_of(thing: Mapping[str, Any]) -> list[str]:
 
 def plain(value: Any, *inner: str) -> str | None:
     """A JSON value as one line of text. Of an object, that is one of its *inner* properties."""
-    while value and isinstance(value, list | Mapping):
+    for _ in range(_DEEPEST_VALUE):
+        if not value or not isinstance(value, list | Mapping):
+            break
         parts = value if isinstance(value, list) else map(value.get, ("@value", *inner))
         value = next(filter(None, parts), None)
     if not isinstance(value, str):
@@ -121,7 +125,7 @@ def unescaped(text: str) -> str:
 
 
 def _documents(page: Page) -> Iterator[Any]:
-    for text in page.linked_data:
+    for text in () if is_too_large("".join(page.linked_data), _MOST_IN_ALL) else page.linked_data:
         start = re.search(r"\{|\[\s*+\{", text)  # After any CDATA or comment marker.
         if start and (document := _parsed(text[start.start() :])) is not None:
             yield document

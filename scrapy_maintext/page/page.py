@@ -68,6 +68,11 @@ class Page:
         """The page with its menus, where its tags and its pager stand."""
         return self._unread.with_menus()
 
+    @property
+    def scripts(self) -> list[str]:
+        """The source of each script within it, but for JSON-LD."""
+        return self._unread.scripts()
+
     @cached_property
     def meta(self) -> dict[str, list[str]]:
         """The contents of the <meta> tags, by lower-case name or property."""

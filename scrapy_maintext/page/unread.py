@@ -11,6 +11,7 @@ from turbohtml import Document, Element, Node, Text
 _DROPPED = """script:not([type*="ld+json" i], [type^="math/tex"]), style, link:not([rel*=canonical i], [rel~=next i]),
     template:not([shadowrootmode])"""
 _EMPTIED = "svg, select"
+_SHORTEST_STATE = 25
 _LANDMARKS = "h1", "main", "article"
 _LONGEST_MENU_ITEM = 48
 _LONGEST_MENU_LABEL = 30
@@ -39,6 +40,9 @@ class Unread:
         self._set_aside += [(menu, Element("nav")) for menu in self._menus]
         for part, stand_in in self._set_aside:
             part.replace_with(stand_in)
+
+    def scripts(self) -> list[str]:
+        return [text for each in self._dropped if each.tag == "script" and len(text := each.text) >= _SHORTEST_STATE]
 
     def with_menus(self) -> Document:
         while self._set_aside:

@@ -13,7 +13,7 @@ from tldextract import TLDExtract
 
 from ..algorithms.learned.graph import Graph, graph_of
 from ..algorithms.learned.measures import Floats
-from ..body.embedded import embedded_body
+from ..body.embedded import linked_body
 from ..errors import MainTextError
 from ..labels.alignment import MOSTLY, align
 from ..labels.labelled import LabelledPage
@@ -67,7 +67,7 @@ def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None
 
 def _is_embedded(label: LabelledPage, page: Page) -> bool:
     """Whether the body is in JSON-LD. Then the label teaches that the markup's own blocks are a shell."""
-    embedded = embedded_body(page, 0, Options())
+    embedded = linked_body(page, 0, Options())
     return embedded is not None and align([each.text for each in embedded.blocks], label).coverage >= _LEAST_COVERAGE
 
 

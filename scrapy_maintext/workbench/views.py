@@ -81,6 +81,6 @@ def _notices(article: Article) -> list[str]:
         "Select decides here, so the algorithm and the threshold have no effect.": page.is_selected,
         "Select matches no text on this page, so the algorithm decides.": options.select and not page.is_selected,
         "Remove matches nothing on this page.": options.remove and not page.tree.removed,
-        "This body comes from the page's JSON-LD.": page.is_embedded,
+        "This body comes from the page's scripts, not from its markup.": page.is_embedded,
     }
     return [notice for notice, applies in notices.items() if applies]

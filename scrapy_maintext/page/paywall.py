@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from .sources import Sources
+from .linked_data import LinkedData
+from .page import Page
 
 _NOTICE = re.compile(
     r"(?:subscribe|sign (?:in|up)|log ?in|register|become a member)\b[^.!?]{0,60}\bto (?:continue|keep) reading|"
@@ -19,14 +20,14 @@ _AROUND_END = range(-1, 8)  # Blocks, from the body's last.
 _LONGEST_NOTICE = 300
 
 
-def paywalled(sources: Sources) -> bool:
-    parts = [each for each in sources.linked.values("hasPart") if isinstance(each, Mapping)]
-    stated = [sources.linked.first("isAccessibleForFree"), *(each.get("isAccessibleForFree") for each in parts)]
+def is_paywalled(page: Page, linked: LinkedData, end: int) -> bool:
+    """*end* is the body's last block."""
+    parts = [each for each in linked.values("hasPart") if isinstance(each, Mapping)]
+    stated = [linked.first("isAccessibleForFree"), *(each.get("isAccessibleForFree") for each in parts)]
     if any(str(each).lower().endswith("false") for each in stated):
         return True
-    if sources.page.first_meta("article:content_tier") == "locked":
+    if page.first_meta("article:content_tier") == "locked":
         return True
-    blocks = sources.page.blocks
-    end = max(sources.body_blocks, default=0)
+    blocks = page.blocks
     near = (blocks[at].text for step in _AROUND_END if 0 <= (at := end + step) < len(blocks))
     return any(len(text) <= _LONGEST_NOTICE and _NOTICE.search(text) for text in near)

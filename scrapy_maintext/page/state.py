@@ -1,0 +1,155 @@
+"""The data that a page's scripts hold for an application to start from. Nothing is run."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+_DECODER = json.JSONDecoder(strict=False)
+_OPENS_AS_JSON = re.compile(r'\s*+\[*+\s*+(?:\{\s*+"|(?<=\[)")')
+_TOKEN = re.compile(
+    r"""(?P<string>"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')|(?P<word>!?[\w$.]++)|\\.|[][{}:,;]""", re.DOTALL
+)
+_CONSTANTS = {"true": True, "!0": True, "false": False, "!1": False}
+FLIGHT = "self.__next_f.push("
+_FLIGHT_ROW = re.compile(rb"([\da-f]*):(?:T([\da-f]{1,8}),)?")
+_FLIGHT_REFERENCE = re.compile(r"\$[L@]?([\da-f]+)(:.*)?")
+_PROPS = 3  # The place of a React element's properties.
+
+
+def is_too_large(source: str, most_values: int) -> bool:
+    """Each value takes a hundred times the room in memory that it takes in the source."""
+    return len(source) > most_values and source.count(",") + source.count("[") + source.count(":") > most_values
+
+
+def state_in(scripts: Iterable[str]) -> list[Any]:
+    """Lists and objects. One may be a part of several others, and even of itself."""
+    found: list[Any] = []
+    flight: list[str] = []
+    for script in scripts:
+        if FLIGHT in script:
+            parts = (_json_in(each) for each in script.split(FLIGHT)[1:])
+            flight += [part[-1] for part in parts if part and isinstance(part, list) and isinstance(part[-1], str)]
+        else:
+            found += [data] if (data := unpacked(script)) else _literals(script)
+    return found + _flight_rows("".join(flight).encode(errors="replace"))
+
+
+def unpacked(text: str) -> Any:
+    """The data in a string that is JSON, as a cached response is."""
+    data = _json_in(text) if _OPENS_AS_JSON.match(text) else None
+    return _unflattened(data) if isinstance(data, list) and _is_flat(data) else data
+
+
+def _json_in(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return _DECODER.raw_decode(text.lstrip())[0]
+    return None
+
+
+def _is_flat(values: list[Any]) -> bool:
+    """Nuxt and Remix send one list, in which each object has the places of its values."""
+    places = [place for each in values if isinstance(each, dict) for place in each.values()]
+    return bool(places) and all(type(place) is int and place < len(values) for place in places)
+
+
+def _unflattened(values: list[Any]) -> Any:
+    def at(place: Any) -> Any:
+        value = values[place] if type(place) is int and 0 <= place < len(values) else None
+        return value[1] if isinstance(value, tuple) else value
+
+    # A value of a type that JSON lacks is the type's name and then the value, or its place.
+    for place, value in enumerate(values):
+        if isinstance(value, list) and len(value) > 1 and isinstance(value[0], str):
+            values[place] = value[0], at(value[1]) if type(value[1]) is int else value[1]
+    for value in values:
+        if isinstance(value, list):
+            value[:] = map(at, value)
+        elif isinstance(value, dict):
+            for key, place in list(value.items()):
+                name = at(int(key[1:])) if re.fullmatch(r"_[0-9]{1,9}", key) else key
+                del value[key]
+                value[name if isinstance(name, str) else key] = at(place)
+    return at(0)
+
+
+def _literals(script: str) -> list[Any]:
+    """The literals in JavaScript, with None for whatever would have to be run.
+
+    They stand amid code, and hold calls and variables, so a parser of JSON5 refuses them.
+    """
+    found: list[Any] = []
+    opened: list[Any] = [found]
+    key = last = None
+    for token in _TOKEN.finditer(script):
+        text = token[0]
+        if text in ("}", "]"):
+            del opened[max(len(opened) - 1, 1) :]
+        if text in ("{", "[") or token.lastgroup:
+            value = _value_of(token)
+            if key is not None and isinstance(opened[-1], dict):
+                opened[-1][key] = value
+            elif value is not None:
+                (opened[-1] if isinstance(opened[-1], list) else found).append(value)
+            if text in ("{", "["):
+                opened.append(value)
+            last = value if isinstance(value, str) else text
+        # In `published: new Date("...")`, the key waits for the string.
+        key = last if text == ":" else key if token["word"] and text not in _CONSTANTS else None
+    return found
+
+
+def _value_of(token: re.Match[str]) -> Any:
+    if token["word"]:
+        return int(token[0]) if re.fullmatch(r"[0-9]{1,15}", token[0]) else _CONSTANTS.get(token[0])
+    if not token["string"]:
+        return {} if token[0] == "{" else []
+    if "\\" not in token[0]:
+        return token[0][1:-1]
+    import pyjson5
+
+    with suppress(pyjson5.Json5Exception):
+        return pyjson5.decode(token[0])
+    return None
+
+
+def _flight_rows(stream: bytes) -> list[Any]:
+    """Next.js streams rows of JSON, and texts of a stated length, which refer to each other by their ids."""
+    rows: dict[str, Any] = {}
+    at = 0
+    while row := _FLIGHT_ROW.match(stream, at):
+        name, start = row[1].decode(), row.end()
+        if row[2]:
+            at = start + int(row[2], 16)
+            rows[name] = stream[start:at].decode(errors="replace")
+        else:
+            at = stream.find(b"\n", start) + 1 or len(stream)
+            rows[name] = _json_in(stream[start:at].decode(errors="replace"))
+    for holder in list(_holders(list(rows.values()))):
+        for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+            if isinstance(value, str) and value.startswith("$") and len(value) > 1:
+                holder[key] = _referred(value, rows)
+    return list(rows.values())
+
+
+def _holders(value: Any) -> Iterator[Any]:
+    pending = [value]
+    while pending:
+        yield (holder := pending.pop())
+        inner = holder.values() if isinstance(holder, dict) else holder
+        pending += [each for each in inner if isinstance(each, dict | list)]
+
+
+def _referred(text: str, rows: dict[str, Any]) -> Any:
+    if not (reference := _FLIGHT_REFERENCE.fullmatch(text)):
+        return {"$$": text[1:], "$D": text[2:]}.get(text[:2])  # A dollar sign, or a date.
+    value: Any = rows.get(reference[1])
+    for step in (reference[2] or "").split(":")[1:]:
+        try:
+            value = value[step] if isinstance(value, dict) else value[_PROPS if step == "props" else int(step)]
+        except (LookupError, TypeError, ValueError):
+            return None
+    return value
