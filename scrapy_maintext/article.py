@@ -20,9 +20,11 @@ from .options import TO_READ, Options
 from .options.attributes import ATTRIBUTES, check_attribute
 from .page.inputs import input_of, is_response, meta_of
 from .page.language import declared_language, language
+from .page.outlinks import Outlinks, outlinks_of
 from .page.page import Page
 from .page.paywall import is_paywalled
 from .page.read import page_of
+from .render.chunks import chunks_of
 from .render.figures import illustrated
 from .render.html import HtmlWriter
 from .render.inline import Inlines
@@ -175,6 +177,11 @@ class Article:
         return [section_of(part, markdown, self.page.url) for part, markdown in self._parts]
 
     @cached_property
+    def chunks(self) -> list[Section]:
+        """The sections, split and merged so that the Markdown of each fits ``chunk_size``."""
+        return chunks_of(self._parts, self._writer, self.options.chunk_size, self.title, self.page.url)
+
+    @cached_property
     def links(self) -> list[Link]:
         return links_in(self._illustrated, self._inlines)
 
@@ -243,6 +250,13 @@ class Article:
     @cached_property
     def _parts(self) -> list[tuple[Part, str]]:
         """The body cut at its headings, each part with its Markdown."""
+        return [(part, self._writer.write(part.nodes)) for part in parts_of(self._illustrated)]
+
+    @cached_property
+    def _writer(self) -> MarkdownWriter:
         links, images = self.options.markdown_links, self.options.markdown_images
-        writer = MarkdownWriter(self._inlines if links and images else Inlines(self.page, links, images))
-        return [(part, writer.write(part.nodes)) for part in parts_of(self._illustrated)]
+        return MarkdownWriter(self._inlines if links and images else Inlines(self.page, links, images))
+
+    @cached_property
+    def _outlinks(self) -> Outlinks:
+        return outlinks_of(self.page)

@@ -25,6 +25,7 @@ def needed_to_judge(options: Options, drops_duplicates: bool) -> list[str]:
     """The attributes that the functions below read."""
     needs = {
         "kind": options.kinds != KINDS,
+        "language": options.languages,
         "confidence": options.min_confidence,
         "title": drops_duplicates,
         "_shows_another_page": drops_duplicates,
@@ -36,12 +37,20 @@ def check_wanted(values: Mapping[str, Any], options: Options) -> None:
     """A page that failed has no kind, and so is not refused for one."""
     if (kind := values.get("kind")) and kind not in options.kinds:
         raise Unwanted("kind", f"its kind, {kind}, is not in MAINTEXT_KINDS")
+    if (language := values.get("language")) and not _is_among(language, options.languages):
+        raise Unwanted("language", f"its language, {language}, is not in MAINTEXT_LANGUAGES")
     for name, value in {
         "min_length": len(values.get("text", "")),
         "min_confidence": values.get("confidence", 0),
     }.items():
         if value < (least := getattr(options, name)):
             raise Unwanted(name, f"{value} is under MAINTEXT_{name.upper()} ({least})")
+
+
+def _is_among(language: str, wanted: tuple[str, ...]) -> bool:
+    """So "pt" covers "pt-BR". A page that says only "pt" may be in "pt-BR", so it is kept too."""
+    own = f"{language.lower()}-"
+    return not wanted or any(own.startswith(f"{each}-") or f"{each}-".startswith(own) for each in wanted)
 
 
 def body_keys(values: Mapping[str, Any]) -> list[str]:

@@ -8,7 +8,7 @@ from ..body.fingerprint import fingerprint_of
 from .further_pages import Story, Values
 
 _SEPARATORS = {"text": "\n\n", "markdown": "\n\n", "html": "\n"}
-_LISTS = "posts", "sections", "links", "images"
+_LISTS = "posts", "sections", "chunks", "links", "images"
 _LEAST_REPEAT = 80  # Characters. Two pages may well both start with "Thanks!"
 
 

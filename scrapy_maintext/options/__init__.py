@@ -26,6 +26,7 @@ class Options:
     model: str | None = option(checks.string, None)
     markdown_links: bool = option(checks.switch, True)
     markdown_images: bool = option(checks.switch, True)
+    chunk_size: int = option(whole_number(100), 2_000)
 
     # Parameters of the classic algorithms.
     blur_range: int | None = option(whole_number(1, 1_000), None)
@@ -37,6 +38,7 @@ class Options:
     min_length: int = option(whole_number(0), 0)
     min_confidence: float = option(number(0, 1), 0.0)
     kinds: tuple[str, ...] = option(checks.some_of(KINDS), KINDS)
+    languages: tuple[str, ...] = option(checks.languages, ())
     # How many pages of one article or thread a crawl joins.
     max_pages: int = option(whole_number(1), 1)
 

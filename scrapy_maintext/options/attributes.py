@@ -11,7 +11,7 @@ EMPTY: dict[str, Any] = {
     "text": "", "markdown": "", "html": "",
     "title": None, "authors": [], "published": None, "modified": None, "language": None, "description": None,
     "site_name": None, "canonical_url": None, "image": None, "confidence": 0.0,
-    "kind": None, "posts": [], "comments": [], "sections": [], "links": [], "images": [], "tags": [],
+    "kind": None, "posts": [], "comments": [], "sections": [], "chunks": [], "links": [], "images": [], "tags": [],
     "category": None, "paywalled": False, "next_page": None, "fingerprint": None,
 }  # fmt: skip
 ATTRIBUTES = tuple(EMPTY)

@@ -9,6 +9,7 @@ import difflib
 import json
 import math
 import os
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING, Field, field
 from typing import Any, TypeAlias
@@ -18,6 +19,7 @@ from ..errors import OptionError
 
 Check: TypeAlias = Callable[[str, Any], Any]  # Takes the option's name and its value.
 
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8})*")
 _SWITCHES = {"1": True, "true": True, "0": False, "false": False}
 
 
@@ -81,6 +83,16 @@ def some_of(known: tuple[str, ...]) -> Check:
         return tuple(each for each in known if each in chosen)
 
     return check
+
+
+def languages(name: str, value: Any) -> tuple[str, ...]:
+    value = from_json(name, value)
+    given = value.split(",") if isinstance(value, str) else value
+    is_listed = isinstance(given, list | tuple | set | frozenset)
+    tags = sorted({str(each).strip().lower().replace("_", "-") for each in given} - {""}) if is_listed else []
+    if not is_listed or not all(map(_LANGUAGE_TAG.fullmatch, tags)):
+        raise OptionError(f"{name} must be language tags such as 'en' or 'pt-BR', not {value!r}")
+    return tuple(tags)
 
 
 def encoding(name: str, value: Any) -> str:

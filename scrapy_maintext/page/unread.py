@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from turbohtml import Document, Element, Node, Text
 
-_DROPPED = """script:not([type*="ld+json" i], [type^="math/tex"]), style, link:not([rel*=canonical i], [rel~=next i]),
-    template:not([shadowrootmode])"""
+FEED = "[type*=rss], [type*=atom]"
+_DROPPED = f"""script:not([type*="ld+json" i], [type^="math/tex"]), style,
+    link:not([rel*=canonical i], [rel~=next i], {FEED}), template:not([shadowrootmode], [shadowmode], [shadowroot])"""
 _EMPTIED = "svg, select"
 _SHORTEST_STATE = 25
 _LANDMARKS = "h1", "main", "article"

@@ -1,0 +1,23 @@
+"""Where a page leads, for a spider to follow without parsing it again."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .page import Page
+from .unread import FEED
+from .urls import absolute_url
+
+
+class Outlinks(NamedTuple):
+    pages: list[str]
+    feeds: list[str]
+
+
+def outlinks_of(page: Page) -> Outlinks:
+    def addresses(selector: str, attribute: str) -> list[str]:
+        references = {str(each.attrs.get(attribute)).partition("#")[0]: None for each in page.whole.select(selector)}
+        return [url for each in references if (url := absolute_url(each, page.base))]
+
+    pages = addresses("a[href], area[href], link[rel~=next][href]", "href") + addresses("frame[src]", "src")
+    return Outlinks(pages, addresses(f"link[href]:is({FEED})", "href"))

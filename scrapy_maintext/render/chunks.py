@@ -1,0 +1,121 @@
+"""The body in pieces of a given size, for a search index: its sections, split and merged to fit."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, takewhile
+
+from ..page.characters import one_line
+from ..page.elements import HEADINGS
+from ..page.walk import Block
+from .markdown import MarkdownWriter
+from .outline import Node, implied, leaves
+from .sections import Part, Section, section_of
+from .text import render_text
+
+_GAP = "\n\n"
+_SMALL = 0.15  # Of the size. A section that is smaller joins its neighbour.
+_SHORTEST_CUT = 20  # Characters. If so few do not fit, their links are to blame.
+# Where a text is cut, the best place first.
+_IN_PROSE = re.compile(r"(?<=[.!?…؟।])[\"'”’)»]*\s|[。！？；]"), re.compile(r"[,;:]\s|[，、]"), re.compile(r"\s")
+_IN_CODE = re.compile(r"\n(?=\n)"), re.compile(r"\n"), re.compile(r" ")
+
+
+def chunks_of(
+    parts: Sequence[tuple[Part, str]], writer: MarkdownWriter, size: int, title: str | None, url: str | None
+) -> list[Section]:
+    chunks: list[Section] = []
+    for part, markdown in parts:
+        if not markdown:
+            continue
+        section = section_of(part, markdown, url)
+        if title and section["headings"][:1] != [title]:
+            section["headings"].insert(0, title)
+        if len(markdown) <= size:
+            _add(chunks, section, size, is_same_section=False)
+            continue
+        # What must not stand alone, a heading or a small chunk, leaves less room for the piece after it.
+        for at, node in enumerate(part.nodes):
+            waiting = len(chunks[-1]["markdown"]) + len(_GAP) if chunks else size
+            room = size - waiting if waiting < _SMALL * size else size
+            whole = writer.write([node])
+            pieces = [(node, whole)] if len(whole) <= size else _pieces(node, writer, room)
+            for number, (piece, written) in enumerate(pieces):
+                if written:
+                    chunk: Section = {**section, "text": render_text([piece]), "markdown": written}
+                    is_heading = piece.tag in HEADINGS
+                    _add(chunks, chunk, size, is_same_section=at + number > 0, starts_anew=is_heading and room == size)
+    return chunks
+
+
+def _add(chunks: list[Section], chunk: Section, size: int, is_same_section: bool, starts_anew: bool = False) -> None:
+    lengths = len(chunks[-1]["markdown"]) if chunks else size, len(chunk["markdown"])
+    belongs = is_same_section or (min(lengths) < _SMALL * size and not starts_anew)
+    if not belongs or sum(lengths) + len(_GAP) > size:
+        chunks.append({**chunk, "headings": list(chunk["headings"])})
+        return
+    last = chunks[-1]
+    shared = takewhile(lambda pair: pair[0] == pair[1], zip(last["headings"], chunk["headings"], strict=False))
+    last["headings"] = [heading for heading, _ in shared]
+    last["text"] = _GAP.join(filter(None, (last["text"], chunk["text"])))
+    last["markdown"] += _GAP + chunk["markdown"]
+
+
+def _pieces(node: Node, writer: MarkdownWriter, room: int) -> Iterator[tuple[Node, str]]:
+    """Halves, so that no piece is a stub."""
+    pending = [node]
+    while pending:
+        if len(markdown := writer.write([piece := pending.pop()])) <= room:
+            yield piece, markdown
+        else:
+            pending += reversed(_halves(piece))
+
+
+def _halves(node: Node) -> list[Node]:
+    """Each is whole in itself: a list with its numbers, a table with its header, a listing within its fence."""
+    if node.children:
+        header = node.children[:1] if node.tag == "table" else []
+        children = node.children[len(header) :]
+        if len(children) > 1:
+            middle = _middle(
+                [sum(len(line.text) + 1 for leaf in leaves([each]) for line in leaf.lines) for each in children]
+            )
+            return [replace(node, children=[*header, *half]) for half in (children[:middle], children[middle:])]
+        if node.tag in ("table", "tr") or len(render_text([node])) < _SHORTEST_CUT:  # Not even one row fits.
+            return list(leaves([node]))
+        return [replace(node, children=[half]) for half in _halves(children[0])]
+    if len(node.lines) > 1:
+        middle = _middle([len(line.text) for line in node.lines])
+        return [replace(node, lines=node.lines[:middle]), replace(node, lines=node.lines[middle:])]
+    if not node.lines:  # A picture with a very long address.
+        return []
+    if len((line := node.lines[0]).text) < _SHORTEST_CUT:
+        return [Node("p", node.element, (), [implied(line.text)])]
+    return [replace(node, lines=[half]) for half in _cut(line) if half.text.strip()]
+
+
+def _middle(sizes: list[int]) -> int:
+    ends = list(accumulate(sizes))
+    return min(max(bisect(ends, ends[-1] / 2), 1), len(sizes) - 1)
+
+
+def _cut(block: Block) -> list[Block]:
+    source = "".join(block.pieces)
+    start, end = len(source) // 4, len(source) * 3 // 4
+    places = (
+        [found.end() for found in each.finditer(source, start, end)]
+        for each in (_IN_CODE if block.is_code else _IN_PROSE)
+    )
+    middle = len(source) // 2
+    place = min(next(filter(None, places), [middle]), key=lambda each: abs(each - middle))
+    halves: tuple[list[object], list[object]] = [], []
+    for piece, owner, piece_end in zip(block.pieces, block.owners, accumulate(map(len, block.pieces)), strict=True):
+        cut = max(place - (piece_end - len(piece)), 0)
+        for runs, text in zip(halves, (piece[:cut], piece[cut:]), strict=True):
+            if text or (not piece and (runs is halves[0]) == (cut > 0)):
+                runs += text, owner
+    texts = [each.strip("\n") if block.is_code else one_line(each) for each in (source[:place], source[place:])]
+    return [replace(block, text=text, runs=runs) for text, runs in zip(texts, halves, strict=True)]
