@@ -95,6 +95,7 @@ class Settings:
     html_field: str = option(checks.string, "html")
     keep_html: bool = option(checks.switch, False)
     drop_duplicates: bool = option(checks.switch, False)
+    history: str = option(checks.string, "")
     workers: int = option(whole_number(0), 0)
     timeout: float = option(number(0.01, 86_400), 30)
     site_memory: bool = option(checks.switch, False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import AsyncIterator, Collection, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -32,6 +32,7 @@ class Claim:
     item_ids: Collection[int]  # Before and after it was filled.
     url: str | None
     response_id: int
+    on_passed: Callable[[], None] | None
 
 
 class Claims:
@@ -61,14 +62,20 @@ class Claims:
         try:
             yield
         except BaseException:
-            if keys:
-                self.record.release(keys)
+            self.record.release(keys)
             raise
 
-    def settle_later(self, keys: Collection[str], items: list[Any], url: str | None, response: Response | None) -> None:
+    def settle_later(
+        self, keys: Collection[str], items: list[Any], response: Response | None, on_passed: Callable[[], None] | None
+    ) -> None:
         """*keys* are held, until it is known how their item ends."""
-        if keys:
-            self._pending.append(Claim(keys, [id(each) for each in items], url, id(response)))
+        if keys or on_passed:
+            url = url_of(items[-1], self._url_field)
+            self._pending.append(Claim(keys, [id(each) for each in items], url, id(response), on_passed))
+
+    def give(self, keys: Collection[str]) -> None:
+        self.record.add(keys)
+        self.record.release(keys)
 
     def close(self) -> None:
         for claim in self._pending:
@@ -77,8 +84,9 @@ class Claims:
 
     def _on_passed(self, item: Any, response: object) -> None:
         if claim := self._claim_of(item, response):
-            self.record.add(claim.keys)
-            self.record.release(claim.keys)
+            self.give(claim.keys)
+            if claim.on_passed:
+                claim.on_passed()
 
     def _on_dropped(self, item: Any, response: object, exception: Exception) -> None:
         if isinstance(exception, OwnDrop):

@@ -19,6 +19,7 @@ from ..page.inputs import Input, input_of
 from ..page.read import markup_of
 from ..settings import Settings
 from ..wanted import needed_to_judge
+from .history import COMPARED
 from .job import Outcome, outcome_of, run_job, warm_up
 from .memory.sites import SiteMemory
 from .stats import Reporter
@@ -31,6 +32,7 @@ class Extractor:
         self._settings, self._reporter = settings, reporter
         self._pool: WorkerPool | None = None
         self._is_decoded = False
+        self.also_needed: tuple[str, ...] = ()  # The attributes that the spider reads.
         self._memory = SiteMemory(settings.site_memory_blocks) if settings.site_memory else None
         self._memory_file = job_folder and job_folder / "maintext-memory.jsonl"
         if self._memory and self._memory_file and self._memory_file.exists():
@@ -96,7 +98,9 @@ class Extractor:
         return outcome
 
     def _needed(self, options: Options) -> tuple[str, ...]:
-        names = [*self._settings.fields, *needed_to_judge(options, self._settings.drop_duplicates)]
+        names = [*self._settings.fields, *self.also_needed, *needed_to_judge(options, self._settings.drop_duplicates)]
+        if self._settings.history:
+            names += COMPARED
         if self._samples:
             names += "title", "confidence"
         if options.max_pages > 1:

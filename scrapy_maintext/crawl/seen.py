@@ -9,8 +9,6 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
-from scrapy.utils.misc import load_object
-
 from ..errors import MainTextError
 
 if TYPE_CHECKING:
@@ -44,6 +42,8 @@ class Record(Protocol):
 
 def record_for(crawler: Crawler, job_folder: Path | None) -> Record:
     """Crawlers that share their requests through scrapy-redis share this too."""
+    from scrapy.utils.misc import load_object
+
     scheduler = load_object(crawler.settings["SCHEDULER"])
     if any(each.__module__.startswith("scrapy_redis.") for each in scheduler.__mro__):
         return SharedSeen(crawler)
@@ -128,13 +128,15 @@ class SharedSeen:
         return bool(self._redis.sismember(self._name, _hash(key)))
 
     def add(self, keys: Collection[str]) -> None:
-        self._redis.sadd(self._name, *map(_hash, keys))
+        if keys:
+            self._redis.sadd(self._name, *map(_hash, keys))
 
     def hold(self, keys: Collection[str]) -> bool:
         return bool(self._redis.eval(_HOLD_ALL, len(keys), *self._holds(keys), _LONGEST_HOLD))
 
     def release(self, keys: Collection[str]) -> None:
-        self._redis.delete(*self._holds(keys))
+        if keys:
+            self._redis.delete(*self._holds(keys))
 
     def close(self) -> None:
         if not self._persists:
