@@ -12,14 +12,16 @@ if TYPE_CHECKING:
     from .crawl.decoding import DecodingMiddleware
     from .crawl.origins import MainTextSpiderMiddleware
     from .crawl.pipeline import MainTextPipeline
+    from .crawl.spider import ArticleSpider
     from .errors import LimitError, MainTextError, NotHtmlError, OptionError
     from .options import Options
     from .page.page import Page
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Addon",
     "Article",
+    "ArticleSpider",
     "DecodingMiddleware",
     "LimitError",
     "MainTextError",
@@ -40,6 +42,7 @@ _HOMES = {
     "crawl.decoding": ["DecodingMiddleware"],
     "crawl.origins": ["MainTextSpiderMiddleware"],
     "crawl.pipeline": ["MainTextPipeline"],
+    "crawl.spider": ["ArticleSpider"],
     "errors": ["LimitError", "MainTextError", "NotHtmlError", "OptionError"],
     "options": ["Options"],
     "page.page": ["Page"],

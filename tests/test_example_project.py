@@ -20,7 +20,14 @@ def test_the_bundled_site_gives_each_whole_article_once(tmp_path):
     done = scrapy("crawl", "site", *QUICK, "-O", tmp_path / "items.jsonl", cwd=EXAMPLE_PROJECT)
     items = read_items(tmp_path / "items.jsonl")
     by_path = {item["url"].rpartition("/")[2].partition("?")[0]: item for item in items}
-    assert {f"/{path}" for path in by_path} == set(build_pages()) - {"/robots.txt", "/", "/news", "/dredger?page=2"}
+    assert {f"/{path}" for path in by_path} == set(build_pages()) - {
+        "/robots.txt",
+        "/",
+        "/news",
+        "/archive",
+        "/login",
+        "/dredger?page=2",
+    }
     assert [len(by_path["forum"]["posts"]), len(by_path["clock"]["comments"])] == [3, 2]
     assert len(items) == len(by_path)
     assert not re.search("WARNING|ERROR", done.stderr)

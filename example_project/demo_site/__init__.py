@@ -20,10 +20,11 @@ def build_pages() -> dict[str, tuple[str, bytes]]:
     listed = {name: story for name, story in stories.items() if name and "?" not in name}
     links = "".join(f'<li><a href="/{name}">{story["title"]}</a></li>' for name, story in listed.items())
     teasers = "".join(_teaser(name, story) for name, story in listed.items() if "text" in story and "date" in story)
+    parts = {"links": links, "teasers": teasers, "latest": _in_full("seals", stories["seals"])}
     for name, story in stories.items():
         theme = Template((HERE / "themes" / f"{story['theme']}.html").read_text(encoding="utf-8"))
         body = story.get("html") or "".join(f"<p>{line}</p>\n" for line in story["text"].splitlines())
-        html = theme.substitute(story, body=Template(body).safe_substitute(links=links, teasers=teasers), links=links)
+        html = theme.substitute(story, body=Template(body).safe_substitute(parts), links=links)
         encoded = html.encode(story.get("encoding", "utf-8"), "xmlcharrefreplace")
         pages[f"/{name}"] = story.get("content_type", "text/html; charset=utf-8"), encoded
     return pages
@@ -35,6 +36,12 @@ def _teaser(name: str, story: dict[str, str]) -> str:
         f'<div class="teaser"><h2><a href="/{name}?utm_source=news">{story["title"]}</a></h2>'
         f"<time>{story['date']}</time><p>{story['text'].splitlines()[0]}</p></div>"
     )
+
+
+def _in_full(name: str, story: dict[str, str]) -> str:
+    """As a blog's archive shows a post."""
+    paragraphs = "".join(f"<p>{line}</p>" for line in story["text"].splitlines())
+    return f'<article><h2><a href="/{name}">{story["title"]}</a></h2><time>{story["date"]}</time>{paragraphs}</article>'
 
 
 class DemoSite:

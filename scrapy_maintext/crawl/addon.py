@@ -12,18 +12,18 @@ from .pipeline import MainTextPipeline
 
 class Addon:
     def update_settings(self, settings: BaseSettings) -> None:
-        _install(settings, "ITEM_PIPELINES", MainTextPipeline, 100)
+        install(settings, "ITEM_PIPELINES", MainTextPipeline, 100)
         install_decoding(settings)
         # Near the engine, so that it sees the items as the pipelines will.
-        _install(settings, "SPIDER_MIDDLEWARES", MainTextSpiderMiddleware, 10)
+        install(settings, "SPIDER_MIDDLEWARES", MainTextSpiderMiddleware, 10)
 
 
 def install_decoding(settings: BaseSettings) -> None:
     # After decompression (590), and before a <meta> refresh is read (580).
-    _install(settings, "DOWNLOADER_MIDDLEWARES", DecodingMiddleware, 585)
+    install(settings, "DOWNLOADER_MIDDLEWARES", DecodingMiddleware, 585)
 
 
-def _install(settings: BaseSettings, name: str, component: type, priority: int) -> None:
+def install(settings: BaseSettings, name: str, component: type, priority: int) -> None:
     """Scrapy's own helper would run a user's subclass beside ours, and fails on a stale disabled entry."""
     components = settings.getdict(name)
     for key in components:

@@ -136,7 +136,7 @@ class FurtherPages:
 
     async def _fetched(self, url: str, like: Response | None, options: Options) -> Input:
         """Through the downloader's middlewares, so robots.txt, offsite rules, delays and the cache apply."""
-        request = _request_like(like and like.request, url)
+        request = _request_like(like.request if like else None, url)
         if like and (referer := self._crawler.get_spider_middleware(RefererMiddleware)):
             referer.get_processed_request(request, like)
         assert self._crawler.engine

@@ -15,6 +15,7 @@ from typing import Any
 from ..errors import MainTextError
 
 DAMAGE = OSError, EOFError, zlib.error, lzma.LZMAError
+GZIP = b"\x1f\x8b"
 
 
 def read_records(path: Path) -> Iterator[tuple[int, dict[str, Any] | MainTextError]]:
@@ -36,6 +37,11 @@ def open_file(path: Path) -> io.BufferedReader:
     """It may be ``.gz`` or ``.xz``."""
     opener: Any = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower())
     return io.BufferedReader(_AsFarAsItGoes(opener(path))) if opener else path.open("rb")
+
+
+def unpacked(file: io.BufferedReader) -> io.BufferedReader:
+    """For a stream with no name to tell by."""
+    return io.BufferedReader(_AsFarAsItGoes(gzip.open(file))) if file.peek().startswith(GZIP) else file
 
 
 class _AsFarAsItGoes(io.RawIOBase):

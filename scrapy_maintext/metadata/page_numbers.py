@@ -24,12 +24,12 @@ _OF_WIDGET = re.compile(r"\d|query|widget|comment|^c$")
 
 def series_of(url: str) -> str:
     """What the addresses of all the pages of one article have in common."""
-    return _stem(_AT_END.sub("", _without(_MARKED, _without(_CURSOR, _untracked(url)))))
+    return _stem(_AT_END.sub("", _without(_MARKED, _without(_CURSOR, untracked(url)))))
 
 
 def plain_address(url: str) -> str:
     """One spelling for a page: without tracking codes, and without the number of the first."""
-    url = _untracked(url)
+    url = untracked(url)
     return _without(_MARKED, url) if number_in(url) == 1 else url
 
 
@@ -65,18 +65,18 @@ def continues(url: str, target: str, is_numbered: bool) -> bool:
         return _stem(target.partition("?")[0]) == _stem(url.partition("?")[0])
     if marked := _MARKED.search(target):
         own = _MARKED.search(url)
-        stem, own_stem = (_stem(_without(_MARKED, _untracked(each))) for each in (target, url))
+        stem, own_stem = (_stem(_without(_MARKED, untracked(each))) for each in (target, url))
         may_be_post = marked["vague"] and not is_numbered and "?" not in _without(_MARKED, target)
         is_later = int(marked["number"]) > (int(own["number"]) if own else 0)
         return is_later and not may_be_post and (not url or stem == own_stem)
-    added, whole = _AT_END.search(target), _stem(_untracked(url))
+    added, whole = _AT_END.search(target), _stem(untracked(url))
     if added is None or series_of(target) not in (whole, series_of(url)):
         return False
     # Chapters, episodes and second posts of the same name are numbered like this too, but have no pager.
     return is_numbered or (added[0] == "/2" and series_of(target) == whole)
 
 
-def _untracked(url: str) -> str:
+def untracked(url: str) -> str:
     return _without(_TRACKING, urldefrag(url).url)
 
 

@@ -99,8 +99,8 @@ class Sources:
 
     @cached_property
     def around_article(self) -> set[Element]:
-        anchors = [at for at in self.body_blocks[:1] or [self.page.headline] if at is not None]
-        return {each for at in anchors for each in self.page.blocks[at].element.iterancestors()}
+        at = self.body_blocks[0] if self.body_blocks else self.page.headline
+        return set() if at is None else set(self.page.blocks[at].element.iterancestors())
 
     @cached_property
     def date_lines(self) -> list[int]:

@@ -1,0 +1,244 @@
+"""A spider that gives a site's articles. Scrapy's scheduler, robots.txt, AutoThrottle and retries do the work."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urljoin
+
+from scrapy import Request, Spider
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import HtmlResponse, Response
+
+from ...errors import MainTextError, OptionError
+from ...metadata.page_numbers import untracked
+from ...options import TO_READ
+from ...page.outlinks import Outlinks
+from ..addon import Addon, install
+from ..pipeline import MainTextPipeline
+from ..seen import Seen
+from ..stats import Reporter
+from .frontier import Frontier, Scope, is_waste
+from .lists import listed_in, sitemaps_in
+from .revisits import NOT_MODIFIED, Revisits
+
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
+
+_DEFAULTS: dict[str, Any] = {
+    "ROBOTSTXT_OBEY": True,
+    "AUTOTHROTTLE_ENABLED": True,
+    "AUTOTHROTTLE_START_DELAY": 0.25,
+    "AUTOTHROTTLE_TARGET_CONCURRENCY": 2,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 4,
+    "DOWNLOAD_MAXSIZE": 64 * 2**20,
+    "MAINTEXT_KINDS": TO_READ,
+    "MAINTEXT_MAX_PAGES": 10,
+    "MAINTEXT_DROP_DUPLICATES": True,
+}
+_SCOPE, _FAMILY = "maintext_scope", "maintext_family"
+_FIRST, _LAST = 10, -10  # Priorities.
+_MOST_FEEDS = 3
+
+
+class ArticleSpider(Spider):
+    """Set `start_urls`. Each is a page, a sitemap or a feed."""
+
+    name = "articles"
+    allow: str | Sequence[str] = ()  # Regular expressions. Only an address that has one gives an item.
+    deny: str | Sequence[str] = ()  # An address that has one is not fetched.
+    stays_in_folder = True
+    since: date | None = None  # What a sitemap says is older is not fetched from it.
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        settings.setdict(_DEFAULTS, "addon")  # A project's own settings win.
+        super().update_settings(settings)
+        Addon().update_settings(settings)
+        install(settings, "DOWNLOADER_MIDDLEWARES", Turnstile, 90)
+
+    def item_for(self, response: Response) -> Any:
+        """The pipeline fills it."""
+        return {self._pipeline.settings.url_field: response.url}
+
+    async def start(self) -> AsyncIterator[Request]:
+        self._patterns  # noqa: B018 - A bad one fails here, and not at each page.
+        for url in [self.start_urls] if isinstance(self.start_urls, str) else self.start_urls:
+            self._seen.add([url := url if "://" in url else f"https://{url}"])
+            yield Request(url, self.parse_start, errback=self.start_failed, dont_filter=True)
+
+    async def parse_start(self, response: Response) -> AsyncIterator[Any]:
+        if listed_in(response, self.since) is not None:
+            for request in self.parse_list(response):
+                yield request
+            return
+        self._seen.add([response.url])
+        _, links = await self._read(response)
+        scope = response.meta[_SCOPE] = Scope.around(response.url, links.pages if self.stays_in_folder else None)
+        # They come first, so that an article that has moved is known to be gone from where it was.
+        for url in filter(scope.holds, self.revisits.articles()):
+            for request in self._requests([url], scope, priority=_FIRST):
+                yield request
+        async for result in self.parse(response):
+            yield result
+        yield self._list_request(urljoin(response.url, "/robots.txt"), scope, self.parse_robots)
+        for feed in [url for url in links.feeds if scope.is_on_site(url) and "comment" not in url][:_MOST_FEEDS]:
+            yield self._list_request(feed, scope, self.parse_list)
+
+    async def parse(self, response: Response, **arguments: Any) -> AsyncIterator[Any]:
+        scope: Scope | None = response.meta.get(_SCOPE)
+        if response.status == NOT_MODIFIED:
+            is_article, links = self.revisits.recall(response)
+        elif isinstance(response, HtmlResponse):
+            is_article, (links, _) = await self._read(response)
+            links = [url for url in map(untracked, links) if scope and scope.holds(url)]
+            self.revisits.expect(response, links, gives_item := self._is_allowed(response.url))
+            if gives_item:
+                yield self.item_for(response)
+        else:
+            return
+        requests = list(self._requests(links, scope, found_on=None if is_article else response.url))
+        is_fruitful = any(not request.meta[_FAMILY] for request in requests)
+        self.frontier.note(response.meta.get(_FAMILY), is_article and self._is_allowed(response.url), is_fruitful)
+        for request in requests:
+            yield request
+
+    def parse_robots(self, response: Response) -> Iterator[Request]:
+        scope = response.meta[_SCOPE]
+        named = [url for url in sitemaps_in(response) if scope.is_on_site(url)]
+        for url in named or [urljoin(response.url, f"{scope.folder}sitemap.xml")]:
+            yield self._list_request(url, scope, self.parse_list)
+
+    def parse_list(self, response: Response) -> Iterator[Request]:
+        """With no scope, it is one that the user gave: all that it lists is taken, and no more."""
+        scope: Scope | None = response.meta.get(_SCOPE)
+        pages, sitemaps = listed_in(response, self.since) or ((), ())
+        for url in sitemaps:
+            if scope is None or scope.is_on_site(url):
+                yield self._list_request(url, scope, self.parse_list)
+        yield from self._requests((url for url in map(untracked, pages) if not scope or scope.holds(url)), scope)
+
+    def start_failed(self, failure: Any) -> None:
+        response = getattr(failure.value, "response", None)
+        cause = f"HTTP status {response.status}" if response else failure.getErrorMessage() or failure.type.__name__
+        self.logger.error("Cannot start at %s: %s", failure.request.url, cause)
+        self._reporter.count("start_failed")
+
+    def page_failed(self, failure: Any) -> None:
+        status = getattr(getattr(failure.value, "response", None), "status", None)
+        is_refused = status is None and failure.check(IgnoreRequest)
+        if not is_refused:
+            self._reporter.count(f"unfetched/{status or failure.type.__name__}")
+            self.logger.info("Cannot fetch %s: %s", failure.request.url, status or failure.getErrorMessage())
+
+    def admits(self, request: Request) -> bool:
+        """Of a request that is about to go out, perhaps after a redirect."""
+        if _FAMILY not in request.meta:
+            return True
+        scope, url = request.meta[_SCOPE], request.url
+        is_astray = "redirect_urls" in request.meta and (self._is_denied(url) or (scope and not scope.is_on_site(url)))
+        return not is_astray and not self.frontier.is_spent(request.meta[_FAMILY])
+
+    async def _read(self, response: Response) -> tuple[bool, Outlinks]:
+        """The pipeline keeps the result for this response's item, and reports a failure then."""
+        extractor, options = self._pipeline.extractor, self._pipeline.settings.options_for(response.url, response.meta)
+        options = options or self._pipeline.settings.domains.for_url(response.url)
+        try:
+            values = await extractor.extract(extractor.input_of(response, response.url, options), options, response)
+        except MainTextError:
+            values = {}
+        return values.get("kind") in options.kinds and values["kind"] != "listing", values.get(
+            "_outlinks", Outlinks([], [])
+        )
+
+    def _requests(
+        self, urls: Iterable[str], scope: Scope | None, found_on: str | None = None, priority: int = 0
+    ) -> Iterator[Request]:
+        for url in urls:
+            if url in self._seen or self._is_denied(url) or (scope and not priority and is_waste(url)):
+                continue
+            self._seen.add([url])
+            is_allowed = self._is_allowed(url)
+            family = self.frontier.family_of(url, found_on, is_allowed) if scope and not priority else None
+            if scope or is_allowed:
+                meta = {_SCOPE: scope, _FAMILY: family, "handle_httpstatus_list": [NOT_MODIFIED]}
+                try:
+                    yield Request(
+                        url, self.parse, errback=self.page_failed, meta=meta, priority=_LAST if family else priority
+                    )
+                except ValueError:
+                    self.logger.debug("Not a URL: %r", url)
+
+    def _list_request(self, url: str, scope: Scope | None, callback: Any) -> Request:
+        meta = {_SCOPE: scope, "handle_httpstatus_list": [404] if scope else []}
+        return Request(url, callback, errback=self.page_failed, meta=meta, dont_filter=callback == self.parse_robots)
+
+    def _is_allowed(self, url: str) -> bool:
+        return not self._patterns[0] or any(each.search(url) for each in self._patterns[0])
+
+    def _is_denied(self, url: str) -> bool:
+        return any(each.search(url) for each in self._patterns[1])
+
+    @cached_property
+    def _patterns(self) -> list[list[re.Pattern[str]]]:
+        return [patterns_in(self.allow), patterns_in(self.deny)]
+
+    @cached_property
+    def _seen(self) -> Seen:
+        """Most links are on every page. This spares making a request of each, for Scrapy to filter."""
+        return Seen(None)
+
+    @cached_property
+    def _reporter(self) -> Reporter:
+        return Reporter(self.crawler)
+
+    @cached_property
+    def frontier(self) -> Frontier:
+        return Frontier()
+
+    @cached_property
+    def revisits(self) -> Revisits:
+        plan = repr((self.start_urls, self.allow, self.deny, self.since))
+        return Revisits(self.crawler, self._pipeline, plan)
+
+    @cached_property
+    def _pipeline(self) -> MainTextPipeline:
+        if (pipeline := self.crawler.get_item_pipeline(MainTextPipeline)) is None:
+            raise OptionError("ArticleSpider needs MainTextPipeline, which ITEM_PIPELINES switches off")
+        pipeline.extractor.also_needed = "kind", "_outlinks"
+        return pipeline
+
+
+def patterns_in(given: str | Sequence[str]) -> list[re.Pattern[str]]:
+    try:
+        return [re.compile(each) for each in ([given] if isinstance(given, str) else given)]
+    except re.error as error:
+        raise OptionError(f"{error.pattern!r} is not a regular expression: {error}") from None
+
+
+class Turnstile:
+    """The downloader middleware through which the spider spares a request, or makes it conditional."""
+
+    def __init__(self, crawler: Any) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Any) -> Turnstile:
+        return cls(crawler)
+
+    def process_request(self, request: Request) -> Response | None:
+        spider: ArticleSpider = self._crawler.spider
+        if request.callback != spider.parse:
+            return None
+        spider.revisits.check_moved(request)
+        if not spider.admits(request):
+            raise IgnoreRequest("it leads to no article")
+        return spider.revisits.prepare(request)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if request.callback == self._crawler.spider.parse:
+            self._crawler.spider.revisits.check_gone(response)
+        return response
