@@ -14,6 +14,7 @@ from .urls import public_url
 
 WARC = re.compile(r"WARC/\d\.\d+\r?\n")
 MHTML = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,20}?Content-Type:\s*multipart/related", re.IGNORECASE)
+LIST_OF_PAGES = re.compile(r"(?s)(?:\s|<\?.*?\?>|<!--.*?-->)*+<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]{0,200}"\s*+:')
 
 
@@ -44,6 +45,10 @@ def markup_of(given: Input, options: Options) -> str:
     )
     if _JSON.match(markup):
         raise NotHtmlError("the input is JSON, not HTML")
+    if LIST_OF_PAGES.match(markup, 0, SNIFFED_BYTES):
+        raise NotHtmlError(
+            "the input is a sitemap or a feed, not HTML; 'scrapy maintext crawl' takes the pages it lists"
+        )
     if WARC.match(markup) or MHTML.match(markup, 0, SNIFFED_BYTES):
         raise NotHtmlError("the input is an archive, not HTML; 'scrapy maintext extract' reads WARC and MHTML")
     return markup

@@ -14,20 +14,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from ...errors import MainTextError
-from ...labels.records import DAMAGE, open_file, reason_for
+from ...labels.records import DAMAGE, open_file, reason_for, unpacked
 from ...options import Options
 from ...page.inputs import Input
 from ...page.page import Page
 from ...page.read import MHTML, WARC, page_of
 from ...settings import SiteOptions, configure, read_settings
-from .archives import cached_page, is_cached_response, mhtml_page, warc_pages
+from .archives import ARC, ZIP, cached_page, is_cached_response, mhtml_page, wacz_pages, warc_pages
 from .feeds import json_lines_pages, json_pages
 from .source import Source
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
-_IN_FOLDERS = re.compile(r"\.(?:[xs]?html|htm|mhtml|mht|warc)(?:\.gz|\.xz)?$", re.IGNORECASE)
+_IN_FOLDERS = re.compile(r"\.(?:[xs]?html|htm|mhtml|mht|w?arc|wacz)(?:\.gz|\.xz)?$", re.IGNORECASE)
 _JSON_LINES = re.compile(r"\.(?:jsonl|jl|ndjson|jsonlines)(?:\.gz|\.xz)?$", re.IGNORECASE)
 _JSON = re.compile(r"\.json(?:\.gz|\.xz)?$", re.IGNORECASE)
 _FLAGS = "algorithm", "threshold", "select", "remove", "encoding", "model"
@@ -47,7 +47,7 @@ def options_for(url: str | None, domains: SiteOptions, arguments: argparse.Names
     return configure(domains.for_url(url), flags)
 
 
-class Sources:
+class SourceReader:
     """The pages, one at a time. What cannot be read comes out as a source that holds its error."""
 
     def __init__(self, names: Sequence[str], arguments: argparse.Namespace, project: Settings) -> None:
@@ -101,13 +101,16 @@ class Sources:
             yield cached_page(Path(name), self._most)
             return
         is_piped = name == "-"
-        with nullcontext(cast(io.BufferedReader, sys.stdin.buffer)) if is_piped else open_file(Path(name)) as file:
+        with nullcontext(cast(io.BufferedReader, sys.stdin.buffer)) if is_piped else open_file(Path(name)) as given:
+            file = unpacked(given)
             name, opening = "standard input" if is_piped else name, file.peek().decode("latin-1")
             if _JSON_LINES.search(name):
                 yield from json_lines_pages(file, name, self._settings)
             elif _JSON.search(name):
                 yield from json_pages(file, name, self._settings)
-            elif WARC.match(opening):
+            elif file.peek().startswith(ZIP):
+                yield from wacz_pages(file, name, self._most)
+            elif WARC.match(opening) or opening.startswith(ARC):
                 yield from warc_pages(file, name, self._most)
             elif MHTML.match(opening):
                 yield mhtml_page(file, name)
@@ -119,7 +122,7 @@ def one_page(arguments: argparse.Namespace, project: Settings) -> tuple[Input, P
     """The input, parsed page and options of the single page that a command is about."""
     domains = read_settings(project).domains
     options_for(None, domains, arguments)  # A bad flag is reported before anything is fetched.
-    found = list(islice(Sources([arguments.source], arguments, project), 2))
+    found = list(islice(SourceReader([arguments.source], arguments, project), 2))
     if len(found) != 1 or is_json_lines(arguments.source) or os.path.isdir(arguments.source):
         raise MainTextError(f"{arguments.source}: give one page: a file, a URL or -")
     source = found[0]

@@ -4,56 +4,139 @@ from __future__ import annotations
 
 import ast
 import email
+import email.errors
 import email.policy
 import gzip
+import http.client
 import io
+import re
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, Any
 
 from w3lib.http import headers_raw_to_dict
 
+from ...decoding import is_binary
 from ...errors import MainTextError
+from ...labels.records import DAMAGE, GZIP, reason_for, unpacked
 from .source import Source, is_page, may_be_page
 
-_GZIP = b"\x1f\x8b"
+ZIP, ARC = b"PK\x03\x04", "filedesc://"
 _OK = 200
+_CHUNK_SIZE = re.compile(rb"[\da-fA-F]{1,8}(?:;.*)?[ \t]*\r?\n")
+_CUT_OFF = "the archive has only a part of it"
 
 
 def warc_pages(file: IO[bytes], name: str, most: int) -> Iterator[Source | None]:
-    """*most* is how many bytes of a page are read."""
+    """*most* is how many bytes of a page are read. It reads ARC files too."""
     from warcio.archiveiterator import ArchiveIterator
     from warcio.exceptions import ArchiveLoadFailed
 
-    number = 0
+    number, counted = 0, _Counted(file)
+    records = ArchiveIterator(counted, arc2warc=True)
     try:
-        for number, record in enumerate(ArchiveIterator(file), 1):
+        for number, record in enumerate(records, 1):
             yield _warc_page(record, f"{name}, record {number}", most)
-    except ArchiveLoadFailed:
-        raise MainTextError(f"it is damaged after record {number}") from None
+    except (ArchiveLoadFailed, AttributeError):  # The second is how warcio takes a header that is cut off.
+        raise MainTextError(f"it is damaged or cut off after record {number}") from None
+    if records.offset < counted.size:
+        raise MainTextError(f"it is cut off after record {number}")
+
+
+class _Counted:
+    """warcio takes a file that ends too soon for one that has ended."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self.size = file, 0
+
+    def read(self, size: int = -1) -> bytes:
+        try:
+            data: bytes = getattr(self._file, "read1", self._file.read)(size)
+        except EOFError as error:
+            raise MainTextError(reason_for(error)) from None
+        self.size += len(data)
+        return data
+
+    def tell(self) -> int:
+        return self.size
+
+
+def wacz_pages(file: IO[bytes], name: str, most: int) -> Iterator[Source | None]:
+    try:
+        with zipfile.ZipFile(file if file.seekable() else io.BytesIO(file.read())) as package:
+            members = [each for each in package.namelist() if each.lower().endswith((".warc", ".warc.gz"))]
+            if not members:
+                raise MainTextError("it is a ZIP file with no WARC in it")
+            for member in members:
+                with package.open(member) as inner:
+                    yield from warc_pages(unpacked(io.BufferedReader(inner)), f"{name}, {member}", most)  # type: ignore[arg-type]
+    except zipfile.BadZipFile as error:
+        raise MainTextError(f"it is damaged or cut off ({error})") from None
 
 
 def _warc_page(record: Any, name: str, most: int) -> Source | None:
+    headers, url = record.rec_headers, record.rec_headers.get_header("WARC-Target-URI", "").strip("<>")
+    stated: dict[str, str] = {}
     if record.rec_type == "response" and record.http_headers:
-        code, content_type = record.http_headers.get_statuscode(), record.http_headers.get_header("Content-Type", "")
-        status = int(code) if code.isdecimal() else 0
-    elif record.rec_type == "resource":
-        status, content_type = _OK, record.content_type or ""
+        stated = {key.lower(): value for key, value in record.http_headers.headers}
+        code, content_type = record.http_headers.get_statuscode(), stated.get("content-type", "")
+        is_wanted = may_be_page(int(code) if code.isdecimal() else 0, content_type)
     else:
-        return None
-    if not may_be_page(status, content_type):
-        return None
-    url, body = record.rec_headers.get_header("WARC-Target-URI", "").strip("<>"), record.content_stream().read(most)
-    if len(body) < most and _is_cut_off(record):
-        return Source(name, url, MainTextError("the file ends within this record"))
-    if cause := record.rec_headers.get_header("WARC-Truncated"):
-        return Source(name, url, MainTextError(f"the archive has only a part of it (WARC-Truncated: {cause})"))
-    return Source(name, url, body, content_type) if is_page(content_type, body) else None
+        content_type = record.content_type or ""
+        is_wanted = record.rec_type == "resource" and may_be_page(_OK, content_type)
+    payload = record.raw_stream.read(most) if is_wanted else b""
+    while record.raw_stream.read(most):
+        pass
+    try:
+        if record.length is None or getattr(record.raw_stream, "limit", 0) > 0:
+            raise MainTextError("the file ends within this record")
+        for mark in ("WARC-Truncated", "WARC-Segment-Number") if is_wanted else ():
+            if value := headers.get_header(mark):
+                raise MainTextError(f"{_CUT_OFF} ({mark}: {value})")
+        body = _decoded(payload, stated, most) if is_wanted and len(payload) < most else payload
+    except MainTextError as error:
+        return Source(name, url, error)
+    return Source(name, url, body, content_type) if is_wanted and is_page(content_type, body) else None
 
 
-def _is_cut_off(record: Any) -> bool:
-    record.raw_stream.read()
-    return bool(getattr(record.raw_stream, "limit", 0) > 0)
+def _decoded(payload: bytes, headers: dict[str, str], most: int) -> bytes:
+    """Some archivers store a payload decoded, under the headers that it came with."""
+    length, encoding = headers.get("content-length", "").strip(), headers.get("content-encoding", "").strip().lower()
+    if "chunked" in headers.get("transfer-encoding", "").lower():
+        payload = _dechunked(payload) if _CHUNK_SIZE.match(payload) else payload
+    elif length.isdecimal() and len(payload) < int(length[:20]):
+        raise MainTextError(f"{_CUT_OFF} ({len(payload):,} of {length} bytes)")
+    if encoding in ("", "identity") or is_page("", payload):
+        return payload
+    return decompressed(payload, encoding, most)
+
+
+def _dechunked(payload: bytes) -> bytes:
+    stream = io.BytesIO(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n" + payload)
+    connection: Any = SimpleNamespace(makefile=lambda _: stream)
+    response = http.client.HTTPResponse(connection)
+    response.begin()
+    try:
+        return response.read()
+    except http.client.HTTPException:
+        raise MainTextError(f"{_CUT_OFF} (its last chunk is missing)") from None
+
+
+def decompressed(payload: bytes, encoding: str, most: int) -> bytes:
+    from urllib3 import HTTPResponse
+    from urllib3.exceptions import HTTPError
+
+    try:
+        if payload.startswith(GZIP) and "," not in encoding:  # urllib3 would not notice that it is cut off.
+            return gzip.GzipFile(fileobj=io.BytesIO(payload)).read(most)
+        body = HTTPResponse(io.BytesIO(payload), {"content-encoding": encoding}, preload_content=False).read(most)
+    except (HTTPError, *DAMAGE):
+        raise MainTextError(f"its {encoding} content is damaged or cut off") from None
+    if body == payload and is_binary(body):
+        raise MainTextError(f"cannot decode its Content-Encoding, {encoding}")
+    return body
 
 
 def mhtml_page(file: IO[bytes], name: str) -> Source:
@@ -61,6 +144,9 @@ def mhtml_page(file: IO[bytes], name: str) -> Source:
     part = next((each for each in message.walk() if "html" in each.get_content_type()), None)
     if part is None:
         raise MainTextError("it holds no HTML page")
+    is_open = any(isinstance(each, email.errors.CloseBoundaryNotFoundDefect) for each in message.defects)
+    if is_open and part is list(message.walk())[-1]:
+        raise MainTextError("it is cut off within its page")
     url, body = message["Snapshot-Content-Location"] or part["Content-Location"], part.get_payload(decode=True)
     assert isinstance(body, bytes)
     return Source(name, "".join(str(url).split()) if url else None, body, str(part["Content-Type"]))
@@ -72,11 +158,8 @@ def is_cached_response(folder: Path) -> bool:
 
 def cached_page(folder: Path, most: int) -> Source | None:
     """The cache has pickles too, which could run code and are not read."""
-    from urllib3 import HTTPResponse
-    from urllib3.exceptions import HTTPError
-
     meta = (folder / "meta").read_bytes()
-    opener: Any = gzip.open if meta.startswith(_GZIP) else open  # As HTTPCACHE_GZIP says.
+    opener: Any = gzip.open if meta.startswith(GZIP) else open  # As HTTPCACHEGZIP says.
 
     def read(name: str) -> bytes:
         with opener(folder / name, "rb") as file:
@@ -91,8 +174,8 @@ def cached_page(folder: Path, most: int) -> Source | None:
         content_type = headers.get("content-type", "")
         if not may_be_page(stated["status"], content_type):
             return None
-        encoding = {"content-encoding": headers.get("content-encoding", "")}
-        body = HTTPResponse(io.BytesIO(read("response_body")), encoding, preload_content=False).read(most)
+        body = read("response_body")
+        body = decompressed(body, encoding, most) if (encoding := headers.get("content-encoding")) else body
         return Source(str(folder), stated["response_url"], body, content_type) if is_page(content_type, body) else None
-    except (ValueError, SyntaxError, KeyError, TypeError, HTTPError) as error:
+    except (ValueError, SyntaxError, KeyError, TypeError) as error:
         raise MainTextError(f"this entry of the cache is damaged: {error}") from None

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import codecs
 import io
+import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,14 +14,16 @@ from ...labels.records import records_in
 from ...settings import Settings
 from .source import Source
 
+_BEFORE_ROW = re.compile(r"\s*+[\[,]\s*+")
+_END = re.compile(r"\s*+(?:\[\s*+)?\]\s*+")
+_LEAST_READ, _LARGEST_ROW = 2**20, 2**28  # Characters.
+
 
 def json_lines_pages(file: io.BufferedReader, name: str, settings: Settings) -> Iterator[Source]:
     return (_page_in(record, f"{name}, line {number}", settings) for number, record in records_in(file))
 
 
 def json_pages(file: io.BufferedReader, name: str, settings: Settings) -> Iterator[Source]:
-    import ijson
-
     if file.peek().startswith(codecs.BOM_UTF8):
         file.read(len(codecs.BOM_UTF8))
     if not file.peek().lstrip().startswith(b"["):  # JSON Lines are often given this suffix.
@@ -27,11 +31,30 @@ def json_pages(file: io.BufferedReader, name: str, settings: Settings) -> Iterat
         return
     number = 0
     try:
-        for number, row in enumerate(ijson.items(file, "item", use_float=True), 1):
+        for number, row in enumerate(_rows(io.TextIOWrapper(file, "utf-8")), 1):
             record = row if isinstance(row, dict) else MainTextError("not a JSON object")
             yield _page_in(record, f"{name}, item {number}", settings)
-    except (ijson.JSONError, UnicodeDecodeError):
+    except (ValueError, RecursionError):
         raise MainTextError(f"not one JSON array in UTF-8: it is damaged or cut off after item {number}") from None
+
+
+def _rows(file: io.TextIOWrapper) -> Iterator[Any]:
+    """One at a time, by the parser that Scrapy writes with. Streaming ones refuse its NaN and its large integers."""
+    decoder, text, at = json.JSONDecoder(), "", 0
+    while True:
+        try:
+            if not (before := _BEFORE_ROW.match(text, at)):
+                raise ValueError("no row follows")
+            row, at = decoder.raw_decode(text, before.end())
+        except ValueError:
+            if len(text) - at < _LARGEST_ROW and (more := file.read(max(_LEAST_READ, len(text) - at))):
+                text, at = text[at:] + more, 0
+            elif _END.fullmatch(text, at):
+                return
+            else:
+                raise
+        else:
+            yield row
 
 
 def _page_in(row: dict[str, Any] | MainTextError, name: str, settings: Settings) -> Source:

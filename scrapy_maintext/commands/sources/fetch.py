@@ -6,12 +6,11 @@ from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, Spider
-from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcess
 from scrapy.http import Response, TextResponse
-from scrapy.settings import default_settings
 
 from ...crawl.addon import install_decoding
 from ...errors import MainTextError
+from ..process import private_settings, process_for
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -44,15 +43,9 @@ def fetch(urls: Sequence[str], project: Settings, encoding: str | None) -> Fetch
             url = failure.request.cb_kwargs["url"]
             found[url] = url, MainTextError(f"HTTP status {response.status}" if response else failure.getErrorMessage())
 
-    settings = project.copy()
-    # A look at a page must not touch the project's feeds, queue, samples or log.
-    private: dict[str, Any] = {"FEEDS": {}, "ITEM_PIPELINES": {}, "JOBDIR": None, "MAINTEXT_SAMPLES": None}
-    private |= {name: getattr(default_settings, name) for name in ("SCHEDULER", "DUPEFILTER_CLASS")}
-    settings.setdict(private | {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}, "cmdline")
-    settings.setdict({"LOG_LEVEL": "CRITICAL", "LOG_FILE": None}, "spider")  # The command line can still set these.
+    settings = private_settings(project, "cmdline")
     install_decoding(settings)
-    is_asyncio = "asyncio" in str(settings["TWISTED_REACTOR"]) or not settings.getbool("TWISTED_REACTOR_ENABLED", True)
-    process = AsyncCrawlerProcess(settings) if is_asyncio else CrawlerProcess(settings)
+    process = process_for(settings)
     process.crawl(Fetcher)
     process.start()
     return found
