@@ -11,10 +11,10 @@ class Command(ScrapyCommand):
     requires_crawler_process = False
 
     def syntax(self) -> str:
-        return "<extract|explain|compare|tune|train|serve> [options]"
+        return "<crawl|extract|explain|compare|tune|train|serve> [options]"
 
     def short_desc(self) -> str:
-        return "Extract articles, explain the choices and tune sites"
+        return "Crawl and extract articles, explain the choices and tune sites"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
@@ -14,11 +14,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..crawl.job import Outcome, run_job, warm_up
+from ..crawl.seen import Seen
 from ..crawl.workers import WorkerPool, core_count
 from ..errors import MainTextError
+from ..options import Options
 from ..settings import read_settings
-from .output import RECORD_FORMATS, format_of, writer_to
-from .sources import Sources, options_for
+from ..wanted import Unwanted, body_keys, check_wanted, needed_to_judge
+from .folder import is_folder
+from .output import ATTRIBUTES_OF_FORM, RECORD_FORMATS, format_of, writer_to
+from .sources import SourceReader, options_for
 from .sources.source import Source
 from .terminal import progress, report
 
@@ -29,6 +33,7 @@ _FIELDS = (
     "text", "title", "authors", "published", "modified", "language", "description", "site_name", "canonical_url",
     "image", "confidence",
 )  # fmt: skip
+_SETTINGS = {"kind": "MAINTEXT_KINDS", "language": "MAINTEXT_LANGUAGES", "duplicate": "MAINTEXT_DROP_DUPLICATES"}
 _WORTH_WORKERS = 100  # Fewer pages are done before the workers have started.
 _JOBS_AHEAD = 4  # For each worker.
 
@@ -36,26 +41,29 @@ _JOBS_AHEAD = 4  # For each worker.
 def run(arguments: argparse.Namespace, project: Settings) -> int:
     settings = read_settings(project)
     options_for(None, settings.domains, arguments)  # A bad flag is one error, not one a page.
-    output: Path | None = arguments.output
-    form = arguments.format or format_of(output)
+    output = Path(arguments.output) if arguments.output else None
+    form = _form(arguments, output)
     fields = settings.fields if project.get("MAINTEXT_FIELDS") else {name: name for name in _FIELDS}
-    attributes = tuple(fields) if form in RECORD_FORMATS else (form,)
-    if output and output.exists():
+    attributes = tuple(fields) if form in RECORD_FORMATS else ATTRIBUTES_OF_FORM[form]
+    if output and output.is_file():
         _check_not_input(output, arguments.sources)
-    sources = Sources(arguments.sources, arguments, project)
+    sources = SourceReader(arguments.sources, arguments, project)
     rest = iter(sources)
     first = list(islice(rest, _WORTH_WORKERS))
     total = len(first) if len(first) < _WORTH_WORKERS else None
     jobs = arguments.jobs or (1 if total is not None else core_count())
 
-    failures = 0
+    failures, sieve = 0, _Sieve(settings.drop_duplicates)
     with ExitStack() as stack:
         writer = stack.enter_context(writer_to(output, form, fields))
         pool = stack.enter_context(closing(WorkerPool(jobs, settings.timeout, warm_up(settings)))) if jobs > 1 else None
-        advance = stack.enter_context(progress("Extracting", total, shown=total != 1 and not writer.file.isatty()))
+        advance = stack.enter_context(
+            progress("Extracting", total, shown=total != 1 and not (output is None and sys.stdout.isatty()))
+        )
 
         def start(source: Source) -> Callable[[], Outcome]:
-            job = source.read(), options_for(source.url, settings.domains, arguments), attributes
+            options = options_for(source.url, settings.domains, arguments)
+            job = source.read(), options, (*attributes, *needed_to_judge(options, settings.drop_duplicates))
             return pool.submit(run_job, *job).result if pool else partial(run_job, *job)
 
         for source, result in _in_order(chain(first, rest), start, ahead=_JOBS_AHEAD * jobs):
@@ -63,14 +71,46 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
                 problems = [str(result)]
             else:
                 problems = [f"no {attribute}: {failure}" for attribute, failure in result.failures.items()]
-                writer.write(source, result.values, is_alone=total == 1)
+                if sieve.passes(result.values, options_for(source.url, settings.domains, arguments)):
+                    writer.write_page(source, result.values, is_alone=total == 1)
             for problem in problems:
                 report(f"{source.name}: {problem}")
             failures += len(problems)
             advance()
     if sources.skipped:
         print(f"Skipped {sources.skipped:,} records that are no page.", file=sys.stderr)
+    if sieve.dropped:
+        causes = ", ".join(f"{count:,} by {setting}" for setting, count in sieve.dropped.most_common())
+        print(f"Dropped pages: {causes}.", file=sys.stderr)
     return 1 if failures else 0
+
+
+class _Sieve:
+    """It drops what a crawl would."""
+
+    def __init__(self, drops_duplicates: bool) -> None:
+        self._seen = Seen(None) if drops_duplicates else None
+        self.dropped: Counter[str] = Counter()
+
+    def passes(self, values: dict[str, Any], options: Options) -> bool:
+        try:
+            check_wanted(values, options)
+            if self._seen:
+                if any(key in self._seen for key in body_keys(values)):
+                    raise Unwanted.duplicate()
+                self._seen.add(body_keys(values)[:1])
+        except Unwanted as unwanted:
+            self.dropped[_SETTINGS.get(unwanted.reason, f"MAINTEXT_{unwanted.reason.upper()}")] += 1
+            return False
+        return True
+
+
+def _form(arguments: argparse.Namespace, output: Path | None) -> str:
+    if not (output and is_folder(arguments.output)):
+        return str(arguments.format or format_of(output))
+    if arguments.format not in (None, "markdown"):
+        raise MainTextError(f"{output} is a folder, which gets Markdown and not {arguments.format}")
+    return "folder"
 
 
 def _check_not_input(output: Path, names: Iterable[str]) -> None:

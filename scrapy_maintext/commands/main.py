@@ -6,12 +6,13 @@ import argparse
 import io
 import os
 import sys
+from datetime import date
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from ..errors import MainTextError
-from .terminal import report
+from .terminal import INTERRUPTED, report
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -25,7 +26,6 @@ _EXTRAS = {
     "werkzeug": "workbench",
     "waitress": "workbench",
 }
-_INTERRUPTED = 130  # As shells report Ctrl-C.
 
 
 def main(arguments: list[str], settings: Settings) -> int:
@@ -45,7 +45,7 @@ def main(arguments: list[str], settings: Settings) -> int:
             raise
         report(f'{library} is missing; install the extra from a clone: pip install ".[{_EXTRAS[library]}]"')
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return INTERRUPTED
     return 1
 
 
@@ -59,6 +59,13 @@ def _count(text: str) -> int:
     if not text.isdigit():
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
     return int(text)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a date like 2026-03-31") from None
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -78,6 +85,15 @@ def _parser() -> argparse.ArgumentParser:
             added.add_argument("--model", metavar="FILE", help="a model from 'train'")
         return added
 
+    crawl = command("crawl", "save a site's articles, as a folder of Markdown files or as a feed")
+    crawl.add_argument("urls", nargs="+", metavar="URL", help="a page to start at, a sitemap or a feed")
+    crawl.add_argument("-o", "--output", required=True, metavar="OUT", help="FOLDER/, or a file such as items.jsonl")
+    crawl.add_argument("--allow", action="append", default=[], metavar="REGEX", help="keep only such addresses")
+    crawl.add_argument("--deny", action="append", default=[], metavar="REGEX", help="never fetch such addresses")
+    crawl.add_argument("--limit", type=_count, metavar="N", help="stop after N articles")
+    crawl.add_argument("--since", type=_day, metavar="DATE", help="skip what was published before DATE")
+    crawl.add_argument("--prune", action="store_true", help="delete the files of articles that are gone")
+
     extract = command(
         "extract", "print the articles of files, folders, feeds, archives, standard input or URLs", reads_pages=True
     )
@@ -89,7 +105,7 @@ def _parser() -> argparse.ArgumentParser:
         choices=["text", "markdown", "html", "jsonl", "json"],
         help="default: by the output's suffix, or text",
     )
-    extract.add_argument("-o", "--output", type=Path, metavar="FILE")
+    extract.add_argument("-o", "--output", metavar="OUT", help="a file, or FOLDER/ for a Markdown file a page")
     extract.add_argument(
         "-j", "--jobs", type=_count, metavar="N", help="processes; default: every core, if there are many pages"
     )

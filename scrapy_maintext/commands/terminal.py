@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 from ..page.characters import one_line
 
+INTERRUPTED = 130  # As shells report Ctrl-C.
+
 
 def report(problem: object) -> None:
     print(f"error: {one_line(str(problem))}", file=sys.stderr)

@@ -165,7 +165,7 @@ def _guard_start(line: str) -> str:
     return f"{found[0]}\\{line[found.end() :]}" if found else line
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return _SPECIAL.sub(lambda found: "\\" + found[0], text)
 
 
@@ -174,7 +174,7 @@ def _inline(content: list[Mark | str], in_table: bool = False, edge: str = " ") 
     parts: list[str] = []
     for index, part in enumerate(content):
         if isinstance(part, str):
-            parts.append(_escaped(part))
+            parts.append(escaped(part))
             continue
         before = parts[-1][-1:] if parts else edge
         after = content[index + 1] if index + 1 < len(content) else edge
@@ -189,11 +189,11 @@ def _mark(mark: Mark, before: str, after: str, in_table: bool) -> str:
     if tag in ("code", "math", "img"):
         text = "".join([part for part in mark.content if isinstance(part, str)])
         if tag == "img":
-            return f"![{_escaped(text)}]({_destination(mark.url)})"
+            return f"![{escaped(text)}]({_destination(mark.url)})"
         if tag == "math":
             return f"${_tex(text, in_table)}$"
         if before == "`" or not text or (in_table and "\\|" in text):
-            return f"<code>{_escaped(text)}</code>"
+            return f"<code>{escaped(text)}</code>"
         fence, pad = "`" * (_longest_backticks(text) + 1), " " if "`" in (text[0], text[-1]) else ""
         return fence + pad + (text.replace("|", "\\|") if in_table else text) + pad + fence
     if tag == "a":

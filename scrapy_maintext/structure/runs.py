@@ -108,7 +108,7 @@ class RunFinder:
         between: set[Place] = set()
         stretched = []
         for start, end, element in spans if is_forward else reversed(spans):
-            siblings = []
+            siblings: list[Element] = []
             for sibling in element.itersiblings(preceding=not is_forward):
                 if sibling in heads:
                     between.update(self._layout.place(ranges[each][0]) for each in siblings)

@@ -6,7 +6,7 @@ Three things vote: the page's signs, through one hidden layer; its telling words
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +21,9 @@ _SHORT_BLOCK = 25  # Characters: a button, a price, a label.
 # Where a word stands, and the weight of all the words there together.
 PLACES = {"labels": 1.0, "text": 1.0, "page labels": 0.5, "headline": 0.3, "short blocks": 0.7}
 
-_no_rows = partial(np.zeros, (0, len(KINDS)), np.float32)
+
+def _no_rows() -> Floats:
+    return np.zeros((0, len(KINDS)), np.float32)
 
 
 @dataclass(frozen=True, eq=False)

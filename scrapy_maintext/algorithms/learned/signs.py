@@ -51,7 +51,7 @@ def signs_of(page: Page, graph: Graph) -> Signs:
         "main share of prose": by_place.max() / (own.sum() + 1),
         "prose": _amount(own.sum() / 100),
         "prose share": prose.sum() / graph.weight.sum(),
-        "paragraphs": _amount(np.count_nonzero(graph.prose > _PARAGRAPH)),
+        "paragraphs": _amount(int(np.count_nonzero(graph.prose > _PARAGRAPH))),
         "blocks": _amount(len(prose) / 10),
         "blocks among main text": _amount((last - first) / len(main)),
         "main text cut short": sum(page.blocks[at].text.endswith(_ELLIPSES) for at in main[:20].tolist())

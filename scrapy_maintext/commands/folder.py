@@ -1,0 +1,110 @@
+"""A folder with one Markdown file for each article, at a path that mirrors its address.
+
+A file's front matter says whose it is. So no list of files is needed, and a file that we did not write is left alone.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import yaml
+from pathvalidate import sanitize_filename
+
+from ..page.characters import one_line
+
+FRONT_MATTER = (
+    "title", "authors", "published", "modified", "language", "description", "site_name", "canonical_url", "image",
+    "kind", "category", "tags", "confidence",
+)  # fmt: skip
+_ADDRESS = re.compile(r"(?:[a-zA-Z]+://)?([^?#]*)\??([^#]*)")
+_AWKWARD = re.compile(r"[\s:/\\?&=;%#$`'!~]+")  # In a shell or in a link.
+_PAGE_SUFFIX = re.compile(r"\.(?:[xs]?html?|php|aspx?|mht(?:ml)?)$", re.IGNORECASE)
+_LONGEST_NAME, _LONGEST_PATH, _HASH_BYTES = 100, 400, 6  # Bytes.
+_NO_WRAPPING = 2**30
+_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+def is_folder(name: str) -> bool:
+    return name.endswith(("/", os.sep)) or os.path.isdir(name)
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        root.mkdir(parents=True, exist_ok=True)
+        self.root = root.resolve()
+
+    def write(self, address: str, values: Mapping[str, Any], key: str = "url") -> None:
+        """*key* is what the front matter calls the *address*."""
+        facts = {name: value for name, value in values.items() if name == "title" or value not in (None, "", [])}
+        markdown = facts.pop("markdown", "")
+        content = f"{_opening(address, key)}{_as_yaml(facts)}---\n\n{markdown}\n".encode(errors="replace")
+        path = self.file_of(address, key) or next(each for each in self._paths(address) if self._is_free(each))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self.root / f".maintext-{os.getpid()}.part"
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def file_of(self, address: str, key: str = "url") -> Path | None:
+        opening = _opening(address, key)
+        for path in self._paths(address):
+            with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+                if file.read(len(opening)) == opening and self._is_within(path):
+                    return path
+        return None
+
+    def remove(self, address: str) -> bool:
+        if (path := self.file_of(address)) is None:
+            return False
+        path.unlink()
+        with suppress(OSError):
+            for parent in path.relative_to(self.root).parents[:-1]:
+                (self.root / parent).rmdir()
+        return True
+
+    def _paths(self, address: str) -> Iterator[Path]:
+        """The plain one, and those for when it is taken. In lower case, they collide alike on every file system."""
+        found = _ADDRESS.match(address)
+        assert found
+        *folders, name = [each for each in found[1].split("/") if each.strip(".")] or ["index"]
+        if not folders and "://" in address:
+            folders, name = [name], "index"
+        name = _safe(f"{_PAGE_SUFFIX.sub('', name)} {found[2]}")
+        parent = Path(*(_safe(each).replace(".md", "-md") for each in folders))
+        digest = blake2b(address.encode(errors="replace"), digest_size=_HASH_BYTES).hexdigest()
+        if len(os.fsencode(parent)) <= _LONGEST_PATH:
+            yield self.root / parent / f"{name}.md"
+            yield self.root / parent / f"{name}-{digest}.md"
+        yield self.root / f"{name}-{digest}.md"
+        yield self.root / f"{name}-{digest}-2.md"
+
+    def _is_free(self, path: Path) -> bool:
+        nearest = next(each for each in path.parents if os.path.lexists(each))
+        return not os.path.lexists(path) and nearest.is_dir() and self._is_within(path)
+
+    def _is_within(self, path: Path) -> bool:
+        return path.resolve().is_relative_to(self.root)
+
+
+def _safe(part: str) -> str:
+    name = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", one_line(unquote(part))).casefold())
+    name = _AWKWARD.sub("-", name).strip(".-")
+    return str(sanitize_filename(name, max_len=_LONGEST_NAME, fs_encoding="utf-8")).strip(".-").lower() or "_"
+
+
+def _opening(address: str, key: str) -> str:
+    return f"---\n{_as_yaml({key: one_line(address)})}"
+
+
+def _as_yaml(facts: Mapping[str, Any]) -> str:
+    return yaml.dump(facts, Dumper=_DUMPER, allow_unicode=True, sort_keys=False, width=_NO_WRAPPING) if facts else ""
