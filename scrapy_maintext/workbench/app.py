@@ -20,8 +20,8 @@ from ..options.attributes import BODIES
 from ..page.domains import site_of
 from ..page.read import read_page
 from ..settings import Settings
+from ..tuning.drafts import Drafts, adjustable
 from ..tuning.tune import by_entry, domain_to_tune, tune
-from .drafts import Drafts, adjustable
 from .guards import add_safety_headers, check_origin, check_token
 from .uploads import LARGEST_UPLOAD, uploaded_markup
 from .views import MOST_COMPARED, article_for, effect_on, layout_of, version_of, view_of

@@ -11,7 +11,7 @@ from ..errors import OptionError
 from ..labels.store import Store
 from ..options import Options
 from ..settings import SiteOptions, configure
-from ..tuning.tune import as_python, domain_to_tune, domains_setting
+from .tune import as_python, domain_to_tune, domains_setting
 
 _ADJUSTABLE = "algorithm", "threshold", "select", "remove"
 
