@@ -12,9 +12,10 @@ _SHORT_BODY = 1_000  # Characters. Different articles may show the same notice o
 
 
 class Unwanted(Exception):
-    def __init__(self, reason: str, message: str) -> None:
+    def __init__(self, reason: str, message: str, values: Mapping[str, Any] | None = None) -> None:
         super().__init__(message)
         self.reason = reason  # As the stats name it.
+        self.values = values or {}  # Of a page that was refused for what it is.
 
     @classmethod
     def duplicate(cls) -> Unwanted:
@@ -36,15 +37,15 @@ def needed_to_judge(options: Options, drops_duplicates: bool) -> list[str]:
 def check_wanted(values: Mapping[str, Any], options: Options) -> None:
     """A page that failed has no kind, and so is not refused for one."""
     if (kind := values.get("kind")) and kind not in options.kinds:
-        raise Unwanted("kind", f"its kind, {kind}, is not in MAINTEXT_KINDS")
+        raise Unwanted("kind", f"its kind, {kind}, is not in MAINTEXT_KINDS", values)
     if (language := values.get("language")) and not _is_among(language, options.languages):
-        raise Unwanted("language", f"its language, {language}, is not in MAINTEXT_LANGUAGES")
+        raise Unwanted("language", f"its language, {language}, is not in MAINTEXT_LANGUAGES", values)
     for name, value in {
         "min_length": len(values.get("text", "")),
         "min_confidence": values.get("confidence", 0),
     }.items():
         if value < (least := getattr(options, name)):
-            raise Unwanted(name, f"{value} is under MAINTEXT_{name.upper()} ({least})")
+            raise Unwanted(name, f"{value} is under MAINTEXT_{name.upper()} ({least})", values)
 
 
 def _is_among(language: str, wanted: tuple[str, ...]) -> bool:

@@ -64,9 +64,9 @@ def test_a_samples_store_has_every_page_label_and_option(release, tmp_path):
         assert {name: store.sample(ids[name]).html for name in ids} == {
             name: html_of(release, name) for name in ("news", "chinese", "report")
         }
-        assert store.drafts() == results.get("options", {})
+        assert {domain: each.options for domain, each in store.drafts().items()} == results.get("options", {})
     assert [each.text for each in read_labels(path)] == [each["label"] for each in results["samples"].values()]
-    workbench = create_app(path, read_settings({}), "t").test_client()
+    workbench = create_app(path, lambda: read_settings({}), "t").test_client()
     for name, then in results["samples"].items():
         shown = workbench.get(f"/api/pages/{ids[name]}?token=t").json
         assert [shown["structure"]["blocks"][at]["text"] for at in shown["wanted"]] == then["blocks"]

@@ -117,7 +117,7 @@ def test_text(markup, text):
         ("<dl><dt>weir<dd>A low dam.</dl>", "**weir**\n\nA low dam."),
         ('<p>a</p><a href="/2"><img alt="Next" src="n.png"></a><p>b</p>', "a\n\nb"),
         ('<p>a</p><video><source src="/v.mp4"></video><p>b</p>', "a\n\n[Video](https://news.example.com/v.mp4)\n\nb"),
-        ('<p>If <math alttext="a<b"></math> holds</p>', r"If $a\lt b$ holds"),
+        ('<p>If <math alttext="a<b"></math> holds</p>', r"If $a<b$ holds"),
     ],
 )
 def test_markdown(markup, markdown):

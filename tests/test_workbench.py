@@ -21,7 +21,7 @@ def store(tmp_path):
 
 @pytest.fixture
 def client(store, tmp_path):
-    made = create_app(tmp_path / "samples.sqlite", read_settings({}), TOKEN).test_client()
+    made = create_app(tmp_path / "samples.sqlite", lambda: read_settings({}), TOKEN).test_client()
     made.environ_base["HTTP_X_WORKBENCH"] = TOKEN
     return made
 

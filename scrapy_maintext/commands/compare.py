@@ -21,6 +21,7 @@ from ..page.characters import one_line
 from ..page.inputs import Input
 from ..page.read import page_of
 from ..settings import read_settings
+from ..tuning.drafts import settings_in
 from .sources import is_json_lines, one_page, options_for
 from .terminal import progress, report
 
@@ -48,7 +49,8 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
 
 
 def _compare_labelled(arguments: argparse.Namespace, project: Settings) -> int:
-    pages, domains = read_labels(Path(arguments.source)), read_settings(project).domains
+    path = Path(arguments.source)
+    pages, domains = read_labels(path), settings_in(path, read_settings(project).domains)
     rows: dict[str, list[tuple[float, int, float]]] = {}
     failures = 0
     with progress("Comparing", len(pages)) as advance:

@@ -7,8 +7,10 @@ import json
 from typing import TYPE_CHECKING
 
 from ..errors import MainTextError
-from ..labels.store import read_labels
+from ..labels.store import read_labels, read_unlabelled
+from ..page.domains import site_of
 from ..settings import read_settings
+from ..tuning.drafts import settings_in
 from ..tuning.tune import as_python, by_entry, domains_setting, tune
 from .terminal import progress, report
 
@@ -17,13 +19,14 @@ if TYPE_CHECKING:
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
-    settings = read_settings(project).domains
+    stated = read_settings(project).domains
+    settings = settings_in(arguments.file, stated)
     sites = by_entry(read_labels(arguments.file), settings)
     suggestions = {}
     with progress("Tuning", len(sites)) as advance:
         for pages in sites.values():
             try:
-                suggestion = tune(pages, settings)
+                suggestion = tune(pages, settings, read_unlabelled(arguments.file, site_of(pages[0].url)), stated)
                 suggestions[suggestion.domain] = suggestion
             except MainTextError as error:
                 report(error)

@@ -1,9 +1,8 @@
-"""Runs a crawl's extractions: here or in workers, with each site's memory, keeping samples."""
+"""Runs a crawl's extractions: here or in workers, with each site's memory."""
 
 from __future__ import annotations
 
 import logging
-import sqlite3
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -12,16 +11,15 @@ from scrapy.http import HtmlResponse, Response
 
 from ..article import known_article
 from ..decoding import is_binary
-from ..labels.store import Store
 from ..options import Options
 from ..page.domains import site_of
 from ..page.inputs import Input, input_of
-from ..page.read import markup_of
 from ..settings import Settings
 from ..wanted import needed_to_judge
 from .history import COMPARED
 from .job import Outcome, outcome_of, run_job, warm_up
 from .memory.sites import SiteMemory
+from .sampler import SAMPLED
 from .stats import Reporter
 from .waiting import result_of
 from .workers import WorkerPool
@@ -37,7 +35,6 @@ class Extractor:
         self._memory_file = job_folder and job_folder / "maintext-memory.jsonl"
         if self._memory and self._memory_file and self._memory_file.exists():
             self._memory.load(self._memory_file)
-        self._samples = Store(Path(settings.samples), create=True) if settings.samples else None
         self._of_response: WeakKeyDictionary[Response, dict[str, Any]] = WeakKeyDictionary()  # For its further items.
 
     async def open(self, is_decoded: bool) -> None:
@@ -55,8 +52,6 @@ class Extractor:
     def close(self) -> None:
         if self._pool:
             self._pool.close()
-        if self._samples:
-            self._samples.close()
         if self._memory and self._memory_file:
             self._memory.save(self._memory_file)
 
@@ -78,8 +73,6 @@ class Extractor:
             self._reporter.count(f"attribute_failed/{attribute}", url)
         if outcome.selector_missed:
             self._reporter.count("selector_missed", url)
-        if self._samples and url:
-            self._keep_sample(self._samples, given, url, options, outcome)
         if whole is not None:
             self._of_response[whole] = outcome.values
         return outcome.values
@@ -101,21 +94,14 @@ class Extractor:
         names = [*self._settings.fields, *self.also_needed, *needed_to_judge(options, self._settings.drop_duplicates)]
         if self._settings.history:
             names += COMPARED
-        if self._samples:
-            names += "title", "confidence"
+        if self._settings.samples:
+            names += SAMPLED
         if options.max_pages > 1:
             names += "title", "next_page", "_pager"
         # Metadata depends on the kind, so with it the kind is there to be counted.
         if not {"title", "authors", "published"}.isdisjoint(names):
             names.append("kind")
         return tuple(dict.fromkeys(names))
-
-    def _keep_sample(self, samples: Store, given: Input, url: str, options: Options, outcome: Outcome) -> None:
-        title, confidence = outcome.values.get("title"), outcome.values.get("confidence", 0)
-        try:
-            samples.offer(url, markup_of(given, options), title, confidence, self._settings.samples_per_site)
-        except sqlite3.Error as error:
-            self._reporter.log(logging.WARNING, "Could not keep %s as a sample: %s", url, str(error))
 
 
 def _is_all_of(given: Input, response: Response) -> bool:

@@ -11,7 +11,8 @@ from scrapy import signals
 from scrapy.http import Response
 
 from ..errors import MainTextError
-from ..page.inputs import meta_of
+from ..options import Options
+from ..page.inputs import Input, meta_of
 from ..settings import read_settings
 from ..wanted import Unwanted, body_keys, check_wanted
 from .claims import Claims, OwnDrop
@@ -23,6 +24,7 @@ from .history import History, HistoryError
 from .items import REMOVED, can_hold, html_of, url_of, with_changes
 from .once import Once, Taken
 from .origins import Origins
+from .sampler import Sampler
 from .seen import record_for
 from .stats import Reporter
 from .waiting import sleep
@@ -49,6 +51,7 @@ class MainTextPipeline:
         pages = FurtherPages(crawler, self.extractor, self._claims.record, self._reporter)
         self._once = Once(self._claims, self.extractor, pages, self._reporter, self.settings.drop_duplicates)
         self._filler = Filler(self.settings, self._reporter)
+        self._sampler = Sampler(self.settings, self._reporter) if self.settings.samples else None
         self.history = History(Path(self.settings.history)) if self.settings.history else None
         if self.history:
             crawler.signals.connect(self.history.close, signals.engine_stopped)
@@ -66,6 +69,8 @@ class MainTextPipeline:
             await sleep(_CLOSING_WAIT)
         self.extractor.close()
         self._claims.close()
+        if self._sampler:
+            self._sampler.close()
         unmatched = self._reporter.counted("unmatched")
         if unmatched and not any(map(self._reporter.counted, ("extracted", "empty", "failed"))):
             self._reporter.log(logging.WARNING, _NONE_FILLED, unmatched, self.settings.html_field)
@@ -92,7 +97,7 @@ class MainTextPipeline:
                 self._reporter.count("skipped")
                 return item
             options = own_options
-            taken = await self._once.take(self.extractor.input_of(page, url, options), response, options)
+            taken = await self._taken(self.extractor.input_of(page, url, options), response, options)
         except Unwanted:
             raise
         except Exception as error:
@@ -100,6 +105,17 @@ class MainTextPipeline:
             check_wanted({}, options)
             return self._filler.filled(item, {})
         return self._filled(item, url, taken, response)
+
+    async def _taken(self, given: Input, response: Response | None, options: Options) -> Taken:
+        try:
+            taken = await self._once.take(given, response, options)
+        except Unwanted as unwanted:
+            if self._sampler:
+                self._sampler.offer(given, options, unwanted.values, dropped=str(unwanted))
+            raise
+        if self._sampler:
+            self._sampler.offer(given, options, taken.values)
+        return taken
 
     def _filled(self, item: Any, url: str | None, taken: Taken, response: Response | None) -> Any:
         remember = None

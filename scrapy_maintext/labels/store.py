@@ -7,7 +7,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ _VERSION_1 = (
         site TEXT NOT NULL,
         title TEXT,
         confidence REAL NOT NULL,
-        rank REAL,           -- The highest is evicted first. NULL for a page that a user added.
+        rank REAL,           -- NULL for a page that a user added.
         label TEXT,          -- The right body.
         label_blocks TEXT,   -- The same as JSON: [[a block's text, which of its occurrences], ...]
         html BLOB NOT NULL   -- UTF-8, compressed with zlib.
@@ -36,15 +36,23 @@ _VERSION_2 = (
     "ALTER TABLE pages ADD COLUMN held_until REAL NOT NULL DEFAULT 0",  # Unix time.
     "CREATE TABLE drafts (domain TEXT PRIMARY KEY, options TEXT NOT NULL)",  # JSON, as in MAINTEXT_DOMAINS.
 )
-_MIGRATIONS = _VERSION_1, _VERSION_2
+_VERSION_3 = (
+    "ALTER TABLE pages ADD COLUMN dropped TEXT",  # Why the crawl gave no item for it.
+    "ALTER TABLE drafts ADD COLUMN stated TEXT",  # JSON: the project's values, which the draft was to replace.
+    # All of a site's items in its last crawl, and the sum of their confidences.
+    "CREATE TABLE tallies (site TEXT PRIMARY KEY, crawl REAL NOT NULL, items INTEGER NOT NULL, total REAL NOT NULL)",
+)
+_MIGRATIONS = _VERSION_1, _VERSION_2, _VERSION_3
 FORMAT_VERSION = len(_MIGRATIONS)
 
 _HOLD_SECONDS = 24 * 3600  # For how long a page that was shown stays as it is.
 _BUSY_SECONDS, _FLUSH_SECONDS = 10, 1
-_CHANCE = 0.5  # Some chance in the rank keeps a few ordinary pages among the doubtful ones.
+_MOST_DROPPED, _MOST_FOUND = 3, 5  # For each site.
 _COMPRESSION = 3
 _SQLITE = b"SQLite format 3"
 _IS_CRAWLS_OWN = "label IS NULL AND rank IS NOT NULL AND held_until < :now"
+_TALLY = """INSERT INTO tallies VALUES (:site, :crawl, 1, :rank) ON CONFLICT (site) DO UPDATE
+    SET items = 1 + items * (crawl = :crawl), total = :rank + total * (crawl = :crawl), crawl = :crawl"""
 
 
 class Label(NamedTuple):
@@ -59,6 +67,12 @@ class Sample:
     site: str
     html: str
     label: Label | None
+    dropped: str | None = None
+
+
+class Draft(NamedTuple):
+    options: dict[str, Any]
+    stated: dict[str, Any] | None  # Unknown in a file of version 2.
 
 
 class Store:
@@ -72,7 +86,7 @@ class Store:
             raise MainTextError(f"{path}: cannot open the samples: {error}") from None
         self._db.row_factory = sqlite3.Row
         self._db.create_function("is_found", 4, _is_found)
-        self._flushed_at = 0.0
+        self._opened_at, self._flushed_at = time.time(), 0.0
         try:
             self._prepare()
         except (sqlite3.Error, ValueError) as error:
@@ -102,19 +116,28 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
-    def offer(self, url: str, html: str, title: str | None, confidence: float, per_site: int) -> None:
-        """Keep a crawled page if it ranks among its site's *per_site*. Labelled, added and open pages stay."""
-        rank = confidence + _CHANCE * zlib.crc32(url.encode()) / 2**32
-        evictable = f"FROM pages WHERE site = :site AND {_IS_CRAWLS_OWN}"
-        keys = {"site": site_of(url), "rank": rank, "url": url, "most": per_site, "now": time.time()}
-        better = self._value(f"SELECT count(*) {evictable} AND rank <= :rank AND url != :url", keys)
-        if better >= per_site and not self._value("SELECT count(*) FROM pages WHERE url = :url", keys):
-            return
+    def offer(
+        self, url: str, html: str, title: str | None, confidence: float, per_site: int, dropped: str | None = None
+    ) -> None:
+        """Keep a crawled page if it is among its site's *per_site*. Labelled, added and open pages stay.
+
+        Half are the most doubtful, and half are drawn by lot. Dropped pages are kept apart, the most trusted first.
+        """
+        keys: dict[str, Any] = {"site": site_of(url), "url": url, "now": time.time(), "dropped": dropped}
+        keys |= {"rank": -confidence if dropped else confidence, "crawl": self._opened_at}
+        most = min(per_site, _MOST_DROPPED) if dropped else per_site
+        rivals = f"""FROM pages WHERE site = :site AND url != :url AND {_IS_CRAWLS_OWN}
+            AND (dropped IS NULL) = (:dropped IS NULL)"""
         with self._transaction():
-            self._put(url, html, title, confidence, rank)
-            self._db.execute(
-                f"DELETE FROM pages WHERE id IN (SELECT id {evictable} ORDER BY rank LIMIT -1 OFFSET :most)", keys
-            )
+            if not dropped:
+                self._db.execute(_TALLY, keys)
+            is_full = self._value(f"SELECT count(*) {rivals}", keys) >= most
+            rows = self._db.execute(f"SELECT rank, url {rivals}", keys) if is_full else ()
+            evicted = _surplus([(keys["rank"], url), *map(tuple, rows)], most)
+            if url not in evicted:
+                self._put(url, html, title, confidence, keys["rank"], dropped)
+            for each in evicted:
+                self._db.execute(f"DELETE FROM pages WHERE url = :url AND {_IS_CRAWLS_OWN}", keys | {"url": each})
         if time.monotonic() > self._flushed_at + _FLUSH_SECONDS:
             self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
             self._flushed_at = time.monotonic()
@@ -124,23 +147,29 @@ class Store:
         with self._saving():
             if self._value("SELECT count(*) FROM pages WHERE url = ?", (url,)):
                 raise MainTextError(f"a page has the address {url}; give another, or remove that page")
-            self._put(url, html, title, confidence, None)
+            self._put(url, html, title, confidence, None, None)
             return int(self._value("SELECT id FROM pages WHERE url = ?", (url,)))
 
-    def _put(self, url: str, html: str, title: str | None, confidence: float, rank: float | None) -> None:
+    def _put(
+        self, url: str, html: str, title: str | None, confidence: float, rank: float | None, dropped: str | None
+    ) -> None:
         packed = zlib.compress(html.encode(errors="replace"), _COMPRESSION)
         row = {"url": url, "site": site_of(url), "title": title, "confidence": confidence, "rank": rank, "html": packed}
         self._db.execute(
-            f"""INSERT INTO pages (url, site, title, confidence, rank, html)
-            VALUES (:url, :site, :title, :confidence, :rank, :html)
-            ON CONFLICT (url) DO UPDATE SET (title, confidence, rank, html) = (:title, :confidence, :rank, :html)
+            f"""INSERT INTO pages (url, site, title, confidence, rank, html, dropped)
+            VALUES (:url, :site, :title, :confidence, :rank, :html, :dropped) ON CONFLICT (url) DO UPDATE
+            SET (title, confidence, rank, html, dropped) = (:title, :confidence, :rank, :html, :dropped)
             WHERE {_IS_CRAWLS_OWN}""",
-            row | {"now": time.time()},
+            row | {"now": time.time(), "dropped": dropped},
         )
 
     def remove(self, page_id: int) -> None:
+        """With a site's last page go its draft and its tally."""
         with self._saving():
-            self._db.execute("DELETE FROM pages WHERE id = ?", (page_id,))
+            for row in self._rows("DELETE FROM pages WHERE id = ? RETURNING site", page_id):
+                if not self._rows("SELECT 1 FROM pages WHERE site = ? LIMIT 1", row["site"]):
+                    self._db.execute("DELETE FROM drafts WHERE domain IN (:site, 'www.' || :site)", row)
+                    self._db.execute("DELETE FROM tallies WHERE site = :site", row)
 
     def hold(self, page_id: int) -> None:
         """Keep a crawl from evicting or replacing a page that someone is looking at."""
@@ -161,29 +190,46 @@ class Store:
                 "UPDATE pages SET confidence = ? WHERE id = ?", zip(by_page.values(), by_page, strict=True)
             )
 
-    def drafts(self) -> dict[str, dict[str, Any]]:
+    def drafts(self) -> dict[str, Draft]:
         """By domain, the options that were tried in the workbench."""
-        return {row["domain"]: json.loads(row["options"]) for row in self._rows("SELECT * FROM drafts ORDER BY domain")}
+        rows = self._rows("SELECT * FROM drafts ORDER BY domain")
+        return {row["domain"]: Draft(json.loads(row["options"]), json.loads(row["stated"] or "null")) for row in rows}
 
-    def set_draft(self, domain: str, options: Mapping[str, Any]) -> None:
+    def set_draft(
+        self, domain: str, options: Mapping[str, Any] | None, stated: Mapping[str, Any] | None = None
+    ) -> None:
         with self._saving():
             self._db.execute("DELETE FROM drafts WHERE domain = ?", (domain,))
-            if options:
-                self._db.execute("INSERT INTO drafts VALUES (?, ?)", (domain, json.dumps(options)))
+            if options is not None:
+                self._db.execute(
+                    "INSERT INTO drafts VALUES (?, ?, ?)", (domain, json.dumps(options), json.dumps(stated))
+                )
 
     def sites(self, wanted: str = "") -> list[dict[str, Any]]:
-        """Those with *wanted* in their name, or in a page's address or title."""
+        """Those with *wanted* in their name, or in a page's address or title. One that gave no item comes last."""
         return self._rows(
-            """SELECT site, count(*) AS pages, count(label) AS labelled, avg(confidence) AS confidence
-            FROM pages GROUP BY site HAVING ? OR max(is_found(?, site, url, title))
-            ORDER BY avg(confidence), site""",
+            """SELECT site, count(*) AS pages, count(label) AS labelled, items,
+                coalesce(total / items, avg(iif(dropped IS NULL, confidence, NULL))) AS confidence
+            FROM pages LEFT JOIN tallies USING (site) GROUP BY site HAVING ? OR max(is_found(?, site, url, title))
+            ORDER BY 5 NULLS LAST, site""",
             not wanted.strip(),
             wanted.strip(),
         )
 
-    def pages(self, site: str) -> list[dict[str, Any]]:
-        query = "SELECT id, url, title, confidence, label IS NOT NULL AS labelled FROM pages WHERE site = ?"
-        return self._rows(f"{query} ORDER BY confidence, id", site)
+    def pages(self, site: str, wanted: str = "") -> list[dict[str, Any]]:
+        """All of them or, with something *wanted*, the first few that have it."""
+        return self._rows(
+            """SELECT id, url, title, confidence, dropped, label IS NOT NULL AS labelled FROM pages
+            WHERE site = ? AND is_found(?, '', url, title) ORDER BY dropped IS NOT NULL, confidence, id LIMIT ?""",
+            site,
+            wanted.strip(),
+            _MOST_FOUND if wanted.strip() else -1,
+        )
+
+    def unlabelled(self, site: str) -> list[LabelledPage]:
+        """Those that became items."""
+        samples = self._samples("label IS NULL AND dropped IS NULL AND site = ?", site)
+        return [LabelledPage(each.url, each.html) for each in samples]
 
     def sample(self, page_id: int) -> Sample | None:
         return next(self._samples("id = ?", page_id), None)
@@ -196,7 +242,9 @@ class Store:
         for row in self._db.execute(f"SELECT * FROM pages WHERE {condition} ORDER BY id", (value,)):
             blocks = [(text, occurrence) for text, occurrence in json.loads(row["label_blocks"] or "[]")]
             label = None if row["label"] is None else Label(row["label"], blocks)
-            yield Sample(row["id"], row["url"], row["site"], zlib.decompress(row["html"]).decode(), label)
+            yield Sample(
+                row["id"], row["url"], row["site"], zlib.decompress(row["html"]).decode(), label, row["dropped"]
+            )
 
     def _rows(self, query: str, *values: object) -> list[dict[str, Any]]:
         return [dict(row) for row in self._db.execute(query, values)]
@@ -218,9 +266,14 @@ class Store:
         self._db.execute("PRAGMA wal_checkpoint(FULL)")
 
 
+def _surplus(ranked: list[tuple[float, str]], most: int) -> list[str]:
+    rest = [url for _, url in sorted(ranked)[most - most // 2 :]]
+    return sorted(rest, key=lambda url: zlib.crc32(url.encode(errors="replace")))[most // 2 :]
+
+
 def _is_found(wanted: str, site: str, url: str, title: str | None) -> bool:
     names = f"www.{site} www.{readable_name(site)} {url} {title or ''}"
-    return wanted.casefold() in names.casefold() or site_of(wanted) == site
+    return wanted.casefold() in names.casefold() or site_of(wanted) == (site or None)
 
 
 def is_store(path: Path) -> bool:
@@ -229,6 +282,13 @@ def is_store(path: Path) -> bool:
             return file.read(len(_SQLITE)) == _SQLITE
     except OSError:
         return False
+
+
+def read_unlabelled(path: Path, site: str) -> list[LabelledPage]:
+    if not is_store(path):
+        return []
+    with closing(Store(path)) as store:
+        return store.unlabelled(site)
 
 
 def read_labels(path: Path) -> list[LabelledPage]:

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from lxml import etree
 
 from ..errors import OptionError
 from .subtrees import Element
+
+_NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
+_FAULTS = etree.XPathError, ValueError, TypeError, re.error
+_NAME = r"[^\W\d][\w.-]*+"
+_TOKEN = re.compile(
+    rf"""'[^']*'|"[^"]*"|(?:(?P<function>{_NAME}(?::{_NAME})?)\s*)?\(|\)"""
+    rf"""|(?P<named>\${_NAME}|{_NAME}:(?:{_NAME}|\*))|{_NAME}"""
+)
+_OPERATORS = "and", "or", "div", "mod"
 
 
 @lru_cache(maxsize=1024)
@@ -20,9 +30,12 @@ def compile_selector(selector: str) -> etree.XPath:
     is_xpath = selector.lstrip().startswith(("/", "./", "("))
     try:
         path = selector if is_xpath else parsel.css2xpath(selector)
-        compiled = etree.XPath(path, namespaces={"re": "http://exslt.org/regular-expressions"})
-        found = compiled(etree.HTML("<div>-<p id=a>-</p></div>"))  # Some faults show only in use.
-    except (SelectorError, etree.XPathError, ValueError) as error:
+        compiled, probe = etree.XPath(path, namespaces=_NAMESPACES), etree.HTML("<div>-<p id=a>-</p></div>")
+        found = compiled(probe)
+        # Some faults show only in use, and only on a page that leads to them. So each part is tried by itself.
+        for part in _parts_of(path):
+            probe.xpath(f"//p[{part}]", namespaces=_NAMESPACES)
+    except (SelectorError, *_FAULTS) as error:
         raise OptionError(f"bad selector {selector!r}: {error}") from None
     last_step = path.rpartition("/")[2].strip()
     if not isinstance(found, list) or last_step.startswith(("text()", "@")):
@@ -30,5 +43,23 @@ def compile_selector(selector: str) -> etree.XPath:
     return compiled
 
 
+def _parts_of(path: str) -> Iterator[str]:
+    """Each call, variable and prefixed name."""
+    opened: list[int | None] = []
+    for token in _TOKEN.finditer(path):
+        if token["named"]:
+            yield token[0]
+        elif token[0].endswith("("):
+            opened.append(None if token["function"] in (None, *_OPERATORS) else token.start())
+        elif token[0] == ")" and (start := opened.pop()) is not None:
+            yield path[start : token.end()]
+
+
 def matching(root: Element, selectors: Iterable[str]) -> set[Element]:
-    return {found for each in selectors for found in compile_selector(each)(root) if etree.iselement(found)}
+    found: set[Element] = set()
+    for selector in selectors:
+        try:
+            found.update(filter(etree.iselement, compile_selector(selector)(root)))
+        except _FAULTS as error:
+            raise OptionError(f"bad selector {selector!r}: {error}") from None
+    return found

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import closing, suppress
 from copy import copy
+from pathlib import Path
 from typing import Any
 
 from ..algorithms import ALGORITHMS
 from ..errors import OptionError
-from ..labels.store import Store
+from ..labels.store import Store, is_store
 from ..options import Options
 from ..settings import SiteOptions, configure
 from .tune import as_python, domain_to_tune, domains_setting
@@ -25,30 +27,62 @@ class Drafts:
 
     def settings(self) -> SiteOptions:
         """What a crawl will use once the block is pasted."""
-        drafted = {}
-        for domain, changes in self._store.drafts().items():
-            url = f"//{domain}"
-            # The file may be someone else's, or older than the project's settings.
-            allowed = {name: value for name, value in changes.items() if self._is_allowed(url, name, value)}
-            drafted[domain] = configure(self._project.for_url(url), allowed)
         settings = copy(self._project)
-        settings.by_domain = self._project.by_domain | drafted
+        settings.by_domain = dict(self._project.by_domain)
+        for domain, draft in self._store.drafts().items():
+            url = f"//{domain}"
+            options, now = self._project.for_url(url), adjustable(self._project.for_url(url))
+            # What the project has changed since then is the later word.
+            changes = {
+                name: value for name, value in draft.options.items() if (draft.stated or now).get(name) == now.get(name)
+            }
+            for name, value in changes.items():
+                with suppress(OptionError):  # The file may be someone else's.
+                    options = self._changed(url, options, {name: value})
+            if changes or not draft.options:
+                settings.by_domain[domain] = options
         return settings
+
+    def forget_pasted(self) -> None:
+        """So that they do not come back when the project changes again."""
+        for domain, draft in self._store.drafts().items():
+            now = adjustable(self._project.for_url(f"//{domain}"))
+            left = {name: value for name, value in draft.options.items() if value != now.get(name)}
+            if left != draft.options or draft.stated is None:
+                self._store.set_draft(domain, left or None, draft.stated or now)
 
     def block(self) -> str:
         return as_python(domains_setting(self.settings(), {}), {})
 
     def change(self, url: str, changes: Mapping[str, Any]) -> None:
-        if not all(self._is_allowed(url, name, value) for name, value in changes.items()):
-            raise OptionError("the workbench cannot set this option or algorithm")
-        options, stated = configure(self.settings().for_url(url), changes), self._project.for_url(url)
-        draft = {name: value for name, value in adjustable(options).items() if value != getattr(stated, name)}
-        self._store.set_draft(domain_to_tune(url, self._project), draft)
+        domain, settings, stated = (
+            domain_to_tune(url, self._project),
+            self.settings(),
+            adjustable(self._project.for_url(url)),
+        )
+        options = adjustable(self._changed(url, settings.for_url(url), changes))
+        draft = {name: value for name, value in options.items() if value != stated[name]}
+        # An empty draft is what sets a subdomain back, while its parent has one.
+        settings.by_domain.pop(domain, None)
+        is_needed = draft or (domain not in self._project.by_domain and adjustable(settings.for_url(url)) != stated)
+        self._store.set_draft(domain, draft if is_needed else None, stated)
 
-    def _is_allowed(self, url: str, name: str, value: object) -> bool:
+    def _changed(self, url: str, options: Options, changes: Mapping[str, Any]) -> Options:
         # Any other algorithm's name would be an import path, and so code to run.
-        return value in self.algorithms(url) if name == "algorithm" else name in _ADJUSTABLE
+        if not changes.keys() <= set(_ADJUSTABLE) or changes.get("algorithm", "learned") not in self.algorithms(url):
+            raise OptionError("the workbench cannot set this option or algorithm")
+        return configure(options, changes)
 
 
 def adjustable(options: Options) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in _ADJUSTABLE}
+    """As JSON has them."""
+    values = {name: getattr(options, name) for name in _ADJUSTABLE}
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+
+def settings_in(path: Path, project: SiteOptions) -> SiteOptions:
+    """The project's settings, with the drafts if *path* is a samples file."""
+    if not is_store(path):
+        return project
+    with closing(Store(path)) as store:
+        return Drafts(store, project).settings()

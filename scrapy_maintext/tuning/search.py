@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..algorithms import ALGORITHMS
+from ..algorithms.learned import THRESHOLD
 from ..body.choice import judge
-from ..labels.alignment import align
+from ..body.confidence import surely_body
+from ..labels.alignment import MOSTLY, align
 from ..labels.labelled import LabelledPage, tokens
 from ..options import Options
 from ..page.page import Mask
@@ -25,34 +27,51 @@ _LENIENT = 0.1  # With selectors to remove the clutter, a low threshold often wi
 _THRESHOLDS = 0.02, _LENIENT, 0.25, 0.5, 0.75, 0.9, 0.97
 _CLASSIC_THRESHOLDS = 0.2, 0.35, 0.5, 0.65, 0.8
 _MOST_SELECTED, _MOST_REMOVED = 3, 6
+_MOST_LOST = 0.03  # Of an unlabelled page's sure text.
 _TINY = 1e-9  # So that an empty body matches an empty label.
 
 
-class Trial:
-    """A labelled page, with the blocks that each algorithm, threshold and selector would pick."""
+class Choices:
+    """A page, with the blocks that each algorithm, threshold and selector would pick."""
 
-    def __init__(self, label: LabelledPage, options: Options) -> None:
-        self.label = label
-        page = read_page(label.html, label.url, options)
-        aligned = align([block.text for block in page.blocks], label)
-        size = aligned.size.astype(float)
-        size[list(page.set_apart)] = 0
-        self._weights = np.array([size * aligned.share, size]).T
-        self._wanted = len(label.wanted) if label.text is None else len(tokens(label.text))
-
-        self.verdicts: dict[tuple[str, float | None], Mask] = {}
-        for algorithm in dict.fromkeys((options.algorithm, *ALGORITHMS)):
-            thresholds = _THRESHOLDS if algorithm == "learned" else _CLASSIC_THRESHOLDS
-            current = [options.threshold] if algorithm == options.algorithm else []
-            for threshold in (*current, *thresholds):
-                trial = options.updated({"algorithm": algorithm, "threshold": threshold})
-                self.verdicts[algorithm, threshold] = judge(page, trial).kept
-        self.nothing = np.zeros(len(size), bool)
+    def __init__(self, html: str, url: str, options: Options) -> None:
+        self.page = page = read_page(html, url, options)
+        self._options = options
+        self.nothing = np.zeros(len(page.blocks), bool)
         matches: dict[str, Mask] = defaultdict(self.nothing.copy)
         for element, _, start, end in page.boxes:
             for selector in selectors_of(element):
                 matches[selector][start:end] = True
         self.matches = dict(matches)
+        self.sure = surely_body(page, options.model) & self.kept_by({}) if page.blocks else self.nothing
+
+    def kept_by(self, changes: Mapping[str, Any]) -> Mask:
+        choice = {name: changes[name] for name in ("algorithm", "threshold") if name in changes}
+        selected, removed = (self._matched(changes.get(name, ())) for name in ("select", "remove"))
+        if selected.any():
+            return selected & ~removed
+        judged = self.page.once((judge, *choice.items()), lambda: judge(self.page, self._options.updated(choice)).kept)
+        return judged & ~removed
+
+    def _matched(self, selectors: Sequence[str]) -> Mask:
+        return np.asarray(np.any([self.nothing, *(self.matches.get(each, self.nothing) for each in selectors)], 0))
+
+    def loss(self, changes: Mapping[str, Any]) -> int:
+        """How much of what is surely body they would drop."""
+        return int(self.page.lengths @ (self.sure & ~self.kept_by(changes)))
+
+
+class Trial(Choices):
+    """A labelled page."""
+
+    def __init__(self, label: LabelledPage, options: Options) -> None:
+        super().__init__(label.html, label.url, options)
+        aligned = align([block.text for block in self.page.blocks], label)
+        size = aligned.size.astype(float)
+        size[list(self.page.set_apart)] = 0
+        self._weights = np.array([size * aligned.share, size]).T
+        self._wanted = len(label.wanted) if label.text is None else len(tokens(label.text))
+        self.is_wanted = aligned.share > MOSTLY
 
     def f1(self, kept: Mask) -> Any:
         """For one mask, or for each row of a matrix of them."""
@@ -67,62 +86,93 @@ class _Plan:
     merit: float  # The mean F1, less a price for each change, since each may not hold on other pages.
 
 
-def search(trials: Sequence[Trial], options: Options) -> dict[str, Any]:
-    """The best changes to *options* for these pages. The user's own selectors stay."""
-    seen = Counter(selector for trial in trials for selector in trial.matches)
-    # Simple selectors come first, and so win ties. One that only one page has is tied to that page.
-    shared = sorted(
-        (each for each, count in seen.items() if count >= min(2, len(trials))),
-        key=lambda each: (">" in each, -seen[each], len(each), each),
-    )
-    matches = [
-        np.array([trial.matches.get(each, trial.nothing) for each in shared], bool).reshape(
-            len(shared), len(trial.nothing)
-        )
-        for trial in trials
-    ]
+def search(trials: Sequence[Trial], others: Sequence[Choices], options: Options) -> dict[str, Any]:
+    """The best changes to *options* for these pages that cut none of the *others*. The user's own selectors stay."""
+    changes = _Search(trials, others, options).best()
+    return changes | {"remove": [*options.remove, *changes["remove"]]} if "remove" in changes else changes
 
-    def plan(algorithm: str, threshold: float | None) -> _Plan:
-        kept = [trial.verdicts[algorithm, threshold] for trial in trials]
-        merit = float(np.mean([trial.f1(each) for trial, each in zip(trials, kept, strict=True)]))
-        if algorithm != options.algorithm:
-            return _Plan({"algorithm": algorithm, "threshold": threshold}, kept, merit - _PRICE_OF_ALGORITHM)
-        return (
-            _Plan({}, kept, merit)
-            if threshold == options.threshold
-            else _Plan({"threshold": threshold}, kept, merit - _PRICE_OF_THRESHOLD)
-        )
 
-    def extended(start: _Plan, option: str, most: int) -> _Plan:
+class _Search:
+    def __init__(self, trials: Sequence[Trial], others: Sequence[Choices], options: Options) -> None:
+        self._trials, self._others, self._options = trials, others, options
+        self._several = min(2, len(trials))
+        seen = Counter(selector for trial in trials for selector in trial.matches)
+        # Simple selectors come first, and so win ties. One that only one page has is tied to that page.
+        shared = (each for each, count in seen.items() if count >= self._several)
+        self._selectors = sorted(shared, key=lambda each: (">" in each, -seen[each], len(each), each))
+        self._matches = [
+            np.array([trial.matches.get(each, trial.nothing) for each in self._selectors]) for trial in trials
+        ]
+
+    def best(self) -> dict[str, Any]:
+        plans = sorted(filter(self._is_harmless, self._thresholds()), key=lambda each: -each.merit)
+        starts = [self._plan({}, 0), *plans[:2], *(each for each in plans if each.changes == {"threshold": _LENIENT})]
+        if not self._options.select:
+            nothing = [trial.nothing for trial in self._trials]
+            empty = _Plan({}, nothing, self._f1(nothing) - _PRICE_OF_SELECTING)
+            # The children of one kind, such as "div > p", are all of a body only until a page has a list.
+            selecting = (self._extended(empty, "select", _MOST_SELECTED, each) for each in (False, True))
+            starts += [each for each in selecting if each.changes and self._is_harmless(each)]
+        ends = (self._extended(start, "remove", _MOST_REMOVED, takes_children=True) for start in starts)
+        return max(ends, key=lambda each: each.merit).changes
+
+    def _thresholds(self) -> Iterator[_Plan]:
+        for algorithm in dict.fromkeys((self._options.algorithm, *ALGORITHMS)):
+            for threshold in _THRESHOLDS if algorithm == "learned" else _CLASSIC_THRESHOLDS:
+                if algorithm == self._options.algorithm:
+                    yield self._plan({"threshold": threshold}, _PRICE_OF_THRESHOLD)
+                else:
+                    yield self._plan({"algorithm": algorithm, "threshold": threshold}, _PRICE_OF_ALGORITHM)
+
+    def _plan(self, changes: dict[str, Any], price: float) -> _Plan:
+        kept = [trial.kept_by(changes) for trial in self._trials]
+        return _Plan(changes, kept, self._f1(kept) - price)
+
+    def _f1(self, kept: list[Mask]) -> float:
+        return float(np.mean([trial.f1(each) for trial, each in zip(self._trials, kept, strict=True)]))
+
+    def _extended(self, plan: _Plan, option: str, most: int, takes_children: bool) -> _Plan:
         """Add the selector that gains most, for as long as one gains enough."""
-        for _ in range(most if shared else 0):
-            masks = [
-                kept | rows if option == "select" else kept & ~rows
-                for kept, rows in zip(start.kept, matches, strict=True)
-            ]
+        # On another page, the paragraphs that a selector removes here may be the body.
+        is_barred = [
+            each.endswith("> p") if option == "remove" else ">" in each and not takes_children
+            for each in self._selectors
+        ]
+        for _ in range(most if self._selectors else 0):
+            pairs = zip(plan.kept, self._matches, strict=True)
+            masks = [kept | rows if option == "select" else kept & ~rows for kept, rows in pairs]
             gains = np.array(
-                [trial.f1(rows) - trial.f1(kept) for trial, rows, kept in zip(trials, masks, start.kept, strict=True)]
+                [each.f1(rows) - each.f1(kept) for each, rows, kept in zip(self._trials, masks, plan.kept, strict=True)]
             )
-            if option == "remove":  # On another page, those paragraphs may be the body.
-                gains *= [not each.endswith("> p") for each in shared]
-            best = int(gains.mean(0).round(6).argmax())
-            if (gain := gains[:, best].mean() - _PRICE_OF_SELECTOR) <= 0:
+            # What a user corrected on several pages, and never kept, is mended however small it is.
+            is_correction = ((gains > _TINY).sum(0) >= self._several) & (gains.min(0) >= 0) & (option == "remove")
+            merits = np.where(is_barred, 0, gains.mean(0) - np.where(is_correction, 0, _PRICE_OF_SELECTOR))
+            best = (at for at in np.argsort(-merits.round(6), kind="stable").tolist() if merits[at] > 0)
+            longer = (
+                _Plan(
+                    plan.changes | {option: [*plan.changes.get(option, ()), self._selectors[at]]},
+                    [rows[at] for rows in masks],
+                    plan.merit + merits[at],
+                )
+                for at in best
+            )
+            if (
+                found := next((each for each in longer if option == "select" or self._is_harmless(each)), None)
+            ) is None:
                 break
-            changes = start.changes | {option: [*start.changes.get(option, ()), shared[best]]}
-            start = _Plan(changes, [rows[best] for rows in masks], start.merit + gain)
-        return start
+            plan = found
+        return plan
 
-    plans = [plan(*choice) for choice in trials[0].verdicts]
-    starts = [plans[0], *sorted(plans[1:], key=lambda each: -each.merit)[:2]]
-    starts += [each for each in plans if each.changes == {"threshold": _LENIENT}]
-    empty = _Plan(
-        {},
-        [trial.nothing for trial in trials],
-        float(np.mean([trial.f1(trial.nothing) for trial in trials])) - _PRICE_OF_SELECTING,
-    )
-    if not options.select and (selecting := extended(empty, "select", _MOST_SELECTED)).changes:
-        starts.append(selecting)
-    changes = max((extended(start, "remove", _MOST_REMOVED) for start in starts), key=lambda each: each.merit).changes
-    if "remove" in changes:
-        changes["remove"] = [*options.remove, *changes["remove"]]
-    return changes
+    def _is_harmless(self, plan: _Plan) -> bool:
+        """On other pages it may drop as much sure text as the user has clicked off, and hardly more."""
+        changes = plan.changes
+        if not self._others:  # Only what cannot cut: a container, a removal, a lower threshold.
+            is_stricter = changes.get("threshold", 0) > self._options.threshold_or(THRESHOLD)
+            return not (is_stricter or "algorithm" in changes or any(">" in each for each in changes.get("select", ())))
+        corrected = max(
+            int(each.page.lengths @ (each.sure & ~each.is_wanted & ~kept))
+            for each, kept in zip(self._trials, plan.kept, strict=True)
+        )
+        return all(
+            each.loss(changes) <= corrected + _MOST_LOST * (each.page.lengths @ each.sure) for each in self._others
+        )

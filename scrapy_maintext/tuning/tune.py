@@ -5,21 +5,24 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from statistics import mean
 from typing import Any
 
 from ..article import article_of
 from ..errors import MainTextError
-from ..labels.labelled import LabelledPage
+from ..labels.labelled import LabelledPage, Shingles, overlap_scores, shingles, tokens
 from ..options import DEFAULTS, Options
 from ..page.domains import site_of
 from ..page.read import read_page
 from ..settings import SiteOptions
-from .search import Trial, search
+from .search import Choices, Trial, search
 
 _MOST_FOLDS = 10  # With more pages than this, several are left out at a time.
 _LEAST_GAIN = 0.002
+_MOST_OTHERS = 100
+_COPY, _LEAST_COPY = 0.9, 20  # The F1 of two labels against each other, and their words.
 _LEAST_PAGES = 2  # One to search on, and one to test on.
 
 
@@ -30,12 +33,14 @@ class Suggestion:
     before: float
     after: float  # On the pages left out, in turn.
     options: Options | None  # None where no change gains.
+    of_project: float | None = None  # Where other options than the project's are being tried.
 
     def __str__(self) -> str:
         if self.options:
-            return f"F1 {self.before:.3f} before, {self.after:.3f} after (leave-one-out, {self.pages} pages)"
+            stated = "" if self.of_project is None else f"; {self.of_project:.3f} with the project's settings"
+            return f"F1 {self.before:.3f} before, {self.after:.3f} after (leave-one-out, {self.pages} pages{stated})"
         reason = (
-            "label a second page to test a change"
+            "label a second story to test a change"
             if self.pages < _LEAST_PAGES
             else f"no change gains on {self.pages} pages"
         )
@@ -50,28 +55,65 @@ def by_entry(pages: Iterable[LabelledPage], settings: SiteOptions) -> dict[str, 
     return dict(sites)
 
 
-def tune(pages: Sequence[LabelledPage], settings: SiteOptions) -> Suggestion:
-    """Tune the one site that *pages* are from."""
+def tune(
+    pages: Sequence[LabelledPage],
+    settings: SiteOptions,
+    unlabelled: Sequence[LabelledPage] = (),
+    project: SiteOptions | None = None,
+) -> Suggestion:
+    """Tune the one site that *pages* are from. *settings* may be a draft, which the *project* could beat."""
     url = pages[0].url
     if not site_of(url):
         raise MainTextError(f"{url!r} is not an absolute URL, so it names no site")
-    options = settings.for_url(url)
-    domain = domain_to_tune(url, settings)
+    domain, stories = domain_to_tune(url, settings), _distinct(pages)
+    own = _tuned(domain, stories, unlabelled, settings.for_url(url))
+    if project is None or (stated := project.for_url(url)) == settings.for_url(url):
+        return own
+    afresh = _tuned(domain, stories, unlabelled, stated)
+    if afresh.after > own.after:
+        own = replace(own, after=afresh.after, options=afresh.options or stated)
+    return replace(own, of_project=afresh.before)
+
+
+def _distinct(pages: Sequence[LabelledPage]) -> list[LabelledPage]:
+    """A copy that is left out would only confirm its original."""
+    found: list[tuple[Shingles, LabelledPage]] = []
+    for page in pages:
+        own = shingles(tokens(page.text or " ".join(page.wanted)))
+        is_long = own.total() >= _LEAST_COPY
+        if not any(
+            page.html == each.html or (is_long and overlap_scores(own, other)[0] >= _COPY) for other, each in found
+        ):
+            found.append((own, page))
+    return [page for _, page in found]
+
+
+def _tuned(domain: str, pages: list[LabelledPage], unlabelled: Sequence[LabelledPage], options: Options) -> Suggestion:
     before = [_f1(page, options) for page in pages]
     unchanged = Suggestion(domain, len(pages), mean(before), mean(before), None)
     if len(pages) < _LEAST_PAGES:
         return unchanged
-    trials = [Trial(page, options) for page in pages]
-    if not (changes := search(trials, options)):
+    trials, others = [Trial(page, options) for page in pages], []
+    for page in unlabelled[:_MOST_OTHERS]:
+        with suppress(MainTextError):
+            others.append(Choices(page.html, page.url, options))
+    if not (changes := search(trials, others, options)):
         return unchanged
     after, folds = list(before), min(len(pages), _MOST_FOLDS)
     for fold in range(folds):
-        found = options.updated(search([trial for at, trial in enumerate(trials) if at % folds != fold], options))
+        rest = [trial for at, trial in enumerate(trials) if at % folds != fold]
+        found = options.updated(search(rest, others, options))
         after[fold::folds] = [_f1(page, found) for page in pages[fold::folds]]
     tuned = options.updated(changes)
-    if min(mean(after), mean(_f1(page, tuned) for page in pages)) < mean(before) + _LEAST_GAIN:
+    if not (_gains(before, after) and _gains(before, [_f1(page, tuned) for page in pages])):
         return unchanged
     return Suggestion(domain, len(pages), mean(before), mean(after), tuned)
+
+
+def _gains(before: list[float], after: list[float]) -> bool:
+    """Clearly on the whole, or on several pages at no cost to any."""
+    gains = [new - old for old, new in zip(before, after, strict=True)]
+    return mean(gains) >= _LEAST_GAIN or (min(gains) >= 0 and sum(each > 0 for each in gains) >= _LEAST_PAGES)
 
 
 def domain_to_tune(url: str, settings: SiteOptions) -> str:

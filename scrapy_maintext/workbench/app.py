@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -15,27 +15,27 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from ..article import article_of
 from ..errors import MainTextError
-from ..labels.store import Label, Sample, Store
+from ..labels.store import Sample, Store
 from ..options.attributes import BODIES
-from ..page.domains import site_of
+from ..page.domains import readable_name, site_of
 from ..page.read import read_page
 from ..settings import Settings
 from ..tuning.drafts import Drafts, adjustable
 from ..tuning.tune import by_entry, domain_to_tune, tune
 from .guards import add_safety_headers, check_origin, check_token
 from .uploads import LARGEST_UPLOAD, uploaded_markup
-from .views import MOST_COMPARED, article_for, effect_on, layout_of, version_of, view_of
+from .views import MOST_COMPARED, article_for, effect_on, heading_of, layout_of, stamp_of, version_of, view_of
 
-_MOST_SITES = 300
+_MOST_SITES, _MOST_UNDONE = 300, 200
 _MEMORY_NOTICE = "Site memory is on in this project, and not applied here. A crawl may leave out more."
 _PAGE = f"/api/pages/<int(max={2**63 - 1}):page_id>"
 
 routes = Blueprint("workbench", __name__)
 
 
-def create_app(path: Path, settings: Settings, token: str) -> Flask:
+def create_app(path: Path, settings: Callable[[], Settings], token: str) -> Flask:
     app = Flask(__name__)
-    app.config.update(MAX_CONTENT_LENGTH=LARGEST_UPLOAD, SAMPLES=path, PROJECT=settings)
+    app.config.update(MAX_CONTENT_LENGTH=LARGEST_UPLOAD, SAMPLES=path, PROJECT=settings, REPLACED={})
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(check_origin)
     app.before_request(partial(check_token, token))
@@ -43,11 +43,17 @@ def create_app(path: Path, settings: Settings, token: str) -> Flask:
     app.teardown_request(_close_store)
     app.register_error_handler(MainTextError, lambda error: ({"error": str(error)}, 400))
     app.register_error_handler(sqlite3.Error, lambda error: ({"error": f"{path}: {error}"}, 503))
-    app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
+    app.register_error_handler(HTTPException, _refusal)
     too_large = {"error": f"the upload is past the limit of {LARGEST_UPLOAD:,} bytes"}
     app.register_error_handler(RequestEntityTooLarge, lambda _: (too_large, 413))
     app.register_blueprint(routes)
     return app
+
+
+def _refusal(error: HTTPException) -> Any:
+    if request.path.startswith("/api/"):
+        return {"error": error.description}, error.code
+    return Response(f"The workbench cannot be shown: {error.description}.", error.code, mimetype="text/plain")
 
 
 @routes.get("/")
@@ -57,8 +63,14 @@ def index() -> Response:
 
 @routes.get("/api/sites")
 def sites() -> Any:
-    found = _store().sites(request.args.get("filter", ""))
-    return {"sites": found[:_MOST_SITES], "more": len(found[_MOST_SITES:])}
+    """The open site is always among them, with all its pages. The others have those that the filter finds."""
+    wanted, opened = request.args.get("filter", ""), request.args.get("open")
+    found = _store().sites(wanted)
+    listed = [each for at, each in enumerate(found) if at < _MOST_SITES or each["site"] == opened]
+    for each in listed:
+        each["name"] = readable_name(each["site"])
+        each["found"] = _store().pages(each["site"], wanted) if wanted.strip() else []
+    return {"sites": listed, "more": len(found) - len(listed)}
 
 
 @routes.get("/api/pages")
@@ -83,8 +95,12 @@ def view(page_id: int) -> Any:
         abort(400, "the form must be text, markdown or html")
     _store().hold(page_id)
     sample, drafts = _sample(page_id), _drafts()
+    drafts.forget_pasted()
     options = drafts.settings().for_url(sample.url)
-    shown = view_of(sample, article_for(sample, options), form)
+    try:
+        shown = view_of(sample, article_for(sample, options), form)
+    except MainTextError as error:  # Its options can still be reset.
+        shown = heading_of(sample) | {"failure": str(error), "notices": []}
     if _project().site_memory:
         shown["notices"].append(_MEMORY_NOTICE)
     return shown | {
@@ -97,29 +113,43 @@ def view(page_id: int) -> Any:
 
 @routes.delete(_PAGE)
 def remove_page(page_id: int) -> Any:
+    sample = _sample(page_id)
+    if (sample.url, stamp_of(sample.label)) != (_field("url", str), _field("shown", str | None)):
+        abort(409, "this page or its label was changed elsewhere; look again")
     _store().remove(page_id)
     return {}
 
 
 @routes.put(f"{_PAGE}/options")
 def change_options(page_id: int) -> Any:
-    _drafts().change(_sample(page_id).url, _field("options", dict))
+    url, drafts = _sample(page_id).url, _drafts()
+    if _field("shown", dict | None) not in (None, adjustable(drafts.settings().for_url(url))):
+        abort(409, "this site's options were changed elsewhere; look again")
+    drafts.change(url, _field("options", dict))
     return view(page_id)
 
 
 @routes.put(f"{_PAGE}/label")
 def change_label(page_id: int) -> Any:
-    """The new label is made of ``rows``, or is an earlier ``label``. It replaces only the one that was ``shown``."""
-    sample = _sample(page_id)
-    options = _drafts().settings().for_url(sample.url)
-    if _field("version", str) != version_of(sample, options):
-        abort(409, "the page or its options have changed since it was shown; look again")
-    label = _label_in("label")
+    """The new label has ``rows``, or is an earlier ``label``. It replaces only the one that was ``shown``."""
+    sample, replaced = _sample(page_id), current_app.config["REPLACED"]
     if "rows" in request.get_json():
+        options = _drafts().settings().for_url(sample.url)
+        if _field("version", str) != version_of(sample, options):
+            abort(409, "the page or its options have changed since it was shown; look again")
+        layout = layout_of(article_for(sample, options))
         chosen = {each for each in _field("rows", list) if isinstance(each, int)}
-        label = layout_of(article_for(sample, options)).label_of(chosen)
-    if not _store().replace_label(page_id, _label_in("shown"), label):
+        is_click = not _field("isWhole", bool | None)
+        label = layout.corrected(sample.label, chosen) if sample.label and is_click else layout.label_of(chosen)
+    else:
+        stamp = _field("label", str | None)
+        label = stamp and (replaced.get((page_id, stamp)) or abort(410, "that label is too far back"))
+    is_as_shown = _field("shown", str | None) == stamp_of(sample.label)
+    if not is_as_shown or not _store().replace_label(page_id, sample.label, label or None):
         abort(409, "this page's label was changed elsewhere; look again")
+    replaced[page_id, stamp_of(sample.label)] = sample.label
+    for key in list(replaced)[:-_MOST_UNDONE]:
+        replaced.pop(key, None)
     return view(page_id)
 
 
@@ -130,7 +160,12 @@ def effects(page_id: int) -> Any:
     listed = _store().pages(_sample(page_id).site)
     for row in sorted(listed, key=lambda row: (row["id"] != page_id, not row["labelled"]))[:MOST_COMPARED]:
         if sample := _store().sample(row["id"]):  # A crawl may just have evicted it.
-            before, after = (article_for(sample, each.for_url(sample.url)) for each in (_project().domains, settings))
+            try:
+                before, after = (
+                    article_for(sample, each.for_url(sample.url)) for each in (_project().domains, settings)
+                )
+            except MainTextError:
+                continue
             found.append(effect_on(sample, before, after))
             if after.confidence != row["confidence"]:
                 confidences[sample.id] = after.confidence
@@ -144,7 +179,9 @@ def tune_site(page_id: int) -> Any:
     sample, drafts = _sample(page_id), _drafts()
     settings = drafts.settings()
     labelled = by_entry(_store().labelled(sample.site), settings).get(domain_to_tune(sample.url, settings))
-    suggestion = tune(labelled or abort(400, "label two or more of this site's pages first"), settings)
+    if not labelled:
+        abort(400, "label two or more of this site's pages first")
+    suggestion = tune(labelled, settings, _store().unlabelled(sample.site), _project().domains)
     if suggestion.options:
         drafts.change(sample.url, adjustable(suggestion.options))
     return view(page_id) | {"tuning": str(suggestion)}
@@ -162,7 +199,9 @@ def export() -> Response:
 
 
 def _project() -> Settings:
-    settings: Settings = current_app.config["PROJECT"]
+    if "project" not in g:
+        g.project = current_app.config["PROJECT"]()
+    settings: Settings = g.project
     return settings
 
 
@@ -191,13 +230,3 @@ def _field(name: str, kind: Any) -> Any:
     if not isinstance(body, dict) or not isinstance(body.get(name), kind):
         abort(400, f"the request lacks {name!r}")
     return body.get(name)
-
-
-def _label_in(name: str) -> Label | None:
-    if (stated := _field(name, list | None)) is None:
-        return None
-    try:
-        text, blocks = stated
-        return Label(str(text), [(str(block), int(occurrence)) for block, occurrence in blocks])
-    except (TypeError, ValueError):
-        abort(400, f"{name!r} is not a label")

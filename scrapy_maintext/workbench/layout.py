@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..labels.alignment import MOSTLY, align
-from ..labels.labelled import LabelledPage
+from ..labels.labelled import LabelledPage, overlap_scores, tokens
 from ..labels.store import Label
 from ..page.page import Page
 from ..page.walk import Block
 from ..render.text import text_of_blocks
 from ..tuning.selectors import selector_path
 
+_SAME_BLOCK = 0.8  # As the F1 of their words.
 _DEEPEST = 14  # Rails, one within another.
 
 
@@ -47,6 +49,26 @@ class Layout:
         keys = self._keys()
         return Label(text_of_blocks([self.rows[each].block for each in numbers]), [keys[each] for each in numbers])
 
+    def corrected(self, label: Label, chosen: Collection[int]) -> Label:
+        """*label* with the rows that differ from *chosen* changed. What it has that is not on screen stays."""
+        keys, shown = self._keys(), self.rows_of(label)
+        if label.blocks and set(label.blocks) <= set(keys):
+            return self.label_of(chosen)
+        text, blocks = label.text, list(label.blocks)
+        for number in set(shown).difference(chosen):
+            part = keys[number][0]
+            if own := _counterpart(keys[number], blocks):
+                blocks.remove(own)
+                part = own[0]
+            text = re.sub(f"{re.escape(part)}\\s*", "", text, count=1).strip()
+        for number in sorted(set(chosen).intersection(range(len(keys))).difference(shown)):
+            later = (_counterpart(keys[each], blocks) for each in shown if each > number)
+            following = next((each for each in later if each and each[0] in text), None)
+            at = text.index(following[0]) if following else len(text)
+            text = "\n\n".join(filter(None, (text[:at].rstrip(), keys[number][0], text[at:])))
+            blocks.insert(blocks.index(following) if following else len(blocks), keys[number])
+        return Label(text, blocks)
+
     def rows_of(self, label: Label) -> list[int]:
         wanted = set(label.blocks)
         found = [number for number, key in enumerate(self._keys()) if key in wanted]
@@ -78,6 +100,16 @@ class Layout:
                 open_ends.append(end)
                 first, last = self.row_of_block[start], self.row_of_block[end - 1]
                 yield {"start": first, "end": last + 1, "selector": names[start, end]}
+
+
+def _counterpart(key: tuple[str, int], blocks: list[tuple[str, int]]) -> tuple[str, int] | None:
+    """The block of a label that a row is, though a selector may have taken a few words from either."""
+    if key in blocks:
+        return key
+    own = Counter(tokens(key[0]))
+    scored = ((overlap_scores(own, Counter(tokens(each[0])))[0], each) for each in blocks)
+    score, best = max(scored, default=(0, None))
+    return best if score >= _SAME_BLOCK else None
 
 
 def _rows(page: Page) -> Iterator[Row]:

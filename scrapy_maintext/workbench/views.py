@@ -4,21 +4,27 @@ from __future__ import annotations
 
 from functools import lru_cache
 from hashlib import sha256
+from itertools import compress
 from typing import Any
 
 from ..article import Article, article_of
+from ..body.confidence import surely_body
 from ..labels.labelled import LabelledPage
-from ..labels.store import Sample
-from ..options import Options
+from ..labels.store import Label, Sample
+from ..options import TO_READ, Options
+from ..page.domains import domain_of, readable_name
 from ..page.page import Page
 from ..page.read import read_page
+from ..render.outline import leaves
 from ..tuning.explanation import plot, verdicts
+from ..wanted import Unwanted, check_wanted, needed_to_judge
 from .layout import Layout
 
 _METADATA = (
     "kind", "title", "authors", "published", "modified", "language", "site_name", "description", "canonical_url",
     "image", "next_page",
 )  # fmt: skip
+_LEAST_LOSS = 0.1  # Of a body.
 MOST_COMPARED = 50  # Samples of one site.
 
 
@@ -42,17 +48,34 @@ def version_of(sample: Sample, options: Options) -> str:
     return sha256(f"{options} {sample.html}".encode(errors="replace")).hexdigest()
 
 
-def view_of(sample: Sample, article: Article, form: str) -> dict[str, Any]:
-    layout = layout_of(article)
-    judged = list(zip(verdicts(article), article.verdict.scores.astype(float).round(2).tolist(), strict=True))
+def stamp_of(label: Label | None) -> str | None:
+    """It stands for a label in requests, since a label can be larger than a request may be."""
+    return label and sha256(label.text.encode(errors="replace")).hexdigest()
+
+
+def heading_of(sample: Sample) -> dict[str, Any]:
+    """What can be shown even of a page that fails."""
+    domain = domain_of(sample.url)
+    address = sample.url.replace(domain, readable_name(domain), 1)
     return {
         "id": sample.id,
         "url": sample.url,
+        "address": address,
         "site": sample.site,
+        "label": stamp_of(sample.label),
+    }
+
+
+def view_of(sample: Sample, article: Article, form: str) -> dict[str, Any]:
+    layout = layout_of(article)
+    shown = {id(line) for leaf in leaves(article._illustrated) for line in leaf.lines}
+    judged = list(zip(verdicts(article), article.verdict.scores.astype(float).round(2).tolist(), strict=True))
+    return {
+        **heading_of(sample),
         "version": version_of(sample, article.options),
         "structure": article.page.once(Layout.structure, layout.structure),
         "marks": [("removed", 0) if at is None else judged[at] for _, at in layout.rows],
-        "label": sample.label,
+        "captions": [layout.row_of_block[at] for at in article.page.captions if id(article.page.blocks[at]) in shown],
         "wanted": sample.label and layout.rows_of(sample.label),
         "f1": _f1(sample, article),
         "threshold": article.verdict.threshold,
@@ -62,17 +85,33 @@ def view_of(sample: Sample, article: Article, form: str) -> dict[str, Any]:
         "confidence": article.confidence,
         "metadata": article.to_dict(_METADATA),
         "voices": article.to_dict(("posts", "comments")),
-        "notices": _notices(article),
+        "notices": [*_fate(article), *_notices(article)],
     }
 
 
 def effect_on(sample: Sample, before: Article, after: Article) -> dict[str, Any]:
     scores = sample.label and [_f1(sample, before), _f1(sample, after)]
-    return {"id": sample.id, "characters": [len(before.text), len(after.text)], "f1": scores}
+    sure = surely_body(before.page, before.options.model) & before.body if before.page.blocks else before.body
+    kept = {block.text for block in compress(after.page.blocks, after.body)}
+    lost = sum(len(block.text) for block in compress(before.page.blocks, sure) if block.text not in kept)
+    # What a label says is the measure. Without one, a page loses if it is cut of what is surely its body.
+    is_loss = not sample.label and min(len(before.text) - len(after.text), lost) > _LEAST_LOSS * len(before.text)
+    return {"id": sample.id, "characters": [len(before.text), len(after.text)], "f1": scores, "isLoss": is_loss}
 
 
 def _f1(sample: Sample, article: Article) -> float | None:
     return None if sample.label is None else LabelledPage("", "", sample.label.text).f1(article.text)
+
+
+def _fate(article: Article) -> list[str]:
+    """What a crawl does with the page, if it does not just give it."""
+    options = article.options
+    is_joined = options.max_pages > 1 and article.kind in TO_READ and (article.next_page or article._pager.number > 1)
+    try:
+        check_wanted(article.to_dict(("text", *needed_to_judge(options, drops_duplicates=False))), options)
+    except Unwanted as unwanted:
+        return [f"A crawl drops this page: {unwanted}."]
+    return ["A crawl joins this page with the others of its story. Only this one is shown."] if is_joined else []
 
 
 def _notices(article: Article) -> list[str]:

@@ -15,9 +15,10 @@ export async function api(path, method = "GET", body = undefined) {
     headers: { "X-Workbench": TOKEN, "Content-Type": isJson ? "application/json" : "application/octet-stream" },
     body: isJson ? JSON.stringify(body) : body,
   }).catch(() => {
-    throw new Error("The workbench's server does not answer.");
+    throw Object.assign(new Error("The workbench's server does not answer."), { isGone: true });
   });
   const answer = await response.json().catch(() => ({ error: response.statusText }));
+  if (response.status === 403) throw Object.assign(new Error("The server was restarted. Open the new address that it printed."), { isGone: true });
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }
@@ -42,6 +43,18 @@ export function latestOnly(task) {
 }
 
 export function badge(confidence) {
+  if (confidence === null) return element("span", { className: "badge", title: "It gave no item" }, "none");
   const level = confidence >= 0.9 ? "good" : confidence >= 0.6 ? "fair" : "poor";
   return element("span", { className: `badge ${level}`, title: "Confidence" }, confidence.toFixed(2));
 }
+
+let release = () => {};
+let released = Promise.resolve();
+addEventListener("pointerdown", ({ target }) => {
+  release();
+  if (target.closest("#source, #outcome")) released = new Promise((resolve) => { release = resolve; });
+}, true);
+for (const name of ["pointerup", "pointercancel", "blur"]) addEventListener(name, () => setTimeout(release));
+
+/** A click is lost if the screen is redrawn between the press and the release. */
+export const afterClick = () => released;

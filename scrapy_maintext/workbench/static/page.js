@@ -34,14 +34,15 @@ export function drawPage(page, correct) {
   $("page").scrollTop = scrollTop;
 }
 
-export function markPage(results, label) {
+/** A row's size follows its verdict and not its label, so that a click moves nothing. */
+export function markPage(results, label, captions) {
   results.forEach(([verdict, score], index) => {
     const isKept = verdict === "kept";
     const isWanted = label ? label.has(index) : isKept;
     const mark = isKept ? (isWanted ? "kept" : "extra") : isWanted ? "missed" : "dropped";
-    const note = verdict === "kept" || verdict === "dropped" ? score.toFixed(2) : verdict;
+    const note = verdict === "kept" || verdict === "dropped" ? score.toFixed(2) : captions.has(index) ? "caption, in Markdown" : verdict;
     const row = rows[index];
-    row.className = `block ${mark}${verdict === "headline" ? " headline" : ""}`;
+    row.className = `block ${mark} ${verdict === "headline" ? "headline" : captions.has(index) ? "caption" : isKept ? "" : "quiet"}`;
     row.ariaPressed = isWanted;
     if (row.lastChild.textContent !== note) row.lastChild.textContent = note;
   });

@@ -4,7 +4,9 @@ import { $, api, badge, element, latestOnly } from "./common.js";
 let effects = new Map();
 let current = null;
 let drawn = "";
+let lastPlace = "";
 
+const sitesWith = (filter) => api(`sites?${new URLSearchParams({ filter, open: current?.site ?? "" })}`);
 const pagesOf = (site) => api(`pages?site=${encodeURIComponent(site)}`);
 
 export async function firstPageOf(site) {
@@ -24,34 +26,48 @@ export function showEffects(rows) {
 
 export const listSamples = latestOnly(async () => {
   const [filter, open] = [$("filter").value.trim(), current];
-  const [{ sites, more }, pages] = await Promise.all([api(`sites?filter=${encodeURIComponent(filter)}`), open ? pagesOf(open.site) : []]);
+  const [{ sites, more }, pages] = await Promise.all([sitesWith(filter), open ? pagesOf(open.site) : []]);
   const state = JSON.stringify([filter, sites, more, pages, open?.id, [...effects]]);
   if (state === drawn) return;
   drawn = state;
   const note = more ? `${more.toLocaleString()} more sites. Use the filter to find one.` : filter && !sites.length ? "No site matches." : "";
-  const entries = sites.map((site) => siteEntry(site, site.site === open?.site ? pages : []));
+  const entries = sites.map((site) => siteEntry(site, site.site === open?.site && !site.found.length ? pages : site.found));
+  const { key } = document.activeElement.dataset;
   $("sites").replaceChildren(...entries, element("p", {}, note));
+  [...$("sites").querySelectorAll("[data-key]")].find((node) => node.dataset.key === key)?.focus({ preventScroll: true });
+  // The open page is brought into sight when it has moved, and otherwise the user's scrolling stands.
+  const place = JSON.stringify([filter, open?.id, sites.findIndex(({ site }) => site === open?.site), pages.findIndex(({ id }) => id === open?.id)]);
+  if (place !== lastPlace) $("sites").querySelector(".current")?.scrollIntoView({ block: "nearest" });
+  lastPlace = place;
 });
 
-function siteEntry({ site, pages: count, labelled, confidence }, pages) {
-  const counts = element("small", { title: "Labelled pages, of all" }, labelled ? `${labelled}/${count}` : count);
-  const onclick = async () => { location.hash = await firstPageOf(site); };
-  const title = element("button", { className: "site", onclick }, badge(confidence), element("span", {}, site), counts);
-  return element("div", {}, title, ...pages.map(pageEntry));
+function keyed(key, node) {
+  node.dataset.key = key;
+  return node;
 }
 
-function pageEntry({ id, url, title, confidence, labelled }) {
+function siteEntry({ site, name, pages: count, labelled, confidence, items }, pages) {
+  const counts = element("small", { title: "Labelled pages, of all" }, labelled ? `${labelled}/${count}` : count);
+  const onclick = async () => { location.hash = await firstPageOf(site); };
+  const title = items ? `The mean confidence of ${items.toLocaleString()} items` : "";
+  const button = element("button", { className: "site", onclick, title }, badge(confidence), element("span", {}, name), counts);
+  return element("div", {}, keyed(site, button), ...pages.map(pageEntry));
+}
+
+function pageEntry({ id, url, title, confidence, labelled, dropped }) {
   const name = element("span", { dir: "auto" }, (labelled ? "✓ " : "") + (title ?? url));
-  const className = id === current?.id ? "sample current" : "sample";
-  return element("a", { href: `#${id}`, className, title: url }, badge(confidence), name, effectOf(id));
+  const className = `sample${id === current?.id ? " current" : ""}${dropped ? " is-dropped" : ""}`;
+  const note = dropped ? element("small", { className: "effect" }, `dropped: ${dropped}`) : effectOf(id);
+  return keyed(`#${id}`, element("a", { href: `#${id}`, className, title: url }, badge(confidence), name, note));
 }
 
 function effectOf(id) {
   const node = element("small", { className: "effect" });
   if (!effects.has(id)) return node;
-  const { characters: [before, after], f1 } = effects.get(id);
+  const { characters: [before, after], f1, isLoss } = effects.get(id);
   node.append(`${after.toLocaleString()} chars `);
-  if (after !== before) node.append(element("b", {}, `${after > before ? "+" : "−"}${Math.abs(after - before).toLocaleString()} `));
+  if (after !== before) node.append(element("b", { className: isLoss ? "worse" : "" }, `${after > before ? "+" : "−"}${Math.abs(after - before).toLocaleString()} `));
+  if (isLoss) node.append(element("span", { className: "worse" }, "loses body"));
   if (f1) {
     const className = f1[1] > f1[0] + 0.001 ? "better" : f1[1] < f1[0] - 0.001 ? "worse" : "";
     node.append(element("span", { className }, `F1 ${className ? `${f1[0].toFixed(2)} → ` : ""}${f1[1].toFixed(2)}`));
@@ -60,3 +76,8 @@ function effectOf(id) {
 }
 
 $("filter").oninput = listSamples;
+$("filter").onkeydown = async ({ key, isComposing }) => {
+  if (key !== "Enter" || isComposing) return;
+  const [first] = (await sitesWith($("filter").value.trim())).sites;
+  if (first) location.hash = first.found[0]?.id ?? (await firstPageOf(first.site));
+};

@@ -1,6 +1,6 @@
 // The open page. Actions run one after another, and the screen is drawn only from the server's answers.
 import "./adding.js";
-import { $, TOKEN, api, latestOnly } from "./common.js";
+import { $, TOKEN, afterClick, api, latestOnly } from "./common.js";
 import { hasUnsaved, onOptions, showOptions } from "./controls.js";
 import { drawPage, markPage, showBlock } from "./page.js";
 import { showResult } from "./result.js";
@@ -12,7 +12,7 @@ const COPIED_MS = 1500;
 
 let view = null;
 let form = "text";
-let earlierLabels = [];
+const undoable = []; // Each is the request that takes a change back, if nothing else has changed since.
 let queue = Promise.resolve();
 let waiting = null; // Changes of options that are not sent yet, so that a slider's many moves become one.
 let effectTimer;
@@ -37,10 +37,14 @@ function showError(message) {
   $("error").hidden = !message;
 }
 
-const ask = (path, method, body) => api(`pages/${view.id}${path}?form=${form}`, method, body);
+async function ask(path, method, body, id = view.id) {
+  const answer = await api(`pages/${id}${path}?form=${form}`, method, body);
+  await afterClick();
+  return answer;
+}
 
-async function save(path, method, body) {
-  const answer = await ask(path, method, body).catch((error) => {
+async function save(path, method, body, id = view.id) {
+  const answer = await ask(path, method, body, id).catch((error) => {
     throw new Error(`Not saved: ${error.message}`);
   });
   showError("");
@@ -51,11 +55,14 @@ function show(next, isFresh = false) {
   const last = view;
   view = next;
   const isOther = view.id !== last?.id;
-  $("bench").hidden = false;
-  $("url").textContent = $("url").title = view.url;
+  $("bench").hidden = "failure" in view;
+  $("failed").hidden = !$("bench").hidden;
+  $("failure").textContent = `${view.address}: ${view.failure}`;
+  if ("failure" in view) return;
+  $("url").textContent = $("url").title = view.address;
   if (JSON.stringify(view.structure) !== JSON.stringify(last?.structure)) drawPage(view.structure, correct);
   // A tuning's figures are of the options and labels that it had.
-  const isSame = view.settings === last?.settings && view.site === last.site && (isOther || view.label?.[0] === last.label?.[0]);
+  const isSame = view.settings === last?.settings && view.site === last.site && (isOther || view.label === last.label);
   if (view.tuning || !isSame) $("tune-summary").textContent = view.tuning ?? "";
   $("settings").textContent = view.settings;
   showOptions(view, isFresh || isOther);
@@ -71,15 +78,17 @@ const refreshEffects = latestOnly(async () => view && showEffects(await ask("/ef
 
 async function open() {
   const id = Number(location.hash.slice(1)) || (await firstPageOf());
-  [view, earlierLabels] = [null, []];
   $("empty").hidden = id !== null;
+  let next = null;
   try {
     if (id === null) return;
-    show(await api(`pages/${id}?form=${form}`));
-    history.replaceState(null, "", `#${id}`);
+    next = await ask("", "GET", undefined, id);
+    show(next);
+    if (Number(location.hash.slice(1)) === 0) history.replaceState(null, "", `#${id}`);
     showError("");
   } finally {
-    $("bench").hidden = view === null;
+    view = next;
+    if (view === null) $("bench").hidden = $("failed").hidden = true;
     await showCurrent(view);
   }
 }
@@ -91,7 +100,7 @@ function change(changes) {
     waiting = batch;
     batch.saved = act(async () => {
       if (waiting === batch) waiting = null;
-      if (view?.id === id) show(await save("/options", "PUT", { options: batch.options }));
+      showIfOpen(await save("/options", "PUT", { options: batch.options }, id));
     });
   }
   Object.assign(waiting.options, changes);
@@ -100,24 +109,34 @@ function change(changes) {
 
 function showLabel() {
   const wanted = view.wanted && new Set(view.wanted);
-  markPage(view.marks, wanted);
+  markPage(view.marks, wanted, new Set(view.captions));
   const wrong = wanted ? view.marks.filter(([verdict], row) => (verdict === "kept") !== wanted.has(row)).length : 0;
   const state = wrong ? `${wrong} wrong` : wanted && view.f1 < 1 ? `the text differs, F1 ${view.f1.toFixed(3)}` : "all right";
   $("label-state").textContent = wanted ? `labelled; ${state}` : "";
   $("clear").disabled = !wanted;
-  $("undo").disabled = !earlierLabels.length;
+  $("undo").disabled = !undoable.length;
 }
 
-const keptRows = () => view.marks.flatMap(([verdict], row) => (verdict === "kept" ? [row] : []));
+const showIfOpen = (next) => next.id === view?.id && show(next);
+const keptRows = (page) => page.marks.flatMap(([verdict], row) => (verdict === "kept" ? [row] : []));
+
+/** Each row's text with how often it came before, which names it under other selectors too. */
+function keysOf(page) {
+  const seen = new Map();
+  return page.structure.blocks.map(({ text }) => `${seen.set(text, (seen.get(text) ?? 0) + 1).get(text)} ${text}`);
+}
 
 /** Turn a range of rows off if most of it is on, and otherwise on. */
 function correct(start, end) {
-  return relabel(() => {
-    const rows = new Set(view.wanted ?? keptRows());
-    const range = Array.from({ length: end - start }, (_, offset) => start + offset);
+  const clicked = view;
+  return relabel((page) => {
+    const keys = new Set(keysOf(clicked).slice(start, end));
+    const range = keysOf(page).flatMap((key, row) => (keys.has(key) ? [row] : []));
+    if (!range.length) throw new Error("Not saved: the new selectors have changed that block. Click it again.");
+    const rows = new Set(page.wanted ?? keptRows(page));
     const isOn = range.filter((row) => rows.has(row)).length * 2 >= range.length;
     for (const row of range) {
-      const hasOwnRole = range.length > 1 && ["headline", "caption", "removed"].includes(view.marks[row][0]);
+      const hasOwnRole = range.length > 1 && ["headline", "caption", "removed"].includes(page.marks[row][0]);
       if (isOn || hasOwnRole) rows.delete(row);
       else rows.add(row);
     }
@@ -125,23 +144,35 @@ function correct(start, end) {
   });
 }
 
-/** The label is for the version that was on screen at the click. */
-function relabel(newLabel, isUndo = false) {
-  const { version } = view;
+/** The label is for the page that was on screen at the click, even if another has opened since. */
+function relabel(newLabel) {
+  const { id } = view;
   return act(async () => {
-    const shown = view.label;
-    const next = await save("/label", "PUT", { version, shown, ...newLabel() });
-    if (isUndo) earlierLabels.pop();
-    else if (next.label?.[0] !== shown?.[0]) earlierLabels.push(shown);
-    show(next);
+    const page = view?.id === id ? view : await ask("", "GET", undefined, id);
+    const next = await save("/label", "PUT", { version: page.version, shown: page.label, ...newLabel(page) }, id);
+    if (next.label !== page.label) undoable.push({ id, path: "/label", body: { shown: next.label, label: page.label } });
+    showIfOpen(next);
+    if (id !== view?.id) await listSamples();
   });
+}
+
+async function undo() {
+  if (!undoable.length) return;
+  const { id, path, body } = undoable.pop();
+  const next = await save(path, "PUT", body, id);
+  if (id === view?.id) show(next, true);
+  else location.hash = id;
 }
 
 async function tune() {
   $("tune").disabled = true;
   $("tune-summary").textContent = "Searching…";
   try {
-    show(await ask("/tune", "POST"));
+    const { id, options } = view;
+    const next = await ask("/tune", "POST");
+    const isChanged = JSON.stringify(next.options) !== JSON.stringify(options);
+    if (isChanged) undoable.push({ id, path: "/options", body: { shown: next.options, options } });
+    show(next);
   } catch (error) {
     $("tune-summary").textContent = error.message;
   } finally {
@@ -157,25 +188,34 @@ async function copy() {
   setTimeout(() => { $("copy").textContent = "Copy settings"; }, COPIED_MS);
 }
 
-async function discard() {
-  if (!confirm(`Remove ${view.url}${view.label ? " and its label" : ""} from the samples?`)) return;
-  await save("", "DELETE");
-  history.replaceState(null, "", `#${(await firstPageOf(view.site)) ?? ""}`);
+async function discard({ id, url, address, site, label }) {
+  const shown = view?.id === id ? view.label : label;
+  if (!confirm(`Remove ${address}${shown ? " and its label" : ""} from the samples?`)) return;
+  await save("", "DELETE", { url, shown }, id);
+  history.replaceState(null, "", `#${(await firstPageOf(site)) ?? ""}`);
   await open();
 }
 
 async function poll() {
   if (!view && !location.hash.slice(1)) await act(() => view || open());
-  await listSamples().catch(() => {});
+  const error = await api("pages?site=").then(listSamples).then(() => null, (failure) => failure);
+  $("offline").hidden = !error?.isGone;
+  $("offline").textContent = error?.message ?? "";
   setTimeout(poll, POLL_MS);
 }
 
 onOptions(change);
-$("reset").onclick = () => act(async () => show(await save("/options", "PUT", { options: view.projectOptions }), true));
-$("accept").onclick = () => relabel(() => ({ rows: keptRows() }));
+$("reset").onclick = $("reset-failed").onclick = () => {
+  const { id, projectOptions } = view;
+  return act(async () => {
+    const next = await save("/options", "PUT", { options: projectOptions }, id);
+    if (id === view?.id) show(next, true);
+  });
+};
+$("accept").onclick = () => relabel((page) => ({ rows: keptRows(page), isWhole: true }));
 $("clear").onclick = () => relabel(() => ({ label: null }));
-$("undo").onclick = () => relabel(() => ({ label: earlierLabels.length ? earlierLabels.at(-1) : view.label }), true);
-$("discard").onclick = () => act(discard);
+$("undo").onclick = () => act(undo);
+$("discard").onclick = $("discard-failed").onclick = () => act(discard.bind(null, view));
 $("tune").onclick = () => act(tune);
 $("copy").onclick = () => act(copy);
 $("views").onclick = ({ target }) => act(async () => {

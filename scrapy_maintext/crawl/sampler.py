@@ -1,0 +1,36 @@
+"""Keep some of a crawl's pages for the workbench."""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..labels.store import Store
+from ..options import Options
+from ..page.inputs import Input
+from ..page.read import markup_of
+from ..settings import Settings
+from .stats import Reporter
+
+SAMPLED = "title", "confidence"
+
+
+class Sampler:
+    def __init__(self, settings: Settings, reporter: Reporter) -> None:
+        self._store = Store(Path(settings.samples), create=True)
+        self._per_site, self._reporter = settings.samples_per_site, reporter
+
+    def offer(self, given: Input, options: Options, values: Mapping[str, Any], dropped: str | None = None) -> None:
+        if not given.url or not values:
+            return
+        title, confidence = values.get("title"), values.get("confidence", 0)
+        try:
+            self._store.offer(given.url, markup_of(given, options), title, confidence, self._per_site, dropped)
+        except sqlite3.Error as error:
+            self._reporter.log(logging.WARNING, "Could not keep %s as a sample: %s", given.url, str(error))
+
+    def close(self) -> None:
+        self._store.close()
