@@ -1,6 +1,7 @@
 import os
 import pickle
 import shutil
+import socket
 import subprocess
 import sys
 import threading
@@ -48,7 +49,7 @@ def scrapy(*arguments, cwd=None, stdin=b""):
 
 
 class Site:
-    """A loopback server. A path that is not in `routes` gets an ordinary article."""
+    """A loopback server. A path that is not in `routes` gets the route None, or an ordinary article."""
 
     def __init__(self):
         self.routes = routes = {}
@@ -57,11 +58,17 @@ class Site:
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 requests.append(self.path)
-                status, headers, body = routes.get(self.path) or (
-                    200,
-                    {"Content-Type": "text/html; charset=utf-8"},
-                    page().encode(),
+                status, headers, body = (
+                    routes.get(self.path)
+                    or routes.get(None)
+                    or (
+                        200,
+                        {"Content-Type": "text/html; charset=utf-8"},
+                        page().encode(),
+                    )
                 )
+                if "ETag" in headers and headers["ETag"] == self.headers["If-None-Match"]:
+                    status, body = 304, b""
                 self.send_response(status)
                 for name, value in {**headers, "Content-Length": len(body)}.items():
                     self.send_header(name, value)
@@ -128,3 +135,24 @@ def crawl(start_crawl, tmp_path):
         return Crawl(*pickle.loads((tmp_path / "result.pickle").read_bytes()), log)
 
     return run
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [
+        program("redis-server", "valkey-server"),
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--save",
+        "",
+        "--dir",
+        tmp_path,
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        next(line for line in server.stdout if "ready to accept" in line.lower())
+        yield port
+        server.terminate()

@@ -165,3 +165,8 @@ def treacherous(page, options):
     if page.url.endswith("/raise"):
         raise RuntimeError("a fault in the algorithm")
     return learned(page, options)
+
+
+def following(response):
+    yield {"url": response.url}
+    yield from response.follow_all(css=".pager a")

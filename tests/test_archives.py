@@ -4,13 +4,26 @@ import gzip
 import io
 import json
 import quopri
+import sys
+import zipfile
 
+import brotli
 import pytest
 from conftest import scrapy
-from samples import STORY, TEXT, URL, page
+from samples import LISTING, STORY, TEXT, TITLE, URL, page
 from spiders import ADDON
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
+
+from scrapy_maintext import MainTextError
+from scrapy_maintext.commands.sources.archives import warc_pages
+from scrapy_maintext.commands.sources.source import Source
+from scrapy_maintext.labels.records import unpacked
+
+if sys.version_info < (3, 14):
+    from backports import zstd
+else:
+    from compression import zstd
 
 ROW = {"id": 7, "url": URL, "html": page()}
 LINE = json.dumps(ROW).encode() + b"\n"
@@ -89,3 +102,93 @@ def test_earlier_output_and_logs_are_not_lost(site, tmp_path):
     scrapy("maintext", "extract", site.url, "-o", "out.json", cwd=tmp_path)
     assert [each["text"] for each in json.loads((tmp_path / "out.json").read_text("utf-8"))] == [TEXT]
     assert (tmp_path / "crawl.log").read_text() == "earlier"
+
+
+def chunked(body):
+    return b"".join(b"%x\r\n%b\r\n" % (len(part), part) for part in (body[:300], body[300:], b""))
+
+
+def record(payload, headers="", marks=""):
+    block = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{headers}\r\n".encode() + payload
+    head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {URL}\r\n{marks}Content-Length: {len(block)}\r\n\r\n"
+    return head.encode() + block + b"\r\n\r\n"
+
+
+HTML = page().encode()
+WHOLE = [
+    record(brotli.compress(HTML), "Content-Encoding: br\r\n"),
+    record(zstd.compress(HTML), "Content-Encoding: zstd\r\n"),
+    record(chunked(gzip.compress(HTML)), "Transfer-Encoding: Chunked\r\nContent-Encoding: gzip\r\n"),
+    record(HTML, "Transfer-Encoding: chunked\r\nContent-Encoding: gzip\r\n"),  # It was stored decoded.
+]
+PARTIAL = [
+    record(HTML[:700], f"Content-Length: {len(HTML)}\r\n"),
+    record(chunked(HTML)[:700], "Transfer-Encoding: chunked\r\n"),
+    record(gzip.compress(HTML)[:-40], "Content-Encoding: gzip\r\n"),
+    record(HTML[:700], marks="WARC-Segment-Number: 1\r\n"),
+]
+
+
+def test_each_whole_record_is_decoded_and_each_other_is_reported(extracted, tmp_path):
+    (tmp_path / "a.warc").write_bytes(b"".join(PARTIAL + WHOLE))
+    rows, errors = extracted("a.warc")
+    assert [each["text"] for each in rows] == [TEXT] * len(WHOLE)
+    assert errors.count("error: ") == len(PARTIAL)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_wherever_an_archive_is_cut_that_is_said_and_the_earlier_pages_come(pack):
+    first, second = pack(record(HTML)), pack(record(HTML))
+    for size in range(2, len(second) - 4):
+        found = []
+        try:
+            found += warc_pages(unpacked(io.BufferedReader(io.BytesIO(first + second[:size]))), "a", 10**6)
+        except MainTextError as error:
+            found.append(Source("a", None, error))
+        assert found[0].content == HTML, size
+        assert isinstance(found[-1] and found[-1].content, MainTextError), size
+
+
+def test_arc_wacz_and_gzip_on_standard_input(extracted, tmp_path):
+    block = b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + HTML
+    version = "1 0 Test\nURL IP-address Archive-date Content-type Archive-length\n"
+    opening = f"filedesc://a.arc 0.0.0.0 20260301000000 text/plain {len(version)}\n{version}\n"
+    (tmp_path / "a.arc").write_bytes(
+        f"{opening}{URL} 0.0.0.0 20260301000000 text/html {len(block)}\n".encode() + block + b"\n"
+    )
+    with zipfile.ZipFile(tmp_path / "a.wacz", "w") as package:
+        package.writestr("archive/data.warc.gz", gzip.compress(record(HTML)))
+    rows, errors = extracted("a.arc", "a.wacz")
+    assert ([(each["url"], each["text"]) for each in rows], "error" in errors) == ([(URL, TEXT)] * 2, False)
+    assert scrapy("maintext", "extract", stdin=gzip.compress(record(HTML))).stdout == f"{TEXT}\n"
+
+
+def test_a_feed_that_scrapy_wrote_keeps_all_its_columns(extracted, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([ROW | {"id": 2**70, "price": float("nan"), "title": "Mine"}] * 2))
+    assert [(each["id"], each["title"], each["text"]) for each in extracted("a.json")[0]] == [(2**70, "Mine", TEXT)] * 2
+
+
+def test_mhtml_has_its_shadow_roots_and_is_not_taken_when_cut(extracted, tmp_path):
+    shadowed = page(f'<x-story><template shadowmode="open">{STORY}</template></x-story>').encode()
+    (tmp_path / "a.mhtml").write_bytes(MHTML.replace(quopri.encodestring(HTML), quopri.encodestring(shadowed)))
+    (tmp_path / "cut.mhtml").write_bytes(MHTML[:900])
+    rows, errors = extracted("a.mhtml", "cut.mhtml")
+    assert ([each["text"] for each in rows], "cut off" in errors) == ([TEXT], True)
+
+
+def test_extract_drops_what_a_crawl_would_and_writes_a_folder(tmp_path):
+    for name, html in {
+        "a.html": page(),
+        "b.html": page(),
+        "c.html": LISTING,
+        "map.html": "<urlset><url/></urlset>",
+    }.items():
+        (tmp_path / name).write_text(html)
+    settings = "-s", "MAINTEXT_KINDS=article", "-s", "MAINTEXT_DROP_DUPLICATES=1"
+    errors = scrapy("maintext", "extract", ".", "-o", "out/", *settings, cwd=tmp_path).stderr
+    assert [each.name for each in (tmp_path / "out").iterdir()] == ["a.md"]
+    assert all(each in errors for each in ("1 by MAINTEXT_KINDS", "1 by MAINTEXT_DROP_DUPLICATES", "a sitemap"))
+    assert (
+        scrapy("maintext", "extract", "a.html", "b.html", "-f", "markdown", cwd=tmp_path).stdout.count(f"# {TITLE}")
+        == 2
+    )

@@ -1,10 +1,8 @@
 import json
 import re
-import socket
 import subprocess
 
-import pytest
-from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, program, scrapy
+from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, scrapy
 from demo_site import build_pages
 from samples import STORY, page
 
@@ -75,27 +73,6 @@ def test_any_site_is_crawled_within_its_robots_rules(site, tmp_path):
         "/news",
         "/weather",
     ]
-
-
-@pytest.fixture
-def redis_server(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [
-        program("redis-server", "valkey-server"),
-        "--bind",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "--save",
-        "",
-        "--dir",
-        tmp_path,
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        next(line for line in server.stdout if "ready to accept" in line.lower())
-        yield port
-        server.terminate()
 
 
 def test_two_crawlers_share_a_site_through_redis(site, redis_server, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import operator
 import re
 import subprocess
 import sys
@@ -16,6 +17,16 @@ CASES = [
     for path in sorted(Path(__file__).parent.glob("cases/*.jsonl"))
     for line in path.read_bytes().splitlines()
 ]
+
+
+TESTS = {
+    "": operator.eq,
+    "not": operator.ne,
+    "in": lambda value, wanted: value in wanted,
+    "includes": lambda value, wanted: all(each in value for each in wanted),
+    "has": lambda value, wanted: len(value) == len(wanted) and all(map(operator.contains, value, wanted)),
+    "lacks": lambda value, wanted: not any(part in each for part in wanted for each in value),
+}
 
 
 def squeezed(text):
@@ -40,6 +51,13 @@ def test_pages_with_a_known_kind_of_fault(case):
         "language": str(article.language)[:2],
     }
     assert {key: found[key] for key in found if key in case} == {key: case[key] for key in found if key in case}
+    for key, wanted in case.get("expect", {}).items():  # "ATTRIBUTE[.FIELD] [TEST]"
+        path, _, test = key.partition(" ")
+        name, _, field = path.partition(".")
+        value = getattr(article, name)
+        if field:
+            value = [each[field] and each[field][:10] if field == "published" else each[field] for each in value]
+        assert TESTS[test](value, wanted), (key, value)
 
 
 def test_the_core_does_not_import_scrapy():

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 from samples import PARAGRAPHS, STORY, TEXT, URL, page, rendered
 from scrapy import exporters
 
@@ -282,3 +283,56 @@ def test_every_exporter_can_write_every_attribute(text):
 @given(st.text())
 def test_one_line_is_settled_at_once(text):
     assert one_line(one_line(text)) == one_line(text) == " ".join(one_line(text).split())
+
+
+TEX = st.sampled_from(
+    [
+        *[
+            r"\|",
+            r"|",
+            r"\$5",
+            r"*",
+            r"^*",
+            r"_i",
+            r"{a}",
+            r"\\",
+            r"&",
+            r"<",
+            r">",
+            r"x",
+            r"\begin{align*}",
+            r"[",
+            r"]",
+            r"(",
+            r")",
+            r"~",
+            r"#",
+            r"\,",
+            r"\operatorname*",
+            r"\`{a}",
+            r"<b>",
+            r"</i>",
+        ],
+        " ",
+    ]
+)
+
+
+@given(st.lists(TEX, max_size=10).map("".join), st.booleans())
+def test_a_formula_reads_back_the_same(middle, is_in_table):
+    tex = " ".join(f"a{middle}z".split())
+    formula = f'So <math alttext="{escape(tex)}"></math> holds'
+    markdown = rendered(f"<table><tr><th>a<th>b<tr><td>{formula}<td>c</table>" if is_in_table else formula).markdown
+    inline = [
+        each
+        for token in MarkdownIt().enable("table").use(dollarmath_plugin).parse(markdown)
+        for each in token.children or ()
+    ]
+    (found,) = [each.content for each in inline if each.type == "math_inline"]
+    # A space, which TeX ignores, keeps a tag or a link harmless for a reader that knows no maths.
+    assert found == tex or (found.replace(" ", "") == tex.replace(" ", "") and ("<" in tex or "](" in tex))
+    assert not any(
+        each.type in ("html_inline", "link_open")
+        for token in MarkdownIt().parse(markdown)
+        for each in token.children or ()
+    )

@@ -4,7 +4,7 @@ import zlib
 from contextlib import closing
 
 import pytest
-from samples import TEXT, page
+from samples import LISTING, TEXT, page, site_page
 from spiders import ADDON
 
 from scrapy_maintext import MainTextError
@@ -22,8 +22,18 @@ def test_each_site_keeps_a_bounded_number_favouring_doubt(store):
     for number in range(200):
         store.offer(f"https://www.a.example/{number}", "<p>", None, 0.1 if number % 50 == 7 else 0.99, per_site=6)
     store.offer("https://b.example/", "<p>", None, 0.9, per_site=6)
-    assert [(each["site"], each["pages"]) for each in store.sites()] == [("a.example", 6), ("b.example", 1)]
-    assert [each["confidence"] for each in store.pages("a.example")] == [0.1] * 4 + [0.99] * 2
+    ranked = [(each["site"], each["pages"], each["items"]) for each in store.sites()]
+    assert ranked == [("b.example", 1, 1), ("a.example", 6, 200)]  # By all its items, and not by its samples.
+    assert [each["confidence"] for each in store.pages("a.example")] == [0.1] * 3 + [0.99] * 3
+
+
+def test_what_becomes_an_item_is_sampled_and_a_few_dropped_pages_apart(site, crawl, tmp_path):
+    urls = [site.add(f"/{n}", site_page(n)) for n in range(3)] + [site.add(f"/tag/{n}", LISTING) for n in range(9)]
+    crawl("url_only", urls, MAINTEXT_SAMPLES=str(tmp_path / "s"), MAINTEXT_KINDS="article", **ADDON)
+    with closing(Store(tmp_path / "s")) as store:
+        dropped = [each["dropped"] for each in store.pages("127.0.0.1")]
+        assert dropped == [None] * 3 + ["its kind, listing, is not in MAINTEXT_KINDS"] * 3
+        assert store.sites()[0]["items"] == 3
 
 
 def test_a_crawl_never_evicts_or_changes_a_users_work(store):

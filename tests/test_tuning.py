@@ -1,12 +1,15 @@
 import json
+import re
+from contextlib import closing
 
 import pytest
 from conftest import scrapy
 from lxml import etree
-from samples import NOTICE, site_page, story
+from samples import NOTICE, page, site_page, story
 
-from scrapy_maintext import Options, extract
+from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.labels.labelled import LabelledPage
+from scrapy_maintext.labels.store import Label, Store
 from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.tuning.selectors import own_selectors
 from scrapy_maintext.tuning.tune import as_python, tune
@@ -71,3 +74,62 @@ def test_odd_text_stays_text_in_the_settings():
     domains, pasted = {'a"}\n#.example': {"select": ["p[title='\"😀']"], "threshold": None}}, {}
     exec(as_python(domains, {"b\nraise SystemExit": "no change"}), pasted)
     assert pasted["MAINTEXT_DOMAINS"] == domains
+
+
+def test_a_short_line_that_was_corrected_on_several_pages_is_mended():
+    pages = []
+    for number in range(3):
+        lines = [each for part in range(25) for each in story(100 * number + part)]
+        body = "".join(f"<p>{each}</p>" for each in lines).replace("</p>", '</p><p class="aside-x">Read on.</p>', 1)
+        pages.append(LabelledPage(f"https://example.com/{number}", page(body), "\n\n".join(lines)))
+    assert "Read on." in extract(pages[0].html).text
+    assert tune(pages, DEFAULTS).options.remove == ("p.aside-x",)
+
+
+@pytest.mark.parametrize("has_others", [True, False])
+def test_no_suggestion_cuts_a_page_that_was_not_labelled(has_others):
+    def with_clutter(number):
+        html = site_page(number, f"<div><p>{NOTICE}</p></div><section><p>{NOTICE[::-1]}</p></section>")
+        return LabelledPage(f"https://example.com/{number}", html, "\n\n".join(story(number)))
+
+    points = "".join(f"<li>{each}</li>" for each in story(8) + story(9))
+    other = LabelledPage("https://example.com/list", site_page(7, f"<ul>{points}</ul>"))
+    options = tune([*map(with_clutter, range(3))], DEFAULTS, [other] * has_others).options or Options()
+    assert (
+        story(9)[0]
+        in extract(other.html, select=options.select, remove=options.remove, threshold=options.threshold).text
+    )
+
+
+def test_copies_of_a_story_do_not_confirm_each_other():
+    copy = LabelledPage("https://www.example.com/print", f"{labelled(0).html}<!-- -->", labelled(0).text)
+    assert "label a second story" in str(tune([labelled(0), copy], DEFAULTS))
+
+
+def test_a_poor_draft_is_measured_against_the_project():
+    draft = SiteOptions(Options(), {"example.com": {"select": "footer"}})
+    suggestion = tune([labelled(number, wanted=True) for number in range(3)], draft, project=DEFAULTS)
+    assert (suggestion.options, suggestion.of_project) == (Options(), 1)
+
+
+def test_the_commands_use_the_options_in_a_samples_file(tmp_path):
+    with closing(Store(tmp_path / "samples", create=True)) as store:
+        for each in map(labelled, range(2)):
+            store.replace_label(store.add(each.url, each.html, None, 1), None, Label(each.text, []))
+        store.set_draft("example.com", {"remove": ["p.closing"]})
+    assert "F1 1.000; no change" in scrapy("maintext", "tune", tmp_path / "samples").stdout
+    assert re.search(r"learned +1.000", scrapy("maintext", "compare", tmp_path / "samples").stdout)
+
+
+@pytest.mark.parametrize(
+    "selector",
+    ['//b[ends-with(@id, "x")]', "//b[@id = $name]", "//b[@id and contains(@id)]", "//b/svg:g", '//b[re:test(., "(")]'],
+)
+def test_a_selector_that_fails_only_on_some_pages_is_refused_at_once(selector):
+    with pytest.raises(OptionError, match="bad selector"):
+        extract("<p>Text", remove=selector)
+
+
+def test_but_not_one_that_only_looks_so():
+    selector = """//p[(@id="a:b($c" or (position() = last())) and has-class("x") and not(self::b/child::text())]"""
+    assert extract('<p class="x">Text', select=selector).text == "Text"

@@ -125,3 +125,42 @@ def test_the_list_has_the_confidence_that_the_page_shows(client):
     view = with_options(client, threshold=0).json
     client.post("/api/pages/1/effects")
     assert client.get("/api/pages?site=news.example.com").json[0]["confidence"] == view["confidence"] != 0.5
+
+
+def test_a_click_under_other_selectors_changes_only_its_own_block(client, store):
+    extra = "Divers come in autumn to look at the piles."
+    number = store.add("https://a.example/", page(f'{STORY}<p id="more" hidden>{extra}</p>'), None, 1)
+    view = with_options(client, number, select=["div.story > p"]).json
+    label(client, view, [at for at, (mark, _) in enumerate(view["marks"]) if mark == "kept"])
+    view = with_options(client, number, select=[]).json
+    view = label(client, view, view["wanted"][1:]).json
+    assert store.sample(number).label.text == "\n\n".join([*PARAGRAPHS[1:], extra])
+    label(client, view, [view["wanted"][0] - 1, *view["wanted"]])
+    assert store.sample(number).label.text == f"{TEXT}\n\n{extra}"
+
+
+def test_the_label_of_a_large_page_can_be_changed_and_undone(client, store):
+    number = store.add("https://a.example/", page(f"{STORY}<p>{'word ' * 1_100_000}</p>"), None, 1)
+    view = client.get(f"/api/pages/{number}").json
+    first = label(client, view, list(range(len(view["marks"])))).json
+    second = label(client, first, first["wanted"][1:]).json
+    undone = client.put(f"/api/pages/{number}/label", json={"shown": second["label"], "label": first["label"]})
+    assert undone.json["wanted"] == first["wanted"] != second["wanted"]
+
+
+def test_only_the_page_that_was_named_is_removed_and_its_sites_draft_with_it(client, store):
+    with_options(client, threshold=0.7)
+    assert client.delete("/api/pages/1", json={"url": "https://other.example/"}).status_code == 409
+    assert client.delete("/api/pages/1", json={"url": URL}).status_code == 200
+    assert store.drafts() == {}
+
+
+def test_a_subdomain_can_clear_its_parents_draft(client, store):
+    with_options(client, store.add("https://example.com/", page(), None, 1), threshold=0.7)
+    assert client.get("/api/pages/1").json["options"]["threshold"] == 0.7
+    assert '"news.example.com": {}' in with_options(client, threshold=None).json["settings"]
+
+
+def test_a_stored_selector_that_fails_does_not_break_its_site(client, store):
+    store.set_draft("news.example.com", {"remove": ['//h1[ends-with(@id, "x")]'], "threshold": 0.7})
+    assert '"news.example.com": {"threshold": 0.7}' in client.get("/api/pages/1").json["settings"]

@@ -4,16 +4,17 @@ import shutil
 import subprocess
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 
 import pytest
 from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, program, scrapy
 from demo_site import DemoSite
 from playwright.sync_api import expect
-from samples import PARAGRAPHS, STORY, TEXT, page
+from samples import LISTING, PARAGRAPHS, STORY, TEXT, page, site_page, story
 from spiders import ADDON
 from websockets.sync.client import connect
 
-from scrapy_maintext.labels.store import Store, read_labels
+from scrapy_maintext.labels.store import Label, Store, read_labels
 
 POLICY = "We correct mistakes as soon as we learn of them"
 expect.set_options(timeout=20_000)
@@ -147,16 +148,18 @@ def firefox(tmp_path):
             process.terminate()
 
 
-def test_nor_in_firefox(firefox, tmp_path, site, bait):
-    def value(context, expression):
-        """Once it has one."""
-        for _ in range(200):
-            answer = firefox("script.evaluate", expression=expression, target={"context": context}, awaitPromise=False)
-            if found := answer.get("result", {}).get("value"):
-                return found
-            time.sleep(0.1)
-        pytest.fail(f"no value: {expression}")
+def value_in(firefox, context, expression):
+    """Once it has one."""
+    for _ in range(200):
+        answer = firefox("script.evaluate", expression=expression, target={"context": context}, awaitPromise=False)
+        if found := answer.get("result", {}).get("value"):
+            return found
+        time.sleep(0.1)
+    pytest.fail(f"no value: {expression}")
 
+
+def test_nor_in_firefox(firefox, tmp_path, site, bait):
+    value = partial(value_in, firefox)
     with closing(Store(tmp_path / "samples.sqlite", create=True)) as store:
         store.add(bait, (tmp_path / "hostile.html").read_text("utf-16"), None, 1)
         store.set_draft("127.0.0.1", {"threshold": 0})
@@ -265,3 +268,168 @@ def test_a_page_can_be_removed(tab, tmp_path, site, sample):
         tab.on("dialog", lambda dialog: dialog.accept())
         tab.locator("#discard").click()
         expect(tab.locator("#empty")).to_be_visible()
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(Store(tmp_path / "samples.sqlite", create=True)) as opened:
+        for number in range(3):
+            opened.add(
+                f"https://bücher.example/{number}",
+                site_page(number, f'<p class="end">{POLICY}, and say so at the foot.</p>'),
+                f"Report {number}",
+                0.5,
+            )
+        yield opened
+
+
+@pytest.fixture
+def bench(tab, tmp_path, store):
+    with serving(tmp_path) as url:
+        tab.goto(url)
+        expect(tab.locator("#output")).to_contain_text(story(0)[0])
+        yield tab
+
+
+def block(tab, text):
+    return tab.locator(".block", has_text=text)
+
+
+def test_the_slider_and_the_clipboard_in_firefox(firefox, tmp_path, store):
+    def click(selector, share=0.5):
+        box = json.loads(value(f"JSON.stringify(document.querySelector('{selector}').getBoundingClientRect())"))
+        move = {
+            "type": "pointerMove",
+            "x": int(box["x"] + box["width"] * share),
+            "y": int(box["y"] + box["height"] / 2),
+        }
+        actions = [move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
+        firefox("input.performActions", context=tab, actions=[{"type": "pointer", "id": "mouse", "actions": actions}])
+
+    with serving(tmp_path) as url:
+        tab = firefox("browsingContext.create", type="tab")["context"]
+        value = partial(value_in, firefox, tab)
+        firefox("browsingContext.navigate", context=tab, url=url, wait="complete")
+        value("document.querySelector('#output').textContent")
+        click("#threshold", 0.01)
+        assert value("document.querySelector('#output').textContent.includes('Most read')")
+        click("#copy")
+        value("document.querySelector('#copy').textContent == 'Copied'")
+        click("#add")
+        click("#new-html")
+        keys = [{"type": "keyDown", "value": "\ue009"}, {"type": "keyDown", "value": "v"}]
+        firefox("input.performActions", context=tab, actions=[{"type": "key", "id": "keys", "actions": keys}])
+        assert '{"threshold": 0.0}' in value("document.querySelector('#new-html').value")
+
+
+def test_the_filter_shows_and_opens_the_page_and_the_list_keeps_its_place(bench, store):
+    for number in range(320):
+        store.add(f"https://site{number}.example/", page(), "Other", 0)
+    expect(bench.locator(".site")).to_have_count(301)
+    expect(bench.locator(".sample.current")).to_be_in_viewport()
+    expect(bench.locator(".site").last).to_contain_text("bücher.example")
+    enter(bench, "#filter", "report 2")
+    expect(bench.locator(".sample")).to_have_text([re.compile("Report 2")])
+    expect(bench.locator("#url")).to_have_text("https://bücher.example/2")
+    bench.locator("#filter").fill("")
+    expect(bench.locator(".site")).to_have_count(301)
+    expect(bench.locator(".sample.current")).to_be_in_viewport()
+    bench.locator(".sample", has_text="Report 1").press("Enter")
+    expect(bench.locator(".sample.current")).to_contain_text("Report 1")
+    expect(bench.locator(".sample.current")).to_be_focused()
+
+
+def test_a_click_moves_nothing_and_is_never_lost(bench, store):
+    bench.set_viewport_size({"width": 1366, "height": 650})
+    assert bench.locator("#result").bounding_box()["height"] > 300
+    place = block(bench, story(0)[2]).bounding_box()
+    block(bench, story(0)[0]).click()
+    expect(bench.locator("#label-state")).to_have_text("labelled; 1 wrong")
+    assert block(bench, story(0)[2]).bounding_box() == place
+    bench.locator("#remove").fill("h1, .nothing")
+    block(bench, story(0)[1]).click(delay=400)
+    expect(bench.locator("#label-state")).to_have_text("labelled; 2 wrong")
+    held = []
+    bench.route("**/api/pages/2?*", lambda route: held.append(route), times=1)
+    bench.locator(".sample", has_text="Report 1").click()
+    block(bench, story(0)[2]).click()
+    held[0].continue_()
+    expect(bench.locator("#url")).to_contain_text("/1")
+    bench.locator(".sample", has_text="Report 0").click()
+    expect(bench.locator("#url")).to_contain_text("/0")
+    expect(bench.locator("#label-state")).to_have_text("labelled; 3 wrong")
+
+
+def test_undo_crosses_pages_takes_back_a_tuning_and_spares_another_tabs_label(bench, store):
+    for number in 0, 1:
+        bench.locator(".sample", has_text=f"Report {number}").click()
+        expect(bench.locator("#url")).to_contain_text(f"/{number}")
+        block(bench, POLICY).click()
+        expect(bench.locator("#label-state")).to_have_text("labelled; 1 wrong")
+    bench.locator("#tune").click()
+    expect(bench.locator("#remove")).to_have_value("p.end")
+    bench.locator("#undo").click()
+    expect(bench.locator("#remove")).to_have_value("")
+    store.replace_label(2, store.sample(2).label, Label("Another tab's", []))
+    bench.locator("#undo").click()
+    expect(bench.locator("#error")).to_contain_text("changed elsewhere")
+    bench.locator("#undo").click()
+    expect(bench.locator("#url")).to_contain_text("/0")
+    assert [each.text for each in store.labelled()] == ["Another tab's"]
+
+
+def test_a_loss_a_caption_and_a_page_that_fails_are_shown_as_such(bench, store):
+    enter(bench, "#select", "p.end")
+    expect(bench.locator(".sample", has_text="Report 1")).to_contain_text("loses body")
+    figure = '<figure><img src="/a.jpg"><figcaption>The deck in May.</figcaption></figure>'
+    bench.goto(
+        f"{bench.url.partition('#')[0]}#{store.add('https://b.example/', page(STORY + figure + STORY), None, 1)}"
+    )
+    expect(block(bench, "The deck in May.")).to_contain_text("in Markdown")
+    bench.goto(f"{bench.url.partition('#')[0]}#{store.add('https://bücher.example/deep', '<div>' * 100_000, None, 1)}")
+    expect(bench.locator("#failure")).to_contain_text("MAINTEXT_MAX_DEPTH")
+    with bench.expect_response("**/options*"):
+        bench.locator("#reset-failed").click()
+    assert store.drafts() == {}
+
+
+def test_adding_shows_progress_and_can_be_cancelled(bench, store):
+    held = []
+    bench.route("**/api/pages?url=*", lambda route: held.append(route))
+    bench.locator("#add").click()
+    bench.locator("#new-url").fill("https://c.example/")
+    bench.locator("#new-html").fill(page())
+    bench.locator("#save").click()
+    expect(bench.locator("#save")).to_have_text("Adding…")
+    bench.locator("#cancel").click()
+    with bench.expect_response(lambda response: response.request.method == "DELETE"):
+        held[0].continue_()
+    assert store.pages("c.example") == []
+
+
+def test_a_stopped_server_is_noticed_and_an_old_address_explained(tab, tmp_path, store):
+    with serving(tmp_path) as url:
+        tab.goto(f"{url}-of-an-earlier-run")
+        expect(tab.locator("body")).to_have_text(re.compile("^The workbench cannot be shown: open the whole address"))
+        tab.goto(url)
+        expect(tab.locator("#output")).to_be_visible()
+    expect(tab.locator("#offline")).to_contain_text("does not answer")
+
+
+def test_the_project_is_followed_while_the_server_runs(tab, tmp_path):
+    project = shutil.copytree(EXAMPLE_PROJECT, tmp_path / "project")
+    stated = (project / "articles/settings.py").read_text()
+
+    def state(domains):
+        (project / "articles/settings.py").write_text(f"{stated}\nMAINTEXT_DOMAINS = {domains!r}\n")
+
+    state({})
+    with closing(Store(project / "samples.sqlite", create=True)) as store:
+        store.add("https://a.example/news", LISTING, None, 1)
+    with serving(project) as url:
+        tab.goto(url)
+        expect(tab.locator("#notices")).to_contain_text("A crawl drops this page: its kind, listing")
+        enter(tab, "#remove", ".promo")
+        assert copied(tab) == {"a.example": {"remove": [".promo"]}}
+        state(edited := {"a.example": {"remove": [".advert"]}, "b.example": {"threshold": 0.7}})
+        assert copied(tab) == edited

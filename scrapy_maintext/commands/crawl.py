@@ -90,7 +90,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     with progress("Articles", arguments.limit) as advance:
         delivery = Delivery(arguments, own, folder, advance)
         stats = _crawl(arguments, settings, delivery)
-    is_over = stats.get("finish_reason", "").startswith(("finished", "closespider_"))
+    is_over = stats.get("finish_reason", "").startswith(("finished", "start_error", "closespider_"))
     summary = Summary(stats, delivery.count, has_history=folder is not None or bool(project.get("MAINTEXT_HISTORY")))
     if feed:
         feed.finish(is_over, has_articles=summary.found > 0)

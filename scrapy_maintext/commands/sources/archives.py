@@ -89,8 +89,9 @@ def _warc_page(record: Any, name: str, most: int) -> Source | None:
     payload = record.raw_stream.read(most) if is_wanted else b""
     while record.raw_stream.read(most):
         pass
+    is_headless = record.rec_type == "response" and not record.length  # It is cut off within its own header.
     try:
-        if record.length is None or getattr(record.raw_stream, "limit", 0) > 0:
+        if record.length is None or is_headless or getattr(record.raw_stream, "limit", 0) > 0:
             raise MainTextError("the file ends within this record")
         for mark in ("WARC-Truncated", "WARC-Segment-Number") if is_wanted else ():
             if value := headers.get_header(mark):

@@ -6,7 +6,7 @@ import re
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urljoin
 
 from scrapy import Request, Spider
@@ -26,6 +26,7 @@ from .lists import listed_in, sitemaps_in
 from .revisits import NOT_MODIFIED, Revisits
 
 if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
 
 _DEFAULTS: dict[str, Any] = {
@@ -57,8 +58,12 @@ class ArticleSpider(Spider):
     def update_settings(cls, settings: BaseSettings) -> None:
         settings.setdict(_DEFAULTS, "addon")  # A project's own settings win.
         super().update_settings(settings)
-        Addon().update_settings(settings)
-        install(settings, "DOWNLOADER_MIDDLEWARES", Turnstile, 90)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *arguments: Any, **named: Any) -> Self:
+        Addon().update_settings(crawler.settings)
+        install(crawler.settings, "DOWNLOADER_MIDDLEWARES", Turnstile, 90)
+        return super().from_crawler(crawler, *arguments, **named)
 
     def item_for(self, response: Response) -> Any:
         """The pipeline fills it."""

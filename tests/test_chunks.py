@@ -1,0 +1,62 @@
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import PARAGRAPHS, STORY, TITLE, URL
+
+from scrapy_maintext import extract
+
+
+def article(body, size):
+    return extract(
+        f"<title>{TITLE}</title><h1>{TITLE}</h1>{body}", URL, algorithm="samples.everything", chunk_size=size
+    )
+
+
+def test_small_sections_merge_and_headings_start_with_the_title():
+    chunks = article(f'<h2 id="a">Plan</h2><h3>Deck</h3>{STORY}<h2 id="b">Costs</h2>{STORY}', 600).chunks
+    assert [(each["headings"], each["url"]) for each in chunks] == [
+        ([TITLE, "Plan"], f"{URL}#a"),
+        ([TITLE, "Costs"], f"{URL}#b"),
+    ]
+
+
+def test_a_long_paragraph_is_cut_between_sentences():
+    assert [each["text"] for each in article(f"<p>{' '.join(PARAGRAPHS)}</p>", 150).chunks] == PARAGRAPHS
+
+
+def test_a_listing_keeps_its_fence_and_a_table_its_header():
+    code = "\n".join(f"    plank({number})" for number in range(40))
+    chunks = [each["markdown"] for each in article(f'<pre class="language-c">{code}</pre>', 200).chunks]
+    assert len(chunks) > 3
+    assert all(each.startswith("```c\n    plank(") and each.endswith(")\n```") for each in chunks)
+    rows = "".join(f"<tr><td>{number}<td>oak" for number in range(40))
+    chunks = [each["markdown"] for each in article(f"<table><tr><th>No.<th>Wood{rows}</table>", 200).chunks]
+    assert len(chunks) > 2
+    assert all(each.startswith("| No. | Wood |\n| --- | --- |\n") for each in chunks)
+
+
+WORDS = st.lists(
+    st.sampled_from([*PARAGRAPHS, "*", "x" * 300, "港。" * 90, f'<a href="/{"y" * 150}">plan</a>', "<br>"]),
+    min_size=1,
+    max_size=4,
+).map(" ".join)
+FORMS = (
+    "<p>{}</p>",
+    "<h2>{}</h2>",
+    "<pre>{}</pre>",
+    "<ol><li>{}<li>b</ol>",
+    "<blockquote>{}</blockquote>",
+    "<table><tr><th>a<th>b<tr><td>{}<td>c</table>",
+)
+MARKUP = st.recursive(
+    WORDS,
+    lambda inner: st.builds(str.format, st.sampled_from(FORMS), st.lists(inner, max_size=3).map("".join)),
+    max_leaves=6,
+)
+
+
+@given(MARKUP, st.sampled_from([100, 350, 2_000]))
+def test_chunks_fit_and_lose_no_text(markup, size):
+    whole = article(markup, size)
+    assert all(0 < len(each["markdown"]) <= size for each in whole.chunks)
+    given_back = iter("".join(each["text"] for each in whole.chunks))
+    assert all(letter in given_back for letter in "".join(whole.text.split()))

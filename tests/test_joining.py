@@ -1,0 +1,111 @@
+"""Whatever the order of a crawl, each page's text is in exactly one item."""
+
+import json
+import re
+import subprocess
+from collections import Counter
+from random import Random
+
+import pytest
+from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY
+from samples import page, story
+from spiders import ADDON
+
+SETTINGS = ADDON | {
+    "MAINTEXT_KINDS": "article",
+    "MAINTEXT_MAX_PAGES": 10,
+    "MAINTEXT_DROP_DUPLICATES": True,
+    "RETRY_ENABLED": False,
+}
+
+
+def add_story(site, name, count, failing=(), folder="news"):
+    """Returns the address and the mark of each page that answers."""
+    paths = [f"/{folder}/{name}" + f"?page={number}" * (number > 1) for number in range(1, count + 1)]
+    found = {}
+    for number, path in enumerate(paths, 1):
+        mark = f"M{name}p{number}"
+        pager = "".join(
+            f'<a href="{each}">{at}</a> ' if at != number else f"<b>{at}</b> " for at, each in enumerate(paths, 1)
+        )
+        pager += f'<a rel="next" href="{paths[number]}">Next</a>' if number < count else ""
+        body = "".join(f"<p>{text}</p>" for text in story(mark)).replace(".</p>", f" in file {mark}.</p>", 1)
+        html = page(
+            body, title=f"Harbour story {name} of the week", byline="<p>By Ida Voss, <time>3 May 2021</time></p>"
+        )
+        url = site.add(
+            path,
+            html.replace("</main>", f'<div class="pager">{pager}</div></main>'),
+            status=500 if number in failing else 200,
+        )
+        found |= {} if number in failing else {url: mark}
+    return found
+
+
+def drawn(site, seed):
+    random, marks, starts = Random(seed), [], []
+    for number in range(8):
+        count = random.choice([1, 2, 3, 9, 10, 11, random.randint(1, 30)])
+        failing = {at for at in range(2, count + 1) if random.random() < 0.1}
+        for folder in ["news", "reprint"][: random.choice([1, 1, 2])]:
+            pages = add_story(site, f"s{number}", count, failing, folder)
+            starts += random.sample(sorted(pages), random.randint(1, min(3, len(pages))))
+        marks += pages.values()
+    random.shuffle(starts)
+    return starts, marks
+
+
+def marks_in(items):
+    found = [re.findall(r"M(s\d+)p(\d+)", each["text"]) for each in items]
+    assert all(len({name for name, _ in each}) == 1 for each in found)
+    return Counter(f"M{name}p{number}" for each in found for name, number in each)
+
+
+@pytest.mark.parametrize(
+    ("seed", "more"), [(0, {}), (1, {}), (2, {"CONCURRENT_REQUESTS": 1}), (3, {"MAINTEXT_WORKERS": 2})]
+)
+def test_each_page_comes_once(site, crawl, seed, more):
+    starts, marks = drawn(site, seed)
+    assert marks_in(crawl("following", starts, **SETTINGS, **more).items) == Counter(marks)
+
+
+def test_also_over_a_pause(site, crawl, tmp_path):
+    starts, marks = drawn(site, 4)
+    settings = SETTINGS | {"JOBDIR": str(tmp_path / "job"), "CONCURRENT_REQUESTS": 2}
+    before = crawl("following", starts, **settings, CLOSESPIDER_ITEMCOUNT=2).items
+    after = crawl("following", starts, **settings).items
+    assert before
+    assert after
+    assert marks_in(before + after) == Counter(marks)
+
+
+def test_and_with_two_crawlers(site, redis_server, tmp_path):
+    firsts, marks = [], []
+    for number in range(100):
+        for folder in "news", "reprint":
+            pages = add_story(site, f"s{number}", 2 + number % 2, folder=folder)
+            firsts.append(next(iter(pages)))
+        marks += pages.values()
+    site.add("/", "<ul>" + "".join(f'<li><a href="{each}">A story</a>' for each in firsts))
+    site.routes[None] = 404, {}, b""
+    environment = ENVIRONMENT | {
+        "SCRAPY_SETTINGS_MODULE": "articles.settings_redis",
+        "REDIS_URL": f"redis://127.0.0.1:{redis_server}",
+    }
+    command = [
+        *SCRAPY,
+        "crawl",
+        "site",
+        "-a",
+        f"url={site.url}/",
+        "--nolog",
+        "-s",
+        "AUTOTHROTTLE_ENABLED=0",
+        "-s",
+        "WAIT_FOR_WORK_SECONDS=4",
+    ]
+    feeds = [tmp_path / f"{name}.jsonl" for name in "ab"]
+    crawlers = [subprocess.Popen([*command, "-O", each], cwd=EXAMPLE_PROJECT, env=environment) for each in feeds]
+    assert [each.wait(180) for each in crawlers] == [0, 0]
+    items = [json.loads(line) for each in feeds for line in each.read_text("utf-8").splitlines()]
+    assert (len(items), marks_in(items)) == (100, Counter(marks))
