@@ -220,7 +220,8 @@ class Article:
     @cached_property
     def _sources(self) -> Sources:
         others = of_others(self.page, self.body, is_thread=self.kind == "forum")
-        return Sources(self.page, self.body, others, is_listing=self.kind == "listing")
+        opening = byline_of(self.page, self._posts[0], self._spoken) if self._posts else (None, None)
+        return Sources(self.page, self.body, others, self.kind == "listing", opening)
 
     @cached_property
     def _posts(self) -> list[Entry]:

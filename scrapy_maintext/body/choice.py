@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from ..algorithms import Verdict, load_algorithm
+from ..algorithms.learned import kind_of
 from ..errors import OptionError
 from ..options import Options
 from ..page.page import Page
@@ -30,7 +31,8 @@ def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
         shown = _length(page, verdict)
     if shown < _LONGEST_STUB and (embedded := linked_body(page, shown, options)):
         return _whole(embedded, verdict)
-    if found := body_in_state(page, _likely(page, verdict), shown < _LONGEST_STUB, options):
+    found = body_in_state(page, _likely(page, verdict), shown < _LONGEST_STUB, options)
+    if found and kind_of(page, options.model) != "product":  # That has several texts, and none is its body.
         embedded, is_whole_page = found
         if not is_whole_page:
             return _whole(embedded, verdict)

@@ -59,13 +59,11 @@ def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
 
 
 def _drop_comments(page: Page, body: Mask, model: str | None) -> None:
-    """Unless they are the replies of a thread, or all that there is."""
-    comments = np.zeros_like(body)
-    for run in structure_of(page).runs:
-        if run.is_called_comments:
-            comments[[at for entry in run.entries if page.headline not in entry.blocks for at in entry.blocks]] = True
-    if (body & comments).any() and (body & ~comments).any() and kind_of(page, model) != "forum":
-        body &= ~comments
+    """Unless they are the replies of a thread, or follow no text."""
+    comments = [at for run in structure_of(page).runs if run.is_called_comments for at in run.blocks if body[at]]
+    has_text_before = comments and not page.set_apart.issuperset(body[: min(comments)].nonzero()[0].tolist())
+    if has_text_before and kind_of(page, model) != "forum":
+        body[comments] = False
 
 
 def _is_one_piece(element: Element, blocks: int) -> bool:

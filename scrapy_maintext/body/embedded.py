@@ -15,13 +15,13 @@ from urllib.parse import unquote, urlsplit
 
 from ..errors import LimitError
 from ..options import Options
-from ..page.linked_data import linked_data, listed, plain
+from ..page.linked_data import linked_data, listed, plain, unescaped
 from ..page.page import Page
 from ..page.parse import parse
 from ..page.paywall import is_paywalled
 from ..page.roles import letters
 from ..page.state import FLIGHT, is_too_large, state_in, unpacked
-from .rich_text import RichText, html_of_text, is_element, is_tagged
+from .rich_text import PLAIN, RichText, html_of_text, is_element, is_tagged
 
 Record = dict[str, Any]
 
@@ -29,10 +29,14 @@ _LEAST_GAIN, _LEAST_BODY = 100, 80  # Characters.
 _PHRASE, _LEAST_PHRASE = 30, 8  # Characters, by which a text is looked for in another.
 _OPENING_BLOCKS, _LEAST_BLOCKS, _MOST_TRIED = 3, 3, 4
 _MOST_REWRITING = 4  # As a multiple of the state's size.
+_MOSTLY = 0.8
 _LEAST_NEW = 0.1  # Of its text. Less is a difference of spelling.
 _LONGEST_TITLE = 500
 _PLAIN_WORDS = re.compile(r"\w[\w ]+")  # They are spelt alike in HTML, Markdown and JavaScript.
 _TITLE_PARTS = re.compile(r" [-|–—·•:»/]+ |[|｜_]")
+_LINE_END = re.compile(r"</(?:p|div|li)>|<br")
+_SENTENCE = re.compile(r"\w \w+ \w+ \w.{0,200}?[.!?؟।]|\w[。！？]|[\u0e00-\u0e7f]{20}")
+_CODE_SIGN, _SIGN_GAP = re.compile(r"[{}\[\]=;/_|%$\\]"), 30  # Prose has less than one in so many characters.
 _TAG = re.compile(r"<[^<>]*>")
 
 _TITLE = re.compile(r"(?!site|sub|og|meta|seo)\w{0,8}(?:title|headlines?)|heading|hed", re.IGNORECASE)
@@ -157,7 +161,7 @@ def _candidates(state: list[Any], names: set[str], rich_text: RichText) -> Itera
             pending.append((data, record, is_free))
         else:
             is_written = is_free and _may_be_body(value) and (markup := rich_text.html(value))
-            if is_written:
+            if is_written and (is_element(value) or _reads_as_body(markup)):
                 yield _Candidate(markup, record, is_element(value) and record is None)
             if isinstance(value, list):
                 # The parts of a body are none themselves, but a component's properties may hold one.
@@ -175,6 +179,15 @@ def _may_be_body(value: str | list[Any]) -> bool:
     return not is_teaser and not _stated(first, _PROPERTIES["author"])
 
 
+def _reads_as_body(markup: str) -> bool:
+    """Several paragraphs that are marked as such or, failing that, that are prose and not ids, keywords or code."""
+    if markup.count("</p>") > 1 and not markup.startswith(PLAIN):
+        return True
+    lines = [unescaped(_TAG.sub("", line)).strip() for line in _LINE_END.split(markup)]
+    prose = [line for line in lines if _SENTENCE.search(line) and len(_CODE_SIGN.findall(line)) < len(line) / _SIGN_GAP]
+    return len(prose) > 1 and 2 * sum(map(len, prose)) > sum(map(len, lines))
+
+
 def _stated(record: Record, name: re.Pattern[str]) -> list[str]:
     values = (each for key, value in record.items() if name.fullmatch(key) for each in listed(value))
     return [text for value in values if (text := plain(value, *_VALUES)) and len(text) <= _LONGEST_TITLE]
@@ -185,7 +198,7 @@ def _own(found: list[_Candidate], openings: list[str], may_guess: bool) -> list[
     starts = [start for each in openings if len(start := letters(each[:_LONGEST_TITLE])[:_PHRASE]) >= _LEAST_PHRASE]
     texts = [(letters(_TAG.sub("", each.markup)), each) for each in found]
     texts = sorted(((text, each) for text, each in texts if len(text) >= _LEAST_BODY), key=lambda pair: -len(pair[0]))
-    own = [each for text, each in texts if each.has_title or any(start in text for start in starts)]
+    own = [each for text, each in texts if each.has_title or any(start in text[:_LONGEST_TITLE] for start in starts)]
     if own or not may_guess:
         return sorted(own, key=lambda each: each.is_whole_page)
     # With no title at all, it must be the only text there is, and in blocks as notices are not.
@@ -205,8 +218,11 @@ def _adds_to(page: Page, shown: list[int], embedded: Page, is_stub: bool) -> boo
         sum(theirs[at : at + _LEAST_PHRASE] not in pieces for at in range(0, len(theirs), _LEAST_PHRASE))
         * _LEAST_PHRASE
     )
-    is_continued = any(letters(page.blocks[at].text) in theirs for at in shown[:_OPENING_BLOCKS])
-    return new >= max(_LEAST_GAIN, _LEAST_NEW * len(theirs)) and (is_stub or is_continued)
+    length = page.lengths[shown].sum()
+    held = sum(page.lengths[at] for at in shown if letters(page.blocks[at].text) in theirs)
+    is_continued = held > _MOSTLY * length
+    is_better = is_continued or (is_stub and (held > 0 or new > length))
+    return bool(is_better and new >= max(_LEAST_GAIN, _LEAST_NEW * len(theirs)))
 
 
 def _as_linked_data(record: Record | None) -> list[str]:

@@ -14,6 +14,8 @@ from ..page.linked_data import listed, unescaped
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+PLAIN = '<p class="plain">'  # A line of text that had no markup.
+
 _HTML = re.compile(r"\A\s*<[a-z][a-z\d]*[\s>]|</p>|<br\b")
 _MARKDOWN = re.compile(r"^(?:#{1,6} |```|[-*>] )|\]\(|\*\*\w", re.MULTILINE)
 _INLINE_HTML = re.compile(r"</(?:a|b|i|p|em|strong|code|span|mark|li|h\d)>|<br ?/?>|&(?:#\d+|[a-z]+);")
@@ -54,7 +56,7 @@ def html_of_text(text: str) -> str:
         return markup
     if _MARKDOWN.search(markup) and "\n\n" in markup and len(markup) <= _LONGEST_MARKDOWN:
         return str(_markdown().render(markup))
-    return "".join(f"<p>{escape(unescaped(line))}</p>" for line in markup.splitlines() if line.strip())
+    return "".join(f"{PLAIN}{escape(unescaped(line))}</p>" for line in markup.splitlines() if line.strip())
 
 
 @cache

@@ -46,7 +46,7 @@ def comments_in(page: Page, body: Mask) -> list[Entry]:
     if not found:
         end = body.nonzero()[0].max(initial=0)
         found = [run for run in runs if run.blocks[0] > end and _is_of_readers(page, run)][:1]
-    entries = (entry for run in found for entry in run.entries if page.headline not in entry.blocks)
+    entries = (entry for run in found for entry in run.entries)
     return sorted(entries, key=lambda entry: entry.blocks[0])
 
 

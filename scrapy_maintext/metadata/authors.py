@@ -101,6 +101,7 @@ def _shown(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
             names = [name for text in field.texts[:_MOST_MARKED] for name in names_in(text.lstrip("@"))]
             yield names, [*field.evidence, *facts(beside_date=is_dated)]
     yield _within_body(sources), ["in brackets"]
+    yield list(filter(None, sources.opening[:1])), ["opening post"]
 
 
 def _within_body(sources: Sources) -> Names:

@@ -51,8 +51,8 @@ _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-zß-ÿа-я]{2,}(?!\S)")
 _SENTENCE_ENDS = "。", "！", "？", "?", "!"
 
 
-def dates_of(page: Page, at: int, language: str | None) -> list[Shown]:
-    """The dates in the block at an index."""
+def dates_of(page: Page, at: int, language: str | None, is_header: bool = False) -> list[Shown]:
+    """The dates in the block at an index. One that *is_header* of an entry is a date line, however it reads."""
     block = page.blocks[at]
     if block.is_code:
         return []
@@ -69,7 +69,7 @@ def dates_of(page: Page, at: int, language: str | None) -> list[Shown]:
     before = page.blocks[at - 1].text if at else ""
     if len(before) > _LONGEST_LABEL or _HAS_NUMBER.search(before) or at - 1 == page.headline:
         before = ""  # It is no label of this block.
-    unlabelled = Role.BARE if _is_date_line(block, text or block.text) else Role.OTHER
+    unlabelled = Role.BARE if is_header or _is_date_line(block, text or block.text) else Role.OTHER
     shown = list(_with_roles(written, text, before, unlabelled))
     for element, stamp in _stamps(block, language):
         shown = _with_stamp(shown, element, stamp, text or block.text, before, unlabelled)
@@ -96,6 +96,13 @@ def _is_date_line(block: Block, text: str) -> bool:
     """As against a heading, a teaser or a sentence that mentions a date."""
     words = len(_LOWER_CASE_WORD.findall(text))
     is_teaser = block.linked > _LABEL_REACH and any(len(each) > _LABEL_REACH for each in block.pieces)
+    opening = block.pieces[0]
+    if (
+        block.owners[0].tag == "a"
+        and len(_LOWER_CASE_WORD.findall(opening)) >= _SENTENCE_WORDS
+        and not _HAS_NUMBER.search(opening)
+    ):
+        return False  # A title that leads to another page.
     if block.tag in HEADINGS or is_teaser:
         return words <= 1 and len(text) < _LABEL_REACH
     most_words = _SENTENCE_WORDS if text.endswith((".", ":")) else _LINE_WORDS

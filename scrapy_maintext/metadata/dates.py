@@ -53,6 +53,8 @@ def modified(sources: Sources) -> str | None:
 
 def date_claims(sources: Sources) -> list[Claim[date]]:
     stated = [*_stamps(sources), *_in_address(sources)]
+    if opened := read_stamp(sources.opening[1] or "", None):
+        stated.append(_Dated(opened, {"opening post"}))
     known = {day_of(each.when) for each in stated}
     found = stated + list(_in_header(sources, declared_language(sources.page), known))
     if not found and not sources.is_listing:  # The page may have declared no language, or a false one.

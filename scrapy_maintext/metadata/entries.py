@@ -11,16 +11,23 @@ from ..structure.cues import LONGEST_LINE, WHEN, as_name, marked_name, stated_na
 from ..structure.entries import Entry
 from .date_lines import Role, dates_of
 
+Byline = tuple[str | None, str | None]  # An author and a date.
+
 _OF_WRITING = Role.PUBLISHED, Role.BARE
 _MOST_LINES, _REACH, _MOST_WORDS = 25, 8, 4
 
 
-def byline_of(page: Page, entry: Entry, language: str | None) -> tuple[str | None, str | None]:
+def byline_of(page: Page, entry: Entry, language: str | None) -> Byline:
     """Its author and its date. Of several names, the writer's is the one beside that date, and not an editor's."""
-    lines = [at for at in entry.lines if page.lengths[at] <= LONGEST_LINE and at != page.headline][:_MOST_LINES]
-    shown = [(at, each) for at in lines for each, role in dates_of(page, at, language) if role in _OF_WRITING]
-    dated, readings = shown[0] if shown else (None, [])
     structure = structure_of(page)
+    lines = [at for at in entry.lines if page.lengths[at] <= LONGEST_LINE and at != page.headline][:_MOST_LINES]
+    shown = [
+        (at, each)
+        for at in lines
+        for each, role in dates_of(page, at, language, is_header=bool(structure.cues[at] & WHEN))
+        if role in _OF_WRITING
+    ]
+    dated, readings = shown[0] if shown else (None, [])
     if dated is not None:
         beside = set(structure.layout.around(dated, _REACH))
         lines.sort(key=lambda at: -len(beside.intersection(structure.layout.around(at, _REACH))))

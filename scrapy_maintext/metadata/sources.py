@@ -23,21 +23,25 @@ from ..structure import structure_of
 from ..structure.cues import WHEN, link_of
 from ..structure.header import header_of, wide_header_of
 from .claims import facts
+from .entries import Byline
 
 _ITEM_PROPERTIES = etree.XPath("//@itemprop")
 _OTHER_THINGS = "Comment", "Comments", "Review", "Answer", "Object"
 _NEAR_ANCESTORS, _MOST_OF_A_PROPERTY = 12, 30
 _LONGEST_BYLINE = 200
-_NEAR, _MASTHEAD = 3, 6  # Blocks.
+_EDGE, _NEAR, _MASTHEAD = 2, 3, 6  # Blocks.
 _HAS_NUMBER, _OPENING = re.compile(r"\d\d"), 120
 
 
 class Sources:
-    def __init__(self, page: Page, body: Mask, others: Mask, is_listing: bool = False) -> None:
+    def __init__(
+        self, page: Page, body: Mask, others: Mask, is_listing: bool = False, opening: Byline = (None, None)
+    ) -> None:
         self.page = page
         self.body = body
         self.others = others  # The blocks of teasers, comments and replies.
         self.is_listing = is_listing  # Then what it shows of writers and dates is its teasers'.
+        self.opening = opening  # Of a thread's first post.
 
     @property
     def linked(self) -> LinkedData:
@@ -119,7 +123,18 @@ class Sources:
 
     def _own(self, lines_of: Callable[[Page, list[int]], list[int]]) -> list[int]:
         lines = [] if self.is_listing else lines_of(self.page, self.body_blocks)
-        return [at for at in lines if not self.others[at]]
+        inner = self.body_blocks[_EDGE:-_EDGE]  # A line in the middle of a text is never of its header.
+        return [
+            at
+            for at in lines
+            if not self.others[at] and not (inner and inner[0] <= at <= inner[-1] and self._is_text(at))
+        ]
+
+    def _is_text(self, at: int) -> bool:
+        place = structure_of(self.page).layout.place
+        return bool(
+            self.body[at] and self.body[at - 1] and self.body[at + 1] and place(at - 1) == place(at) == place(at + 1)
+        )
 
     def _short(self, lines: list[int]) -> list[int]:
         blocks = self.page.blocks

@@ -126,7 +126,7 @@ def unescaped(text: str) -> str:
 
 def _documents(page: Page) -> Iterator[Any]:
     for text in () if is_too_large("".join(page.linked_data), _MOST_IN_ALL) else page.linked_data:
-        start = re.search(r"\{|\[\s*+\{", text)  # After any CDATA or comment marker.
+        start = re.search(r"\{|(?<!CDATA)\[\s*+\{", text)  # After any CDATA or comment marker.
         if start and (document := _parsed(text[start.start() :])) is not None:
             yield document
 

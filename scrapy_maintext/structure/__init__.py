@@ -66,7 +66,10 @@ class Structure:
         regions, last = self.regions, entries[-1].blocks
         is_aside = all(regions.is_aside(each.element) for each in entries)
         is_named = regions.is_for_comments(last[-1]) or regions.is_for_comments(last[len(last) // 2])
-        is_called_comments = not is_aside and (is_named or regions.follows_comments_heading(entries[0].blocks[0]))
+        is_named = is_named or regions.follows_comments_heading(entries[0].blocks[0])
+        is_called_comments = (
+            is_named and not is_aside and all(self.page.headline not in each.blocks for each in entries)
+        )
         if self._have_titles(entries) and not (is_called_comments and self._have_prose(entries)):
             return Run(entries, True, is_aside)
         read = [each for each in EntryReader(self.layout, self.cues, regions, headers).read(entries) if each.message]

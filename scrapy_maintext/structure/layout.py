@@ -36,7 +36,7 @@ class Layout:
             for element in self.around(at, _PLACE_REACH):
                 names = self.names(element)
                 place += str(element.tag), *names[: _OWN_NAMES if element is own else 1]
-                if names:
+                if names or "-" in str(element.tag):  # A custom element's tag is its name.
                     break
             self._places[own] = tuple(place)
         return self._places[own]

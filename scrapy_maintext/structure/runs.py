@@ -17,6 +17,7 @@ _REACH = 9  # Elements, from a header's line up to its entry.
 _MOST_ENTRIES = 5_000  # More alike lines are a table or a log.
 _LEAST_WHOLE = 0.6  # The share of a run's entries that must have both a header and a message.
 _FULL_MESSAGE = 300  # Characters. More say no more for an entry.
+_OF_FAIR_ENTRY = math.log(_FULL_MESSAGE)  # The merit of one with a full message and one cue.
 _WITHOUT_ELEMENT = 0.8  # A factor, for entries that no one element holds.
 
 
@@ -73,7 +74,10 @@ class RunFinder:
 
     def _may_be_larger(self, best: Candidate | None, elements: list[Element], parents: list[Element]) -> bool:
         if len(parents) != 1:
-            return len(parents) > _LEAST_WHOLE * len(best.spans if best else ())
+            # Fewer entries may still be better, if those so far were only the parts of a header.
+            return bool(parents) and (
+                not best or len(parents) > _LEAST_WHOLE * len(best.spans) or len(parents) * _OF_FAIR_ENTRY > best.merit
+            )
         is_whole = elements[0].tag in ("li", "article", "dt") or "comment" in self._layout.names(elements[0])
         if best and (is_whole or len(best.spans) > 1):
             return False
@@ -81,7 +85,8 @@ class RunFinder:
 
     def _is_one_comment(self, span: Span) -> bool:
         holds_headline = span.start <= (self._layout.page.headline or 0) < span.end
-        return not holds_headline and self._regions.is_for_comments(span.end - 1)
+        rest = range(min(span.start + 1, span.end - 1), span.end)  # Its first line may stand outside what is named.
+        return not holds_headline and all(map(self._regions.is_for_comments, rest))
 
     def _alike(self, elements: list[Element]) -> list[Element]:
         """Those with the commonest tag and name, and their siblings with that tag."""

@@ -30,12 +30,18 @@ def corrected(page: Page, scores: Floats, peers: Indexes) -> Floats:
 
 
 def keep_posts(page: Page, scores: Floats) -> None:
-    """On a thread every message stays whole, and every header, button and signature goes."""
+    """On a thread every message stays whole, and every header, button and signature goes.
+
+    Remarks on a post, which stand within it, are left to the network.
+    """
     structure = structure_of(page)
+    assert structure.thread
+    first, last = min(structure.thread.blocks), max(structure.thread.blocks)
     for run in structure.runs:
         if run is structure.thread or run.is_called_comments:
-            scores[run.messages] = np.maximum(scores[run.messages], LIKELY)
             scores[run.lines] = np.minimum(scores[run.lines], _DOUBTFUL)
+            if run is structure.thread or not first < run.blocks[0] < last:
+                scores[run.messages] = np.maximum(scores[run.messages], LIKELY)
 
 
 def is_mostly_kept(page: Page, kept: Mask, peers: Indexes) -> Mask:
