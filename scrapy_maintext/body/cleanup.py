@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 import numpy as np
 from lxml import etree
 
@@ -60,7 +62,12 @@ def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
 
 def _drop_comments(page: Page, body: Mask, model: str | None) -> None:
     """Unless they are the replies of a thread, or follow no text."""
-    comments = [at for run in structure_of(page).runs if run.is_called_comments for at in run.blocks if body[at]]
+    structure = structure_of(page)
+    in_runs = {at for run in structure.runs if run.is_called_comments for at in run.blocks}
+    kept = body.nonzero()[0].tolist()
+    # What ends the body, and stands where the page says that its comments are, goes even if no entry was found.
+    last = takewhile(lambda at: at in in_runs or structure.regions.is_for_comments(at), reversed(kept))
+    comments = sorted(in_runs.intersection(kept).union(last))
     has_text_before = comments and not page.set_apart.issuperset(body[: min(comments)].nonzero()[0].tolist())
     if has_text_before and kind_of(page, model) != "forum":
         body[comments] = False

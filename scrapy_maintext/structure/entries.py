@@ -12,6 +12,7 @@ from .layout import Layout, Place
 from .regions import Regions
 
 _HOLDER_REACH = 4  # Elements.
+_LONGEST_LABEL = 50
 _FULL_BLOCK = 200  # Characters. One long block does not make its place that of the messages.
 
 
@@ -63,7 +64,7 @@ class EntryReader:
             lines.update(self._header(own, lines))
             message = self._message(own, lines, prose)
             # Whatever is short and stands before the message is of the header.
-            lines.update(at for at in own if message and at < message[0] and self._is_short_line(at))
+            lines.update(at for at in own if message and at < message[0] and self._is_label(at))
             buttons = {at for at in own if is_button(blocks[at])}
             lines = lines.difference(message) | buttons
             entries.append(Entry(entry.element, own, [at for at in message if at not in buttons], sorted(lines)))
@@ -72,6 +73,11 @@ class EntryReader:
     def _is_short_line(self, at: int) -> bool:
         block = self._blocks[at]
         return len(block.text) <= LONGEST_LINE and not block.is_code and not self._regions.is_quoted(at)
+
+    def _is_label(self, at: int) -> bool:
+        """As against a sentence, such as one that a reply quotes."""
+        block = self._blocks[at]
+        return self._is_short_line(at) and bool(self._cues[at] or block.linked or len(block.text) <= _LONGEST_LABEL)
 
     def _header(self, own: list[int], lines: set[int]) -> list[int]:
         """Where a header is set just like its message, it is the lines at one edge."""

@@ -17,6 +17,7 @@ from .dead_ends import dead_end
 from .writer import Writer, paragraphs_of
 
 _LEAST_PARAGRAPHS, _PAGES_FOR_WORDS = 4, 4
+_LONGEST_EMPTY = 450  # Characters of markup.
 _SCRIPT_BITS = 10  # Code points that differ only in these are taken to be of one script.
 _RARE_SCRIPT_POWER = 0.6  # Rare scripts get more than their share.
 
@@ -38,7 +39,7 @@ _BODIES: dict[Body, tuple[float, str | None]] = {
     bodies.snippet: (1.5, None),
     bodies.one_table: (1, None),
     bodies.log: (0.3, None),
-    particulars.with_particulars: (2.5, None),
+    particulars.with_particulars: (2, None),
     particulars.opening_hours: (0.5, None),
     particulars.link_cards: (0.5, "listing"),
 }
@@ -95,7 +96,8 @@ def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
         content = w.maybe(0.8, f"<h1>{title}</h1>") + message
         content = w.wrap("article", "post|page|", content) if w.chance(0.25) else content
         html = frames.invented_frame(w, title, content, "", is_bare=w.chance(0.4))
-        return LabelledPage(url, html, "", kinds=("other",))
+        # A long one is built just like a short article, so it only teaches its kind. Losing an article is worse.
+        return LabelledPage(url, html, "" if len(message) < _LONGEST_EMPTY else None, kinds=("other",))
     if w.chance(0.15):
         return _index(w, url)
     body = w.random.choices(list(_BODIES), [share for share, _ in _BODIES.values()])[0]
@@ -145,6 +147,7 @@ def _top(w: Writer, title: str, is_story: bool) -> str:
 def _middle(w: Writer, body: Body, is_story: bool) -> str:
     names = "content|entry-content|article-body|story|post-content|text|body|prose|rich-text||"
     markup = body(w)
+    markup += w.maybe(0.08, clutter.related(w)) if is_story else ""
     has_notes = is_story and w.chance(0.15)
     notes = w.pick(bodies.footnotes, bodies.references)(w) if has_notes else ""
     if w.chance(0.5):
