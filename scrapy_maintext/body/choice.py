@@ -9,7 +9,7 @@ import numpy as np
 from ..algorithms import Verdict, load_algorithm
 from ..algorithms.learned import kind_of
 from ..errors import OptionError
-from ..options import Options
+from ..options import TO_READ, Options
 from ..page.page import Page
 from .embedded import body_in_state, linked_body
 
@@ -43,6 +43,18 @@ def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
     return page, verdict
 
 
+def is_surely_unwanted(page: Page, options: Options) -> bool:
+    """Whether its kind rules it out, whatever its body is. Most such pages need no network to tell."""
+    if not page.blocks or kind_of(page, options.model) in (*options.kinds, *TO_READ):
+        return False
+    is_shell = _hidden_size(page) >= _LEAST_HIDDEN_BODY or linked_body(page, 0, options)
+    return not (is_shell or body_in_state(page, [], True, options))
+
+
+def _hidden_size(page: Page) -> int:
+    return sum(len(text.strip().encode()) for element in page.hidden for text in element.itertext())
+
+
 def _by_density(page: Page, verdict: Verdict) -> Verdict:
     """A page that shows prose is never empty, even where the network believes in no block."""
     dense = load_algorithm("density")(page, Options()).kept
@@ -60,8 +72,7 @@ def _whole(embedded: Page, verdict: Verdict) -> tuple[Page, Verdict]:
 
 def _with_hidden(page: Page, verdict: Verdict, options: Options) -> tuple[Page, Verdict]:
     least = _HIDDEN_BODY_RATIO * _length(page, verdict)
-    size = sum(len(text.strip().encode()) for element in page.hidden for text in element.itertext())
-    if size >= max(_LEAST_HIDDEN_BODY, least):
+    if _hidden_size(page) >= max(_LEAST_HIDDEN_BODY, least):
         unhidden = page.once("unhidden", lambda: Page(page.tree, page.url, keeps_hidden=True))
         if _length(unhidden, second_verdict := judge(unhidden, options)) > least:
             return unhidden, second_verdict

@@ -36,6 +36,7 @@ _FIELDS = (
 _SETTINGS = {"kind": "MAINTEXT_KINDS", "language": "MAINTEXT_LANGUAGES", "duplicate": "MAINTEXT_DROP_DUPLICATES"}
 _WORTH_WORKERS = 100  # Fewer pages are done before the workers have started.
 _JOBS_AHEAD = 4  # For each worker.
+_run = partial(run_job, may_stop=True)
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
@@ -64,7 +65,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         def start(source: Source) -> Callable[[], Outcome]:
             options = options_for(source.url, settings.domains, arguments)
             job = source.read(), options, (*attributes, *needed_to_judge(options, settings.drop_duplicates))
-            return pool.submit(run_job, *job).result if pool else partial(run_job, *job)
+            return pool.submit(_run, *job).result if pool else partial(_run, *job)
 
         for source, result in _in_order(chain(first, rest), start, ahead=_JOBS_AHEAD * jobs):
             if isinstance(result, Exception):

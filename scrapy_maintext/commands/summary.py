@@ -54,7 +54,8 @@ class Summary:
         return "\n".join(lines)
 
     def why_nothing(self) -> str:
-        read, empty = self._stats["maintext/extracted"], self._stats["maintext/empty"]
+        empty = self._stats["maintext/empty"]
+        read = self._under("maintext/kinds/").total() - empty
         if self._stats["robotstxt/forbidden"] and not read:
             return "the site's robots.txt forbids it"
         if any(self._stats[f"downloader/response_status_count/{each}"] for each in _WALLS) and not read:

@@ -61,13 +61,21 @@ class Extractor:
         return input_of(page, url, None)
 
     async def extract(
-        self, given: Input, options: Options, response: Response | None = None, leave_out: frozenset[str] = frozenset()
+        self,
+        given: Input,
+        options: Options,
+        response: Response | None = None,
+        leave_out: frozenset[str] = frozenset(),
+        is_part: bool = False,
     ) -> dict[str, Any]:
-        """The values that the item or the crawl needs, by attribute. *response* is where *given* came from."""
+        """The values that the item or the crawl needs, by attribute. *response* is where *given* came from.
+
+        A page that *is_part* of a story is read whatever its own kind.
+        """
         url, whole = given.url, response if response is not None and _is_all_of(given, response) else None
         if whole is not None and whole in self._of_response:
             return self._of_response[whole]
-        outcome = await self._outcome(whole, given, options, leave_out)
+        outcome = await self._outcome(whole, given, options, leave_out, not (is_part or self._settings.samples))
         for attribute, failure in outcome.failures.items():
             self._reporter.log(logging.WARNING, "No %s for %s: %s", attribute, url, failure)
             self._reporter.count(f"attribute_failed/{attribute}", url)
@@ -77,15 +85,19 @@ class Extractor:
             self._of_response[whole] = outcome.values
         return outcome.values
 
-    async def _outcome(self, page: object, given: Input, options: Options, leave_out: frozenset[str]) -> Outcome:
+    async def _outcome(
+        self, page: object, given: Input, options: Options, leave_out: frozenset[str], may_stop: bool
+    ) -> Outcome:
         site, attributes = site_of(given.url), self._needed(options)
         template = self._memory.template(site) if self._memory and site else None
         if article := known_article(page, options):  # The callback has extracted it.
             outcome = outcome_of(article, attributes, template)
         elif self._pool:
-            outcome = await result_of(self._pool.submit(run_job, given, options, attributes, template, leave_out))
+            outcome = await result_of(
+                self._pool.submit(run_job, given, options, attributes, template, leave_out, may_stop)
+            )
         else:
-            outcome = run_job(given, options, attributes, template, leave_out)
+            outcome = run_job(given, options, attributes, template, leave_out, may_stop)
         if self._memory and outcome.observation:
             self._memory.learn(site, outcome.observation)
         return outcome

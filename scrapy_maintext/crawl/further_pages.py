@@ -73,7 +73,7 @@ def page_key(url: str) -> str:
 
 def has_other_pages(part: Part) -> bool:
     """A later page lacks much of what tells an article, so there only a listing is ruled out."""
-    if not part.values["text"]:
+    if not part.values.get("text"):
         return False
     if part.pager.number > 1:
         return part.values.get("kind") not in ("listing", "product")
@@ -132,7 +132,7 @@ class FurtherPages:
 
     async def _part_at(self, url: str, like: Response | None, options: Options) -> Part:
         given = self._at_hand.get(page_key(url)) or await self._fetched(url, like, options)
-        return Part(given.url or url, given, await self._extractor.extract(given, options))
+        return Part(given.url or url, given, await self._extractor.extract(given, options, is_part=True))
 
     async def _fetched(self, url: str, like: Response | None, options: Options) -> Input:
         """Through the downloader's middlewares, so robots.txt, offsite rules, delays and the cache apply."""

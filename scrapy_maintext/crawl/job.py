@@ -7,9 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from ..algorithms.learned import kind_of
 from ..article import Article, article_of, extract
-from ..options import Options
+from ..body.choice import is_surely_unwanted
+from ..metadata.page_numbers import likely_number
+from ..options import KINDS, Options
 from ..page.inputs import Input
+from ..page.outlinks import outlinks_of
 from ..page.read import page_of
 from ..settings import Settings, configure
 from .memory.template import Observation, Template, recall
@@ -20,7 +24,7 @@ _SAMPLE = """<html lang="en"><h1>A page to start on</h1><p>By Ann Lee, 3 May 202
 
 @dataclass(frozen=True)
 class Outcome:
-    values: dict[str, Any] = field(default_factory=dict)  # By attribute; always with text.
+    values: dict[str, Any] = field(default_factory=dict)  # By attribute; with text, unless the job stopped early.
     observation: Observation | None = None
     selector_missed: bool = False
     failures: dict[str, str] = field(default_factory=dict)  # By attribute, what went wrong. It has no value.
@@ -32,8 +36,15 @@ def run_job(
     attributes: Sequence[str],
     template: Template | None = None,
     leave_out: frozenset[str] = frozenset(),
+    may_stop: bool = False,
 ) -> Outcome:
-    return outcome_of(article_of(page_of(given, options), options), attributes, template, leave_out)
+    """If it *may_stop*, a page of an unwanted kind gets only that and its links."""
+    page = page_of(given, options)
+    if may_stop and options.kinds != KINDS and is_surely_unwanted(page, options):
+        kind = kind_of(page, options.model)
+        if kind != "other" or likely_number(page.url or "") == 1:  # A story's last page may be a few lines.
+            return Outcome({"kind": kind} | ({"_outlinks": outlinks_of(page)} if "_outlinks" in attributes else {}))
+    return outcome_of(article_of(page, options), attributes, template, leave_out)
 
 
 def outcome_of(

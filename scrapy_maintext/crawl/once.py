@@ -90,7 +90,11 @@ class Once:
 
     async def _without_repeats(self, part: Part, first: Part, options: Options) -> Values:
         repeats = repeated_lines(part.values["text"], first.values["text"])
-        return await self._extractor.extract(part.given, options, leave_out=repeats) if repeats else part.values
+        return (
+            await self._extractor.extract(part.given, options, leave_out=repeats, is_part=True)
+            if repeats
+            else part.values
+        )
 
     async def _check_page_is_new(self, url: str) -> None:
         async with self._claims.holding(page_key(url)):

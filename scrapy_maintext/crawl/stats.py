@@ -37,6 +37,8 @@ class Reporter:
     def count_result(self, values: Mapping[str, Any], url: str | None) -> None:
         if "kind" in values:
             self.count(f"kinds/{values['kind']}")
+        if "text" not in values:  # It was not read any further.
+            return
         if not values["text"]:
             self.log(logging.INFO, "No article found in %s", url)
             self.count("empty", url)

@@ -20,6 +20,7 @@ THRESHOLD = 0.5
 # F1 is highest when the cut is at half of the F1 to be expected. It is lower, since a lost block is the worse error.
 _CUT_PER_F1 = 0.25
 _LOWEST_CUT = 0.02
+_CLEAR_LEAD = 3.0  # Of one kind's logit over the next: odds of twenty to one.
 
 
 def learned(page: Page, options: Options) -> Verdict:
@@ -59,8 +60,11 @@ def kind_of(page: Page, model: str | None) -> str:
     def told() -> str:
         path = model if load_model(model).knows_kinds else None
         teller = load_model(path)
-        guess = teller.kinds.trust_in_network * teller.guess_kind(_prediction(page, path))
-        return KINDS[int(np.argmax(guess + teller.kinds.logits(_graph(page), _signs(page))))]
+        logits = teller.kinds.logits(_graph(page), _signs(page))
+        second, first = np.sort(logits)[-2:]
+        if first - second < _CLEAR_LEAD or not teller.kinds.signs:  # Only then is the network worth running for it.
+            logits = logits + teller.kinds.trust_in_network * teller.guess_kind(_prediction(page, path))
+        return KINDS[int(np.argmax(logits))]
 
     return page.once((kind_of, model), told) if page.blocks else "other"
 
