@@ -81,7 +81,9 @@ def _with_hidden(page: Page, verdict: Verdict, options: Options) -> tuple[Page, 
 
 def _likely(page: Page, verdict: Verdict) -> list[int]:
     """Not by the threshold, so that a higher one never keeps more."""
-    return [at for at in (verdict.scores >= _LIKELY).nonzero()[0].tolist() if at not in page.set_apart]
+    is_likely = verdict.scores >= _LIKELY
+    is_likely[list(page.set_apart)] = False
+    return list(is_likely.nonzero()[0].tolist())
 
 
 def _length(page: Page, verdict: Verdict) -> int:

@@ -33,6 +33,8 @@ _MOSTLY = 0.8
 _LEAST_NEW = 0.1  # Of its text. Less is a difference of spelling.
 _LONGEST_TITLE = 500
 _PLAIN_WORDS = re.compile(r"\w[\w ]+")  # They are spelt alike in HTML, Markdown and JavaScript.
+_PROSE = re.compile(r"(?<= )(?:[^\W\d_]++ ){4}|[^\0-\u0e00\W]{8}|(?:\\u[\da-fA-F]{4}){8}")
+_LAST_BLOCKS, _SEQUEL = 6, 1_500  # Blocks, and characters of a script.
 _TITLE_PARTS = re.compile(r" [-|–—·•:»/]+ |[|｜_]")
 _LINE_END = re.compile(r"</(?:p|div|li)>|<br")
 _SENTENCE = re.compile(r"\w \w+ \w+ \w.{0,200}?[.!?؟।]|\w[。！？]|[\u0e00-\u0e7f]{20}")
@@ -104,19 +106,37 @@ def _telling_scripts(page: Page, shown: list[int], is_stub: bool) -> list[str]:
     """Reading them takes time, so they must be data alone, or be seen to hold some of the page's own words."""
     if not (scripts := page.scripts):
         return []
-    texts = [page.blocks[at].pieces[0] for at in shown[:_OPENING_BLOCKS]]
-    phrases = {phrase for phrase in map(_phrase_of, texts) if len(phrase) >= _LEAST_PHRASE}
     if is_stub:
-        phrases.update(filter(None, map(_phrase_of, (*page.titles, *_headline(page), _slug(page.url)))))
-    phrases |= {json.dumps(each)[1:-1] for each in phrases}
-    tell = [any(each in script for each in phrases) or (is_stub and script.lstrip()[:1] in "{[") for script in scripts]
+        texts = *(page.blocks[at].pieces[0] for at in shown[:_OPENING_BLOCKS]), *page.titles, *_headline(page)
+        phrases = [each for text in (*texts, _slug(page.url)) for each in _phrases_of(text[:_LONGEST_TITLE])]
+        tell = [script.lstrip()[:1] in "{[" or any(each in script for each in phrases) for script in scripts]
+    else:
+        tell = [_goes_on(script, page, shown) for script in scripts] if _is_held(page, shown, scripts) else []
     is_one_stream = any(tell) and any(FLIGHT in script[:_PHRASE] for script in scripts)
     return scripts if is_one_stream else list(compress(scripts, tell))
 
 
-def _phrase_of(text: str) -> str:
-    words: str = max(_PLAIN_WORDS.findall(text[:_LONGEST_TITLE]), key=len, default="")
-    return words[:_PHRASE].strip()
+def _is_held(page: Page, shown: list[int], scripts: list[str]) -> bool:
+    """Many scripts have a body's opening, as a description. Few have its middle."""
+    middle = max(shown[len(shown) // 2 :][:_OPENING_BLOCKS], key=page.lengths.__getitem__)
+    phrases = _phrases_of(max(page.blocks[middle].pieces, key=len)[-_LONGEST_TITLE:])
+    return any(each in script for each in phrases for script in scripts)
+
+
+def _goes_on(script: str, page: Page, shown: list[int]) -> bool:
+    """Whether words that the page lacks follow the last of its text that *script* has."""
+    for at in reversed(shown[-_LAST_BLOCKS:]):
+        for phrase in _phrases_of(max(page.blocks[at].pieces, key=len)[-_LONGEST_TITLE:]):
+            if (start := script.rfind(phrase)) >= 0:
+                following = _PROSE.findall(script, start + len(phrase), start + _SEQUEL)
+                return any(all(each not in block.text for block in page.blocks) for each in following)
+    return False
+
+
+def _phrases_of(text: str) -> set[str]:
+    """Its longest run of plain words, as it stands and as JSON may have it."""
+    phrase = max(_PLAIN_WORDS.findall(text), key=len, default="")[:_PHRASE].strip()
+    return {phrase, json.dumps(phrase)[1:-1]} if phrase else set()
 
 
 def _headline(page: Page) -> list[str]:

@@ -31,7 +31,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _MENUS_OF_TERMS = "article nav, nav[class*=crumb i], nav[aria-label*=crumb i]"
 _JOINING = frozenset(("and", "und", "et", "y", "e"))
-_LONGEST_FIELD, _LONGEST_LABEL, _LONGEST_NAMES = 100, 30, 120
+_LONGEST_FIELD, _LONGEST_LABEL, _LONGEST_NAMES, _LONGEST_ADDRESS = 100, 30, 120, 500
 _MOST_PIECES, _MOST_MENUS, _NAME_REACH, _PHRASE_WORDS = 60, 5, 4, 3
 
 
@@ -55,7 +55,10 @@ def fields_in(sources: Sources, lines: list[int]) -> list[Field]:
         elif last is None or last.alike[0] != label or not before.linked:
             label = ""
         for text, owner, link in _pieces(sources, at):
-            alike = label, link is not None and (_link_evidence(link.get("href", "")), link.get("rel"))
+            alike = (
+                label,
+                link is not None and (_link_evidence(link.get("href", "")[:_LONGEST_ADDRESS]), link.get("rel")),
+            )
             if link is not None and fields and fields[-1].alike == alike and fields[-1].at >= at - 1:
                 fields[-1].texts.append(text)
                 fields[-1].at = at
@@ -74,7 +77,7 @@ def fields_in_menus(sources: Sources) -> list[Field]:
         rows = defaultdict(list)
         for link in menu.select("a[href]")[:_MOST_PIECES]:
             rel = {f"rel {each}" for each in str(link.attr("rel", "")).lower().split()}
-            rows[_link_evidence(str(link.attr("href"))) | rel].append(one_line(link.text))
+            rows[_link_evidence(str(link.attr("href"))[:_LONGEST_ADDRESS]) | rel].append(one_line(link.text))
         fields += [Field(texts, frozenset(("menu", *names, *evidence)), 0, ()) for evidence, texts in rows.items()]
     return fields
 
@@ -106,15 +109,21 @@ def _evidence(sources: Sources, at: int, owner: Element, link: Element | None, l
     if link is None:
         evidence.add("no link")
     else:
-        evidence |= _link_evidence(link.get("href", ""))
+        evidence |= _link_evidence(link.get("href", "")[:_LONGEST_ADDRESS])
         evidence.update(f"rel {each}" for each in link.get("rel", "").lower().split())
+    return frozenset(evidence | sources.once((owner, link), lambda: _of_markup(sources, owner, link)))
+
+
+def _of_markup(sources: Sources, owner: Element, link: Element | None) -> set[str]:
+    evidence: set[str] = set()
     for step, element in enumerate((owner, *islice(owner.iterancestors(), _NAME_REACH - 1))):
         if element in sources.around_article:  # It names the whole post, as in "tag-pier category-news".
             break
         names = f"{element.get('class', '')} {element.get('itemprop', '')} {element.get('data-testid', '')}"
-        evidence.update(f"{'near' if step < _NAME_REACH / 2 else 'far'} class {each}" for each in _senses(names))
+        if senses := _senses(names):
+            evidence.update(f"{'near' if step < _NAME_REACH / 2 else 'far'} class {each}" for each in senses)
     evidence.update(f"icon {sense}" for icon in _icons(owner if link is None else link) for sense in _senses(icon))
-    return frozenset(evidence)
+    return evidence
 
 
 def _of_text(text: str) -> set[str]:
@@ -141,6 +150,7 @@ def _senses_of_word(word: str) -> frozenset[str]:
     return frozenset(sense for sense, pattern in _SENSE_PATTERNS.items() if pattern.search(word))
 
 
+@lru_cache(maxsize=1024)
 def _link_evidence(reference: str) -> frozenset[str]:
     """What stands before the last part of its address says where it leads: /tag/pier, ?cat=3, /tags#pier."""
     path = reference.partition("//")[2].partition("/")[2] if "//" in reference else reference

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from itertools import islice, takewhile
+from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
 from lxml import etree
@@ -25,6 +26,8 @@ from ..structure.header import header_of, wide_header_of
 from .claims import facts
 from .entries import Byline
 
+T = TypeVar("T")
+
 _ITEM_PROPERTIES = etree.XPath("//@itemprop")
 _OTHER_THINGS = "Comment", "Comments", "Review", "Answer", "Object"
 _NEAR_ANCESTORS, _MOST_OF_A_PROPERTY = 12, 30
@@ -42,6 +45,12 @@ class Sources:
         self.others = others  # The blocks of teasers, comments and replies.
         self.is_listing = is_listing  # Then what it shows of writers and dates is its teasers'.
         self.opening = opening  # Of a thread's first post.
+        self._results: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        if key not in self._results:
+            self._results[key] = work()
+        return cast(T, self._results[key])
 
     @property
     def linked(self) -> LinkedData:
@@ -142,6 +151,9 @@ class Sources:
 
     def standing_of(self, at: int) -> set[str]:
         """Where a block stands, as evidence."""
+        return self.once(at, lambda: self._standing_of(at))
+
+    def _standing_of(self, at: int) -> set[str]:
         first, last = (self.body_blocks[0], self.body_blocks[-1]) if self.body_blocks else (at, at)
         distance = at - (first if self.page.headline is None else self.page.headline)
         return facts(

@@ -60,7 +60,7 @@ def category_claims(sources: Sources) -> list[Claim[str]]:
 
 
 def _shown(sources: Sources) -> Found:
-    for field in sources.page.once((_fields, sources), lambda: _fields(sources)):
+    for field in sources.once(_fields, lambda: _fields(sources)):
         is_plain = "no link" in field.evidence
         yield _split(field.texts) if is_plain else field.texts, field.evidence
 

@@ -38,9 +38,9 @@ _MAIL_PATH = "/cdn-cgi/l/email-protection#"
 
 def standardise(root: Element, document: Document) -> None:
     """Few pages need any of this, and the parser's own selectors tell so quickly."""
-    if document.select_one(_ANY) is not None:
+    if found := document.select(_ANY):
         for rewrite, selector in _REWRITES.items():
-            if document.select_one(selector) is not None:
+            if any(each.matches(selector) for each in found):
                 rewrite(root)
 
 

@@ -11,17 +11,20 @@ from .characters import one_line
 from .subtrees import Element, opening_text
 from .visibility import HIDING_CLASSES, hides_by_style
 
-TABS = "[role=tab], button + button, label + label, input + label + input + label, [class*=tab] > li + li"
+_HIDDEN, _BUTTONS = ":is([hidden], .hidden, .d-none, [style*=none])", ":has(> button + button)"
+TABS = f"""[role=tab], [class*=tab] > :is(li + li, button + button, label ~ label),
+    {_BUTTONS} + * + {_HIDDEN}, {_BUTTONS} + * > {_HIDDEN}"""
 TAB_LABEL = "tab-label"
 
-_BARS = etree.XPath("//*[@role='tablist' or button[2] or label[2] or (li[2] and contains(@class, 'tab'))]")
+_TAB_LISTS = etree.XPath("//@role[. = 'tablist']/..")
 _NAMED = re.compile(r"tab(?!le)", re.IGNORECASE)
 _MOST_TABS, _LONGEST_LABEL = 20, 60
 _REACH = 3  # How many wrappers may stand around a bar, or between it and its panels.
 
 
 def label_panels(root: Element) -> None:
-    for bar in _BARS(root):
+    rows = (each.getparent() for each in root.iter("button", "label") if each.getprevious() is not None)
+    for bar in dict.fromkeys((*_TAB_LISTS(root), *rows, *filter(_is_named, root.iter("ul", "ol")))):
         tabs = [each for each in islice(bar, 2 * _MOST_TABS) if each.tag != "input" and opening_text(each).strip()]
         labels = [one_line(opening_text(each, " ")) for each in tabs]
         if len(tabs) <= 1 or max(map(len, labels)) > _LONGEST_LABEL or any(map(_leads_away, tabs)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import proxy
 
 from ..page.page import Page
 from .cues import LONGEST_LINE, TITLE, cues_of
@@ -38,7 +39,7 @@ class Run:
 
 class Structure:
     def __init__(self, page: Page) -> None:
-        self.page = page
+        self.page = page = proxy(page)  # The page holds this, and a cycle would keep both in memory.
         self.layout = Layout(page)
         self.cues = cues_of(self.layout)
         self.regions = Regions(self.layout)

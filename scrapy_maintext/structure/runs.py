@@ -90,8 +90,10 @@ class RunFinder:
 
     def _alike(self, elements: list[Element]) -> list[Element]:
         """Those with the commonest tag and name, and their siblings with that tag."""
+        if len(set(map(self._layout.labels.__getitem__, elements))) <= 1:
+            return elements
         keys = [[(each.tag, name) for name in self._layout.names(each) or ("",)] for each in elements]
-        if not keys or all(own == keys[0] for own in keys):
+        if all(own == keys[0] for own in keys):
             return elements
         [(commonest, _)] = Counter(key for own in keys for key in own).most_common(1)
         parents = {each.getparent() for each, own in zip(elements, keys, strict=True) if commonest in own}
