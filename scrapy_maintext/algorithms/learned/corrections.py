@@ -37,6 +37,10 @@ def keep_posts(page: Page, scores: Floats) -> None:
     structure = structure_of(page)
     assert structure.thread
     first, last = min(structure.thread.blocks), max(structure.thread.blocks)
+    place, start = structure.layout.place, first if page.headline is None else page.headline + 1
+    of_messages = set(map(place, structure.thread.messages))
+    opening = [at for at in range(start, first) if place(at) in of_messages]  # It may have no header of its own.
+    scores[opening] = np.maximum(scores[opening], LIKELY)
     for run in structure.runs:
         if run is structure.thread or run.is_called_comments:
             scores[run.lines] = np.minimum(scores[run.lines], _DOUBTFUL)

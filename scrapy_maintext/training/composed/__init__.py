@@ -131,6 +131,9 @@ def _index(w: Writer, url: str) -> LabelledPage:
 def _top(w: Writer, title: str, is_story: bool) -> str:
     tag = w.pick("h1", "h1", "h1", "h1", "h2", "div")
     top = w.maybe(0.93, w.wrap(tag, "title|headline|entry-title||", title))
+    top += w.maybe(
+        0.08, w.wrap("div", "site-sub|tagline|subtitle|", f"From {w.phrase(1, 1)}, {w.phrase(3, 5).lower()}")
+    )
     if is_story:
         top += w.maybe(0.08, w.wrap("div", "tagline|kicker|section|", w.phrase(2, 7)))
         top += w.maybe(0.5, clutter.byline(w)) + w.maybe(0.1, clutter.author_box(w))
@@ -147,7 +150,8 @@ def _top(w: Writer, title: str, is_story: bool) -> str:
 def _middle(w: Writer, body: Body, is_story: bool) -> str:
     names = "content|entry-content|article-body|story|post-content|text|body|prose|rich-text||"
     markup = body(w)
-    markup += w.maybe(0.08, clutter.related(w)) if is_story else ""
+    if is_story and w.chance(0.12):  # Both end a text, and look alike but for their links.
+        markup += w.pick(clutter.related, clutter.related, bodies.callout)(w)
     has_notes = is_story and w.chance(0.15)
     notes = w.pick(bodies.footnotes, bodies.references)(w) if has_notes else ""
     if w.chance(0.5):

@@ -34,6 +34,11 @@ def moment(w: Writer) -> str:
 
 
 def byline(w: Writer) -> str:
+    if w.chance(0.2):  # Plain lines, with nothing to mark them.
+        jobs = "Editor|Senior Engineer|Director of Research|Staff Writer|Chief Economist|Curator|Analyst"
+        names = [w.phrase(2, 2).title() + w.maybe(0.6, f", {w.one_of(jobs)}") for _ in w.times(1, 3)]
+        lines = [w.one_of(", and | and |; ").join(names), *[day(w)] * w.pick(0, 1, 1)]
+        return "".join(f"<p>{line}</p>" for line in w.random.sample(lines, len(lines)))
     parts = [
         f"{w.one_of('By |Written by |')}{w.link(w.phrase(2, 2).title())}",
         f"<time>{day(w)}</time>",

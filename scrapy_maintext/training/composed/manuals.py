@@ -13,11 +13,11 @@ _TOPICS = (
 
 
 def manual(w: Writer) -> str:
-    before, after = w.maybe(0.25, _navigation(w)), w.maybe(0.2, _navigation(w))
+    before, after = w.maybe(0.25, _navigation(w)), w.maybe(0.3, w.pick(_navigation, _navigation, _subjects)(w))
     opening = paragraphs(w, 0, 3)
     if w.chance(0.2):
         return before + opening + "".join(definitions(w) for _ in w.times(2, 6)) + after
-    if opening and w.chance(0.15):
+    if opening and w.chance(0.25):
         return before + opening + paragraphs(w, 0, 4) + callout(w) + after
     topics = [w.one_of(_TOPICS) if w.chance(0.6) else w.phrase(1, 4) for _ in w.times(2, 6)]
     contents = w.maybe(0.25, _contents(w, topics))
@@ -56,3 +56,13 @@ def _navigation(w: Writer) -> str:
     rows = "".join(f"<tr>{''.join(cell() for _ in columns)}</tr>" for _ in w.times(1, w.pick(2, 2, 12, 50)))
     names = "navbar|navbox|navigation|navheader|navfooter|nav-table|dropdown|menu|pager"
     return w.wrap("div", names, w.nest(f"<table>{rows}</table>", "inner|group|"))
+
+
+def _subjects(w: Writer) -> str:
+    """A wiki's box of the pages on like subjects: each row has a label and a line of links."""
+
+    def row() -> str:
+        links = w.one_of(" · | • |, ").join(w.link(w.phrase(1, 3)) for _ in w.times(2, 9))
+        return f"<tr><th>{w.phrase(1, 2)}</th><td>{links}</td></tr>"
+
+    return w.wrap("div", "navbox|navbox|related-pages|", f"<table>{''.join(row() for _ in w.times(1, 4))}</table>")
