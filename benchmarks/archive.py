@@ -1,4 +1,4 @@
-"""The extract command on a large WARC, beside a trafilatura loop on as many cores. Needs Linux."""
+"""The extract command on a large WARC, beside a trafilatura loop on as many cores."""
 
 from __future__ import annotations
 

@@ -64,7 +64,7 @@ def choices_of(source: str, page: Record) -> Iterator[tuple[str, Choice]]:
             continue
         found = claims_of(sources)
         evidence = [each.evidence for each in found]
-        if label:
+        if words(label):
             is_right = [is_same(attribute, each.value, label) for each in found]
             weight = (SITE_PAGE if source == "sites" else 1) * (1 if any(is_right) else OUT_OF_REACH)
             yield attribute, Choice(source, site, evidence, is_right, weight)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 from typing import Any
+
+import psutil
 
 from scrapy_maintext.labels.labelled import labelled_page, overlap_scores
 from scrapy_maintext.labels.records import read_records
@@ -74,11 +76,12 @@ def f1(corpus: str, record: Record, text: str) -> float:
 
 
 def megabytes(pid: int) -> int:
-    """The resident memory of a process and its children, on Linux."""
-    tasks = Path(f"/proc/{pid}/task").iterdir()
-    children = [each for task in tasks for each in (task / "children").read_text().split()]
-    resident = sum(int(Path(f"/proc/{each}/statm").read_text().split()[1]) for each in (pid, *children))
-    return resident * os.sysconf("SC_PAGE_SIZE") >> 20
+    """The resident memory of a process and its children."""
+    resident, process = 0, psutil.Process(pid)
+    for each in process, *process.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            resident += each.memory_info().rss
+    return resident >> 20
 
 
 def print_row(*cells: object) -> None:

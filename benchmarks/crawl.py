@@ -1,4 +1,4 @@
-"""Whole crawls of a loopback server: their throughput, or with --soak their endurance. Needs Linux."""
+"""Whole crawls of a loopback server: their throughput, or with --soak their endurance."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import scrapy
@@ -119,17 +120,20 @@ def report(name: str, port: int, count: int, settings: dict[str, Any]) -> None:
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)
-    parser.add_argument("--soak", action="store_true", help="one long crawl, with hard pages, workers and site memory")
+    parser.add_argument(
+        "--soak", action="store_true", help="one long crawl, with hard pages, workers, site memory and a history"
+    )
     parser.add_argument("--pages", type=int)
     arguments = parser.parse_args()
     bodies = [page["html"].encode() for _, pages in corpora(arguments) for page in islice(pages, 300)]
-    runs = {"long crawl": ADDON | SOAK} if arguments.soak else {
+    folder = TemporaryDirectory()
+    runs = {"long crawl": ADDON | SOAK | {"MAINTEXT_HISTORY": f"{folder.name}/history"}} if arguments.soak else {
         "trafilatura pipeline": {"ITEM_PIPELINES": {TrafilaturaPipeline: 100}},
         "in-process": ADDON,
         "two workers": ADDON | {"MAINTEXT_WORKERS": 2},
     }  # fmt: skip
     context = multiprocessing.get_context("spawn")
-    with socket.create_server(("127.0.0.1", 0), backlog=256) as listener:
+    with folder, socket.create_server(("127.0.0.1", 0), backlog=256) as listener:
         hard = [page.build() for page in HARD_PAGES.values()] if arguments.soak else []
         context.Process(target=serve, args=(listener, bodies, hard), daemon=True).start()
         for name, settings in runs.items():  # A reactor runs once, so each crawl has a process.

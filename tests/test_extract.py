@@ -104,7 +104,8 @@ def test_pages_with_nothing_to_read_have_low_confidence(body):
 
 
 def test_confidence_is_of_the_text_whatever_chose_it():
-    assert extract(page(), select=".story p:first-child").confidence == 1  # It is the user's word.
+    assert extract(page(), select=".story").confidence == 1  # It is the user's word.
+    assert extract(page(), select=".story p:first-child").confidence < 0.5
     assert extract(page()).confidence > 0.8
     with_clutter = extract(page(), algorithm="samples.everything")
     assert 0.5 < with_clutter.confidence < extract(page()).confidence

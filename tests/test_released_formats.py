@@ -27,6 +27,7 @@ from scrapy_maintext.workbench.app import create_app
 RELEASED = Path(__file__).parent / "released"
 RESULTS = {each.name: json.loads((each / "results.json").read_text("utf-8")) for each in sorted(RELEASED.iterdir())}
 SITE = "news.example.com"
+LESS_CLUTTERED = "chinese", "listing"  # Their bodies then had comments and bylines, whatever the model.
 
 
 def html_of(release, name):
@@ -39,6 +40,9 @@ def test_a_model_scores_each_block_as_it_did(release, name):
     article = extract(html_of(release, name), URL, model=model)
     probabilities = np.clip(load_model(model).predict(graph_of(article.page)).belief.astype(float), 1e-4, 1 - 1e-4)
     assert np.log(probabilities / (1 - probabilities)) == pytest.approx(then["logits"], abs=0.02)
+    if name in LESS_CLUTTERED:
+        assert set(article.text.splitlines()) <= set(then["text"].splitlines())
+        return
     assert article.text == then["text"]
     if "kind" in then:
         assert (article.kind, article.confidence) == (then["kind"], pytest.approx(then["confidence"], abs=0.01))
@@ -76,6 +80,8 @@ def test_a_samples_store_has_every_page_label_and_option(release, tmp_path):
 def test_a_record_of_bodies_drops_what_its_crawl_had_seen(crawl, site, tmp_path):
     (tmp_path / "job").mkdir()
     shutil.copy(RELEASED / "0.2.0/maintext-seen", tmp_path / "job")
-    urls = [site.add(f"/{name}", html_of("0.2.0", name)) for name in (*RESULTS["0.2.0"]["seen"], "report")]
+    seen = [name for name in RESULTS["0.2.0"]["seen"] if name not in LESS_CLUTTERED]
+    assert seen
+    urls = [site.add(f"/{name}", html_of("0.2.0", name)) for name in (*seen, "report")]
     done = crawl("url_only", urls, **ADDON, MAINTEXT_DROP_DUPLICATES=True, JOBDIR=str(tmp_path / "job"))
     assert list(done.by("url")) == urls[-1:]

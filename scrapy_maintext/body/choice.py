@@ -16,7 +16,7 @@ from .embedded import body_in_state, linked_body
 _LIKELY = 0.5
 _LONGEST_STUB = 600  # Characters. A page that shows no more than this may have its body elsewhere.
 _LONGEST_OPENING = 5_000  # A page that shows more than this has not left the rest for a script to show.
-_LEAST_HIDDEN_BODY, _LEAST_PROSE = 150, 400  # In bytes, so that an ideograph counts for more.
+_LEAST_BODY, _LEAST_PROSE = 150, 400  # In bytes, so that an ideograph counts for more.
 _HIDDEN_BODY_RATIO = 3  # How many times as long as the shown body a hidden one must be.
 
 
@@ -39,7 +39,7 @@ def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
         if _length(embedded, second_verdict := judge(embedded, options)) > shown:
             return embedded, second_verdict
     if not shown and options.algorithm == "learned" and page.blocks:
-        return page, _by_density(page, verdict)
+        return page, _by_density(page, verdict, options)
     return page, verdict
 
 
@@ -47,7 +47,7 @@ def is_surely_unwanted(page: Page, options: Options) -> bool:
     """Whether its kind rules it out, whatever its body is. Most such pages need no network to tell."""
     if not page.blocks or kind_of(page, options.model) in (*options.kinds, *TO_READ):
         return False
-    is_shell = _hidden_size(page) >= _LEAST_HIDDEN_BODY or linked_body(page, 0, options)
+    is_shell = _hidden_size(page) >= _LEAST_BODY or linked_body(page, 0, options)
     return not (is_shell or body_in_state(page, [], True, options))
 
 
@@ -55,13 +55,13 @@ def _hidden_size(page: Page) -> int:
     return sum(len(text.strip().encode()) for element in page.hidden for text in element.itertext())
 
 
-def _by_density(page: Page, verdict: Verdict) -> Verdict:
+def _by_density(page: Page, verdict: Verdict, options: Options) -> Verdict:
     """A page that shows prose is never empty, even where the network believes in no block."""
     dense = load_algorithm("density")(page, Options()).kept
     prose = sum(
         len(block.text.encode()) for block in compress(page.blocks, dense) if 2 * block.linked < len(block.text)
     )
-    if prose < _LEAST_PROSE:
+    if prose < (_LEAST_BODY if kind_of(page, options.model) in TO_READ else _LEAST_PROSE):
         return verdict
     return Verdict.cut(np.maximum(verdict.scores, dense * _LIKELY), verdict.threshold)
 
@@ -72,7 +72,7 @@ def _whole(embedded: Page, verdict: Verdict) -> tuple[Page, Verdict]:
 
 def _with_hidden(page: Page, verdict: Verdict, options: Options) -> tuple[Page, Verdict]:
     least = _HIDDEN_BODY_RATIO * _length(page, verdict)
-    if _hidden_size(page) >= max(_LEAST_HIDDEN_BODY, least):
+    if _hidden_size(page) >= max(_LEAST_BODY, least):
         unhidden = page.once("unhidden", lambda: Page(page.tree, page.url, keeps_hidden=True))
         if _length(unhidden, second_verdict := judge(unhidden, options)) > least:
             return unhidden, second_verdict

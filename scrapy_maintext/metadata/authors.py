@@ -22,15 +22,16 @@ _TAGS = "author", "article:author", "parsely-author", "citation_author", "dc.cre
 _DECLARATIONS = "JSON-LD", "meta author", "other meta", "microdata"
 _FULL_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ž'’-]+(?:-[A-Z][a-z]+)?(?: [A-Z]\.)? [A-ZÀ-Þ][\w'’-]+")
 _NOT_NAME_WORD = re.compile(
-    r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|The|All|No|Last)\b"
+    r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|The|All|No|Last|Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b"
 )
 _ORGANISATION = re.compile(
     r"\b(?:corporation|company|broadcasting|media|news|group|publishing|verlag|gmbh|inc|ltd|llc)\b|\.(?:com|org|net)\b",
     re.IGNORECASE,
 )
 _OTHER_CREDIT = re.compile(r"photo|foto|review|edit|check|image|illustr|sponsor|power", re.IGNORECASE)
+_SUPPORT = re.compile(r"author|^by|meta|JSON|micro|date|post|Chinese|brackets")  # In the names of the evidence.
 _BRACKETS = re.compile(r"[（(【][^（(【】)）]{4,60}[】)）]")
-_MOST_MARKED, _MOST_WORDS, _OPENING = 10, 4, 120
+_MOST_MARKED, _MOST_WORDS, _OPENING, _CREDIT_REACH = 10, 4, 120, 16
 
 
 def authors(sources: Sources) -> Names:
@@ -38,16 +39,21 @@ def authors(sources: Sources) -> Names:
 
 
 def author_claims(sources: Sources) -> list[Claim[Names]]:
-    found = (*_declared(sources), *_shown(sources))
+    opener = sources.opening[0]  # A thread shows many names, and only its first post's is the writer's.
+    found = (*_declared(sources), *([([opener], ["opening post"])] if opener else _shown(sources)))
     # Some systems join several names with nothing between them, and another source has them apart.
-    claims = pooled(sorted((_claim(*each) for each in found if each[0]), key=lambda claim: -len(claim.value)))
+    claims = pooled(sorted((_claim(sources, *each) for each in found if each[0]), key=lambda claim: -len(claim.value)))
     header = letters(" ".join([sources.page.blocks[at].text for at in sources.header]))
+    titles = letters(" ".join(sources.page.titles))
     for claim in claims:
         names, key = claim.value, str(claim.key)
         others = [str(each.key) for each in claims if each is not claim]
         claim.evidence |= facts(
             in_header=letters(names[0]) in header,
             site_name=key in sources.site_names,
+            person_as_site=key in sources.site_names and _FULL_NAME.fullmatch(names[0]),
+            in_title=key in titles and key not in sources.site_names,
+            unsupported=not any(_SUPPORT.search(each) for each in claim.evidence),
             has_site_name=any(name in key for name in sources.site_names),
             organisation=_ORGANISATION.search(names[0]),
             full_name=all(map(_FULL_NAME.fullmatch, names)),
@@ -65,14 +71,15 @@ def author_claims(sources: Sources) -> list[Claim[Names]]:
     return claims
 
 
-def _claim(names: Names, evidence: Iterable[str]) -> Claim[Names]:
+def _claim(sources: Sources, names: Names, evidence: Iterable[str]) -> Claim[Names]:
+    """The publisher counts only if nobody else is named."""
     distinct = {letters(name): name for name in names}
+    distinct = {key: name for key, name in distinct.items() if key not in sources.site_names} or distinct
     return Claim(list(distinct.values()), "".join(distinct), set(evidence))
 
 
 def _declared(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
-    stated = [name for value in sources.linked.values("author") for name in _linked_names(value)]
-    yield [name for name in stated if letters(name) not in sources.site_names] or stated, ["JSON-LD"]
+    yield [name for value in sources.linked.values("author") for name in _linked_names(value)], ["JSON-LD"]
     for tag in _TAGS:
         values = [plain(value) or "" for value in listed(sources.page.meta.get(tag, []))]
         if tag == "citation_author":
@@ -86,22 +93,25 @@ def _declared(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
 
 def _shown(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
     page, cues = sources.page, structure_of(sources.page).cues
+    of_others = set()
     for at in sources.header:
-        text = page.blocks[at].text
+        block, text = page.blocks[at], page.blocks[at].text
         if not text.isascii() and not text.endswith("。") and (names := han_names_in(text)):
             yield names, ["labelled in Chinese", *sources.standing_of(at)]
         elif lead := BY.search(text):
             before = text[: lead.start()].rstrip()
-            how = facts(by_opens_line=not before, by_amid_words=before[-1:].isalpha(), by=True)
-            how |= facts(by_other_credit=_OTHER_CREDIT.search(before), by_particle=lead["particle"])
-            yield names_in(text[lead.end() :]), [*how, *sources.standing_of(at)]
-    for field in fields_in(sources, sources.header):
+            is_in_title = before[-1:].isalpha() and min(block.linked, len(block.pieces[0])) > lead.end()
+            if is_in_title or _OTHER_CREDIT.search(before[-_CREDIT_REACH:]):
+                of_others.add(at)
+                continue
+            how = facts(by_opens_line=not before, by_amid_words=before[-1:].isalpha(), by_particle=lead["particle"])
+            yield names_in(text[lead.end() :]), ["by", *how, *sources.standing_of(at)]
+    for field in fields_in(sources, [at for at in sources.header if at not in of_others]):
         is_dated = any(cue & WHEN for cue in cues[max(field.at - 1, 0) : field.at + 2])
         if any("author" in each for each in field.evidence) or _FULL_NAME.match(field.texts[0]):
             names = [name for text in field.texts[:_MOST_MARKED] for name in names_in(text.lstrip("@"))]
             yield names, [*field.evidence, *facts(beside_date=is_dated)]
     yield _within_body(sources), ["in brackets"]
-    yield list(filter(None, sources.opening[:1])), ["opening post"]
 
 
 def _within_body(sources: Sources) -> Names:

@@ -62,7 +62,7 @@ def fields_in(sources: Sources, lines: list[int]) -> list[Field]:
             if link is not None and fields and fields[-1].alike == alike and fields[-1].at >= at - 1:
                 fields[-1].texts.append(text)
                 fields[-1].at = at
-            elif len(text) <= _LONGEST_FIELD:
+            elif len(text) <= _LONGEST_FIELD and text.strip(", ").lower() not in _JOINING:
                 fields.append(Field([text], _evidence(sources, at, owner, link, label) | _of_text(text), at, alike))
             if link is None and (word := _last_word(text)) not in _JOINING:
                 label = word

@@ -123,7 +123,8 @@ class Sources:
 
     @cached_property
     def header(self) -> list[int]:
-        return self._short(self._own(header_of))
+        regions, is_thread = structure_of(self.page).regions, any(self.opening)
+        return [at for at in self._short(self._own(header_of)) if is_thread or not regions.is_for_comments(at)]
 
     @cached_property
     def wide_header(self) -> list[int]:

@@ -35,7 +35,8 @@ def title(sources: Sources) -> str | None:
 
 def title_claims(sources: Sources) -> list[Claim[str]]:
     page = sources.page
-    found = [*_shown(sources), *_stated(sources)]
+    # The first to give a title gives its spelling, and a kicker's is often run into its headline.
+    found = sorted([*_shown(sources), *_stated(sources)], key=lambda each: "with kicker" in each[1])
     claims = pooled(Claim(text, letters(text) or text, set(evidence)) for text, evidence in found if text)
     is_writing = sources.linked.is_writing or page.first_meta("og:type") == "article"
     in_address, stated = letters(unquote(page.url or "")), letters(" ".join(page.titles))
@@ -48,6 +49,7 @@ def title_claims(sources: Sources) -> list[Claim[str]]:
             has_site_name=any(name in key for name in sources.site_names),
             in_address=key[:_START] in in_address,
             few_words=words < _FEW_WORDS and key.isascii(),
+            whole_headline_stated={"with kicker", "stated"} <= claim.evidence,
             long=len(claim.value) > _LONG,
             has_separator=_SEPARATOR.search(claim.value),
             ends_another=any(other.endswith(key) for other in others),
@@ -86,8 +88,11 @@ def _stated(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
             cleaned = _without_site_name(text[:_LONGEST_TITLE], sources.site_names)
             yield cleaned, ["stated", source]
             parts = _SEPARATOR.split(cleaned)
-            if len(parts) > 1:
-                yield "".join(parts[:-2]), ["part of title", "without last part"]
+            if len(parts) > 1 and not (parts[-1][:1].islower() and "." not in parts[-1]):  # Then it goes on.
+                yield (
+                    "".join(parts[:-2]),
+                    ["part of title", "without last part", *facts(part_of_headline=source == "JSON-LD")],
+                )
                 yield "".join(parts[2:]), ["part of title", "without first part"]
 
 

@@ -54,10 +54,10 @@ def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str) -> 
             continue
         likeness = max((_likeness(text.casefold(), title, is_h1) for title in titles), default=0)
         score = rank + likeness + _MOST_FOR_LENGTH * min(len(text) / _FULL_LENGTH, 1)
-        if block.linked > len(text) / 2:
+        if block.linked > len(text) / 2 and text.casefold() not in titles:
             score += _LINKED
         if score > score_to_beat and letters(text) != site:
-            is_proper = is_h1 and len(text) >= _SHORTEST_PROPER_H1 and not block.linked
+            is_proper = is_h1 and len(text) >= _SHORTEST_PROPER_H1 and not block.linked and likeness > 0
             best, score_to_beat = index, score + (_MARGIN_OVER_H1 if is_proper else _MARGIN)
     return best
 

@@ -14,7 +14,22 @@ if TYPE_CHECKING:
 _ANYWHERE = "en_US", "en_GB", "de", "zh", "ko"  # Their forms are seen on pages in any language.
 # Where the same language has other names for the months.
 _VARIANTS = {"de": ("de_AT",), "ar": ("ar_SY", "ar_DZ", "ar_MA"), "sr": ("sr_Latn",), "no": ("nb",), "iw": ("he",)}
-_SPOKEN_WORDS = "st", "nd", "rd", "th", "er", "º", "°", "of", "de", "del", "พ.ศ", "ค.ศ"  # CLDR's patterns lack these.
+_SPOKEN_WORDS = (
+    "st",
+    "nd",
+    "rd",
+    "th",
+    "er",
+    "º",
+    "°",
+    "of",
+    "de",
+    "del",
+    "năm",
+    "พ.ศ",
+    "ค.ศ",
+)  # CLDR's patterns lack these.
+_MONTH_WORDS = {"월"}  # CLDR has it in the names of the months, and not in the patterns.
 _FIELD = re.compile(r"'[^']*'|([A-Za-z])\1*|[^A-Za-z']+")
 _MARKS = r"[\s,،.'’/()-]"
 # It keeps each character's place. Direction marks are no part of a date, and Turkish has two kinds of i.
@@ -127,7 +142,7 @@ def _day(year: int, month: int, day: int, language: str) -> date | None:
 def _habits(tag: str) -> _Habits:
     language = tag.partition("-")[0]
     own = _locales(tag.replace("-", "_"), language, *_VARIANTS.get(language, ()))
-    months = _month_names([*_locales("en_GB", "en"), *reversed(own)])
+    months = _month_names([*_locales("en_GB", "en", "vi"), *reversed(own)])
     if language == "fa":
         import jdatetime
 
@@ -163,12 +178,12 @@ def _fields_of(pattern: str) -> str:
 def _forms(patterns: list[str], months: dict[str, int]) -> Iterator[re.Pattern[str]]:
     """A form for each order of the fields. Between them may stand marks, and any word that some pattern has."""
     literals = (found[0] for pattern in patterns for found in _FIELD.finditer(pattern) if not found[1])
-    words = {word for literal in literals for word in re.split(_MARKS, _plain(literal)) if word}
+    words = {word for literal in literals for word in re.split(_MARKS, _plain(literal)) if word} | _MONTH_WORDS
     word = f"(?:{_any_of({*words, *_SPOKEN_WORDS})})"
     gap = f"{_MARKS}{{0,3}}(?:{word}{_MARKS}{{0,3}}){{0,3}}"
     fields = {
         "y": r"(?<!\d)(?P<y>\d{4})(?!\d(?!\d:))",
-        "M": rf"(?P<M>{_any_of(set(months))})(?![a-z])",
+        "M": rf"(?P<M>{_any_of(set(months))})(?!(?!{word})[a-z]|(?<=\d)\d)",
         "d": r"(?<![\d:])(?P<d>\d\d?)(?!\d(?!\d:)|:\d)",
     }
     for order in sorted(set(map(_fields_of, patterns))):
@@ -176,6 +191,7 @@ def _forms(patterns: list[str], months: dict[str, int]) -> Iterator[re.Pattern[s
         yield re.compile(start + gap.join(fields[each] for each in order))
     # In East Asia the months have numbers, and the words stand after the fields.
     yield re.compile(rf"{fields['y']} ?{word} ?(?P<M>\d\d?) ?{word} ?{fields['d']}")
+    yield re.compile(rf"{fields['y']} (?P<M>\d\d) ?/ ?{fields['d']}")  # As on the leaf of a calendar.
 
 
 def _any_of(words: set[str]) -> str:

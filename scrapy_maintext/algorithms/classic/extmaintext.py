@@ -22,7 +22,10 @@ def extmaintext(page: Page, options: Options) -> Verdict:
     start, end = tree.best_run(threshold)
     inside = np.zeros(len(tree.stream.tags))
     inside[start:end] = 1
-    return Verdict(tree.scores, tree.stream.by_block(inside) > _MOSTLY, threshold)
+    share = tree.stream.by_block(inside)
+    return Verdict(
+        tree.scores, share > (_MOSTLY if share.max() > _MOSTLY else 0), threshold
+    )  # It may be within a block.
 
 
 def extmaintext_filter(page: Page, options: Options) -> Verdict:

@@ -6,14 +6,14 @@ import time
 from collections import defaultdict
 from statistics import mean
 
-from corpora import Record, corpora, f1, parser_for, print_row
+from corpora import Record, corpora, f1, parser_for, print_row, scores
 
 from scrapy_maintext import Options
 from scrapy_maintext.body.cleanup import body_of
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory
 from scrapy_maintext.labels.alignment import align
-from scrapy_maintext.labels.labelled import labelled_page
+from scrapy_maintext.labels.labelled import LabelledPage, labelled_page
 from scrapy_maintext.page.domains import site_of
 from scrapy_maintext.page.inputs import Input
 from scrapy_maintext.page.read import read_page
@@ -21,7 +21,8 @@ from scrapy_maintext.render.text import text_of
 from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.tuning.tune import tune
 
-LEAST_PAGES, TUNED_ON = 10, 5
+LEAST_PAGES, TUNED_ON = 10, 3
+HARMFUL = 0.1
 
 
 def texts(pages: list[Record], options: Options, memory: SiteMemory | None = None) -> list[str]:
@@ -42,12 +43,12 @@ def best_possible(record: Record) -> str:
     )
 
 
-def measure(corpus: str, sites: list[list[Record]], algorithm: str) -> None:
-    scores: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    slowest = 0.0
+def measure(corpus: str, sites: list[list[Record]], algorithm: str, samples: int) -> None:
+    results: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    slowest, losses = 0.0, []
 
     def note(name: str, pages: list[Record], before: list[str], after: list[str]) -> None:
-        scores[name] += [
+        results[name] += [
             (f1(corpus, page, old), f1(corpus, page, new)) for page, old, new in zip(pages, before, after, strict=True)
         ]
 
@@ -56,11 +57,15 @@ def measure(corpus: str, sites: list[list[Record]], algorithm: str) -> None:
         plain = texts(pages, options)
         note("site memory, from cold", pages, plain, texts(pages, options, SiteMemory(100_000)))
         start = time.process_time()
-        tuned = tune([labelled_page(page) for page in pages[:TUNED_ON]], SiteOptions(options, {})).options
+        labelled, others = [labelled_page(page) for page in pages[:TUNED_ON]], pages[TUNED_ON:]
+        unlabelled = [LabelledPage(page["url"], page["html"]) for page in others[:samples]]
+        tuned = texts(others, tune(labelled, SiteOptions(options, {}), unlabelled).options or options)
         slowest = max(slowest, time.process_time() - start)
-        note("tuned, on the other pages", pages[TUNED_ON:], plain[TUNED_ON:], texts(pages[TUNED_ON:], tuned or options))
+        note("tuned, on the other pages", others, plain[TUNED_ON:], tuned)
+        for page, old, new in zip(others, plain[TUNED_ON:], tuned, strict=True):
+            losses.append(scores(corpus, page, old)[1] - scores(corpus, page, new)[1])
         note("perfect choice of blocks", pages, plain, [best_possible(page) for page in pages])
-    for name, pairs in scores.items():
+    for name, pairs in results.items():
         before, after = map(mean, zip(*pairs, strict=True))
         print_row(
             corpus,
@@ -71,16 +76,20 @@ def measure(corpus: str, sites: list[list[Record]], algorithm: str) -> None:
             after,
             f"error cut by {(after - before) / (1 - before):.0%}",
         )
-    print(f"The slowest tuning took {slowest:.2f} s.")
+    cut = sum(each > HARMFUL for each in losses)
+    print(
+        f"Tuning cost {cut} pages over {HARMFUL} of their recall, and at most {max(losses):.2f}. The slowest took {slowest:.1f} s."
+    )
 
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("--algorithm", default="learned")
+    parser.add_argument("--samples", type=int, default=17, help="how many other pages tuning may see, unlabelled")
     arguments = parser.parse_args()
     for corpus, records in corpora(arguments):
         by_site = defaultdict(list)
         for record in records:
             by_site[record.get("site") or site_of(record["url"])].append(record)
         if large := [pages for pages in by_site.values() if len(pages) >= LEAST_PAGES]:
-            measure(corpus, large, arguments.algorithm)
+            measure(corpus, large, arguments.algorithm, arguments.samples)
