@@ -77,9 +77,8 @@ def measure(corpus: str, sites: list[list[Record]], algorithm: str, samples: int
             f"error cut by {(after - before) / (1 - before):.0%}",
         )
     cut = sum(each > HARMFUL for each in losses)
-    print(
-        f"Tuning cost {cut} pages over {HARMFUL} of their recall, and at most {max(losses):.2f}. The slowest took {slowest:.1f} s."
-    )
+    print(f"Tuning cost {cut} pages over {HARMFUL} of their recall, and at most {max(losses):.2f}.")
+    print(f"The slowest tuning took {slowest:.1f} s.")
 
 
 if __name__ == "__main__":

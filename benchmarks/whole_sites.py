@@ -19,11 +19,12 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import scrapy
+import trafilatura
 from corpora import Record, print_row, snapshots
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 
-from scrapy_maintext import ArticleSpider
+from scrapy_maintext import ArticleSpider, extract
 from scrapy_maintext.labels.labelled import LabelledPage
 
 Site = dict[str, Record]  # By address.
@@ -58,8 +59,6 @@ class WithTrafilatura(EveryLink):
     """It keeps each body that has a title and a date, once."""
 
     def items_of(self, response: scrapy.http.Response) -> Iterator[Record]:
-        import trafilatura
-
         found = trafilatura.bare_extraction(
             response.text, response.url, only_with_metadata=True, include_comments=False
         )
@@ -99,8 +98,8 @@ def serve(listener: socket.socket, rows: Site) -> None:
                     else "404 Gone"
                 )
                 body = (row.get("html") or row.get("body") or "").encode()
-                head = f"Content-Type: {row.get('content_type', 'text/html')}; charset=utf-8\r\nContent-Length: {len(body)}"
-                writer.write(f"HTTP/1.1 {status}\r\n{head}\r\n\r\n".encode() + body)
+                kind = f"Content-Type: {row.get('content_type', 'text/html')}; charset=utf-8"
+                writer.write(f"HTTP/1.1 {status}\r\n{kind}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
                 await writer.drain()
 
     async def forever() -> None:
@@ -123,31 +122,24 @@ def judged(site: Site, items: list[Record]) -> Counter[str]:
     return counts + Counter(sites=1, perfect=counts["got"] == counts["posts"] and not counts["junk"])
 
 
-def crawl(name: str, sites: list[Site], port: int) -> list[Counter[str]]:
+def crawl(name: str, sites: list[Site], port: int) -> Counter[str]:
     spider, settings = CRAWLS[name]
     Proxy.address = f"http://127.0.0.1:{port}"
-    process, results = AsyncCrawlerProcess(QUIET | settings | {"DOWNLOADER_MIDDLEWARES": {Proxy: 50}}), []
-
-    async def one_by_one() -> None:
-        for site in sites[0], *sites:  # The first run pays for imports.
-            crawler, items = process.create_crawler(spider), []
-            crawler.settings.set("MAINTEXT_KINDS", KINDS[next(row["kind"] for row in site.values() if "text" in row)])
-            crawler.signals.connect(
-                lambda item, items=items: items.append(item), scrapy.signals.item_scraped, weak=False
-            )
-            start = time.process_time()
-            await process.crawl(crawler, site=site, start_urls=[f"http://{urlsplit(next(iter(site))).netloc}/"])
-            costs = {
-                "seconds": time.process_time() - start,
-                "requests": crawler.stats.get_value("downloader/request_count"),
-            }
-            results.append(judged(site, items) + Counter(costs))
-
-    from twisted.internet import reactor
-
-    asyncio.get_event_loop().create_task(one_by_one()).add_done_callback(lambda _: reactor.stop())
-    process.start(stop_after_crawl=False)
-    return results[1:]
+    process, crawls = AsyncCrawlerProcess(QUIET | settings | {"DOWNLOADER_MIDDLEWARES": {Proxy: 50}}), []
+    for site in sites:
+        crawler, items, post = process.create_crawler(spider), [], next(row for row in site.values() if "text" in row)
+        crawler.settings.set("MAINTEXT_KINDS", KINDS[post["kind"]])
+        crawler.signals.connect(lambda item, items=items: items.append(item), scrapy.signals.item_scraped, weak=False)
+        process.crawl(crawler, site=site, start_urls=[f"http://{urlsplit(post['url']).netloc}/"])
+        crawls.append((site, items, crawler))
+    # Imports and models are loaded before the clock starts.
+    trafilatura.bare_extraction(post["html"], with_metadata=True)
+    extract(post["html"]).to_dict()
+    start = time.process_time()
+    process.start()
+    requests = sum(crawler.stats.get_value("downloader/request_count") for _, _, crawler in crawls)
+    costs = Counter(seconds=time.process_time() - start, requests=requests)
+    return sum((judged(site, items) for site, items, _ in crawls), costs)
 
 
 if __name__ == "__main__":
@@ -160,7 +152,7 @@ if __name__ == "__main__":
         context.Process(target=serve, args=(listener, every_row), daemon=True).start()
         for name in CRAWLS:  # A reactor runs once, so each has a process.
             with context.Pool(1) as pool:
-                total = sum(pool.apply(crawl, (name, sites, listener.getsockname()[1])), Counter())
+                total = pool.apply(crawl, (name, sites, listener.getsockname()[1]))
             shares = (
                 (part, total[part] / total[whole])
                 for part, whole in (("got", "posts"), ("junk", "items"), ("perfect", "sites"))
