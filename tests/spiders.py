@@ -2,8 +2,11 @@
 
 import dataclasses
 import os
+import re
 import signal
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import attrs
 import pydantic
@@ -170,3 +173,11 @@ def treacherous(page, options):
 def following(response):
     yield {"url": response.url}
     yield from response.follow_all(css=".pager a")
+
+
+def as_zytes_item(response):
+    recipes = re.findall(
+        r"```python\n(.*?)```", (Path(__file__).parents[1] / "docs/switching.md").read_text("utf-8"), re.DOTALL
+    )
+    exec(recipes[-1], names := {})
+    yield from names["parse"](SimpleNamespace(settings={}), response)

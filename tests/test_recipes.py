@@ -1,14 +1,31 @@
-"""The code in docs/switching.md, as it stands there."""
+"""The code in the docs, as it stands there."""
 
+import gzip
+import json
 import re
-from types import SimpleNamespace
+import shlex
+from contextlib import closing
 
 import pandas as pd
-from conftest import TESTS
+from conftest import TESTS, scrapy
 from samples import TEXT, TITLE, URL, page
-from scrapy.http import HtmlResponse
+from spiders import ADDON
+from test_archives import HTML, record
 
-PANDAS, ZYTE = re.findall(r"```python\n(.*?)```", (TESTS.parent / "docs/switching.md").read_text("utf-8"), re.DOTALL)
+
+def code_in(name, language):
+    return re.findall(f"```{language}\n(.*?)```", (TESTS.parent / "docs" / name).read_text("utf-8"), re.DOTALL)
+
+
+PANDAS, _ = code_in("switching.md", "python")
+INDEX, DASK = code_in("recipes.md", "python")
+MANUAL, MONITOR = code_in("recipes.md", "sh")
+
+
+def run(command, site, folder):
+    site.routes[None] = 404, {}, b""
+    arguments = shlex.split(command.replace("https://example.com", site.url))[1:]
+    assert scrapy(*arguments, cwd=folder).returncode == 0
 
 
 def test_pandas():
@@ -17,9 +34,33 @@ def test_pandas():
     assert names["frame"].loc[7, ["title", "text"]].tolist() == [TITLE, TEXT]
 
 
-def test_zytes_item():
-    names = {}
-    exec(ZYTE, names)
-    response = HtmlResponse(URL, body=page(head='<meta name="author" content="Petra Lindgrove">').encode())
-    [item] = names["parse"](SimpleNamespace(settings={}), response)
-    assert (item.headline, item.articleBody, item.authors[0].name) == (TITLE, TEXT, "Petra Lindgrove")
+def test_zytes_item_under_the_addon(site, crawl):
+    done = crawl("as_zytes_item", [site.add("/pier", page())], **ADDON)
+    assert [(each["headline"], each["articleBody"]) for each in done.items] == [(TITLE, TEXT)]
+    assert "ERROR" not in done.log
+
+
+def test_a_search_index(site, tmp_path, monkeypatch):
+    url = site.add("/docs/", page())
+    run(MANUAL, site, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    exec(INDEX, names := {})
+    with closing(names["index"]) as index:
+        assert index.execute("SELECT url, headings FROM chunks('planks')").fetchall() == [(url, TITLE)]
+
+
+def test_a_daily_monitor(site, tmp_path):
+    for html in page(), page(), page(title="Pier stays shut until the autumn"):
+        site.add("/news/", html)
+        run(MONITOR, site, tmp_path)
+    lines = (tmp_path / "changes.jsonl").read_text().splitlines()
+    assert [json.loads(each)["change"] for each in lines] == ["new", "changed"]
+
+
+def test_many_warcs(tmp_path, monkeypatch):
+    (tmp_path / "warcs").mkdir()
+    for name in "ab":
+        (tmp_path / f"warcs/{name}.warc.gz").write_bytes(gzip.compress(record(HTML)))
+    monkeypatch.chdir(tmp_path)
+    exec(DASK, {})
+    assert [json.loads(each.read_text())["text"] for each in tmp_path.glob("warcs/*.jsonl")] == [TEXT] * 2

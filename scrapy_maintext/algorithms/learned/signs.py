@@ -30,6 +30,11 @@ _NUMBERED_PATH = re.compile(r"\d{4}")
 _WORD = re.compile(r"[^\W_]{3,}")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _MOST_WORDS, _SHORT_NAME = 12, 3
+_ERROR = re.compile(
+    r"\W*+(?:(?:oops|sorry|error|fehler|erreur|40[34]|410|50[03]|page|seite|página|pagina|file|not found|nicht gefunden|"
+    r"introuvable|no encontrada|não encontrada|non trovata|access denied|forbidden|страница не найдена|页面不存在)\W*+){1,5}",
+    re.IGNORECASE,
+)
 _ELLIPSES = "…", "...", "…]", "...]", "»", "→"
 
 
@@ -94,6 +99,9 @@ def _of_heading(page: Page, at: int | None) -> Signs:
     """An archive that shows one whole post has that post's heading, which links to it and is not the page's title."""
     titles = letters(" ".join(page.titles))
     signs: Signs = {"has headline": page.headline is not None, "title length": _amount(len(titles) / 10)}
+    signs["headline is an error"] = page.headline is not None and bool(
+        _ERROR.fullmatch(page.blocks[page.headline].text)
+    )
     if at is None:
         return signs | {"no heading": 1}
     block = page.blocks[at]

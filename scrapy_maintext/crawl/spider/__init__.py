@@ -12,6 +12,7 @@ from urllib.parse import urljoin
 from scrapy import Request, Spider
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
+from scrapy.settings import default_settings
 
 from ...errors import MainTextError, OptionError
 from ...metadata.page_numbers import untracked
@@ -42,7 +43,7 @@ _DEFAULTS: dict[str, Any] = {
 }
 _SCOPE, _FAMILY = "maintext_scope", "maintext_family"
 _FIRST, _LAST = 10, -10  # Priorities.
-_MOST_FEEDS = 3
+_MOST_FEEDS, _MOST_SITES = 3, 4  # The second is of those that are crawled at once.
 
 
 class ArticleSpider(Spider):
@@ -63,7 +64,11 @@ class ArticleSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *arguments: Any, **named: Any) -> Self:
         Addon().update_settings(crawler.settings)
         install(crawler.settings, "DOWNLOADER_MIDDLEWARES", Turnstile, 90)
-        return super().from_crawler(crawler, *arguments, **named)
+        spider = super().from_crawler(crawler, *arguments, **named)
+        # Requests that wait in the downloader are past the frontier's reach, so it takes no more than can go out.
+        at_once = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") * min(len(spider.start_urls), _MOST_SITES)
+        crawler.settings.set("CONCURRENT_REQUESTS", at_once or crawler.settings["CONCURRENT_REQUESTS"], "addon")
+        return spider
 
     def item_for(self, response: Response) -> Any:
         """The pipeline fills it."""
@@ -71,9 +76,11 @@ class ArticleSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request]:
         self._patterns  # noqa: B018 - A bad one fails here, and not at each page.
+        # A site may redirect its address to itself, to set a cookie. Only a lasting queue must not take it twice.
+        is_lasting = self.settings["JOBDIR"] or self.settings["SCHEDULER"] != default_settings.SCHEDULER
         for url in [self.start_urls] if isinstance(self.start_urls, str) else self.start_urls:
             self._seen.add([url := url if "://" in url else f"https://{url}"])
-            yield Request(url, self.parse_start, errback=self.start_failed, dont_filter=True)
+            yield Request(url, self.parse_start, errback=self.start_failed, dont_filter=not is_lasting)
 
     async def parse_start(self, response: Response) -> AsyncIterator[Any]:
         if listed_in(response, self.since) is not None:
@@ -89,7 +96,11 @@ class ArticleSpider(Spider):
                 yield request
         async for result in self.parse(response):
             yield result
-        yield self._list_request(urljoin(response.url, "/robots.txt"), scope, self.parse_robots)
+        if (robots := urljoin(response.url, "/robots.txt")) in self.sitemaps_by_robots:
+            for request in self._sitemap_requests(robots, self.sitemaps_by_robots[robots], scope):
+                yield request
+        else:
+            yield self._list_request(robots, scope, self.parse_robots)
         for feed in [url for url in links.feeds if scope.is_on_site(url) and "comment" not in url][:_MOST_FEEDS]:
             yield self._list_request(feed, scope, self.parse_list)
 
@@ -112,9 +123,10 @@ class ArticleSpider(Spider):
             yield request
 
     def parse_robots(self, response: Response) -> Iterator[Request]:
-        scope = response.meta[_SCOPE]
-        named = [url for url in sitemaps_in(response) if scope.is_on_site(url)]
-        for url in named or [urljoin(response.url, f"{scope.folder}sitemap.xml")]:
+        return self._sitemap_requests(response.url, sitemaps_in(response), response.meta[_SCOPE])
+
+    def _sitemap_requests(self, robots: str, named: list[str], scope: Scope) -> Iterator[Request]:
+        for url in list(filter(scope.is_on_site, named)) or [urljoin(robots, f"{scope.folder}sitemap.xml")]:
             yield self._list_request(url, scope, self.parse_list)
 
     def parse_list(self, response: Response) -> Iterator[Request]:
@@ -201,6 +213,11 @@ class ArticleSpider(Spider):
         return Reporter(self.crawler)
 
     @cached_property
+    def sitemaps_by_robots(self) -> dict[str, list[str]]:
+        """From each robots.txt that Scrapy has fetched for its own rules."""
+        return {}
+
+    @cached_property
     def frontier(self) -> Frontier:
         return Frontier()
 
@@ -246,4 +263,6 @@ class Turnstile:
     def process_response(self, request: Request, response: Response) -> Response:
         if request.callback == self._crawler.spider.parse:
             self._crawler.spider.revisits.check_gone(response)
+        elif request.url.endswith("/robots.txt"):
+            self._crawler.spider.sitemaps_by_robots[request.url] = sitemaps_in(response)
         return response

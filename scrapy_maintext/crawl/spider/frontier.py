@@ -18,7 +18,7 @@ _FILES = {*IGNORED_EXTENSIONS, "js", "json", "xml", "atom", "rss", "txt", "gz", 
 _ACTION = re.compile(
     r"""[?&;](?:(?:action|do|mode|act)=(?:edit|history|revisions|diff|raw|info|log-?in|log-?out|register|resendpwd|
         backlink|media|export_\w+|print|reply|quote|post|watch|purge|lostpassword|search|recent)\b
-    | (?:replytocom|replyto|oldid|diff|rev|share|redirect_to|returnto|printable|add-to-cart|like_comment)=)
+    | format=(?:csv|tab|txt|rss|zip|pdf)\b | (?:replytocom|replyto|oldid|diff|rev|share|redirect_to|returnto|printable|add-to-cart|like_comment)=)
     | /(?:wp-login|wp-admin|xmlrpc|wp-json|cdn-cgi)\b | /(?:log-?in|sign-?in|sign-?up|register|log-?out)(?:/|\.php)?\?
     | [/=]Special(?::|%3A)(?!AllPages|MyLanguage) | /feed/(?:atom/|rss2?/)?$ | /trackback/$""",
     re.IGNORECASE | re.VERBOSE,
@@ -74,6 +74,7 @@ class Frontier:
         self._barren: Counter[str] = Counter()  # Pages in a row.
         self._fruitful: Counter[str] = Counter()
         self._with_articles: set[str] = set()
+        self._barren_indexes = 0  # In a row, of any family.
 
     def family_of(self, url: str, index_url: str | None, is_allowed: bool) -> str | None:
         """None for what may well be an article. *index_url* is the page that links to it, unless that is one."""
@@ -90,11 +91,16 @@ class Frontier:
         elif family and leads_to_new:
             self._fruitful[family] += 1
             del self._barren[family]
+            self._barren_indexes = 0
         elif family:
             self._barren[family] += 1
+            self._barren_indexes += family.startswith("index")
 
     def is_spent(self, family: str | None) -> bool:
         """A family that has led to much is borne with for longer."""
         if family is None or family in self._with_articles:
             return False
-        return self._barren[family] >= _PATIENCE[family.partition(" ")[0]] * (1 + self._fruitful[family])
+        sort, barren = family.partition(" ")[0], self._barren[family]
+        if sort == "index" and barren and not self._fruitful[family]:  # They all list the same articles.
+            barren = max(barren, self._barren_indexes)
+        return barren >= _PATIENCE[sort] * (1 + self._fruitful[family])
