@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _HISTORY = ".maintext-history"
 _LINES = "jsonl", "jl", "jsonlines", "ndjson"  # The formats that can be added to.
+_CUT_SHORT = None, "shutdown", "memusage_exceeded", "cannot_write"  # Reasons for which a crawl ends.
 _MOST_ERRORS = 5
 
 
@@ -90,7 +91,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     with progress("Articles", arguments.limit) as advance:
         delivery = Delivery(arguments, own, folder, advance)
         stats = _crawl(arguments, settings, delivery)
-    is_over = stats.get("finish_reason", "").startswith(("finished", "start_error", "closespider_"))
+    is_over = stats.get("finish_reason") not in _CUT_SHORT
     summary = Summary(stats, delivery.count, has_history=folder is not None or bool(project.get("MAINTEXT_HISTORY")))
     if feed:
         feed.finish(is_over, has_articles=summary.found > 0)

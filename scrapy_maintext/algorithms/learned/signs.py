@@ -31,8 +31,9 @@ _WORD = re.compile(r"[^\W_]{3,}")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _MOST_WORDS, _SHORT_NAME = 12, 3
 _ERROR = re.compile(
-    r"\W*+(?:(?:oops|sorry|error|fehler|erreur|40[34]|410|50[03]|page|seite|página|pagina|file|not found|nicht gefunden|"
-    r"introuvable|no encontrada|não encontrada|non trovata|access denied|forbidden|страница не найдена|页面不存在)\W*+){1,5}",
+    r"\W*+(?:(?:oops|sorry|error|fehler|erreur|40[34]|410|50[03]|page|seite|página|pagina|file|not found|"
+    r"nicht gefunden|introuvable|no encontrada|não encontrada|non trovata|access denied|forbidden|"
+    r"страница не найдена|页面不存在)\W*+){1,5}",
     re.IGNORECASE,
 )
 _ELLIPSES = "…", "...", "…]", "...]", "»", "→"

@@ -18,7 +18,8 @@ _FILES = {*IGNORED_EXTENSIONS, "js", "json", "xml", "atom", "rss", "txt", "gz", 
 _ACTION = re.compile(
     r"""[?&;](?:(?:action|do|mode|act)=(?:edit|history|revisions|diff|raw|info|log-?in|log-?out|register|resendpwd|
         backlink|media|export_\w+|print|reply|quote|post|watch|purge|lostpassword|search|recent)\b
-    | format=(?:csv|tab|txt|rss|zip|pdf)\b | (?:replytocom|replyto|oldid|diff|rev|share|redirect_to|returnto|printable|add-to-cart|like_comment)=)
+    | format=(?:csv|tab|txt|rss|zip|pdf)\b
+    | (?:replytocom|replyto|oldid|diff|rev|share|redirect_to|returnto|printable|add-to-cart|like_comment)=)
     | /(?:wp-login|wp-admin|xmlrpc|wp-json|cdn-cgi)\b | /(?:log-?in|sign-?in|sign-?up|register|log-?out)(?:/|\.php)?\?
     | [/=]Special(?::|%3A)(?!AllPages|MyLanguage) | /feed/(?:atom/|rss2?/)?$ | /trackback/$""",
     re.IGNORECASE | re.VERBOSE,
