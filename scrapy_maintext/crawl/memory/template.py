@@ -15,6 +15,9 @@ from ...page.elements import HEADINGS
 from ...page.page import Mask, Page
 
 _LEAST_PAGES = 2  # On which a block must have stood before, to count as template.
+_NEARLY_ALL = 0.8
+_PRIOR, _LEAST_FACTOR = 0.5, 0.1  # Pages, and the most that a place can count against a block.
+_LEAST_OWN = 100  # Characters.
 _SHORT = 30  # Characters. Shorter blocks say little about their place.
 _LONGEST_MENU_ITEM = 24  # Characters. A longer link may be a title.
 _STRUCTURE = HEADINGS | {"th", "td", "dt", "dd"}
@@ -72,35 +75,34 @@ def recall(article: Article, template: Template) -> tuple[Article, Observation]:
         return article, observation
     verdict = _weighed_by_place(article, [template.places.get(place, (0, 0)) for place in places])
     verdict = replace(verdict, scores=verdict.scores * ~is_template, kept=verdict.kept & ~is_template)
-    if page.lengths @ verdict.kept < min(100, int(page.lengths @ article.body)):  # The whole body recurs: it is a copy.
+    if page.lengths @ verdict.kept < min(
+        _LEAST_OWN, int(page.lengths @ article.body)
+    ):  # The whole body recurs: it is a copy.
         return article, observation
     return Article(page, verdict, article.options), observation
 
 
 def _weighed_by_place(article: Article, records: list[tuple[int, float]]) -> Verdict:
-    """Where scores are probabilities, a place's record on earlier pages multiplies their odds."""
+    """Where scores are probabilities, a place that has seldom held body lowers their odds."""
     verdict = article.verdict
     if article.options.algorithm != "learned":
         return verdict
     pages, as_body = np.array(records).T
-    factor = np.where(
-        article.page.lengths < _SHORT, 1, np.clip((as_body + 0.5) / (pages - as_body + 0.5), 0.1, 10) ** 1.5
-    )
-    odds = verdict.scores * factor
+    factor = np.clip((as_body + _PRIOR) / (pages - as_body + _PRIOR), _LEAST_FACTOR, 1)
+    odds = verdict.scores * np.where(article.page.lengths < _SHORT, 1, factor)
     return Verdict.cut(odds / (odds + 1 - verdict.scores), verdict.threshold)
 
 
 def _template_blocks(page: Page, counts: np.ndarray, pages: int, body: Mask) -> Mask:
+    """What nearly every page has before or after its own text. Code, tables and headings recur by right."""
     recurs = counts >= _LEAST_PAGES
-    own = (body & ~recurs).nonzero()[0]
-    for at in (recurs & body).nonzero()[0].tolist() if len(own) else ():
-        block = page.blocks[at]
-        # Code and tables recur by right. So do subheadings and stock phrases, amid or ahead of the page's own text.
-        if block.is_code or (block.tag in _STRUCTURE and at < own[-1] + 3 * (block.tag not in HEADINGS)):
-            recurs[at] = False
-        elif own[0] < at < own[-1]:
-            recurs[at] = counts[at] >= 0.3 * pages and len(block.text) > 2 * _SHORT
-    return recurs
+    found = recurs & (counts >= _NEARLY_ALL * pages)
+    if len(own := (body & ~recurs).nonzero()[0]):
+        found[: own[0]] &= page.lengths[: own[0]] > 2 * _SHORT  # A short line there may head the text.
+        found[own[0] : own[-1]] = False
+    for at in found.nonzero()[0].tolist():
+        found[at] = not page.blocks[at].is_code and page.blocks[at].tag not in _STRUCTURE
+    return found
 
 
 def _places(page: Page) -> list[int]:
