@@ -15,9 +15,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import yaml
-from pathvalidate import sanitize_filename
-
 from ..page.characters import one_line
 
 FRONT_MATTER = (
@@ -29,7 +26,6 @@ _AWKWARD = re.compile(r"[\s:/\\?&=;%#$`'!~]+")  # In a shell or in a link.
 _PAGE_SUFFIX = re.compile(r"\.(?:[xs]?html?|php|aspx?|mht(?:ml)?)$", re.IGNORECASE)
 _LONGEST_NAME, _LONGEST_PATH, _HASH_BYTES = 100, 400, 6  # Bytes.
 _NO_WRAPPING = 2**30
-_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
 def is_folder(name: str) -> bool:
@@ -97,6 +93,8 @@ class Folder:
 
 
 def _safe(part: str) -> str:
+    from pathvalidate import sanitize_filename
+
     name = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", one_line(unquote(part))).casefold())
     name = _AWKWARD.sub("-", name).strip(".-")
     return str(sanitize_filename(name, max_len=_LONGEST_NAME, fs_encoding="utf-8")).strip(".-").lower() or "_"
@@ -107,4 +105,7 @@ def _opening(address: str, key: str) -> str:
 
 
 def _as_yaml(facts: Mapping[str, Any]) -> str:
-    return yaml.dump(facts, Dumper=_DUMPER, allow_unicode=True, sort_keys=False, width=_NO_WRAPPING) if facts else ""
+    import yaml
+
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    return yaml.dump(facts, Dumper=dumper, allow_unicode=True, sort_keys=False, width=_NO_WRAPPING) if facts else ""

@@ -79,6 +79,12 @@ def check_tree(xml: bytes, source_size: int, options: Options) -> bool:
     return bool(long_tags)
 
 
+def check_blocks(count: int, options: Options) -> None:
+    """A block costs several times what an element does."""
+    if count > (most := options.max_elements // 2):
+        raise LimitError.past("max_elements", most, "blocks of text, which is one for two elements allowed")
+
+
 def shorten_names(root: Element) -> None:
     """An element's names are read for each of its children, so long ones would take quadratic time."""
     for name in "class", "id", "style":

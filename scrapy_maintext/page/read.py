@@ -8,6 +8,7 @@ from ..decoding import SNIFFED_BYTES, decode, is_binary
 from ..errors import LimitError, NotHtmlError, OptionError
 from ..options import Options
 from .inputs import Input
+from .limits import check_blocks
 from .page import Page
 from .parse import parse
 from .urls import public_url
@@ -25,7 +26,9 @@ def read_page(html: str | bytes, url: str | None, options: Options) -> Page:
 def page_of(given: Input, options: Options) -> Page:
     if not isinstance(given.url, str | None):
         raise OptionError(f"url must be a string or None, not {given.url!r}")
-    return Page(parse(markup_of(given, options), options), public_url(given.url))
+    page = Page(parse(markup_of(given, options), options), public_url(given.url))
+    check_blocks(len(page.blocks), options)
+    return page
 
 
 def markup_of(given: Input, options: Options) -> str:

@@ -156,8 +156,10 @@ def _in_head(row: Node) -> bool:
 
 
 def _indented(text: str, first: str, rest: str) -> str:
-    head, *lines = text.split("\n")
-    return "\n".join([first + head, *[rest + line if line else rest.rstrip() for line in lines]])
+    indented = text.replace("\n", f"\n{rest}")
+    for _ in range(2):  # Blank lines get no trailing spaces. In a run of them, one pass finds every other.
+        indented = indented.replace(f"\n{rest}\n", f"\n{rest.rstrip()}\n")
+    return first + indented
 
 
 def _guard_start(line: str) -> str:

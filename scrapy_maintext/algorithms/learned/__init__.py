@@ -8,7 +8,7 @@ from ...options import KINDS, Options
 from ...page.page import Mask, Page
 from ...structure import structure_of
 from .. import Verdict
-from .corrections import corrected, keep_posts, with_bare_text
+from .corrections import drop_contents, keep_posts, with_bare_text
 from .evidence import confidence_from, evidence_for
 from .files import load_model
 from .graph import Graph, graph_of
@@ -39,7 +39,8 @@ def scores_of(page: Page, model: str | None) -> Floats:
         expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
         cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
         odds = belief * (1 - cut)
-        scores = corrected(page, odds / (odds + (1 - belief) * cut), _graph(page).peers)
+        scores = odds / (odds + (1 - belief) * cut)
+        drop_contents(page, scores)
         if structure_of(page).thread and kind_of(page, model) == "forum":
             keep_posts(page, scores)
         return scores

@@ -1,8 +1,6 @@
-"""Rules on top of the network. docs/algorithms.md has what each gains."""
+"""Rules on top of the network. docs/algorithms.md says why each is there."""
 
 from __future__ import annotations
-
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,19 +12,10 @@ from .tree import Indexes
 
 LIKELY, SURE = 0.5, 0.9
 _DOUBTFUL, _CLUTTER = 0.25, 0.08
-_LONGEST_HOLE = 3  # Blocks.
-_MOST_LINKED = 0.3
 _TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", "noscript"
 _DOCUMENT_PARAGRAPHS, _PARAGRAPH_LENGTH, _DOCUMENT_BELIEF = 3, 80, 0.9
 _JUST_OVER = 1.5
 _CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
-
-
-def corrected(page: Page, scores: Floats, peers: Indexes) -> Floats:
-    follow_peers(page, scores, peers)
-    for rule in fill_holes, drop_contents:
-        rule(page, scores)
-    return scores
 
 
 def keep_posts(page: Page, scores: Floats) -> None:
@@ -51,29 +40,6 @@ def keep_posts(page: Page, scores: Floats) -> None:
 def is_mostly_kept(page: Page, kept: Mask, peers: Indexes) -> Mask:
     """For each block, whether most of its peers' text is kept."""
     return np.asarray(np.bincount(peers, np.where(kept, page.lengths, -page.lengths))[peers] > 0)
-
-
-def follow_peers(page: Page, scores: Floats, peers: Indexes) -> None:
-    """Doubtful prose stays if most text on the same path from the root does."""
-    is_kept = scores >= LIKELY
-    for at in (~is_kept & (scores >= _DOUBTFUL) & is_mostly_kept(page, is_kept, peers)).nonzero()[0].tolist():
-        if page.blocks[at].linked <= _MOST_LINKED * page.lengths[at]:
-            scores[at] = LIKELY
-
-
-def fill_holes(page: Page, scores: Floats) -> None:
-    """Amid a body, code or a formula stays. So does a doubtful line that is set like its neighbours, or heads one."""
-    for before, after in pairwise((scores >= LIKELY).nonzero()[0].tolist()):
-        if not 1 < after - before <= _LONGEST_HOLE + 1:
-            continue
-        place = structure_of(page).layout.place
-        for at in range(before + 1, after):
-            block = page.blocks[at]
-            is_notation = block.is_code or block.element in page.formulas
-            if (scores[at] < _CLUTTER and not is_notation) or block.linked > _MOST_LINKED * len(block.text):
-                continue
-            if is_notation or place(at) in (place(before), place(after)) or (block.tag in HEADINGS and at + 1 == after):
-                scores[at] = min(scores[before], scores[after])
 
 
 def drop_contents(page: Page, scores: Floats) -> None:
