@@ -210,3 +210,17 @@ def test_a_history_of_another_kind_is_refused(blog, run, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out/.maintext-history").write_text("My own notes, which are no database." * 9)
     assert "cannot use the history" in run(f"{blog.url}/blog/", status=1)
+
+
+def test_a_move_is_gone_only_once_its_new_address_has_given_an_article(blog, run, tmp_path):
+    run(f"{blog.url}/blog/")
+    blog.add("/blog/1", "", status=301, Location="/blog/xmlrpc-guide")
+    blog.add("/blog/xmlrpc-guide", "Down", status=503)
+    assert "0 gone" in run(f"{blog.url}/blog/", "--prune")
+    blog.add("/blog/xmlrpc-guide", post(1))
+    run(f"{blog.url}/blog/", "--prune")
+    assert sorted(files(tmp_path)) == ["0", "2", "xmlrpc-guide"]
+
+
+def test_a_history_needs_a_feed_that_can_be_added_to(blog, run):
+    assert "write JSON Lines" in run(f"{blog.url}/blog/", "-s", "MAINTEXT_HISTORY=h", out="items.csv", status=1)

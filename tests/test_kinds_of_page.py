@@ -189,6 +189,16 @@ def test_a_dated_post_stays_an_article_under_many_comments():
         <a href="/reply">Reply</a> <a href="/quote">Quote</a></li>"""
         for number in range(10, 50)
     )
-    html = THREAD.partition('<div class="post">')[0] + f'<div class="intro">{STORY}</div><ul>{comments}</ul>'
+    html = page().replace("</article>", f"</article><ul>{comments}</ul>")
     article = extract(html, "https://example.com/2026/03/nails")
     assert (article.kind, article.text, len(article.comments)) == ("article", TEXT, 40)
+
+
+def test_a_comment_that_is_only_an_address_keeps_its_own_writer():
+    said = {"Tom": "https://tools.example/claw-bar", "Ann": story(1)[0]}
+    shown = said | {"Tom": f'<a href="{said["Tom"]}">{said["Tom"]}</a>'}
+    comments = "".join(
+        f'<li class="comment"><div class="author">{name} says:</div><p>{text}</p></li>' for name, text in shown.items()
+    )
+    found = extract(page().replace("</article>", f'</article><ol class="comments">{comments}</ol>'), URL).comments
+    assert {each["author"]: each["text"] for each in found} == said

@@ -145,3 +145,24 @@ LEAVES = st.sampled_from(
 def test_no_state_is_an_error(body, wrapper):
     values = extract(shell({"title": TITLE, "body": body}, wrapper=WRAPPERS[wrapper]), URL).to_dict()
     assert values["title"] == TITLE
+
+
+@pytest.mark.parametrize("key", ["next", "author", "localizations"])
+def test_a_longer_text_of_someone_elses_within_the_post_is_not_its_body(key):
+    assert (
+        extract(shell({"frontmatter": {"title": TITLE}, "html": STORY, key: {"html": OTHER["body"]}}), URL).text == TEXT
+    )
+
+
+def test_a_post_for_members_is_not_taken():
+    assert extract(shell({"title": TITLE, "visibility": "members", "html": STORY}), URL).text == ""
+
+
+def test_tables_lists_and_formulas_in_state():
+    table = {"type": "table", "data": {"content": [["Wood", "Price", "Life"], ["Oak", "9", "40"]]}}
+    points = {"type": "list", "data": {"style": "ordered", "items": ["Saw", "Nail"]}}
+    blocks = [*BODIES["editor.js"]["blocks"], table, points]
+    assert extract(shell({"title": TITLE, "x": blocks}), URL).markdown.endswith("| Oak | 9 | 40 |\n\n1. Saw\n2. Nail")
+    formula = r"$$x_i \\ y_{j} * \{z\}$$"
+    source = f"---\ntitle: x\n---\n\n{BODIES['markdown']}\n\n{formula}"
+    assert extract(shell({"title": TITLE, "x": source}), URL).text == f"{TEXT}\n\n{formula}"

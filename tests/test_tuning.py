@@ -133,3 +133,16 @@ def test_a_selector_that_fails_only_on_some_pages_is_refused_at_once(selector):
 def test_but_not_one_that_only_looks_so():
     selector = """//p[(@id="a:b($c" or (position() = last())) and has-class("x") and not(self::b/child::text())]"""
     assert extract('<p class="x">Text', select=selector).text == "Text"
+
+
+def test_a_line_with_no_class_is_removed_by_its_words_and_other_text_in_its_class_stays():
+    def story_with(number, line):
+        return LabelledPage(
+            f"https://example.com/{number}",
+            site_page(number, f'<p class="note">{line}</p>'),
+            "\n\n".join(story(number)),
+        )
+
+    other = story_with(5, "The driver of the crane, who was thirty-three, has worked on the pier for nine years.")
+    removed = tune([story_with(number, NOTICE) for number in range(3)], DEFAULTS, [other]).options.remove
+    assert removed == (f'//p[normalize-space()="{NOTICE}"]',)

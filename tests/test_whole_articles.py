@@ -80,7 +80,7 @@ def test_pages_are_joined_once_and_loops_end(crawl, site, workers):
 
 def test_a_later_page_that_fails_costs_only_itself(crawl, site):
     site.add("/robots.txt", "User-agent: *\nDisallow: /barred?page=2", "text/plain")
-    site.add("/gone?page=2", page(), status=404)
+    site.routes[None] = 404, {}, page().encode()
     urls = [site.add(f"/{name}", part(1, "?page=2")) for name in ("gone", "barred")]
     done = crawl("url_only", urls, **ADDON, MAINTEXT_MAX_PAGES=3, ROBOTSTXT_OBEY=True)
     assert [item["text"] for item in done.items] == [text_of(1)] * 2

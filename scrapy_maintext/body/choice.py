@@ -58,6 +58,9 @@ def _hidden_size(page: Page) -> int:
 def _by_density(page: Page, verdict: Verdict, options: Options) -> Verdict:
     """A page that shows prose is never empty, even where the network believes in no block."""
     dense = load_algorithm("density")(page, Options()).kept
+    dense &= ~page.within(
+        {element for element, label, _, _ in page.boxes if "footer" in label and element.tag != "body"}
+    )
     prose = sum(
         len(block.text.encode()) for block in compress(page.blocks, dense) if 2 * block.linked < len(block.text)
     )

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -43,6 +43,12 @@ _TAG = re.compile(r"<[^<>]*>")
 
 _TITLE = re.compile(r"(?!site|sub|og|meta|seo)\w{0,8}(?:title|headlines?)|heading|hed", re.IGNORECASE)
 _ADDRESS = re.compile(r"\w{0,12}(?:slug|url|uri|path|link|href)", re.IGNORECASE)
+_FRONT_MATTER = "frontmatter", "frontMatter", "metadata"
+_OF_OTHERS = re.compile(
+    r"next|prev|related|recommend|similar|author|writer|locali[sz]|translation|comment", re.IGNORECASE
+)
+_ACCESS = re.compile(r"access\w*|visibility|audience|tier|content_(?:code|tier)|paywall\w*", re.IGNORECASE)
+_FOR_PAYERS = re.compile(r"(?:only_)?(?:paid|premium|members?|subscri\w+|locked|tiers)(?:_only)?", re.IGNORECASE)
 _WITHHELD = re.compile(
     r"(?:is|has)?_?(?:paywall(?:ed)?|premium|locked|paid|(?:subscriber|member)s?_?only)", re.IGNORECASE
 )
@@ -89,7 +95,9 @@ def body_in_state(page: Page, shown: list[int], is_stub: bool, options: Options)
     rich_text = RichText(_MOST_REWRITING * sum(map(len, scripts)))
     found = list(_candidates(state_in(scripts), _names_of(page), rich_text))
     openings = [page.blocks[at].text for at in shown[:_OPENING_BLOCKS]] + [page.summary]
-    for candidate in _own(found, openings, may_guess=is_stub and page.headline is not None)[:_MOST_TRIED]:
+    for candidate in _own(found, openings, _slug(page.url), may_guess=is_stub and page.headline is not None)[
+        :_MOST_TRIED
+    ]:
         if _is_withheld(candidate.record or {}) or is_paywalled(page, linked_data(page), max(shown, default=0)):
             return None
         try:
@@ -171,11 +179,12 @@ def _candidates(state: list[Any], names: set[str], rich_text: RichText) -> Itera
             continue
         seen.add((id(value), record is None))
         if isinstance(value, dict):
+            value = _with_front_matter(value)
             if titles := _stated(value, _TITLE):
                 addresses = [f"/{_slug(each)}" for each in _stated(value, _ADDRESS)]
                 is_free = not names.isdisjoint([*map(letters, titles), *addresses])
                 record = value if is_free else None
-            pending += [(each, record, is_free) for each in value.values()]
+            pending += [(each, record, is_free and not _OF_OTHERS.match(key)) for key, each in value.items()]
         elif isinstance(value, str) and (data := unpacked(value)):
             state.append(data)  # It is held, so that its id stays its own.
             pending.append((data, record, is_free))
@@ -186,6 +195,11 @@ def _candidates(state: list[Any], names: set[str], rich_text: RichText) -> Itera
             if isinstance(value, list):
                 # The parts of a body are none themselves, but a component's properties may hold one.
                 pending += [(each, record, is_free and not is_written) for each in value]
+
+
+def _with_front_matter(record: Record) -> Record:
+    """A post made from Markdown has its title a level down from its body."""
+    return next((record[key] | record for key in _FRONT_MATTER if isinstance(record.get(key), dict)), record)
 
 
 def _may_be_body(value: str | list[Any]) -> bool:
@@ -213,21 +227,29 @@ def _stated(record: Record, name: re.Pattern[str]) -> list[str]:
     return [text for value in values if (text := plain(value, *_VALUES)) and len(text) <= _LONGEST_TITLE]
 
 
-def _own(found: list[_Candidate], openings: list[str], may_guess: bool) -> list[_Candidate]:
+def _own(found: list[_Candidate], openings: list[str], slug: str, may_guess: bool) -> list[_Candidate]:
     """Those that are this page's, the longest first."""
     starts = [start for each in openings if len(start := letters(each[:_LONGEST_TITLE])[:_PHRASE]) >= _LEAST_PHRASE]
     texts = [(letters(_TAG.sub("", each.markup)), each) for each in found]
     texts = sorted(((text, each) for text, each in texts if len(text) >= _LEAST_BODY), key=lambda pair: -len(pair[0]))
     own = [each for text, each in texts if each.has_title or any(start in text[:_LONGEST_TITLE] for start in starts)]
     if own or not may_guess:
-        return sorted(own, key=lambda each: each.is_whole_page)
+        # Two posts may have one title, and then the address tells.
+        return sorted(
+            own, key=lambda each: (each.is_whole_page, slug not in map(_slug, _stated(each.record or {}, _ADDRESS)))
+        )
     # With no title at all, it must be the only text there is, and in blocks as notices are not.
     return [each for _, each in texts if len(texts) == 1 and each.markup.count("<div>") >= _LEAST_BLOCKS]
 
 
 def _is_withheld(record: Record) -> bool:
-    flags = ((key, value) for key, value in record.items() if isinstance(value, bool))
-    return any((_WITHHELD if value else _FREE).fullmatch(key) for key, value in flags)
+    inner = (each.items() for key, each in record.items() if isinstance(each, dict) and not _OF_OTHERS.match(key))
+    for key, value in chain(record.items(), *inner):
+        if isinstance(value, bool) and (_WITHHELD if value else _FREE).fullmatch(key):
+            return True
+        if isinstance(value, str) and _ACCESS.fullmatch(key) and _FOR_PAYERS.fullmatch(value):
+            return True
+    return False
 
 
 def _adds_to(page: Page, shown: list[int], embedded: Page, is_stub: bool) -> bool:

@@ -19,12 +19,31 @@ PLAIN = '<p class="plain">'  # A line of text that had no markup.
 _HTML = re.compile(r"\A\s*<[a-z][a-z\d]*[\s>]|</p>|<br\b")
 _MARKDOWN = re.compile(r"^(?:#{1,6} |```|[-*>] )|\]\(|\*\*\w", re.MULTILINE)
 _INLINE_HTML = re.compile(r"</(?:a|b|i|p|em|strong|code|span|mark|li|h\d)>|<br ?/?>|&(?:#\d+|[a-z]+);")
+_PREAMBLE = re.compile(
+    r"\A(?:---\n(?:.*+\n){1,60}?---\n)?(?:\s*+import .* from .*\n)*+"
+)  # Front matter, and MDX's imports.
+_SPARED = re.compile(r"```(?s:.*?)(?:```|\Z)|`[^`\n]*+`|(?P<tex>\$\$[^$]++\$\$|\\\([^\n]{1,300}?\\\))")
 _LONGEST_MARKDOWN = 500_000  # Its parser is slow.
 _DEEPEST, _LONGEST_NAME = 60, 40
 
 # Editors agree on what a node is, and differ in the words for it.
 _TYPES = "listItem", "style", "tagName", "tag", "type", "_type", "nodeType", "blockName", "kind", "__typename"
-_CONTENTS = "children", "content", "items", "text", "value", "html", "code", "spans", "data", "root", "blocks"
+_CONTENTS = (
+    "children",
+    "content",
+    "content_elements",
+    "rows",
+    "cells",
+    "items",
+    "text",
+    "value",
+    "html",
+    "code",
+    "spans",
+    "data",
+    "root",
+    "blocks",
+)
 _RANKS = "one", "two", "three", "four", "five", "six"
 _TAGS = {
     "li": r"list.?item|^li$|^bullet$|^number$",
@@ -45,6 +64,7 @@ _TAGS = {
     "p": r"paragraph|^p$|^block$|^unstyled$",
     "script": r"^(?:script|style|ad|advert\w*|related\w*|promo\w*|newsletter\w*)$",
 }
+_PARTS = {"table": "tr", "tr": "td"}
 _TYPE = re.compile("|".join(f"(?P<{tag}>{names})" for tag, names in _TAGS.items()))
 _PLAIN_TAG = re.compile(r"[a-z][a-z\d]{0,15}")
 _ELEMENT_SIZE = len(("$", "tag", "key", "properties"))
@@ -55,8 +75,13 @@ def html_of_text(text: str) -> str:
     if _HTML.search(markup) and "\n```" not in markup:
         return markup
     if _MARKDOWN.search(markup) and "\n\n" in markup and len(markup) <= _LONGEST_MARKDOWN:
-        return str(_markdown().render(markup))
+        return str(_markdown().render(_SPARED.sub(_spared, _PREAMBLE.sub("", markup))))
     return "".join(f"{PLAIN}{escape(unescaped(line))}</p>" for line in markup.splitlines() if line.strip())
+
+
+def _spared(found: re.Match[str]) -> str:
+    """Markdown would take a formula's backslashes and stars for its own."""
+    return re.sub(r"[\\*_`\[\]<]", r"\\\g<0>", found[0]) if found["tex"] else found[0]
 
 
 @cache
@@ -95,9 +120,12 @@ class RichText:
     def _nodes(self, values: Iterable[Any], depth: int, within: str, are_blocks: bool = False) -> str:
         parts = []
         for value in values if self._budget > 0 else ():
-            part = self._node(value, depth + 1, within, are_blocks)
+            is_bare_part = isinstance(value, list) and within in _PARTS  # A row may be just a list of its cells.
+            part = self._node(value, depth + 1, _PARTS[within] if is_bare_part else within, are_blocks)
             if within in ("ul", "ol") and part and not part.startswith("<li"):
                 part = f"<li>{part}</li>"
+            elif (cell := _PARTS.get(within)) and not part.startswith(f"<{cell}"):
+                part = f"<{cell}>{part}</{cell}>"
             elif are_blocks and not part.startswith("<li>"):
                 part = f"<div>{part}</div>"
             parts.append(part)
@@ -131,6 +159,8 @@ class RichText:
         for key in "data", "attrs", "properties":
             facts = (node[key] if isinstance(node.get(key), dict) else {}) | facts
         tag = _tag_of(node, facts, is_block)
+        if (within == "pre" and tag != "br") or (tag in ("ul", "ol") and within in ("ul", "ol") and "type" not in node):
+            tag = ""  # It only holds the parts of the node around it.
         links = (each for each in listed(node.get("markDefs")) if isinstance(each, dict))
         self._definitions |= {name: each for each in links if isinstance(name := each.get("_key"), str)}
         content = next((node[key] for key in _CONTENTS if node.get(key)), None)
@@ -139,6 +169,10 @@ class RichText:
                 (each for each in node.values() if isinstance(each, str) and " " in each), key=len, default=""
             )
         is_leaf = not is_block and not tag and any(node.get(key) in ("span", "text") for key in _TYPES)
+        if tag == "table" and isinstance(content, list) and isinstance(node.get("header"), list):
+            content = [node["header"], *content]
+        if is_block and not tag and isinstance(content, str) and "\n\n" in content:
+            return self.html(content)
         inner = self._node(content, depth + 1, "pre" if within == "pre" else "text" if is_leaf else tag or within)
         for mark in listed(node.get("marks")):
             stated = self._definitions.get(mark, {"type": mark}) if isinstance(mark, str) else mark

@@ -206,7 +206,9 @@ class Feed:
         self._path = self._draft = path.resolve()
         self._history, self._paused = (self._path.with_name(f".{path.name}.{each}") for each in ("history", "paused"))
         has_history = bool(settings.get("MAINTEXT_HISTORY"))
-        if not (has_history and form in _LINES):
+        if has_history and form not in _LINES:  # What a run has given, no later one gives again.
+            raise MainTextError(f"{path}: with MAINTEXT_HISTORY, write JSON Lines, to which each run can add")
+        if not has_history:
             self._draft = self._path.with_name(f"{path.name}.part")
             if not (self._paused.exists() and self._draft.exists()):  # A kill may have lost its last lines.
                 self._clear(self._draft)

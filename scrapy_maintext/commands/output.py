@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
@@ -73,10 +74,18 @@ class Writer:
 
 
 class FolderWriter(Folder):
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self._written: Counter[str] = Counter()
+
     def write_page(self, source: Source, values: Mapping[str, Any], is_alone: bool) -> None:
         if values["text"]:
+            address = source.url or source.name
+            self._written[address] += 1
+            if (count := self._written[address]) > 1:  # An archive may have a page as it was on several days.
+                address += f"#{count}"
             chosen = {name: values.get(name) for name in ATTRIBUTES_OF_FORM["folder"]}
-            self.write(source.url or source.name, chosen, "url" if source.url else "source")
+            self.write(address, chosen, "url" if source.url else "source")
 
 
 @contextmanager

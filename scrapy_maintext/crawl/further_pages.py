@@ -116,6 +116,8 @@ class FurtherPages:
             try:
                 part = await self._part_at(url, response, options)
                 if any(_is_same_page(part, each) for each in story.parts.values()):
+                    if story.address_of(number + 1) and stated and number > own.pager.number:
+                        raise MainTextError("it shows an earlier page")
                     story.has_ended = True  # Past their last page, some sites show an earlier one.
                     return
                 _check_belongs(part, own, url)

@@ -80,6 +80,9 @@ class History:
     def has_elsewhere(self, body: str, url: str) -> bool:
         return bool(self._one("SELECT 1 FROM articles WHERE body = ? AND url != ?", _hash(body), url))
 
+    def free_body(self, url: str) -> None:
+        self._rows("UPDATE articles SET body = NULL WHERE url = ?", url)
+
     def remember(self, url: str, values: Mapping[str, Any], body: str | None) -> None:
         self._rows("REPLACE INTO articles VALUES (?, ?, ?)", url, _digest_of(values), body and _hash(body))
         self._rows("DELETE FROM gone WHERE url = ?", url)

@@ -22,7 +22,7 @@ _TAGS = "author", "article:author", "parsely-author", "citation_author", "dc.cre
 _DECLARATIONS = "JSON-LD", "meta author", "other meta", "microdata"
 _FULL_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ž'’-]+(?:-[A-Z][a-z]+)?(?: [A-Z]\.)? [A-ZÀ-Þ][\w'’-]+")
 _NOT_NAME_WORD = re.compile(
-    r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|The|All|No|Last|Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b"
+    r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|Edit|Suggest|The|All|No|Last|Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b"
 )
 _ORGANISATION = re.compile(
     r"\b(?:corporation|company|broadcasting|media|news|group|publishing|verlag|gmbh|inc|ltd|llc)\b|\.(?:com|org|net)\b",
@@ -43,6 +43,7 @@ def author_claims(sources: Sources) -> list[Claim[Names]]:
     found = (*_declared(sources), *([([opener], ["opening post"])] if opener else _shown(sources)))
     # Some systems join several names with nothing between them, and another source has them apart.
     claims = pooled(sorted((_claim(sources, *each) for each in found if each[0]), key=lambda claim: -len(claim.value)))
+    claims = [claim for claim in claims if any(map(_SUPPORT.search, claim.evidence))]  # A name alone is no byline.
     header = letters(" ".join([sources.page.blocks[at].text for at in sources.header]))
     titles = letters(" ".join(sources.page.titles))
     for claim in claims:
@@ -53,7 +54,6 @@ def author_claims(sources: Sources) -> list[Claim[Names]]:
             site_name=key in sources.site_names,
             person_as_site=key in sources.site_names and _FULL_NAME.fullmatch(names[0]),
             in_title=key in titles and key not in sources.site_names,
-            unsupported=not any(_SUPPORT.search(each) for each in claim.evidence),
             has_site_name=any(name in key for name in sources.site_names),
             organisation=_ORGANISATION.search(names[0]),
             full_name=all(map(_FULL_NAME.fullmatch, names)),

@@ -32,6 +32,7 @@ _ITEM_PROPERTIES = etree.XPath("//@itemprop")
 _OTHER_THINGS = "Comment", "Comments", "Review", "Answer", "Object"
 _NEAR_ANCESTORS, _MOST_OF_A_PROPERTY = 12, 30
 _LONGEST_BYLINE = 200
+_SENTENCE = re.compile(r"(?!By |Written by |Posted )(?=.*(?: [a-z]+){3} ).*[.:]")
 _EDGE, _NEAR, _MASTHEAD = 2, 3, 6  # Blocks.
 _HAS_NUMBER, _OPENING = re.compile(r"\d\d"), 120
 
@@ -79,6 +80,10 @@ class Sources:
             return True
         start, end = self.page.boxes.ranges[holder]
         return not self.others[start:end].all() and not structure_of(self.page).regions.is_aside(holder)
+
+    def is_amid_body(self, at: int) -> bool:
+        inner = self.body_blocks[_EDGE:-_EDGE]
+        return bool(inner) and inner[0] <= at <= inner[-1] and bool(self.body[at])
 
     def is_aside(self, at: int) -> bool:
         return structure_of(self.page).regions.is_aside(self.page.blocks[at].element)
@@ -133,22 +138,17 @@ class Sources:
 
     def _own(self, lines_of: Callable[[Page, list[int]], list[int]]) -> list[int]:
         lines = [] if self.is_listing else lines_of(self.page, self.body_blocks)
-        inner = self.body_blocks[_EDGE:-_EDGE]  # A line in the middle of a text is never of its header.
-        return [
-            at
-            for at in lines
-            if not self.others[at] and not (inner and inner[0] <= at <= inner[-1] and self._is_text(at))
-        ]
+        return [at for at in lines if not self.others[at] and not self._is_text(at)]
 
     def _is_text(self, at: int) -> bool:
+        """A line in the middle of a text, and set like it, is never of its header."""
         place = structure_of(self.page).layout.place
-        return bool(
-            self.body[at] and self.body[at - 1] and self.body[at + 1] and place(at - 1) == place(at) == place(at + 1)
-        )
+        return self.is_amid_body(at) and place(at - 1) == place(at) == place(at + 1)
 
     def _short(self, lines: list[int]) -> list[int]:
         blocks = self.page.blocks
-        return [at for at in lines if len(blocks[at].text) < _LONGEST_BYLINE and not blocks[at].is_code]
+        short = (at for at in lines if len(blocks[at].text) < _LONGEST_BYLINE and not blocks[at].is_code)
+        return [at for at in short if not (self.body[at] and _SENTENCE.fullmatch(blocks[at].text))]
 
     def standing_of(self, at: int) -> set[str]:
         """Where a block stands, as evidence."""

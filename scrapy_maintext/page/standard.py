@@ -33,6 +33,7 @@ _BACKGROUNDS = etree.XPath(f"//*[contains(@style, 'url(') or @{' or @'.join(_PIC
 _CSS_URL = re.compile(r"""url\(\s*+["']?([^"')]++)""")
 _LONGEST_ANSWER, _LARGEST_ICON, _MOST_ICONS = 25, 32, 4
 _MARKER = re.compile(r"(?P<bullet>[•·▪◦‣●○■§o*–—-])|(?P<number>[0-9]{1,4})[.)]|\(?(?:[a-z]{1,4}|[0-9]{1,4})\)|[a-z]\.")
+_FOR_READERS = re.compile("sr-only|visually-?hidden")
 _MAIL_PATH = "/cdn-cgi/l/email-protection#"
 
 
@@ -77,15 +78,18 @@ def _spell_icons(root: Element) -> None:
 
 
 def _lone_icon(cell: Element) -> Element | None:
-    if not len(cell) or opening_text(cell).strip():
+    if not len(cell):
         return None
+    if text := opening_text(cell).strip():  # Its name may be there for screen readers alone.
+        spoken = (each for each in cell if _FOR_READERS.search(each.get("class", "")))
+        return next((each for each in spoken if _name_of(each) == text), None)
     inner = list(islice(cell.iterdescendants(), _MOST_ICONS))
     named = [each for each in inner if 0 < len(_name_of(each)) <= _LONGEST_ANSWER]
     return named[0] if len(named) == 1 and all(each.tag not in ("a", "button", "input") for each in inner) else None
 
 
 def _name_of(icon: Element) -> str:
-    return one_line(icon.get("alt") or icon.get("aria-label") or icon.get("title") or "")
+    return one_line(icon.get("alt") or icon.get("aria-label") or icon.get("title") or icon.text or "")
 
 
 def _list_tables(root: Element) -> None:
@@ -163,7 +167,8 @@ def _keep_white_space(element: Element) -> None:
 _REWRITES = {
     _follow_roles: "[role=row], [role=heading]",
     _order_tables: "tfoot, tr + thead, tbody + thead, * + caption",
-    _spell_icons: "td > :is(img[alt], [aria-label], i[title], span[title]):only-child, td > span > img[alt]",
+    _spell_icons: """td > :is(img[alt], [aria-label], i[title], span[title]):only-child, td > span > img[alt],
+        td > :is(.sr-only, .visually-hidden)""",
     _list_tables: "table + table",
     _show_backgrounds: f"figure{_HAS_BACKGROUND}, figure > {_HAS_BACKGROUND}, {_HAS_BACKGROUND} + [class*=caption]",
     _reveal_addresses: f'[data-cfemail], a[href*="{_MAIL_PATH}"]',

@@ -44,7 +44,8 @@ _PROFILE = re.compile(
 )
 _NOT_NAME = re.compile(
     r"[\W\d]*|https?:.*|(?:sign|log) ?in\b.*|.*\d:\d\d.*|.*\b(?:19|20)\d\d\b.*|.* ago|.*\?|(?:re|aw): .*|"
-    rf"(?:posted |comment )?(?:by|von|par|por|on|at)|(?:post |topic )?author|joined|{'|'.join(_SAYS)}"
+    rf"(?:posted |comment |added |updated )?(?:by|von|par|por|on|at)|"
+    rf"(?:post |topic )?author|joined|last edited|{'|'.join(_SAYS)}"
 )
 _CONTROL = re.compile(
     r"[\W\d]*+(?:(?:reply|like[sd]?|share|report|abuse|flag|quote|edit|delete|permalink|link|votes?|recommend|top|"

@@ -78,7 +78,8 @@ def _of_label(label: str) -> int:
         return 0
     regions = _QUOTE if label.startswith("blockquote") and not _MESSAGE.search(label) else 0
     for name in label.split():
-        regions |= _of_name(name)
+        if "." not in name:  # A manual's id, such as "ast.For.type_comment", tells of its topic.
+            regions |= _of_name(name)
     return regions
 
 

@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ..page.subtrees import Element
+from ..page.walk import Block
 from .cues import TITLE, WHEN, WHO
 from .layout import Layout, Place
 from .regions import Regions
@@ -35,11 +36,16 @@ class Candidate(NamedTuple):
     lines: list[int]  # The blocks by which it was found.
 
 
+def _own_length(block: Block) -> int:
+    """Links are no part of a message, unless they are addresses that someone has pasted."""
+    return len(block.text) if block.text.startswith("http") else max(len(block.text) - block.linked, 0)
+
+
 class RunFinder:
     def __init__(self, layout: Layout, cues: list[int], regions: Regions) -> None:
         self._layout, self._cues, self._regions = layout, cues, regions
         blocks = layout.page.blocks
-        prose = [0 if cue else max(len(block.text) - block.linked, 0) for block, cue in zip(blocks, cues, strict=True)]
+        prose = [0 if cue else _own_length(block) for block, cue in zip(blocks, cues, strict=True)]
         self._prose_before = list(accumulate(prose, initial=0))
         self._cues_before = [list(accumulate([cue & each for cue in cues], initial=0)) for each in (WHEN, WHO, TITLE)]
 
@@ -50,9 +56,12 @@ class RunFinder:
             if cue == TITLE or (cue and not self._regions.is_quoted(at)):
                 by_place[self._layout.place(at), cue == TITLE, self._regions.is_for_comments(at)].append(at)
         found = (self._best_run(lines) for lines in by_place.values() if len(lines) <= _MOST_ENTRIES)
-        return sorted(
-            filter(None, found), key=lambda each: (not self._regions.is_for_comments(each.lines[0]), -each.merit)
-        )
+        return sorted(filter(None, found), key=lambda each: (not self._are_comments(each), -each.merit))
+
+    def _are_comments(self, run: Candidate) -> bool:
+        """As against posts that were found by the comments on them."""
+        start, end, _ = run.spans[0]
+        return all(map(self._regions.is_for_comments, (run.lines[0], (start + end) // 2)))
 
     def _best_run(self, lines: list[int]) -> Candidate | None:
         """Go up from all the lines in step, since alike entries hold their headers equally deep."""

@@ -18,7 +18,7 @@ from ..labels.labelled import LabelledPage, tokens
 from ..options import Options
 from ..page.page import Mask
 from ..page.read import read_page
-from .selectors import selectors_of
+from .selectors import by_text, selectors_of
 
 # What each kind of change must gain in F1. The more of the defaults it gives up, the likelier
 # it is to fail on other pages.
@@ -27,7 +27,7 @@ _LENIENT = 0.1  # With selectors to remove the clutter, a low threshold often wi
 _THRESHOLDS = 0.02, _LENIENT, 0.25, 0.5, 0.75, 0.9, 0.97
 _CLASSIC_THRESHOLDS = 0.2, 0.35, 0.5, 0.65, 0.8
 _MOST_SELECTED, _MOST_REMOVED = 3, 6
-_MOST_LOST = 0.03  # Of an unlabelled page's sure text.
+_SPARE, _MOST_LOST = 0.01, 0.1  # Of an unlabelled page's sure text.
 _TINY = 1e-9  # So that an empty body matches an empty label.
 
 
@@ -42,6 +42,9 @@ class Choices:
         for element, _, start, end in page.boxes:
             for selector in selectors_of(element):
                 matches[selector][start:end] = True
+        for at, block in enumerate(page.blocks):
+            if selector := by_text(block):
+                matches[selector][at] = True
         self.matches = dict(matches)
         self.sure = surely_body(page, options.model) & self.kept_by({}) if page.blocks else self.nothing
 
@@ -56,9 +59,12 @@ class Choices:
     def _matched(self, selectors: Sequence[str]) -> Mask:
         return np.asarray(np.any([self.nothing, *(self.matches.get(each, self.nothing) for each in selectors)], 0))
 
-    def loss(self, changes: Mapping[str, Any]) -> int:
-        """How much of what is surely body they would drop."""
-        return int(self.page.lengths @ (self.sure & ~self.kept_by(changes)))
+    def lost_by(self, changes: Mapping[str, Any]) -> set[str]:
+        """What they would drop of what is surely body."""
+        return self.texts(self.sure & ~self.kept_by(changes))
+
+    def texts(self, blocks: Mask) -> set[str]:
+        return {self.page.blocks[at].text for at in blocks.nonzero()[0].tolist()}
 
 
 class Trial(Choices):
@@ -99,7 +105,9 @@ class _Search:
         seen = Counter(selector for trial in trials for selector in trial.matches)
         # Simple selectors come first, and so win ties. One that only one page has is tied to that page.
         shared = (each for each, count in seen.items() if count >= self._several)
-        self._selectors = sorted(shared, key=lambda each: (">" in each, -seen[each], len(each), each))
+        self._selectors = sorted(
+            shared, key=lambda each: (each.startswith("/"), ">" in each, -seen[each], len(each), each)
+        )
         self._matches = [
             np.array([trial.matches.get(each, trial.nothing) for each in self._selectors]) for trial in trials
         ]
@@ -135,7 +143,7 @@ class _Search:
         """Add the selector that gains most, for as long as one gains enough."""
         # On another page, the paragraphs that a selector removes here may be the body.
         is_barred = [
-            each.endswith("> p") if option == "remove" else ">" in each and not takes_children
+            each.endswith("> p") if option == "remove" else each.startswith("/") or (">" in each and not takes_children)
             for each in self._selectors
         ]
         for _ in range(most if self._selectors else 0):
@@ -164,15 +172,20 @@ class _Search:
         return plan
 
     def _is_harmless(self, plan: _Plan) -> bool:
-        """On other pages it may drop as much sure text as the user has clicked off, and hardly more."""
+        """On other pages it may drop the sure text that the user has clicked off, and little else."""
         changes = plan.changes
         if not self._others:  # Only what cannot cut: a container, a removal, a lower threshold.
             is_stricter = changes.get("threshold", 0) > self._options.threshold_or(THRESHOLD)
             return not (is_stricter or "algorithm" in changes or any(">" in each for each in changes.get("select", ())))
-        corrected = max(
-            int(each.page.lengths @ (each.sure & ~each.is_wanted & ~kept))
+        rejected = [
+            each.texts(~each.is_wanted & ~kept & each.kept_by({}))
             for each, kept in zip(self._trials, plan.kept, strict=True)
-        )
-        return all(
-            each.loss(changes) <= corrected + _MOST_LOST * (each.page.lengths @ each.sure) for each in self._others
-        )
+        ]
+        counts = Counter(text for texts in rejected for text in texts)
+        # What differs from page to page, as a writer's biography does, can be known again only by its size.
+        varying = max(sum(len(text) for text in texts if counts[text] == 1) for texts in rejected)
+        for other in self._others:
+            lost, sure = sum(map(len, other.lost_by(changes) - counts.keys())), other.page.lengths @ other.sure
+            if lost > min(varying + _SPARE * sure, _MOST_LOST * sure):
+                return False
+        return True

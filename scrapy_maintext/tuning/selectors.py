@@ -6,6 +6,7 @@ import re
 from itertools import islice
 
 from ..page.subtrees import Element
+from ..page.walk import Block
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,40}")
 # Hashes from build tools, and the ids, tags and categories of one post.
@@ -14,6 +15,7 @@ _GENERATED = re.compile(
     r"[-_](?=[a-z]*[A-Z][a-z]?[A-Z\d]|[A-Za-z]+\d[A-Za-z]|\d[A-Za-z]{3})|^(?:[a-z]{0,2}[A-Z]){2,}[a-z]{0,3}$"
 )
 _MOST_CLASSES, _MOST_OF_PARENT, _ANCESTOR_REACH = 4, 2, 30
+_LONGEST_LINE = 200
 _TELLING_TAGS = ("article", "main", "aside", "footer", "header", "form", "figure", "blockquote")
 
 
@@ -36,6 +38,12 @@ def selectors_of(element: Element) -> list[str]:
     if parent is None or not (tag.isalnum() and tag.isascii()):
         return []
     return own_selectors(element) + [f"{each} > {tag}" for each in own_selectors(parent)[:_MOST_OF_PARENT]]
+
+
+def by_text(block: Block) -> str | None:
+    """For a line that has nothing but its words to know it by. It can match nothing else."""
+    is_plain = block.tag.isalnum() and block.tag.isascii() and '"' not in block.text and not block.is_code
+    return f'//{block.tag}[normalize-space()="{block.text}"]' if is_plain and len(block.text) <= _LONGEST_LINE else None
 
 
 def selector_path(element: Element) -> str:

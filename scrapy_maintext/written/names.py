@@ -26,7 +26,7 @@ _HAN_LABEL = re.compile(r"(?:作者|撰文|记者|記者)\s?[:：]\s?")
 _LIST_MARK = re.compile(r"\s*(?:[,;、，&/|•●»]|(?<![\u4e00-\u9fff])·|\s(?:and|und|with|[-–—])\s)\s*", re.IGNORECASE)
 # These join the parts of one name too, as in Ortega y Gasset, so a full name must follow.
 _SHORT_AND = re.compile(r"\s(?:et|y|e|og|och|en|и)\s(?=[^\s,]+\s[^\s,])")
-_ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）|\S*@\S+|https?://\S+")
+_ASIDE = re.compile(r"\([^()]*\)|<[^<>]*>|（[^（）]*）|\S*@\S+|https?://\S+")
 _AFTER_NAME = re.compile(
     r"""\s(?:on|in|at|for|from|am|aus|is|has|(?i:updated|published|posted|last|follow|view))\b.*
     | \s(?i:on|in|at|am)\s(?=.*\d).*
@@ -48,7 +48,8 @@ _DEGREE = re.compile(r"(?:[A-Z]{2,5}(?:-[A-Z]+)?®?|Ph\.? ?D\.?|(?:[A-Z]\.){2,}|
 _TRAILING_DEGREE = re.compile(r"(?<=[a-z]) (?!III?$)(?:[A-Z]{2,4}|PhD)$")
 _SUFFIX = re.compile(r"(?:Jr|Sr|Inc|Ltd)\.?|LLC|III?")
 _PLACEHOLDER = re.compile(
-    r"admin(?:istrator)?|(?:topic )?author|unknown|anonymous|none|null|by|user|brand|佚名|未知|匿名", re.IGNORECASE
+    r"admin(?:istrator)?|(?:topic )?author|unknown|anonymous|none|null|(?:added |posted )?by|user|brand|입력|수정|佚名|未知|匿名",
+    re.IGNORECASE,
 )
 _LONGEST_BYLINE, _LONGEST_NAME, _MOST_WORDS = 400, 60, 6
 

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _DEFAULTS: dict[str, Any] = {
     "ROBOTSTXT_OBEY": True,
     "AUTOTHROTTLE_ENABLED": True,
-    "AUTOTHROTTLE_START_DELAY": 0.25,
+    "AUTOTHROTTLE_START_DELAY": 0,  # A 304 never lowers it, so any other would slow every re-crawl.
     "AUTOTHROTTLE_TARGET_CONCURRENCY": 2,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 4,
     "DOWNLOAD_MAXSIZE": 64 * 2**20,

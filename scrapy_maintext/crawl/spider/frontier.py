@@ -20,7 +20,8 @@ _ACTION = re.compile(
         backlink|media|export_\w+|print|reply|quote|post|watch|purge|lostpassword|search|recent)\b
     | format=(?:csv|tab|txt|rss|zip|pdf)\b
     | (?:replytocom|replyto|oldid|diff|rev|share|redirect_to|returnto|printable|add-to-cart|like_comment)=)
-    | /(?:wp-login|wp-admin|xmlrpc|wp-json|cdn-cgi)\b | /(?:log-?in|sign-?in|sign-?up|register|log-?out)(?:/|\.php)?\?
+    | /(?:wp-login|xmlrpc)\.php | /(?:wp-admin|wp-json|cdn-cgi)/
+    | /(?:log-?in|sign-?in|sign-?up|register|log-?out)(?:/|\.php)?\?
     | [/=]Special(?::|%3A)(?!AllPages|MyLanguage) | /feed/(?:atom/|rss2?/)?$ | /trackback/$""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -68,6 +68,7 @@ class Revisits:
         if is_article:
             self._reporter.count("history/done_before" if _REPLAYED in response.flags else "history/not_modified")
         self._note(response.url, visit._replace(run=self._run.number))
+        self._settle_move(response)
         return is_article, visit.links
 
     def expect(self, response: Response, links: list[str], gives_item: bool) -> None:
@@ -82,9 +83,14 @@ class Revisits:
             self._mark_gone(response.url)
 
     def check_moved(self, request: Request) -> None:
-        redirects = zip(request.meta.get("redirect_urls", ()), request.meta.get("redirect_reasons", ()), strict=False)
-        for url, status in redirects:
-            if status in _MOVED and url != request.url:
+        """Its body is free for the new address. It is gone from the old one only once that has given an article."""
+        if self._history:
+            for url in _moved_from(request):
+                self._history.free_body(url)
+
+    def _settle_move(self, response: Response) -> None:
+        if self._history and response.request and response.url in self._history:
+            for url in _moved_from(response.request):
                 self._mark_gone(url)
 
     def _mark_gone(self, url: str) -> None:
@@ -101,6 +107,7 @@ class Revisits:
             stated = ((asked, response.headers.get(name)) for name, asked in _VALIDATORS.items())
             validators = {asked: value.decode("latin-1") for asked, value in stated if value}
             self._note(response.url, Visit(self._run.number, validators, links))
+            self._settle_move(response)
 
     def _note(self, url: str, visit: Visit) -> None:
         assert self._history
@@ -113,3 +120,8 @@ class Revisits:
     def _on_closed(self, reason: str) -> None:
         if self._history and (reason == "finished" or reason.startswith("closespider_")):
             self._history.end_run(self._run)
+
+
+def _moved_from(request: Request) -> list[str]:
+    redirects = zip(request.meta.get("redirect_urls", ()), request.meta.get("redirect_reasons", ()), strict=False)
+    return [url for url, status in redirects if status in _MOVED and url != request.url]

@@ -39,7 +39,7 @@ export function onOptions(change) {
   $("threshold").oninput = () => change({ threshold: $("threshold").valueAsNumber });
   for (const name of SELECTOR_FIELDS) {
     const apply = async () => { $(name).ariaInvalid = !(await change({ [name]: selectorsIn(name) })); };
-    $(name).onchange = apply;
+    $(name).onblur = () => $(name).dataset.isEdited && apply();
     $(name).oninput = () => {
       $(name).dataset.isEdited = "true";
       fit($(name));

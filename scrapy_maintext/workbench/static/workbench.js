@@ -12,7 +12,7 @@ const COPIED_MS = 1500;
 
 let view = null;
 let form = "text";
-const undoable = []; // Each is the request that takes a change back, if nothing else has changed since.
+let undoable = []; // Each is the request that takes a change back, if nothing else has changed since.
 let queue = Promise.resolve();
 let waiting = null; // Changes of options that are not sent yet, so that a slider's many moves become one.
 let effectTimer;
@@ -49,6 +49,14 @@ async function save(path, method, body, id = view.id) {
   });
   showError("");
   return answer;
+}
+
+/** A tuning can still be undone after this tab's own changes. */
+async function saveOptions(options, id) {
+  const next = await save("/options", "PUT", { options }, id);
+  const tuning = undoable.findLast(({ site }) => site === next.site);
+  if (tuning) tuning.body.shown = next.options;
+  return next;
 }
 
 function show(next, isFresh = false) {
@@ -100,7 +108,7 @@ function change(changes) {
     waiting = batch;
     batch.saved = act(async () => {
       if (waiting === batch) waiting = null;
-      showIfOpen(await save("/options", "PUT", { options: batch.options }, id));
+      showIfOpen(await saveOptions(batch.options, id));
     });
   }
   Object.assign(waiting.options, changes);
@@ -171,7 +179,7 @@ async function tune() {
     const { id, options } = view;
     const next = await ask("/tune", "POST");
     const isChanged = JSON.stringify(next.options) !== JSON.stringify(options);
-    if (isChanged) undoable.push({ id, path: "/options", body: { shown: next.options, options } });
+    if (isChanged) undoable.push({ id, site: next.site, path: "/options", body: { shown: next.options, options } });
     show(next);
   } catch (error) {
     $("tune-summary").textContent = error.message;
@@ -192,12 +200,13 @@ async function discard({ id, url, address, site, label }) {
   const shown = view?.id === id ? view.label : label;
   if (!confirm(`Remove ${address}${shown ? " and its label" : ""} from the samples?`)) return;
   await save("", "DELETE", { url, shown }, id);
+  undoable = undoable.filter((step) => step.id !== id);
   history.replaceState(null, "", `#${(await firstPageOf(site)) ?? ""}`);
   await open();
 }
 
 async function poll() {
-  if (!view && !location.hash.slice(1)) await act(() => view || open());
+  if (!view) await act(() => view || open());
   const error = await api("pages?site=").then(listSamples).then(() => null, (failure) => failure);
   $("offline").hidden = !error?.isGone;
   $("offline").textContent = error?.message ?? "";
@@ -208,7 +217,7 @@ onOptions(change);
 $("reset").onclick = $("reset-failed").onclick = () => {
   const { id, projectOptions } = view;
   return act(async () => {
-    const next = await save("/options", "PUT", { options: projectOptions }, id);
+    const next = await saveOptions(projectOptions, id);
     if (id === view?.id) show(next, true);
   });
 };
