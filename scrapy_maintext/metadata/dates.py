@@ -136,9 +136,9 @@ def _elsewhere(sources: Sources, spoken: str | None) -> list[_Dated]:
     lines = [
         (at, line)
         for at in islice(places, _MOST_FAR_LINES)
-        if not sources.others[at]
+        if not sources.others[at] and not sources.is_amid_body(at)
         for line in dates_of(sources.page, at, spoken)
-        if line.role is Role.PUBLISHED or not (sources.is_aside(at) or sources.is_amid_body(at))
+        if line.role is Role.PUBLISHED or not sources.is_aside(at)
     ]
     for role in Role.PUBLISHED, Role.BARE:
         if found := [(at, when) for at, line in lines if line.role is role for when in line.readings]:

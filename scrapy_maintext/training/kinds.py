@@ -112,6 +112,17 @@ def fit_kinds(
     return replace(model, of_signs=weights[0], of_hidden=weights[1], of_words=weights[2])
 
 
+def averaged(models: Sequence[KindModel]) -> KindModel:
+    """One model that gives the mean of their logits. Single fits disagree on a page in a hundred."""
+    direct, hidden = zip(*(np.split(each.of_signs, [len(KINDS)], 1) for each in models), strict=True)
+    return replace(
+        models[0],
+        of_signs=np.hstack([np.mean(direct, 0), *hidden]),
+        of_hidden=np.vstack([each.of_hidden for each in models]) / np.float32(len(models)),
+        of_words=np.mean([each.of_words for each in models], 0),
+    )
+
+
 def _matrix(rows: list[tuple[Indexes, Floats]], width: int) -> Any:
     columns, values = (np.concatenate(each) for each in zip(*rows, strict=True))
     return csr_array((values, columns, np.cumsum([0, *(len(each) for each, _ in rows)])), (len(rows), width))

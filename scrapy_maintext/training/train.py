@@ -24,7 +24,7 @@ from .calibration import Trial, calibrate
 from .composed import compose
 from .examples import Example, example_of, fold_of, owner_of
 from .fit import fit
-from .kinds import KindExample, fit_kinds, kind_example_of, new_kinds
+from .kinds import KindExample, averaged, fit_kinds, kind_example_of, new_kinds
 from .vocabulary import extended_model, new_model
 
 # Given a title and a number of steps, it yields a function to call after each.
@@ -33,7 +33,7 @@ Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], N
 _Read = TypeVar("_Read")
 
 _COMPOSED_PER_PAGE, _COMPOSED_FOR_KINDS = 3, 1
-_SITES_PER_FOLD = 5
+_SITES_PER_FOLD, _FITS_OF_KINDS = 5, 3
 _LEAST_TO_CALIBRATE = 300
 _EPOCHS, _ADAPTING_EPOCHS = 16, 20
 _RATE, _ADAPTING_RATE = 0.01, 0.003
@@ -154,8 +154,11 @@ def _fitted_kinds(examples: Sequence[KindExample], plan: Plan) -> KindModel:
     if not examples:
         return load_model(None).kinds
     random = np.random.default_rng(plan.seed)
-    start = new_kinds(examples, random) if plan.scratch else load_model(None).kinds
-    return fit_kinds(start, examples, random, is_new=plan.scratch)
+    if not plan.scratch:
+        return fit_kinds(load_model(None).kinds, examples, random, is_new=False)
+    return averaged(
+        [fit_kinds(new_kinds(examples, random), examples, random, is_new=True) for _ in range(_FITS_OF_KINDS)]
+    )
 
 
 def _fitted(examples: Sequence[Example], plan: Plan, progress: Progress, title: str) -> Model:

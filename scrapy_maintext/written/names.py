@@ -48,7 +48,8 @@ _DEGREE = re.compile(r"(?:[A-Z]{2,5}(?:-[A-Z]+)?®?|Ph\.? ?D\.?|(?:[A-Z]\.){2,}|
 _TRAILING_DEGREE = re.compile(r"(?<=[a-z]) (?!III?$)(?:[A-Z]{2,4}|PhD)$")
 _SUFFIX = re.compile(r"(?:Jr|Sr|Inc|Ltd)\.?|LLC|III?")
 _PLACEHOLDER = re.compile(
-    r"admin(?:istrator)?|(?:topic )?author|unknown|anonymous|none|null|(?:added |posted )?by|user|brand|입력|수정|佚名|未知|匿名",
+    r"admin(?:istrator)?|(?:topic )?author|unknown|anonymous|none|null|"
+    r"(?:added |posted )?by|user|brand|입력|수정|佚名|未知|匿名",
     re.IGNORECASE,
 )
 _LONGEST_BYLINE, _LONGEST_NAME, _MOST_WORDS = 400, 60, 6
@@ -93,7 +94,7 @@ def _without_lead(byline: str) -> str:
 
 def _trimmed(part: str) -> str:
     part = re.sub(r"^(?:and|by) ", "", part, flags=re.IGNORECASE)
-    name = " ".join(_AFTER_NAME.sub("", part).split()).strip('-–—*"“” ')
+    name = " ".join(_AFTER_NAME.sub("", part).split()).strip('-–—*"“”<( ')
     return _TRAILING_DEGREE.sub("", name) if name.count(" ") > 1 else name
 
 
