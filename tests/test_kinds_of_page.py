@@ -202,3 +202,17 @@ def test_a_comment_that_is_only_an_address_keeps_its_own_writer():
     )
     found = extract(page().replace("</article>", f'</article><ol class="comments">{comments}</ol>'), URL).comments
     assert {each["author"]: each["text"] for each in found} == said
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '码头于<a href="/y">{}年</a>4月1日关闭，随后重新开放。',
+        'The pier was shut on <a href="/y">1 April {}</a>, and it stayed so for the rest of that summer.',
+    ],
+)
+def test_dated_sentences_within_a_post_are_no_headers(line):
+    story_of_pier = "".join(f"<p>{line.format(year)}</p><p>{story(year)[0]}</p>" for year in range(2015, 2019))
+    article = extract(THREAD.replace(POSTS[0][2], story_of_pier), URL)
+    assert [each["author"] for each in article.posts] == [author for author, _, _ in POSTS]
+    assert all(str(year) in article.posts[0]["text"] for year in range(2015, 2019))

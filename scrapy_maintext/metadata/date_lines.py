@@ -8,6 +8,7 @@ from datetime import date
 from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from ..page.characters import one_line
 from ..page.elements import HEADINGS
@@ -42,6 +43,7 @@ _LABELS = {
 _LABEL = re.compile("|".join(f"(?P<{role.name}>{words})" for role, words in _LABELS.items()), re.VERBOSE)
 _DATE_NAME = re.compile(r"date|time|publish|created|posted", re.IGNORECASE)
 _ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
+_LINKED_MOMENT = re.compile(r"=(\d{4}-\d\d-\d\dT[^&]{5,30})")  # A date may lead to that moment in a timeline.
 _HAS_NUMBER = re.compile(r"\d\d")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]{6,30}[)\]]")
 _LONGEST_LINE, _LONGEST_LABEL, _LABEL_REACH = 120, 25, 45
@@ -118,6 +120,8 @@ def _stamps(block: Block, language: str | None) -> Iterator[tuple[Element, date]
         value = element.get("datetime")
         if value is None and (value := element.get("title")):
             value = value if _ISO_MOMENT.match(value) or _DATE_NAME.search(element.get("class", "")) else None
+        if value is None and (linked := _LINKED_MOMENT.search(element.get("href", ""))):
+            value = unquote(linked[1])
         if value and (stamp := read_stamp(value, language)):
             yield element, stamp
 

@@ -45,7 +45,7 @@ _PROFILE = re.compile(
 _NOT_NAME = re.compile(
     r"[\W\d]*|https?:.*|(?:sign|log) ?in\b.*|.*\d:\d\d.*|.*\b(?:19|20)\d\d\b.*|.* ago|.*\?|(?:re|aw): .*|"
     rf"(?:posted |comment |added |updated )?(?:by|von|par|por|on|at)|"
-    rf"(?:post |topic )?author|joined|last edited|{'|'.join(_SAYS)}"
+    rf"(?:post |topic )?author|joined|opened|last edited|in reply to|{'|'.join(_SAYS)}"
 )
 _CONTROL = re.compile(
     r"[\W\d]*+(?:(?:reply|like[sd]?|share|report|abuse|flag|quote|edit|delete|permalink|link|votes?|recommend|top|"
@@ -54,7 +54,8 @@ _CONTROL = re.compile(
 _SENTENCE_ENDS = ".", "!", "?", "。", "！", "？"
 LONGEST_LINE = 160
 _MOST_WORDS, _LONGEST_CONTROL, _LONGEST_NAME = 22, 60, 50
-_MOST_PIECES, _NAME_REACH, _LONGEST_NAMES = 12, 3, 200
+_MOST_PIECES, _NAME_REACH, _LONGEST_NAMES = 30, 3, 200
+_LONGEST_UNSPACED = 20
 _MOSTLY = 0.8
 
 
@@ -86,7 +87,10 @@ def _is_sentence(block: Block) -> bool:
     text = block.text
     if text.count(" ") > _MOST_WORDS or (("@" in text or "://" in text) and _IN_MESSAGE.search(text)):
         return True
-    return text.endswith(_SENTENCE_ENDS) and not block.inlines and not text.endswith(("m.", "M.", "..."))
+    if "。" in text or "，" in text:  # These stand in prose alone, where a script has no spaces to count.
+        return "。" in text or (len(text) > _LONGEST_UNSPACED and not re.search(r"\d:\d\d", text))
+    is_plain = not block.inlines or (text.count(" ") > _MOST_WORDS / 2 and "time" not in block.label)
+    return text.endswith(_SENTENCE_ENDS) and is_plain and not text.endswith(("m.", "M.", "..."))
 
 
 @lru_cache(maxsize=8192)
