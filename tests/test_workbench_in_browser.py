@@ -383,7 +383,7 @@ def test_a_loss_a_caption_and_a_page_that_fails_are_shown_as_such(bench, store):
     expect(bench.locator(".sample", has_text="Report 1")).to_contain_text("loses body")
     figure = '<figure><img src="/a.jpg"><figcaption>The deck in May.</figcaption></figure>'
     bench.goto(
-        f"{bench.url.partition('#')[0]}#{store.add('https://b.example/', page(STORY + figure + STORY), None, 1)}"
+        f"{bench.url.partition('#')[0]}#{store.add('https://b.example/', page(STORY.replace('</p>', f'</p>{figure}', 1)), None, 1)}"
     )
     expect(block(bench, "The deck in May.")).to_contain_text("in Markdown")
     bench.goto(f"{bench.url.partition('#')[0]}#{store.add('https://bücher.example/deep', '<div>' * 100_000, None, 1)}")

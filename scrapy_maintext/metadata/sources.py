@@ -134,7 +134,7 @@ class Sources:
     @cached_property
     def wide_header(self) -> list[int]:
         """Tags may stand well below the body, and take a line each."""
-        return [at for at in self._short(self._own(wide_header_of)) if not self.is_amid_body(at)]
+        return self._short(self._own(wide_header_of))
 
     def _own(self, lines_of: Callable[[Page, list[int]], list[int]]) -> list[int]:
         lines = [] if self.is_listing else lines_of(self.page, self.body_blocks)

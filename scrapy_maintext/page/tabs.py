@@ -23,7 +23,8 @@ _REACH = 3  # How many wrappers may stand around a bar, or between it and its pa
 
 
 def label_panels(root: Element) -> None:
-    rows = (each.getparent() for each in root.iter("button", "label") if each.getprevious() is not None)
+    later = (each for each in root.iter("button", "label") if each.getprevious() is not None)
+    rows = (parent for each in later if (parent := each.getparent()) is not None)
     for bar in dict.fromkeys((*_TAB_LISTS(root), *rows, *filter(_is_named, root.iter("ul", "ol")))):
         tabs = [each for each in islice(bar, 2 * _MOST_TABS) if each.tag != "input" and opening_text(each).strip()]
         labels = [one_line(opening_text(each, " ")) for each in tabs]

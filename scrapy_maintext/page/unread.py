@@ -33,14 +33,14 @@ class Unread:
         return {"dropped": self._dropped + self._menu_items, "emptied": self._emptied + self._menus}
 
     def take_out(self) -> None:
-        for element in self._dropped:
-            element.decompose()
-        for element in self._emptied:
-            element.clear()
         self._set_aside = [(item, Text("")) for item in self._menu_items]
         self._set_aside += [(menu, Element("nav")) for menu in self._menus]
         for part, stand_in in self._set_aside:
             part.replace_with(stand_in)
+        for element in self._dropped:
+            element.decompose()
+        for element in self._emptied:
+            element.clear()
 
     def scripts(self) -> list[str]:
         return [text for each in self._dropped if each.tag == "script" and len(text := each.text) >= _SHORTEST_STATE]
@@ -48,7 +48,8 @@ class Unread:
     def with_menus(self) -> Document:
         while self._set_aside:
             part, stand_in = self._set_aside.pop()
-            stand_in.replace_with(part)
+            if stand_in.parent is not None:  # Otherwise it stood in something that was emptied.
+                stand_in.replace_with(part)
         return self._document
 
 

@@ -28,7 +28,8 @@ _SAYS = "says", "said", "wrote", "writes", "sagt", "schrieb", "dit", "dice", "di
 _ENDS_IN_SAYS = (*(f" {form}" for word in _SAYS for form in (word, word.title())), "说", "说道")
 _STARTS_WITH_BY = "by ", "By: ", "Posted by"
 _STATED_NAME = re.compile(
-    r"(?:^|\b(?:posted|submitted|comment) )(?:by|von|par|por):? (?P<after>.{2,40}?)(?: on | at |$|\s?[|»(,–—])|"
+    r"(?:(?:^|\b(?:posted|submitted|comment) )(?:by|von|par|por):?|^[—–](?=.* on )) "
+    r"(?P<after>.{2,40}?)(?: on | at |$|\s?[|»(,–—])|"
     rf"^(?P<before>.{{2,40}}?),? (?:{'|'.join(_SAYS)}|说)\b",
     re.IGNORECASE,
 )
@@ -45,7 +46,7 @@ _PROFILE = re.compile(
 _NOT_NAME = re.compile(
     r"[\W\d]*|https?:.*|(?:sign|log) ?in\b.*|.*\d:\d\d.*|.*\b(?:19|20)\d\d\b.*|.* ago|.*\?|(?:re|aw): .*|"
     rf"(?:posted |comment |added |updated )?(?:by|von|par|por|on|at)|"
-    rf"(?:post |topic )?author|joined|opened|last edited|in reply to|{'|'.join(_SAYS)}"
+    rf"(?:post |topic )?author|joined|opened|posted|reply to|last edited|in reply to|{'|'.join(_SAYS)}"
 )
 _CONTROL = re.compile(
     r"[\W\d]*+(?:(?:reply|like[sd]?|share|report|abuse|flag|quote|edit|delete|permalink|link|votes?|recommend|top|"

@@ -17,7 +17,7 @@ _SIGNATURE: Final = 8
 _NAMES = {
     _COMMENTS: r"comment(?!ary|ator)|komm?ent|coment|cmt|disqus|dsq|discussion|replies|reacti|pinglun|yorum",
     _ASIDE: r"recent|latest|popular|\bmost|related|recommend|similar|teaser|(?:ping|track)back|\bsidebar$|^aside$|"
-    r"\brespond\b|comments?[_-]?form",
+    r"\brespond\b|comments?[_-]?form(?:[_-](?:wrap\w*|container|area))?$",
     _QUOTE: r"(?<![a-z])quote",
     _SIGNATURE: r"(?<![a-z])(?:sig|signature|post-?profile|user-?(?:info|details|extras)|edited)(?![a-z])|"
     r"last-?edit",

@@ -43,8 +43,8 @@ class Choices:
             for selector in selectors_of(element):
                 matches[selector][start:end] = True
         for at, block in enumerate(page.blocks):
-            if selector := by_text(block):
-                matches[selector][at] = True
+            if line := by_text(block):
+                matches[line][at] = True
         self.matches = dict(matches)
         self.sure = surely_body(page, options.model) & self.kept_by({}) if page.blocks else self.nothing
 

@@ -39,7 +39,7 @@ def scores_of(page: Page, model: str | None) -> Floats:
         expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
         cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
         odds = belief * (1 - cut)
-        scores = odds / (odds + (1 - belief) * cut)
+        scores: Floats = odds / (odds + (1 - belief) * cut)
         drop_contents(page, scores)
         if structure_of(page).thread and kind_of(page, model) == "forum":
             keep_posts(page, scores)

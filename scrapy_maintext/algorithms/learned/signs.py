@@ -12,7 +12,7 @@ import numpy as np
 from ...page.page import Page
 from ...page.roles import letters
 from ...page.urls import absolute_url
-from ...structure import structure_of
+from ...structure import Run, structure_of
 from ...structure.cues import TITLE, WHEN, WHO, link_of
 from .graph import Graph
 
@@ -22,6 +22,7 @@ Signs = dict[str, float]
 OF_ADDRESS, OF_NAMES = "address: ", "class: "
 _RANKS = {"h1": 3, "h2": 2, "h3": 1}
 _OVER_TEXT, _UNDER_HEADING, _UNDER_TEXT = 14, 5, 6  # Blocks.
+_LEAST_TEXT, _MOST_MESSAGES = 200, 60  # Characters, and blocks.
 _PARAGRAPH = 0.5  # As a block's share of prose.
 _MOST_FIELDS, _LONGEST_URL, _TITLE_START = 60, 300, 20
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d[/-]?[01]?\d\b.*[^\W\d]")
@@ -50,7 +51,7 @@ def signs_of(page: Page, graph: Graph) -> Signs:
     main = (graph.peers == by_place.argmax()).nonzero()[0]
     first, last = int(main[0]), int(main[-1])
     heading = _heading_over(page, first)
-    return {
+    signs: Signs = {
         "constant": 1,
         "main text": _amount(by_place.max() / 100),
         "main paragraphs": _amount(len(main)),
@@ -71,6 +72,8 @@ def signs_of(page: Page, graph: Graph) -> Signs:
         **_words("title: ", page.titles[-1] if page.titles else ""),
         **{OF_ADDRESS + name: value for name, value in _of_address(page, heading).items()},
     }
+    is_blog_post = signs.get("text over comments") and signs.get(f"{OF_ADDRESS}dated")
+    return signs | {f"{OF_ADDRESS}dated over comments": bool(is_blog_post)}
 
 
 def _amount(count: float) -> float:
@@ -172,12 +175,20 @@ def _of_entries(page: Page, prose: np.ndarray, first: int) -> Signs:
             "prose before posts": _amount(prose[page.headline or 0 : start].sum() / 100),
             "posts follow headline": start - (page.headline or 0) <= _UNDER_HEADING,
             "posts are called comments": thread.is_called_comments,
+            "text over comments": thread.is_called_comments and _is_set_otherwise(page, prose, thread),
             "posts are aside": thread.is_aside,
             "posts are signed": any(cue & WHO for cue in cues),
             "posts are dated": any(cue & WHEN for cue in cues),
             "lines a post": _amount(len(cues) / len(thread.entries)),
         }
     return signs
+
+
+def _is_set_otherwise(page: Page, prose: np.ndarray, thread: Run) -> bool:
+    """Whether there is a text before the posts that is not built like them, as a thread's opening post would be."""
+    place, before = structure_of(page).layout.place, range(page.headline or 0, thread.blocks[0])
+    of_messages = set(map(place, thread.messages[:_MOST_MESSAGES]))
+    return sum(prose[at] for at in before if prose[at] > _LEAST_TEXT / 4 and place(at) not in of_messages) > _LEAST_TEXT
 
 
 def _of_markup(page: Page) -> Signs:
