@@ -25,7 +25,7 @@ from .examples import owner_of
 
 _SITES_FOR_WORD, _SITES_FOR_SIGN = 10, 5
 _MOST_PAGES = 5  # A site with more of one kind counts for no more.
-_TRUST_IN_COMPOSED, _TRUST_IN_NETWORK = 0.15, 0.4
+_TRUST_IN_COMPOSED, _TRUST_IN_NETWORK = 0.3, 0.4
 _PRICE_OF_LOSS = 3.0  # How many stray pages a lost one counts for.
 _HIDDEN_UNITS, _SPREAD = 32, 0.1
 _EPOCHS, _BATCH, _RATE, _ADAPTING_RATE = 20, 128, 0.02, 0.005

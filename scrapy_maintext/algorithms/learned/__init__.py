@@ -14,7 +14,7 @@ from .files import load_model
 from .graph import Graph, graph_of
 from .measures import Floats
 from .model import Prediction
-from .signs import Signs, signs_of
+from .signs import BLOG_POST, Signs, signs_of
 
 THRESHOLD = 0.5
 # F1 is highest when the cut is at half of the F1 to be expected. It is lower, since a lost block is the worse error.
@@ -62,6 +62,8 @@ def kind_of(page: Page, model: str | None) -> str:
         path = model if load_model(model).knows_kinds else None
         teller = load_model(path)
         logits = teller.kinds.logits(_graph(page), _signs(page))
+        if _signs(page)[BLOG_POST]:  # However many comments it has.
+            logits[KINDS.index("forum")] = -np.inf
         second, first = np.sort(logits)[-2:]
         if first - second < _CLEAR_LEAD or not teller.kinds.signs:  # Only then is the network worth running for it.
             logits = logits + teller.kinds.trust_in_network * teller.guess_kind(_prediction(page, path))

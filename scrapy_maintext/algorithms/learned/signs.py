@@ -20,6 +20,7 @@ Signs = dict[str, float]
 
 # What starts the names of the signs that training hides at random.
 OF_ADDRESS, OF_NAMES = "address: ", "class: "
+BLOG_POST = f"{OF_ADDRESS}dated over comments"
 _RANKS = {"h1": 3, "h2": 2, "h3": 1}
 _OVER_TEXT, _UNDER_HEADING, _UNDER_TEXT = 14, 5, 6  # Blocks.
 _LEAST_TEXT, _MOST_MESSAGES = 200, 60  # Characters, and blocks.
@@ -73,7 +74,7 @@ def signs_of(page: Page, graph: Graph) -> Signs:
         **{OF_ADDRESS + name: value for name, value in _of_address(page, heading).items()},
     }
     is_blog_post = signs.get("text over comments") and signs.get(f"{OF_ADDRESS}dated")
-    return signs | {f"{OF_ADDRESS}dated over comments": bool(is_blog_post)}
+    return signs | {BLOG_POST: bool(is_blog_post)}
 
 
 def _amount(count: float) -> float:
