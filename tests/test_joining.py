@@ -5,11 +5,14 @@ import re
 import subprocess
 from collections import Counter
 from random import Random
+from urllib.request import urlopen
 
 import pytest
 from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY
 from samples import page, story
 from spiders import ADDON
+
+from scrapy_maintext import extract
 
 SETTINGS = ADDON | {
     "MAINTEXT_KINDS": "article",
@@ -109,3 +112,10 @@ def test_and_with_two_crawlers(site, redis_server, tmp_path):
     assert [each.wait(180) for each in crawlers] == [0, 0]
     items = [json.loads(line) for each in feeds for line in each.read_text("utf-8").splitlines()]
     assert (len(items), marks_in(items)) == (100, Counter(marks))
+
+
+@pytest.mark.parametrize("count", [2, 3, 10, 25])
+def test_no_pager_is_in_the_text(site, count):
+    for url in add_story(site, "s2", count):
+        with urlopen(url) as response:
+            assert "1 2" not in extract(response.read(), url).text

@@ -8,7 +8,7 @@ from ...options import KINDS, Options
 from ...page.page import Mask, Page
 from ...structure import structure_of
 from .. import Verdict
-from .corrections import drop_contents, keep_posts, with_bare_text
+from .corrections import drop_contents, drop_pagers, keep_posts, with_bare_text
 from .evidence import confidence_from, evidence_for
 from .files import load_model
 from .graph import Graph, graph_of
@@ -41,6 +41,7 @@ def scores_of(page: Page, model: str | None) -> Floats:
         odds = belief * (1 - cut)
         scores: Floats = odds / (odds + (1 - belief) * cut)
         drop_contents(page, scores)
+        drop_pagers(page, scores)
         if structure_of(page).thread and kind_of(page, model) == "forum":
             keep_posts(page, scores)
         return scores

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from ...page.elements import HEADINGS
@@ -16,6 +18,7 @@ _TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", 
 _DOCUMENT_PARAGRAPHS, _PARAGRAPH_LENGTH, _DOCUMENT_BELIEF = 3, 80, 0.9
 _JUST_OVER = 1.5
 _CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
+_PAGER = re.compile(r"\D{0,20}+(\d{1,4}+)[ |·…]++(\d{1,4}+)[\d |·….]*+\D{0,20}+")  # As "Previous 1 2 3 … 9 Next".
 
 
 def keep_posts(page: Page, scores: Floats) -> None:
@@ -56,6 +59,15 @@ def drop_contents(page: Page, scores: Floats) -> None:
             )
             if is_repeat and 2 * sum(block.linked > 0 for block in entries) > len(entries):
                 scores[start:end] = np.minimum(scores[start:end], _CLUTTER)
+
+
+def drop_pagers(page: Page, scores: Floats) -> None:
+    """A line of links to pages by their numbers. It would stand amid the text of a joined story."""
+    for at in (scores >= LIKELY).nonzero()[0].tolist():
+        block = page.blocks[at]
+        found = _PAGER.fullmatch(block.text) if 3 * block.linked >= len(block.text) else None
+        if found and int(found[2]) == int(found[1]) + 1:
+            scores[at] = _CLUTTER
 
 
 def _without_number(text: str) -> str:
