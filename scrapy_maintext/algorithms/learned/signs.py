@@ -65,6 +65,7 @@ def signs_of(page: Page, graph: Graph) -> Signs:
         "main text cut short": sum(page.blocks[at].text.endswith(_ELLIPSES) for at in main[:20].tolist())
         / len(main[:20]),
         **_of_heading(page, heading),
+        "main text under another page's title": _is_under_another_title(page, first),
         **_of_lines(page, first if heading is None else heading, first, last),
         **_of_entries(page, prose, first),
         **_of_markup(page),
@@ -122,6 +123,15 @@ def _of_heading(page: Page, at: int | None) -> Signs:
         "heading leads here": is_own,
         "heading asks": block.text.endswith(("?", "？")),
     }
+
+
+def _is_under_another_title(page: Page, first: int) -> bool:
+    """As in an archive that has a headline of its own over the posts that it shows."""
+    if page.headline is None:
+        return False
+    cues, between = structure_of(page).cues, range(max(page.headline + 1, first - _UNDER_HEADING), first)
+    links = (link_of(page.blocks[at]) for at in between if cues[at] == TITLE)
+    return any(link is not None and not _is_own_address(page, link.get("href")) for link in links)
 
 
 def _is_own_address(page: Page, reference: str | None) -> bool:
