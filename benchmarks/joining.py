@@ -31,7 +31,7 @@ def crawl(site: Site, port: int, most_pages: int) -> tuple[float, int]:
     )
     process.crawl(crawler := process.create_crawler(EveryLink), site=site, start_urls=[HOME])
     start = time.monotonic()
-    process.start()
+    process.start(install_signal_handlers=False)  # Or the pool could not end it.
     return time.monotonic() - start, crawler.stats.get_value("item_scraped_count")
 
 

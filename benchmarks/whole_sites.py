@@ -136,7 +136,7 @@ def crawl(name: str, sites: list[Site], port: int) -> Counter[str]:
     trafilatura.bare_extraction(post["html"], with_metadata=True)
     extract(post["html"]).to_dict()
     start = time.process_time()
-    process.start()
+    process.start(install_signal_handlers=False)  # Or the pool could not end it.
     requests = sum(crawler.stats.get_value("downloader/request_count") for _, _, crawler in crawls)
     costs = Counter(seconds=time.process_time() - start, requests=requests)
     return sum((judged(site, items) for site, items, _ in crawls), costs)
