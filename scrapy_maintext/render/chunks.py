@@ -19,6 +19,7 @@ from .text import render_text
 _GAP = "\n\n"
 _SMALL = 0.15  # Of the size. A section that is smaller joins its neighbour.
 _SHORTEST_CUT = 20  # Characters. If so few do not fit, their links are to blame.
+_MOST_WEIGHED = 64  # Children. More are halved by their number.
 # Where a text is cut, the best place first.
 _IN_PROSE = re.compile(r"(?<=[.!?…؟।])[\"'”’)»]*\s|[。！？；]"), re.compile(r"[,;:]\s|[，、]"), re.compile(r"\s")
 _IN_CODE = re.compile(r"\n(?=\n)"), re.compile(r"\n"), re.compile(r" ")
@@ -41,8 +42,8 @@ def chunks_of(
         for at, node in enumerate(part.nodes):
             waiting = len(chunks[-1]["markdown"]) + len(_GAP) if chunks else size
             room = size - waiting if waiting < _SMALL * size else size
-            whole = writer.write([node])
-            pieces = [(node, whole)] if len(whole) <= size else _pieces(node, writer, room)
+            whole = _written_within(size, node, writer)
+            pieces = _pieces(node, writer, room) if whole is None else [(node, whole)]
             for number, (piece, written) in enumerate(pieces):
                 if written:
                     chunk: Section = {**section, "text": render_text([piece]), "markdown": written}
@@ -68,10 +69,19 @@ def _pieces(node: Node, writer: MarkdownWriter, room: int) -> Iterator[tuple[Nod
     """Halves, so that no piece is a stub."""
     pending = [node]
     while pending:
-        if len(markdown := writer.write([piece := pending.pop()])) <= room:
-            yield piece, markdown
-        else:
+        piece = pending.pop()
+        if (markdown := _written_within(room, piece, writer)) is None:
             pending += reversed(_halves(piece))
+        else:
+            yield piece, markdown
+
+
+def _written_within(room: int, node: Node, writer: MarkdownWriter) -> str | None:
+    """Its Markdown, if that fits. Where the text alone does not, nothing is written, or each halving would."""
+    if any(total > room + 1 for total in accumulate(_line_lengths(node))):
+        return None
+    markdown = writer.write([node])
+    return markdown if len(markdown) <= room else None
 
 
 def _halves(node: Node) -> list[Node]:
@@ -80,9 +90,8 @@ def _halves(node: Node) -> list[Node]:
         header = node.children[:1] if node.tag == "table" else []
         children = node.children[len(header) :]
         if len(children) > 1:
-            middle = _middle(
-                [sum(len(line.text) + 1 for leaf in leaves([each]) for line in leaf.lines) for each in children]
-            )
+            is_many = len(children) > _MOST_WEIGHED
+            middle = len(children) // 2 if is_many else _middle([sum(_line_lengths(each)) for each in children])
             return [replace(node, children=[*header, *half]) for half in (children[:middle], children[middle:])]
         if node.tag in ("table", "tr") or len(render_text([node])) < _SHORTEST_CUT:  # Not even one row fits.
             return list(leaves([node]))
@@ -95,6 +104,10 @@ def _halves(node: Node) -> list[Node]:
     if len((line := node.lines[0]).text) < _SHORTEST_CUT:
         return [Node("p", node.element, (), [implied(line.text)])]
     return [replace(node, lines=[half]) for half in _cut(line) if half.text.strip()]
+
+
+def _line_lengths(node: Node) -> Iterator[int]:
+    return (len(line.text) + 1 for leaf in leaves([node]) for line in leaf.lines)
 
 
 def _middle(sizes: list[int]) -> int:

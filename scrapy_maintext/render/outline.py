@@ -39,6 +39,8 @@ class Node:
     lines: Sequence[Block] = ()
     is_signature: bool = False
     is_implied: bool = False  # A label that is no text of the body.
+    # The column of each cell, or the number of each item. The pieces that chunks cut from a node share it.
+    places: dict[Element, int] | None = None
 
 
 def outline(parts: Iterable[Block | Element], wrappers: set[Element], is_rich: bool = False) -> list[Node]:
@@ -221,7 +223,8 @@ def _checkbox(item: Element) -> Element | None:
 
 def grid(table: Node, render: Callable[[Node], str]) -> list[list[str]]:
     """The table's rows, with a blank for each column that a span covers."""
-    columns, rows = columns_of(table.element), []
+    columns = table.places = table.places or columns_of(table.element)
+    rows = []
     for row in table.children:
         cells: list[str] = []
         for cell in row.children:
@@ -232,14 +235,21 @@ def grid(table: Node, render: Callable[[Node], str]) -> list[list[str]]:
 
 def numbers(ordered: Node) -> list[int]:
     """The number that a browser shows for each item."""
-    items = list(ordered.element.iterchildren("li"))
-    step = 1 if ordered.element.get("reversed") is None else -1
-    number = _number(ordered.element.get("start"), 1 if step > 0 else len(items)) - step
-    shown = {}
-    first = number + step
+    if ordered.places is None:
+        ordered.places = _numbers_in(ordered.element)
+    shown = ordered.places
+    return [max(0, shown.get(item.element, shown[ordered.element] + at)) for at, item in enumerate(ordered.children)]
+
+
+def _numbers_in(ordered: Element) -> dict[Element, int]:
+    """The list's own is the number at which it starts."""
+    items = list(ordered.iterchildren("li"))
+    step = 1 if ordered.get("reversed") is None else -1
+    shown = {ordered: _number(ordered.get("start"), 1 if step > 0 else len(items))}
+    number = shown[ordered] - step
     for item in items:
         number = shown[item] = _number(item.get("value"), number + step)
-    return [max(0, shown.get(item.element, first + index)) for index, item in enumerate(ordered.children)]
+    return shown
 
 
 def _number(value: str | None, default: int) -> int:
