@@ -156,3 +156,15 @@ def redis_server(tmp_path):
         next(line for line in server.stdout if "ready to accept" in line.lower())
         yield port
         server.terminate()
+
+
+def start_sharing_crawler(redis_port, url, feed, **settings):
+    """The example project's spider, as one of several on a Redis."""
+    environment = ENVIRONMENT | {
+        "SCRAPY_SETTINGS_MODULE": "articles.settings_redis",
+        "REDIS_URL": f"redis://127.0.0.1:{redis_port}",
+    }
+    command = [*SCRAPY, "crawl", "site", "-a", f"url={url}", "--nolog", "-O", feed]
+    for name, value in {"AUTOTHROTTLE_ENABLED": 0, **settings}.items():
+        command += "-s", f"{name}={value}"
+    return subprocess.Popen(command, cwd=EXAMPLE_PROJECT, env=environment)

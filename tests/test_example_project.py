@@ -1,8 +1,7 @@
 import json
 import re
-import subprocess
 
-from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, scrapy
+from conftest import EXAMPLE_PROJECT, scrapy, start_sharing_crawler
 from demo_site import build_pages
 from samples import STORY, page
 
@@ -79,31 +78,14 @@ def test_two_crawlers_share_a_site_through_redis(site, redis_server, tmp_path):
     for number in range(120):
         links = "".join(f'<a href="/{(number * 3 + step) % 120}">more</a>' for step in range(4))
         site.add(f"/{number}", page(STORY + links))
-    environment = ENVIRONMENT | {
-        "SCRAPY_SETTINGS_MODULE": "articles.settings_redis",
-        "REDIS_URL": f"redis://127.0.0.1:{redis_server}",
+    settings = {
+        "MAINTEXT_DROP_DUPLICATES": 0,
+        "WAIT_FOR_WORK_SECONDS": 6,
+        "DOWNLOAD_DELAY": 0.1,
+        "CONCURRENT_REQUESTS": 2,
     }
-    command = [
-        *SCRAPY,
-        "crawl",
-        "site",
-        "-a",
-        f"url={site.url}/0",
-        *QUICK,
-        *EVERY_PAGE,
-        "--nolog",
-        "-s",
-        "WAIT_FOR_WORK_SECONDS=6",
-        "-s",
-        "DOWNLOAD_DELAY=0.1",
-    ]
     crawlers = [
-        subprocess.Popen(
-            [*command, "-s", "CONCURRENT_REQUESTS=2", "-O", tmp_path / f"{name}.jsonl"],
-            cwd=EXAMPLE_PROJECT,
-            env=environment,
-        )
-        for name in "ab"
+        start_sharing_crawler(redis_server, f"{site.url}/0", tmp_path / f"{name}.jsonl", **settings) for name in "ab"
     ]
     assert [each.wait(180) for each in crawlers] == [0, 0]
     first, second = ([item["url"] for item in read_items(tmp_path / f"{name}.jsonl")] for name in "ab")

@@ -2,13 +2,12 @@
 
 import json
 import re
-import subprocess
 from collections import Counter
 from random import Random
 from urllib.request import urlopen
 
 import pytest
-from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY
+from conftest import start_sharing_crawler
 from samples import page, story
 from spiders import ADDON
 
@@ -91,24 +90,8 @@ def test_and_with_two_crawlers(site, redis_server, tmp_path):
         marks += pages.values()
     site.add("/", "<ul>" + "".join(f'<li><a href="{each}">A story</a>' for each in firsts))
     site.routes[None] = 404, {}, b""
-    environment = ENVIRONMENT | {
-        "SCRAPY_SETTINGS_MODULE": "articles.settings_redis",
-        "REDIS_URL": f"redis://127.0.0.1:{redis_server}",
-    }
-    command = [
-        *SCRAPY,
-        "crawl",
-        "site",
-        "-a",
-        f"url={site.url}/",
-        "--nolog",
-        "-s",
-        "AUTOTHROTTLE_ENABLED=0",
-        "-s",
-        "WAIT_FOR_WORK_SECONDS=4",
-    ]
     feeds = [tmp_path / f"{name}.jsonl" for name in "ab"]
-    crawlers = [subprocess.Popen([*command, "-O", each], cwd=EXAMPLE_PROJECT, env=environment) for each in feeds]
+    crawlers = [start_sharing_crawler(redis_server, f"{site.url}/", each, WAIT_FOR_WORK_SECONDS=4) for each in feeds]
     assert [each.wait(180) for each in crawlers] == [0, 0]
     items = [json.loads(line) for each in feeds for line in each.read_text("utf-8").splitlines()]
     assert (len(items), marks_in(items)) == (100, Counter(marks))
