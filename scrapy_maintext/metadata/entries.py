@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..page.elements import HEADINGS
 from ..page.page import Page
 from ..page.walk import Block
 from ..structure import structure_of
-from ..structure.cues import LONGEST_LINE, WHEN, as_name, marked_name, stated_name
+from ..structure.cues import GAP, LONGEST_LINE, WHEN, as_name, marked_name, stated_name
 from ..structure.entries import Entry
 from .date_lines import Role, dates_of
 
@@ -40,14 +41,14 @@ def _names(page: Page, lines: list[int], dated_lines: list[int]) -> Iterator[str
     """The surest first."""
     for find in marked_name, stated_name, _set_off_name:
         yield from (find(page.blocks[at]) for at in lines)
-    for at in dated_lines:  # What opens a date line, and is set apart from the date, is a name.
-        pieces = [piece for piece in page.blocks[at].pieces if any(map(str.isalpha, piece))]
-        if len(pieces) > 1 and not any(map(str.isdigit, pieces[0])):
-            yield as_name(pieces[0].strip().removesuffix(" on"))
-    first = min(lines, default=None)
-    if first is not None and page.blocks[first].text.count(" ") < _MOST_WORDS:
-        is_by_avatar = "avatar" in page.blocks[first].label
-        yield as_name(page.blocks[first].text) if is_by_avatar or first + 1 in dated_lines else None
+    for at in dated_lines:  # What stands at an end of a date line, and is set apart from the date, is a name.
+        parts = [part for piece in page.blocks[at].pieces for part in GAP.split(piece) if any(map(str.isalnum, part))]
+        if len(parts) > 1:
+            ends = parts[0], *parts[1:] * (len(parts) == 2)
+            yield from (as_name(each.strip().removesuffix(" on")) for each in ends if not any(map(str.isdigit, each)))
+    if lines and (first := page.blocks[min(lines)]).text.count(" ") < _MOST_WORDS:
+        is_set_off = "avatar" in first.label or first.tag in HEADINGS
+        yield as_name(first.text) if is_set_off or min(lines) + 1 in dated_lines else None
 
 
 def _set_off_name(line: Block) -> str | None:

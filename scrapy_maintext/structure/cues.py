@@ -52,6 +52,7 @@ _CONTROL = re.compile(
     r"[\W\d]*+(?:(?:reply|like[sd]?|share|report|abuse|flag|quote|edit|delete|permalink|link|votes?|recommend|top|"
     r"log in to|to this|comment|antworten|zitieren|melden|répondre|responder|回复|举报|loading)[\W\d]*+)++"
 )
+GAP = re.compile(r" [-–—/|·•] ")  # Between the fields of a line.
 _SENTENCE_ENDS = ".", "!", "?", "。", "！", "？"
 LONGEST_LINE = 160
 _MOST_WORDS, _LONGEST_CONTROL, _LONGEST_NAME = 22, 60, 50
@@ -159,5 +160,6 @@ def as_name(text: str) -> str | None:
     name = one_line(text).strip(":·•|–—-,/ ")
     if stated := _STATED_NAME.search(name):
         name = stated["after"] or stated["before"]
+    name = GAP.split(name)[0]
     is_other = _NOT_NAME.fullmatch(name.lower()) or _CONTROL.fullmatch(name.lower())
     return name if 1 < len(name) <= _LONGEST_NAME and not is_other else None

@@ -14,10 +14,13 @@ _COMMENTS: Final = 1
 _ASIDE: Final = 2
 _QUOTE: Final = 4
 _SIGNATURE: Final = 8
+_FORM: Final = 16  # For writing a comment. Its fields are named after comments too.
+_LIST: Final = 32  # Of comments. Some themes set it within the form's wrapper.
 _NAMES = {
     _COMMENTS: r"comment(?!ary|ator)|komm?ent|coment|cmt|disqus|dsq|discussion|replies|reacti|pinglun|yorum",
-    _ASIDE: r"recent|latest|popular|\bmost|related|recommend|similar|teaser|(?:ping|track)back|\bsidebar$|^aside$|"
-    r"\brespond\b|comments?[_-]?form(?:[_-](?:wrap\w*|container|area))?$",
+    _ASIDE: r"recent|latest|popular|\bmost|related|recommend|similar|teaser|(?:ping|track)back|\bsidebar$",
+    _FORM: r"\brespond\b|comments?[_-]?form(?:[_-](?:wrap\w*|container|area))?$",
+    _LIST: r"^comments$|comments?[_-]?list",
     _QUOTE: r"(?<![a-z])quote",
     _SIGNATURE: r"(?<![a-z])(?:sig|signature|post-?profile|user-?(?:info|details|extras)|edited)(?![a-z])|"
     r"last-?edit",
@@ -31,7 +34,8 @@ _OVER_COMMENTS = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_LABEL, _LONGEST_HEADING, _LONGEST_NAMES = 20, 200, 300
-_HEADING_REACH = 4  # Blocks.
+_HEADING_REACH, _TEXT_REACH = 4, 20  # Blocks.
+_LEAST_TEXT = 120  # Characters.
 
 
 class Regions:
@@ -41,13 +45,20 @@ class Regions:
         headline = layout.page.headline
         around = [] if headline is None else self._blocks[headline].element.iterancestors()
         self._known: dict[Element | None, int] = dict.fromkeys([None, *around], 0)
+        if headline is not None:  # It may stand in a banner, over the wrapper of its text.
+            text = max(
+                self._blocks[headline : headline + _TEXT_REACH], key=lambda block: len(block.text) - block.linked
+            )
+            if len(text.text) >= _LEAST_TEXT:
+                self._known |= {each: self._of(each) & ~_ASIDE for each in text.element.iterancestors()}
 
     def is_for_comments(self, at: int) -> bool:
-        return at < len(self._blocks) and self._of(self._blocks[at].element) & (_COMMENTS | _ASIDE) == _COMMENTS
+        regions = self._of(self._blocks[at].element) if at < len(self._blocks) else 0
+        return regions & (_COMMENTS | _ASIDE | _FORM) == _COMMENTS
 
     def is_aside(self, element: Element) -> bool:
         """In a sidebar, a form, or a box of related or recent things."""
-        return bool(self._of(element) & _ASIDE)
+        return bool(self._of(element) & (_ASIDE | _FORM))
 
     def is_quoted(self, at: int) -> bool:
         return bool(self._of(self._blocks[at].element) & _QUOTE)
@@ -68,7 +79,8 @@ class Regions:
         return inherited(element, self._known, self._extend) if known is None else known
 
     def _extend(self, outer: int, element: Element) -> int:
-        return outer | _of_label(self._labels.get(element, ""))
+        own = _of_label(self._labels.get(element, ""))
+        return own | (outer & ~_FORM if own & _LIST else outer)
 
 
 @lru_cache(maxsize=8192)
@@ -80,7 +92,8 @@ def _of_label(label: str) -> int:
     for name in label.split():
         if "." not in name:  # A manual's id, such as "ast.For.type_comment", tells of its topic.
             regions |= _of_name(name)
-    return regions
+    is_aside = label.partition(" ")[0] == "aside" and not regions & _LIST
+    return regions | _ASIDE if is_aside else regions
 
 
 @lru_cache(maxsize=16384)

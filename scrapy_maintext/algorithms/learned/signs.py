@@ -26,7 +26,7 @@ _OVER_TEXT, _UNDER_HEADING, _UNDER_TEXT = 14, 5, 6  # Blocks.
 _LEAST_TEXT, _MOST_MESSAGES = 200, 60  # Characters, and blocks.
 _PARAGRAPH = 0.5  # As a block's share of prose.
 _MOST_FIELDS, _LONGEST_URL, _TITLE_START = 60, 300, 20
-_DATED_PATH = re.compile(r"/(?:19|20)\d\d[/-]?[01]?\d\b.*[^\W\d]")
+_DATED_PATH = re.compile(r"/(?:19|20)\d\d[/-]?[01]?\d\b.*[^\W\d]|/\d\d/[01]\d/[0-3]\d/.*[^\W\d]")
 _ARCHIVE_PATH = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}$")
 _NUMBERED_PATH = re.compile(r"\d{4}")
 _WORD = re.compile(r"[^\W_]{3,}")
@@ -74,7 +74,7 @@ def signs_of(page: Page, graph: Graph) -> Signs:
         **_words("title: ", page.titles[-1] if page.titles else ""),
         **{OF_ADDRESS + name: value for name, value in _of_address(page, heading).items()},
     }
-    is_blog_post = signs.get("text over comments") and signs.get(f"{OF_ADDRESS}dated")
+    is_blog_post = signs.get("posts are called comments") and signs.get(f"{OF_ADDRESS}dated")
     return signs | {BLOG_POST: bool(is_blog_post)}
 
 
