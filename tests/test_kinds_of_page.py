@@ -2,9 +2,10 @@
 
 import json
 from itertools import starmap
+from random import Random
 
 import pytest
-from samples import LISTING, NOTICE, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, URL, page, rendered, story
+from samples import LISTING, NOTICE, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, TITLE, URL, page, rendered, story
 
 from scrapy_maintext import OptionError, extract
 from scrapy_maintext.options.attributes import ATTRIBUTES
@@ -216,3 +217,43 @@ def test_dated_sentences_within_a_post_are_no_headers(line):
     article = extract(THREAD.replace(POSTS[0][2], story_of_pier), URL)
     assert [each["author"] for each in article.posts] == [author for author, _, _ in POSTS]
     assert all(str(year) in article.posts[0]["text"] for year in range(2015, 2019))
+
+
+COMMENT_HEADERS = [
+    '<div class="comment-author">{avatar}<cite>{name}</cite> says:</div><div class="comment-meta">{date}</div>{text}',
+    '{avatar}<h4>{name}</h4>{text}<div class="comment-meta">{date}</div>',
+    '{avatar}<h4 class="media-heading">{name} <small>· {date}</small></h4>{text}',
+    '<div class="head">{avatar}<span>{date}</span> <span>{name}</span></div>{text}',
+    '{text}<p class="comment-meta">{name} / {date}</p>',
+    '<h4 class="author">{name} - {date}</h4>{text}',
+    "<header>{avatar}<strong>{name}</strong><br>{date}</header>{text}",
+    "<div>by <b>{name}</b> on Tuesday, @09:07AM</div>{text}",
+]
+COMMENT_SECTIONS = [
+    '<div id="comments">{}</div>',
+    '<aside id="comments">{}</aside>',
+    '<div id="respond"><div class="comments">{}</div></div>',
+    '<section id="comments" style="display:none">{}</section>',
+    "<section><h3>3 thoughts on this</h3>{}</section>",
+]
+POST_LAYOUTS = [
+    "<main><article><h1>{title}</h1>{story}</article>{comments}</main>",
+    '<div class="banner"><h1>{title}</h1></div><div class="row right-sidebar"><article>{story}</article>{comments}</div>',
+]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_comments_keep_their_writers_however_they_are_set(seed):
+    random = Random(seed)
+    header, avatar = random.choice(COMMENT_HEADERS), random.choice(['<img class="avatar" src="a.png">', ""])
+    date = random.choice(["2 March 2026", '<a href="#c">March 2, 2026 at 9:46 am</a>', "<time>4 days ago</time>"])
+    said = list(zip(["Bea Thackeray", "gullwatcher", "孙雨桐"], story(seed), strict=False))[: random.randint(1, 3)]
+    entries = "".join(
+        f'<li class="comment {random.choice(["", "parent", "byuser"])}">'
+        + header.format(avatar=avatar, name=name, date=date, text=f'<div class="comment-content"><p>{text}</p></div>')
+        for name, text in said
+    )
+    comments = random.choice(COMMENT_SECTIONS).format(f"<ol>{entries}</ol>")
+    body = random.choice(POST_LAYOUTS).format(title=TITLE, story=f"<p>{' '.join(PARAGRAPHS)}</p>", comments=comments)
+    article = extract(f"<title>{TITLE}</title>{body}", "https://blog.example.com/2026/03/pier")
+    assert [(each["author"], each["text"]) for each in article.comments] == said

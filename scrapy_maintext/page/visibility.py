@@ -11,7 +11,8 @@ HIDING_CLASSES = frozenset(("hidden", "d-none", "is-hidden", "u-hidden"))
 _SHOWING_CLASS = re.compile(r":|\bd-(?:sm|md|lg|xx?l)-|visible|show")  # On some sizes of screen.
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _OPENS_ON_CLICK = re.compile(
-    r"accordion|collaps|answer|faq|spoiler|tab-?(?:pane|content)|expand|toggle-?content|(?:read|show)[-_]?more",
+    r"accordion|collaps|answer|faq|spoiler|tab-?(?:pane|content)|expand|toggle-?content|(?:read|show)[-_]?more|"
+    r" comments(?: |$)",
     re.IGNORECASE,
 )
 _STREAMED = re.compile(r"S:[\da-f]+")  # The ids of what React sends later, and moves into place.

@@ -33,7 +33,7 @@ _STATED_NAME = re.compile(
     rf"^(?P<before>.{{2,40}}?),? (?:{'|'.join(_SAYS)}|说)\b",
     re.IGNORECASE,
 )
-_IN_MESSAGE = re.compile(r"^https?://\S+$|\w,? @\w")  # An address that was pasted, or a member who is spoken to.
+_IN_MESSAGE = re.compile(r"^https?://\S+$|\w,? @[^\W\d]")  # An address that was pasted, or a member who is spoken to.
 _PERSON_WORDS = "autor", "author", "auteur", "name", "user", "nick", "poster", "commenter", "creator", "fn", "cite"
 _PERSON = re.compile(
     r"auth?or(?!i[tz])|auteur|(?:user|screen|display)[_-]?name|nick|poster|commenter|creator|^cite\b|"
@@ -160,6 +160,8 @@ def as_name(text: str) -> str | None:
     name = one_line(text).strip(":·•|–—-,/ ")
     if stated := _STATED_NAME.search(name):
         name = stated["after"] or stated["before"]
-    name = GAP.split(name)[0]
+    first, *rest = GAP.split(name)
+    if any(map(_DIGIT.search, rest)):  # A date follows it.
+        name = first
     is_other = _NOT_NAME.fullmatch(name.lower()) or _CONTROL.fullmatch(name.lower())
     return name if 1 < len(name) <= _LONGEST_NAME and not is_other else None
