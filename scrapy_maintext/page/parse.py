@@ -21,11 +21,12 @@ from .unread import Unread
 
 _AS_XML = turbohtml.Html(xml=True)
 _FOREIGN_ELEMENTS = "{http://www.w3.org/2000/svg}*", "{http://www.w3.org/1998/Math/MathML}*"
+_ATTRIBUTES = r"""(?:\s++[\w:-]++=(?:"[^"<>]*+"|'[^'<>]*+'))*+"""
 _SELF_CLOSED = re.compile(
-    r"""<(?P<name>script|style|title|iframe|textarea|noscript|select|video|audio|canvas|div|span|[abi])
-    (?P<attributes>(?:\s++[\w:-]++=(?:"[^"<>]*+"|'[^'<>]*+'))*+)\s*+/>""",
-    re.VERBOSE,
+    rf"<(script|style|title|iframe|textarea|noscript|select|video|audio|canvas|div|span|[abi])({_ATTRIBUTES})\s*+/>"
 )
+# In HTML these would swallow the rest of the page, so it cannot have been meant as HTML.
+_SIGN_OF_XHTML = re.compile(rf"<(?:(?:script|i(?:frame)?|textarea){_ATTRIBUTES}\s*+/>(?!</(?:script|i|text))|title/>)")
 _NOSCRIPT_TAG = re.compile("<noscript", re.IGNORECASE)  # The limits do not look into one.
 _UNREAD = "data-maintext-unread"
 
@@ -55,11 +56,11 @@ def parse(markup: str, options: Options) -> Tree:
 
 def _browser_tree(markup: str, options: Options) -> turbohtml.Document:
     markup = markup.replace("\f", " ").replace("\v", " ")  # XML has neither, and words would be joined.
-    document = _parsed(markup, options)
-    if _may_be_xhtml(markup, document):
-        closed, count = _SELF_CLOSED.subn(r"<\g<name>\g<attributes>></\g<name>>", markup)
-        if count:
-            document = _parsed(closed, options)
+    # XHTML ends an element with "/>", and so do pages saved through an XML tool.
+    if markup.startswith("<?xml") or _SIGN_OF_XHTML.search(markup):
+        markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
+    check_source(markup, options)
+    document = turbohtml.parse(markup, scripting=True, allow_declarative_shadow_roots=False)
     # With scripting, a tag left open in <noscript> cannot reach beyond it. Some pages have their text there.
     fallbacks = [(each, _NOSCRIPT_TAG.sub("<span", each.text)) for each in document.select("body noscript")]
     check_source("".join(text for _, text in fallbacks), options)
@@ -72,18 +73,6 @@ def _browser_tree(markup: str, options: Options) -> turbohtml.Document:
         if section.position is None:
             section.unwrap()
     return document
-
-
-def _parsed(markup: str, options: Options) -> turbohtml.Document:
-    check_source(markup, options)
-    return turbohtml.parse(markup, scripting=True, allow_declarative_shadow_roots=False)
-
-
-def _may_be_xhtml(markup: str, document: turbohtml.Document) -> bool:
-    """XHTML ends an element with "/>", and so do pages saved through an XML tool. In HTML it swallows what follows."""
-    if markup.startswith("<?xml") or document.select_one("i i") is not None:
-        return True
-    return any("</" in each.text for each in document.select("script[src], iframe, textarea, title"))
 
 
 def _to_lxml(document: turbohtml.Document, source_size: int, options: Options) -> Element:
