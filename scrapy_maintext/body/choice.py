@@ -31,8 +31,7 @@ def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
         shown = _length(page, verdict)
     if shown < _LONGEST_STUB and (embedded := linked_body(page, shown, options)):
         return _whole(embedded, verdict)
-    found = body_in_state(page, _likely(page, verdict), shown < _LONGEST_STUB, options)
-    if found and kind_of(page, options.model) != "product":  # That has several texts, and none is its body.
+    if found := body_in_state(page, _likely(page, verdict), shown < _LONGEST_STUB, options):
         embedded, is_whole_page = found
         if not is_whole_page:
             return _whole(embedded, verdict)

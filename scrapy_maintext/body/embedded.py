@@ -13,6 +13,7 @@ from itertools import chain, compress
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from ..algorithms.learned import kind_of
 from ..errors import LimitError
 from ..options import Options
 from ..page.linked_data import linked_data, listed, plain, unescaped
@@ -34,7 +35,8 @@ _LEAST_NEW = 0.1  # Of its text. Less is a difference of spelling.
 _LONGEST_TITLE = 500
 _PLAIN_WORDS = re.compile(r"\w[\w ]+")  # They are spelt alike in HTML, Markdown and JavaScript.
 _PROSE = re.compile(r"(?<= )(?:[^\W\d_]++ ){4}|[^\0-\u0e00\W]{8}|(?:\\u[\da-fA-F]{4}){8}")
-_LAST_BLOCKS, _SEQUEL = 6, 1_500  # Blocks, and characters of a script.
+_LAST_BLOCKS = 6
+_SEQUEL, _LEAST_SEQUEL = 1_500, 60  # Characters of a script, and of the new prose among them.
 _TITLE_PARTS = re.compile(r" [-|–—·•:»/]+ |[|｜_]")
 _LINE_END = re.compile(r"</(?:p|div|li)>|<br")
 _SENTENCE = re.compile(r"\w \w+ \w+ \w.{0,200}?[.!?؟।]|\w[。！？]|[\u0e00-\u0e7f]{20}")
@@ -90,15 +92,18 @@ def linked_body(page: Page, shown: int, options: Options) -> Page | None:
 def body_in_state(page: Page, shown: list[int], is_stub: bool, options: Options) -> tuple[Page, bool] | None:
     """*page* with the blocks of its body in the state, and whether they are of a whole page, with its clutter."""
     scripts = _telling_scripts(page, shown, is_stub)
-    if not scripts or is_too_large("".join(scripts), options.max_elements):
+    if not scripts or kind_of(page, options.model) == "product":  # That has several texts, and none is its body.
+        return None
+    if is_too_large("".join(scripts), options.max_elements):
+        return None
+    if is_paywalled(page, linked_data(page), max(shown, default=0)):
         return None
     rich_text = RichText(_MOST_REWRITING * sum(map(len, scripts)))
     found = list(_candidates(state_in(scripts), _names_of(page), rich_text))
     openings = [page.blocks[at].text for at in shown[:_OPENING_BLOCKS]] + [page.summary]
-    for candidate in _own(found, openings, _slug(page.url), may_guess=is_stub and page.headline is not None)[
-        :_MOST_TRIED
-    ]:
-        if _is_withheld(candidate.record or {}) or is_paywalled(page, linked_data(page), max(shown, default=0)):
+    own = _own(found, openings, _slug(page.url), may_guess=is_stub and page.headline is not None)
+    for candidate in own[:_MOST_TRIED]:
+        if _is_withheld(candidate.record or {}):
             return None
         try:
             embedded = Page(parse(candidate.markup, options), page.url, page)
@@ -137,7 +142,8 @@ def _goes_on(script: str, page: Page, shown: list[int]) -> bool:
         for phrase in _phrases_of(max(page.blocks[at].pieces, key=len)[-_LONGEST_TITLE:]):
             if (start := script.rfind(phrase)) >= 0:
                 following = _PROSE.findall(script, start + len(phrase), start + _SEQUEL)
-                return any(all(each not in block.text for block in page.blocks) for each in following)
+                text = " ".join([block.text for block in page.blocks])
+                return sum(len(each) for each in following if each not in text) >= _LEAST_SEQUEL
     return False
 
 
@@ -169,13 +175,11 @@ def _names_of(page: Page) -> set[str]:
 
 def _candidates(state: list[Any], names: set[str], rich_text: RichText) -> Iterator[_Candidate]:
     """What may be a body, unless it stands beside another page's title."""
-    pending: list[tuple[Any, Record | None, bool]] = [(each, None, True) for each in state]
+    pending: list[tuple[Any, Record | None, bool]] = [(each, None, True) for each in state if _may_hold_body(each)]
     seen: set[tuple[int, bool]] = set()
     while pending:
         value, record, is_free = pending.pop()
-        if not isinstance(value, str | list | dict) or (id(value), record is None) in seen:
-            continue
-        if isinstance(value, str) and len(value) < _LEAST_BODY:
+        if (id(value), record is None) in seen:
             continue
         seen.add((id(value), record is None))
         if isinstance(value, dict):
@@ -184,7 +188,8 @@ def _candidates(state: list[Any], names: set[str], rich_text: RichText) -> Itera
                 addresses = [f"/{_slug(each)}" for each in _stated(value, _ADDRESS)]
                 is_free = not names.isdisjoint([*map(letters, titles), *addresses])
                 record = value if is_free else None
-            pending += [(each, record, is_free and not _OF_OTHERS.match(key)) for key, each in value.items()]
+            inner = ((key, each) for key, each in value.items() if _may_hold_body(each))
+            pending += [(each, record, is_free and not _OF_OTHERS.match(key)) for key, each in inner]
         elif isinstance(value, str) and (data := unpacked(value)):
             state.append(data)  # It is held, so that its id stays its own.
             pending.append((data, record, is_free))
@@ -194,7 +199,11 @@ def _candidates(state: list[Any], names: set[str], rich_text: RichText) -> Itera
                 yield _Candidate(markup, record, is_element(value) and record is None)
             if isinstance(value, list):
                 # The parts of a body are none themselves, but a component's properties may hold one.
-                pending += [(each, record, is_free and not is_written) for each in value]
+                pending += [(each, record, is_free and not is_written) for each in value if _may_hold_body(each)]
+
+
+def _may_hold_body(value: Any) -> bool:
+    return len(value) >= _LEAST_BODY if isinstance(value, str) else bool(value) and isinstance(value, (list, dict))
 
 
 def _with_front_matter(record: Record) -> Record:
@@ -223,7 +232,7 @@ def _reads_as_body(markup: str) -> bool:
 
 
 def _stated(record: Record, name: re.Pattern[str]) -> list[str]:
-    values = (each for key, value in record.items() if name.fullmatch(key) for each in listed(value))
+    values = (each for key in filter(name.fullmatch, record) for each in listed(record[key]))
     return [text for value in values if (text := plain(value, *_VALUES)) and len(text) <= _LONGEST_TITLE]
 
 

@@ -17,6 +17,7 @@ _CONSTANTS = {"true": True, "!0": True, "false": False, "!1": False}
 FLIGHT = "self.__next_f.push("
 _FLIGHT_ROW = re.compile(rb"([\da-f]*):(?:T([\da-f]{1,8}),)?")
 _FLIGHT_REFERENCE = re.compile(r"\$[L@]?([\da-f]+)(:.*)?")
+_MOST_TRIES = 5  # Each that fails may have read the whole script.
 _PROPS = 3  # The place of a React element's properties.
 
 
@@ -84,7 +85,17 @@ def _literals(script: str) -> list[Any]:
     found: list[Any] = []
     opened: list[Any] = [found]
     key = last = None
-    for token in _TOKEN.finditer(script):
+    at, tries = 0, _MOST_TRIES
+    while token := _TOKEN.search(script, at):
+        at = token.end()
+        # Most state is plain JSON within a line of code, and a library reads that ten times as fast.
+        if tries and len(opened) == 1 and script.startswith('{"', token.start()):
+            try:
+                value, at = _DECODER.raw_decode(script, token.start())
+                found.append(value)
+                continue
+            except (ValueError, RecursionError):
+                tries -= 1
         text = token[0]
         if text in ("}", "]"):
             del opened[max(len(opened) - 1, 1) :]
