@@ -55,7 +55,8 @@ def parse(markup: str, options: Options) -> Tree:
 
 
 def _browser_tree(markup: str, options: Options) -> turbohtml.Document:
-    markup = markup.replace("\f", " ").replace("\v", " ")  # XML has neither, and words would be joined.
+    if "\f" in markup or "\v" in markup:  # XML has neither, and words would be joined.
+        markup = markup.replace("\f", " ").replace("\v", " ")
     # XHTML ends an element with "/>", and so do pages saved through an XML tool.
     if markup.startswith("<?xml") or _SIGN_OF_XHTML.search(markup):
         markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)

@@ -33,16 +33,18 @@ _BACKGROUNDS = etree.XPath(f"//*[contains(@style, 'url(') or @{' or @'.join(_PIC
 _CSS_URL = re.compile(r"""url\(\s*+["']?([^"')]++)""")
 _LONGEST_ANSWER, _LARGEST_ICON, _MOST_ICONS = 25, 32, 4
 _MARKER = re.compile(r"(?P<bullet>[•·▪◦‣●○■§o*–—-])|(?P<number>[0-9]{1,4})[.)]|\(?(?:[a-z]{1,4}|[0-9]{1,4})\)|[a-z]\.")
+_ICONS = (
+    "> :is(img[alt], [aria-label], i[title], span[title]):only-child, > span > img[alt], > .sr-only, > .visually-hidden"
+)
+_KEEPS_WHITE_SPACE = '[style*="space:pre" i], [style*="space: pre" i], [class*=whitespace-pre]'
 _FOR_READERS = re.compile("sr-only|visually-?hidden")
 _MAIL_PATH = "/cdn-cgi/l/email-protection#"
 
 
 def standardise(root: Element, document: Document) -> None:
-    """Few pages need any of this, and the parser's own selectors tell so quickly."""
-    if found := document.select(_ANY):
-        for rewrite, selector in _REWRITES.items():
-            if any(each.matches(selector) for each in found):
-                rewrite(root)
+    for rewrite, selectors in _REWRITES.items():
+        if any(map(document.select, selectors)):
+            rewrite(root)
 
 
 def _follow_roles(root: Element) -> None:
@@ -163,16 +165,17 @@ def _keep_white_space(element: Element) -> None:
             etree.SubElement(element, "br").tail = line
 
 
-# Each with what a page must have to need it.
+# Each with what a page must have to need it. One selector that ends in a tag is ten times as quick as any other.
 _REWRITES = {
-    _follow_roles: "[role=row], [role=heading]",
-    _order_tables: "tfoot, tr + thead, tbody + thead, * + caption",
-    _spell_icons: """td > :is(img[alt], [aria-label], i[title], span[title]):only-child, td > span > img[alt],
-        td > :is(.sr-only, .visually-hidden)""",
-    _list_tables: "table + table",
-    _show_backgrounds: f"figure{_HAS_BACKGROUND}, figure > {_HAS_BACKGROUND}, {_HAS_BACKGROUND} + [class*=caption]",
-    _reveal_addresses: f'[data-cfemail], a[href*="{_MAIL_PATH}"]',
-    _follow_white_space: '[style*="space:pre" i], [style*="space: pre" i], [class*=whitespace-pre]',
+    _follow_roles: ["[role=row], [role=heading]"],
+    _order_tables: ["tfoot", "* + thead", "* + caption"],
+    _spell_icons: [f"td:has({_ICONS})"],
+    _list_tables: ["table + table"],
+    _show_backgrounds: [
+        f"figure:is({_HAS_BACKGROUND}, :has(> {_HAS_BACKGROUND}))",
+        f"{_HAS_BACKGROUND} + [class*=caption]",
+    ],
+    _reveal_addresses: [f'a:is([data-cfemail], [href*="{_MAIL_PATH}"])', "span[data-cfemail]"],
+    _follow_white_space: [_KEEPS_WHITE_SPACE],
     label_panels: TABS,
 }
-_ANY = ", ".join(_REWRITES.values())

@@ -11,9 +11,13 @@ from .characters import one_line
 from .subtrees import Element, opening_text
 from .visibility import HIDING_CLASSES, hides_by_style
 
-_HIDDEN, _BUTTONS = ":is([hidden], .hidden, .d-none, [style*=none])", ":has(> button + button)"
-TABS = f"""[role=tab], [class*=tab] > :is(li + li, button + button, label ~ label),
-    {_BUTTONS} + * + {_HIDDEN}, {_BUTTONS} + * > {_HIDDEN}"""
+_HIDDEN = ":is([hidden], .hidden, .d-none, [style*=none])"
+TABS = [
+    "[role=tab]",
+    "[class*=tab] > li:nth-child(2)",
+    "[class*=tab] > label ~ label",
+    f":is([class*=tab], :has(+ * + {_HIDDEN}, + * > {_HIDDEN})) > button + button",
+]
 TAB_LABEL = "tab-label"
 
 _TAB_LISTS = etree.XPath("//@role[. = 'tablist']/..")
