@@ -152,6 +152,7 @@ def _middle(w: Writer, body: Body, is_story: bool) -> str:
     markup = body(w)
     if is_story and w.chance(0.12):  # Both end a text, and look alike but for their links.
         markup += w.pick(clutter.related, clutter.related, bodies.callout)(w)
+    markup += w.maybe(0.12 * is_story, clutter.pager(w))
     has_notes = is_story and w.chance(0.15)
     notes = w.pick(bodies.footnotes, bodies.references)(w) if has_notes else ""
     if w.chance(0.5):

@@ -77,6 +77,17 @@ def related(w: Writer) -> str:
     return f"<h3>{title if w.chance(0.7) else w.phrase(1, 3)}</h3>{w.links(2, 6, 10)}"
 
 
+def pager(w: Writer) -> str:
+    """Of a story in several pages. It stands within the body's own wrapper."""
+    count = w.random.randint(2, 9)
+    own = w.random.randint(1, count)
+    numbers = [f"<span>{each}</span>" if each == own else w.link(str(each)) for each in range(1, count + 1)]
+    before = w.pick("", "", w.one_of("Pages:|Page|Seiten:"), w.link(w.one_of("Previous|« Prev|«|上一页")))
+    after = w.maybe(0.5, w.link(w.one_of("Next|Next page|Next »|»|下一页")))
+    line = f"{before} {w.pick(' ', ' ', ' | ').join(numbers)} {after}"
+    return w.wrap(w.pick("div", "p"), "page-links|pagination|pager|pages||", line)
+
+
 def card(w: Writer) -> str:
     title = w.wrap(w.pick("h3", "h5", "p"), "", w.link(w.phrase(5, 12)))
     return w.wrap(

@@ -19,6 +19,8 @@ def manual(w: Writer) -> str:
         return before + opening + "".join(definitions(w) for _ in w.times(2, 6)) + after
     if opening and w.chance(0.25):
         return before + opening + paragraphs(w, 0, 4) + callout(w) + after
+    if opening and w.chance(0.12):
+        return before + opening + _chapter(w) + after
     topics = [w.one_of(_TOPICS) if w.chance(0.6) else w.phrase(1, 4) for _ in w.times(2, 6)]
     contents = w.maybe(0.25, _contents(w, topics))
     opening = w.pick(contents + opening, opening + contents)
@@ -33,6 +35,13 @@ def _section(w: Writer, topic: str, is_sectioned: bool, is_linked: bool) -> str:
     if is_sectioned:
         return f'<section id="{_anchor(topic)}"><h2>{title}</h2>{content}</section>'
     return (w.wrap("div", "heading|", f"<h3>{title}</h3>") if w.chance(0.2) else f"<h2>{title}</h2>") + content
+
+
+def _chapter(w: Writer) -> str:
+    """The list of its sections, each on a page of its own, is most of what a chapter's first page says."""
+    number = w.number() % 30
+    titles = (w.say(w.pick(f"{number}.{at + 1} ", "") + w.phrase(1, 5)) for at in w.times(3, 12))
+    return w.wrap("ul", "toctree|mini-toc|chapters|section-list||", "".join(f"<li>{w.link(x)}</li>" for x in titles))
 
 
 def _anchor(topic: str) -> str:
