@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from typing import NamedTuple
 
 from scrapy.http import Response
 
-from ..metadata.page_numbers import number_in, series_of
+from ..metadata.page_numbers import number_in, unnumbered
 from ..options import Options
 from ..page.inputs import Input
 from ..wanted import Unwanted, body_keys, check_wanted
@@ -39,18 +39,20 @@ class Once:
         async with AsyncExitStack() as stack:
             stack.enter_context(self._pages.offering(url, given))
             # One item at a time gathers a story. A later page most often finds then that it need not be read.
-            turn, is_later = self._claims.holding(f"story {series_of(url)}"), (number_in(url) or 1) > 1
-            if is_later:
-                await stack.enter_async_context(turn)
+            if is_later := (number_in(url) or 1) > 1:
+                await stack.enter_async_context(self._turn(url))
             await self._check_page_is_new(url)
             own = Part(url, given, await self._read(given, response, options))
             if not has_other_pages(own):
                 return await self._alone(url, own.values, options, [page_key(url)] if is_later else [])
             if not is_later:
-                await stack.enter_async_context(turn)
+                await stack.enter_async_context(self._turn(own.pager.next_page or url))
                 await self._check_page_is_new(url)
             self._check_body_is_new(own.values)
             return await self._whole(own, await self._pages.story_of(own, response, options), options)
+
+    def _turn(self, later_url: str) -> AbstractAsyncContextManager[None]:
+        return self._claims.holding(f"story {unnumbered(later_url)}")
 
     async def _read(self, given: Input, response: Response | None, options: Options) -> Values:
         values = await self._extractor.extract(given, options, response)

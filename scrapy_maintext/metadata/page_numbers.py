@@ -27,6 +27,12 @@ def series_of(url: str) -> str:
     return _stem(_AT_END.sub("", _without(_MARKED, _without(_CURSOR, untracked(url)))))
 
 
+def unnumbered(later_url: str) -> str:
+    """The same for all the later pages of one article. Unlike its series, it tells /story-7 from /story-8."""
+    url = _without(_CURSOR, untracked(later_url))
+    return _stem(_without(_MARKED if _MARKED.search(url) else _AT_END, url))
+
+
 def plain_address(url: str) -> str:
     """One spelling for a page: without tracking codes, and without the number of the first."""
     url = untracked(url)
