@@ -102,3 +102,12 @@ def test_no_pager_is_in_the_text(site, count):
     for url in add_story(site, "s2", count):
         with urlopen(url) as response:
             assert "1 2" not in extract(response.read(), url).text
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_view_of_all_its_pages_is_a_copy_of_the_story(site, crawl, order):
+    pages = add_story(site, "s1", 3)
+    text = "".join(f"<p>{line}</p>" for url in pages for line in extract(urlopen(url).read()).text.split("\n\n"))
+    whole = site.add("/whole/s1", page(text, title="Harbour story s1 of the week"))
+    items = crawl("following", [next(iter(pages)), whole][::order], **SETTINGS, CONCURRENT_REQUESTS=1).items
+    assert marks_in(items) == Counter(pages.values())

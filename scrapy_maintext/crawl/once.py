@@ -81,6 +81,10 @@ class Once:
             values = joined(
                 story, [first.values, *[await self._without_repeats(each, first, options) for each in later]]
             )
+            # A site may also show the whole story on one page. No holder of that key waits for another.
+            of_whole = [key for key in self._body_keys(values)[:1] if key not in keys]
+            await self._claims.hold(of_whole)
+            keys += of_whole
             self._check_body_is_new(values)
             try:
                 check_wanted(values, options)
