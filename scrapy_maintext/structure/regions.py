@@ -27,6 +27,8 @@ _NAMES = {
 }
 _PATTERNS = {region: re.compile(names) for region, names in _NAMES.items()}
 _ANY_NAME = re.compile("|".join(_NAMES.values()))
+# These tell what an element has, or what it is about, and not what it is.
+_STATE = re.compile(r"^(?:has|no|with(?:out)?|tag|category)[_-]|comments[_-](?:open|closed|enabled|disabled)$")
 _MESSAGE = re.compile(r"message|post|comment")  # Some forums set every message in a <blockquote>.
 _OVER_COMMENTS = re.compile(
     r"\W*(?:\w+ ){0,2}(?:comments?|responses?|replies|thoughts|kommentare?|commentaires?|comentarios?|commenti|"
@@ -34,7 +36,7 @@ _OVER_COMMENTS = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_LABEL, _LONGEST_HEADING, _LONGEST_NAMES = 20, 200, 300
-_HEADING_REACH, _TEXT_REACH = 4, 20  # Blocks.
+_HEADING_REACH, _BYLINE_REACH, _TEXT_REACH = 4, 4, 20  # Blocks.
 _LEAST_TEXT = 120  # Characters.
 
 
@@ -45,16 +47,19 @@ class Regions:
         headline = layout.page.headline
         around = [] if headline is None else self._blocks[headline].element.iterancestors()
         self._known: dict[Element | None, int] = dict.fromkeys([None, *around], 0)
-        if headline is not None:  # It may stand in a banner, over the wrapper of its text.
-            text = max(
-                self._blocks[headline : headline + _TEXT_REACH], key=lambda block: len(block.text) - block.linked
-            )
-            if len(text.text) >= _LEAST_TEXT:
+        self._byline = range(0)  # It may be named for its count of comments.
+        if headline is not None:
+            near = range(headline, min(headline + _TEXT_REACH, len(self._blocks)))
+            at = max(near, key=lambda at: len(self._blocks[at].text) - self._blocks[at].linked)
+            text = self._blocks[at]
+            if len(text.text) >= _LEAST_TEXT:  # The headline may stand in a banner, over the wrapper of this.
                 self._known |= {each: self._of(each) & ~_ASIDE for each in text.element.iterancestors()}
+                if not self.is_for_comments(at):
+                    self._byline = range(headline - _BYLINE_REACH, min(headline + _BYLINE_REACH, at))
 
     def is_for_comments(self, at: int) -> bool:
         regions = self._of(self._blocks[at].element) if at < len(self._blocks) else 0
-        return regions & (_COMMENTS | _ASIDE | _FORM) == _COMMENTS
+        return regions & (_COMMENTS | _ASIDE | _FORM) == _COMMENTS and at not in self._byline
 
     def is_aside(self, element: Element) -> bool:
         """In a sidebar, a form, or a box of related or recent things."""
@@ -98,4 +103,6 @@ def _of_label(label: str) -> int:
 
 @lru_cache(maxsize=16384)
 def _of_name(name: str) -> int:
-    return sum(region for region, pattern in _PATTERNS.items() if pattern.search(name)) if _ANY_NAME.search(name) else 0
+    if not _ANY_NAME.search(name) or _STATE.search(name):
+        return 0
+    return sum(region for region, pattern in _PATTERNS.items() if pattern.search(name))
