@@ -8,6 +8,10 @@ from samples import STORY, TITLE, URL, page
 from scrapy_maintext import extract
 from scrapy_maintext.written.names import names_in
 
+VAGUE, STAMP = 'class="timeline" title="See the log at 05/03/21"', "2021-05-03T08:00:00+00:00"
+TERMS = '<a href="/tag/sea">The seafront</a>'
+LONG_STORY = STORY.replace("</p><p>", " ", 1)
+
 
 def linked(**values):
     return f'<script type="application/ld+json">{json.dumps({"@type": "NewsArticle", **values})}</script>'
@@ -97,6 +101,9 @@ def test_names(byline, names):
         ('<p class="byline">By Ann Lee, Transport Editor</p>', ["Ann Lee"]),
         ('<p><a href="/author/ann">Ann Lee</a> and <a href="/author/bo">Bo Chen</a></p>', ["Ann Lee", "Bo Chen"]),
         ("<p>Ann Lee · 3 May 2021</p>", ["Ann Lee"]),
+        ('<p>Posted in May by <a href="/author/ann">Ann Lee</a>.</p>', ["Ann Lee"]),
+        ('<p>Par <a href="/ann">Ann Lee</a> | Catégorie : <a href="/category/port">Port</a></p>', ["Ann Lee"]),
+        ('<p><a class="author-link" href="/posts">Author archive</a></p>', []),
         ("<p>Photo by Cy Dunn</p>", []),
         ("<p>A Step-by-Step Guide</p>", []),
         ('<p><a href="/a">Sorting Rows By Column</a></p>', []),
@@ -139,6 +146,9 @@ def test_shown_authors(byline, authors):
         ({"byline": "<p>05/03/2021</p>", "lang": "en-US"}, "2021-05-03"),
         ({"byline": "<p>03/05/2021</p>", "lang": "en-GB"}, "2021-05-03"),
         ({"byline": "<p>03/05/2021</p>"}, None),
+        ({"byline": f'<p>Opened <a href="/log?from=2021-05-03T08%3A00%3A00Z" {VAGUE}>years ago</a></p>'}, STAMP),
+        ({"byline": f"<p>This entry was posted in {TERMS} and tagged {TERMS} on 3 May 2021.</p>"}, "2021-05-03"),
+        ({"body": f"{STORY}<p>Published 3 May 2021</p>{STORY.replace('The', 'That')}"}, "2021-05-03"),
     ],
 )
 def test_published(parts, published):
@@ -178,3 +188,25 @@ def test_the_language_follows_the_text():
 def test_broken_json_ld_is_passed_over(script):
     article = extract(page(head=f'<script type="application/ld+json">{script}</script>'))
     assert (article.title, article.authors) == (TITLE, [])
+
+
+def test_a_byline_that_is_named_for_its_count_of_comments_is_no_comment():
+    byline = '<div class="meta meta-comments"><p>By Ann Lee</p><p><time>3 May 2021</time> | 33 replies</p></div>'
+    article = extract(page(LONG_STORY, byline=byline), "https://example.com/pier")
+    assert (article.authors, article.published, article.comments) == (["Ann Lee"], "2021-05-03", [])
+
+
+@pytest.mark.parametrize("name", ["has-comments", "comments-open", "tag-comment", "category-discussion"])
+def test_a_post_is_no_comment_for_a_name_that_tells_its_state(name):
+    post = f'<div class="post {name}">{STORY}<p class="meta">By <a href="/author/ann">Ann Lee</a>, 3 May 2021</p></div>'
+    article = extract(f"<title>{TITLE}</title><header><h1>{TITLE}</h1></header>{post}", "https://example.com/pier")
+    assert (article.authors, article.published, article.comments) == (["Ann Lee"], "2021-05-03", [])
+
+
+def test_a_list_of_the_latest_posts_dates_the_one_that_is_this_page():
+    titles = {"Ferry fares to rise in the autumn": 9, TITLE: 3, "Lifeboat crew gets a new slipway": 1}
+    latest = "".join(
+        f'<li><h3><a href="/{day}">{title}</a></h3><div><time>{day} May 2021</time></div></li>'
+        for title, day in titles.items()
+    )
+    assert extract(page().replace("</main>", f"<ul>{latest}</ul></main>"), "https://e.com/3").published == "2021-05-03"

@@ -13,6 +13,7 @@ from ..structure.entries import Entry
 from ..structure.header import header_of
 
 _LEAST_OPENING, _LEAST_STRAY = 25, 200  # Characters. Less body outside the entries is no post.
+_LONGEST_FACT = 30
 
 
 def posts_in(page: Page, body: Mask) -> list[Entry]:
@@ -58,13 +59,28 @@ def _is_of_readers(page: Page, run: Run) -> bool:
 
 
 def of_others(page: Page, body: Mask, is_thread: bool) -> Mask:
-    """The blocks of every entry but the page's own, which is the one with its headline or a thread's first post."""
-    found = np.zeros(len(body), bool)
+    """The blocks of every entry but the page's own: a thread's first post, or one with its headline.
+
+    A list of the latest posts may hold this one too, and be the only place that shows its date.
+    """
+    found, own = np.zeros(len(body), bool), {page.headline, *body.nonzero()[0][:1].tolist()}
+    headline = None if page.headline is None else page.blocks[page.headline].text
     for run in structure_of(page).runs:
-        if is_thread or run.is_teasers or run.is_called_comments or not _is_in(body, page, run):
-            own = {page.headline, int(body.argmax())}
+        if run.is_teasers:
+            own.update(at for at in run.blocks if page.blocks[at].text == headline)
+        if (
+            is_thread
+            or run.is_teasers
+            or run.is_called_comments
+            or not (_is_in(body, page, run) or _are_facts(page, run))
+        ):
             found[[at for entry in run.entries if own.isdisjoint(entry.blocks) for at in entry.blocks]] = True
     return found
+
+
+def _are_facts(page: Page, run: Run) -> bool:
+    """As in "Published: 3 May" and "Reading time: 5 min"."""
+    return all(len(page.blocks[at].text) <= _LONGEST_FACT and not page.blocks[at].linked for at in run.blocks)
 
 
 def _is_in(body: Mask, page: Page, run: Run) -> bool:

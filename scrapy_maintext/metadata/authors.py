@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 from ..page.linked_data import listed, plain
+from ..page.page import Page
 from ..page.roles import letters
 from ..page.subtrees import Element
 from ..structure import structure_of
-from ..structure.cues import WHEN
+from ..structure.cues import WHEN, WHO
 from ..written.names import BY, han_names_in, names_in
 from .claims import Claim, best, facts, pooled
 from .fields import fields_in
@@ -20,7 +21,9 @@ Names = list[str]
 
 _TAGS = "author", "article:author", "parsely-author", "citation_author", "dc.creator", "sailthru.author", "byl"
 _DECLARATIONS = "JSON-LD", "meta author", "other meta", "microdata"
+_CREDITS = {"by", "after author", "labelled in Chinese"}
 _FULL_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ž'’-]+(?:-[A-Z][a-z]+)?(?: [A-Z]\.)? [A-ZÀ-Þ][\w'’-]+")
+_IDEOGRAPHS = re.compile(r"[\u3040-\ud7af·]{2,6}")  # Or kana, or Hangul.
 _NOT_NAME_WORD = re.compile(
     r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|Edit|Suggest|The|All|No|Last|Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b"
 )
@@ -31,6 +34,7 @@ _ORGANISATION = re.compile(
 _OTHER_CREDIT = re.compile(r"photo|foto|review|edit|check|image|illustr|sponsor|power", re.IGNORECASE)
 _SUPPORT = re.compile(r"author|^by|meta|JSON|micro|date|post|Chinese|brackets")  # In the names of the evidence.
 _BRACKETS = re.compile(r"[（(【][^（(【】)）]{4,60}[】)）]")
+_SMALL_BOX = 6  # Blocks.
 _MOST_MARKED, _MOST_WORDS, _OPENING, _CREDIT_REACH = 10, 4, 120, 16
 
 
@@ -46,6 +50,8 @@ def author_claims(sources: Sources) -> list[Claim[Names]]:
     claims = [claim for claim in claims if any(map(_SUPPORT.search, claim.evidence))]  # A name alone is no byline.
     header = letters(" ".join([sources.page.blocks[at].text for at in sources.header]))
     titles = letters(" ".join(sources.page.titles))
+    masthead = letters(sources.page.blocks[0].text) if sources.page.blocks else ""
+    credited = {claim.key for claim in claims if claim.evidence & _CREDITS and "by amid words" not in claim.evidence}
     for claim in claims:
         names, key = claim.value, str(claim.key)
         others = [str(each.key) for each in claims if each is not claim]
@@ -53,18 +59,20 @@ def author_claims(sources: Sources) -> list[Claim[Names]]:
             in_header=letters(names[0]) in header,
             site_name=key in sources.site_names,
             person_as_site=key in sources.site_names and _FULL_NAME.fullmatch(names[0]),
+            as_masthead=key == masthead,
             in_title=key in titles and key not in sources.site_names,
             has_site_name=any(name in key for name in sources.site_names),
             organisation=_ORGANISATION.search(names[0]),
             full_name=all(map(_FULL_NAME.fullmatch, names)),
             common_words=_NOT_NAME_WORD.search(names[0]),
-            one_word=" " not in names[0] and names[0].isascii(),
+            one_word=" " not in names[0] and not _IDEOGRAPHS.fullmatch(names[0]),
             many_words=any(name.count(" ") >= _MOST_WORDS for name in names),
             lower_case=any(word[0].islower() for name in names for word in (name, name.split()[-1])),
+            another_is_credited=bool(credited) and key not in credited,
             several=len(names) > 1,
             only_one=len(claims) == 1,
             only_shown=claim.evidence.isdisjoint(_DECLARATIONS),
-            ideographs=not names[0].isascii() and " " not in names[0],
+            ideographs=_IDEOGRAPHS.fullmatch(names[0]),
             part_of_another=any(key in other for other in others),
             holds_another=any(other in key for other in others),
         )
@@ -92,8 +100,7 @@ def _declared(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
 
 
 def _shown(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
-    page, cues = sources.page, structure_of(sources.page).cues
-    of_others = set()
+    page, of_others = sources.page, set()
     for at in sources.header:
         block, text = page.blocks[at], page.blocks[at].text
         if not text.isascii() and not text.endswith("。") and (names := han_names_in(text)):
@@ -107,11 +114,22 @@ def _shown(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
             how = facts(by_opens_line=not before, by_amid_words=before[-1:].isalpha(), by_particle=lead["particle"])
             yield names_in(text[lead.end() :]), ["by", *how, *sources.standing_of(at)]
     for field in fields_in(sources, [at for at in sources.header if at not in of_others]):
-        is_dated = any(cue & WHEN for cue in cues[max(field.at - 1, 0) : field.at + 2])
         if any("author" in each for each in field.evidence) or _FULL_NAME.match(field.texts[0]):
-            names = [name for text in field.texts[:_MOST_MARKED] for name in names_in(text.lstrip("@"))]
-            yield names, [*field.evidence, *facts(beside_date=is_dated)]
+            names = [name for text in field.texts[:_MOST_MARKED] for name in names_in(text.lstrip("@ "))]
+            yield names, field.evidence | _company_of(sources.page, field.at)
     yield _within_body(sources), ["in brackets"]
+
+
+def _company_of(page: Page, at: int) -> set[str]:
+    """What stands with a line makes it a byline, where nothing in it says so."""
+    structure = structure_of(page)
+    cues = structure.cues
+    start, end = page.boxes.ranges[structure.layout.around(at, 2)[-1]]
+    return facts(
+        beside_date=any(cue & WHEN for cue in cues[max(at - 1, 0) : at + 2]),
+        in_box_with_date=end - start <= _SMALL_BOX and any(cue & WHEN for cue in cues[start:end]),
+        line_of_author=cues[at] & WHO,
+    )
 
 
 def _within_body(sources: Sources) -> Names:

@@ -36,9 +36,9 @@ _LABELS = {
         |mise?\ à\ jour|actualiz|atualiz|aggiorn|bijgewerkt|oppdater|uppdater|güncel|обновл|更新|修改|수정""",
     Role.OTHER: r"""joined|founded|registered|since|registriert|anmelde|dabei\ seit|注册|received|accepted
         |retrieved|accessed|abgerufen|\bborn\b|\bdied\b|deadline|expires|until|\bbis\b|effective|version|出生""",
-    Role.PUBLISHED: r"""publi[scéek]|posted|started\ by|submitted|created|written|veröffentlich|erstellt|erschienen
-        |verfasst|geschrieben|(?:artikel|beitrag|eintrag)\ wurde|\bdat(?:e|um)\s?:|^dat(?:e|um)\b|pubblicat
-        |gepubliceerd|opublikow|опубликов|发布|發佈|發布|发表|公開|掲載|投稿|입력|등록|انتشار|เผยแพร่""",
+    Role.PUBLISHED: r"""publi[scéek]|posted|started\ by|^opened|submitted|created|written|veröffentlich|erstellt
+        |erschienen|verfasst|geschrieben|(?:artikel|beitrag|eintrag)\ wurde|\bdat(?:e|um)\s?:|^dat(?:e|um)\b
+        |pubblicat|gepubliceerd|opublikow|опубликов|发布|發佈|發布|发表|公開|掲載|投稿|입력|등록|انتشار|เผยแพร่""",
 }
 _LABEL = re.compile("|".join(f"(?P<{role.name}>{words})" for role, words in _LABELS.items()), re.VERBOSE)
 _DATE_NAME = re.compile(r"date|time|publish|created|posted", re.IGNORECASE)
@@ -72,16 +72,17 @@ def dates_of(page: Page, at: int, language: str | None, is_header: bool = False)
     if len(before) > _LONGEST_LABEL or _HAS_NUMBER.search(before) or at - 1 == page.headline:
         before = ""  # It is no label of this block.
     unlabelled = Role.BARE if is_header or _is_date_line(block, text or block.text) else Role.OTHER
-    shown = list(_with_roles(written, text, before, unlabelled))
+    reach = _LABEL_REACH + block.linked  # As in "Posted in A, B and C on 3 May".
+    shown = list(_with_roles(written, text, before, unlabelled, reach))
     for element, stamp in _stamps(block, language):
         shown = _with_stamp(shown, element, stamp, text or block.text, before, unlabelled)
     return shown
 
 
-def _with_roles(written: list[Written], text: str, before: str, unlabelled: Role) -> Iterator[Shown]:
+def _with_roles(written: list[Written], text: str, before: str, unlabelled: Role, reach: int) -> Iterator[Shown]:
     last = 0
     for readings, start, end in written:
-        lead = text[max(last, start - _LABEL_REACH) : start] if start else before
+        lead = text[max(last, start - reach) : start] if start else before
         is_last = len(text) - end < _LONGEST_LABEL / 2  # Some languages put the label after the date.
         role = _role_in(lead) or _role_in(text[end:] if is_last else "")
         yield Shown(readings, role or unlabelled)
@@ -115,15 +116,20 @@ def _stamps(block: Block, language: str | None) -> Iterator[tuple[Element, date]
     """The stamps in the attributes of the block's elements."""
     owners = islice(dict.fromkeys(block.owners), _MOST_OWNERS)
     for element in dict.fromkeys(each for owner in owners for each in (owner, owner.getparent())):
-        if element is None:
-            continue
-        value = element.get("datetime")
-        if value is None and (value := element.get("title")):
-            value = value if _ISO_MOMENT.match(value) or _DATE_NAME.search(element.get("class", "")) else None
-        if value is None and (linked := _LINKED_MOMENT.search(element.get("href", ""))):
-            value = unquote(linked[1])
-        if value and (stamp := read_stamp(value, language)):
-            yield element, stamp
+        if element is not None:
+            stamps = (read_stamp(text, language) for text in _stamp_texts(element))
+            if stamp := next(filter(None, stamps), None):
+                yield element, stamp
+
+
+def _stamp_texts(element: Element) -> Iterator[str]:
+    """The most exact first."""
+    if stated := element.get("datetime"):
+        yield stated
+    if linked := _LINKED_MOMENT.search(element.get("href", "")):
+        yield unquote(linked[1])
+    if (title := element.get("title")) and (_ISO_MOMENT.match(title) or _DATE_NAME.search(element.get("class", ""))):
+        yield title
 
 
 def _with_stamp(

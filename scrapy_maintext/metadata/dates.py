@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from ..page.language import declared_language, language
 from ..structure import structure_of
-from ..structure.cues import WHEN
+from ..structure.cues import WHEN, WHO
+from ..written.names import BY
 from ..written.stamps import day_of, read_stamp
 from .claims import Claim, best, facts, pooled
 from .date_lines import Role, dates_of
@@ -30,7 +31,7 @@ _WESTMOST, _EASTMOST = timedelta(hours=-10), timedelta(hours=13)
 _SAME_MOMENT = timedelta(minutes=1)
 _FIRST_YEAR_OF_WEB = 1991  # An earlier date, with no label, is of the subject and not of the page.
 _MOST_TAGS, _BYLINE_BLOCKS, _LONGEST_NAME = 2, 4, 24
-_MOST_FAR_LINES, _LONGEST_FAR_LINE = 200, 250
+_MOST_FAR_LINES, _LONGEST_FAR_LINE, _LONGEST_DATE_LINE = 200, 250, 40
 
 
 class _Dated(NamedTuple):
@@ -47,7 +48,7 @@ def modified(sources: Sources) -> str | None:
     spoken = declared_language(sources.page)
     lines = (line for at in sources.date_lines for line in dates_of(sources.page, at, spoken))
     shown = (readings[0] for readings, role in lines if role is Role.UPDATED and len(readings) == 1)
-    when = next(chain((when for when, _ in _stated(sources, "dateModified", _MODIFIED_TAGS)), shown), None)
+    when = _last_edit(sources) or next(shown, None)
     return when.isoformat() if when else None
 
 
@@ -89,8 +90,13 @@ def _in_own_zone(found: list[_Dated]) -> list[_Dated]:
     return [each._replace(when=localised(each.when)) for each in found]
 
 
+def _last_edit(sources: Sources) -> date | None:
+    stated = (when for when, _ in _stated(sources, "dateModified", _MODIFIED_TAGS))
+    return sources.once(_last_edit, lambda: next(stated, None))
+
+
 def _stamps(sources: Sources) -> Iterator[_Dated]:
-    last_edit = next((when for when, _ in _stated(sources, "dateModified", _MODIFIED_TAGS)), None)
+    last_edit = _last_edit(sources)
     for name, tags in ("datePublished", _PUBLISHED_TAGS), ("dateCreated", _VAGUE_TAGS):
         for when, source in _stated(sources, name, tags):
             # Some systems stamp each edit as the publication.
@@ -136,9 +142,9 @@ def _elsewhere(sources: Sources, spoken: str | None) -> list[_Dated]:
     lines = [
         (at, line)
         for at in islice(places, _MOST_FAR_LINES)
-        if not sources.others[at] and not sources.is_amid_body(at)
+        if not sources.others[at] and not (sources.is_amid_body(at) and len(blocks[at].text) > _LONGEST_DATE_LINE)
         for line in dates_of(sources.page, at, spoken)
-        if line.role is Role.PUBLISHED or not sources.is_aside(at)
+        if line.role is Role.PUBLISHED or not (sources.is_aside(at) or sources.is_amid_body(at))
     ]
     for role in Role.PUBLISHED, Role.BARE:
         if found := [(at, when) for at, line in lines if line.role is role for when in line.readings]:
@@ -156,4 +162,6 @@ def _of_line(sources: Sources, at: int) -> set[str]:
         time_element="time" in block.label,
         beside_a_title=block.linked > _LONGEST_NAME,
         follows_date_line=follows_date_line,
+        with_a_name=cues[at] & WHO or BY.match(block.text),
+        set_as_text=sources.body[at] and block.tag in ("p", "li") and not block.inlines,
     )

@@ -59,10 +59,11 @@ def fields_in(sources: Sources, lines: list[int]) -> list[Field]:
                 label,
                 link is not None and (_link_evidence(link.get("href", "")[:_LONGEST_ADDRESS]), link.get("rel")),
             )
+            is_next_label = link is None and text.rstrip().endswith((":", "："))
             if link is not None and fields and fields[-1].alike == alike and fields[-1].at >= at - 1:
                 fields[-1].texts.append(text)
                 fields[-1].at = at
-            elif len(text) <= _LONGEST_FIELD and text.strip(", ").lower() not in _JOINING:
+            elif len(text) <= _LONGEST_FIELD and not is_next_label and text.strip(", ").lower() not in _JOINING:
                 fields.append(Field([text], _evidence(sources, at, owner, link, label) | _of_text(text), at, alike))
             if link is None and (word := _last_word(text)) not in _JOINING:
                 label = word
@@ -127,8 +128,7 @@ def _of_markup(sources: Sources, owner: Element, link: Element | None) -> set[st
 
 
 def _of_text(text: str) -> set[str]:
-    is_label = text.endswith((":", "：")) or _senses(_last_word(text))
-    return facts(is_label=is_label, is_phrase=text.count(" ") >= _PHRASE_WORDS)
+    return facts(is_label=_senses(_last_word(text)), is_phrase=text.count(" ") >= _PHRASE_WORDS)
 
 
 def _icons(element: Element) -> Iterator[str]:

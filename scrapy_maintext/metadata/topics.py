@@ -56,7 +56,12 @@ def category_claims(sources: Sources) -> list[Claim[str]]:
         is_trail = any("trail" in each for each in evidence)
         if terms := _without_own_step(terms, sources)[::-1] if is_trail else terms:
             claims.append(Claim(terms[0], letters(terms[0]), {*evidence, *facts(many=len(terms) > _CLOUD / 3)}))
-    return pooled(claims)
+    claims = pooled(claims)
+    for claim in claims:  # As in "More posts in Travel".
+        claim.evidence |= facts(
+            holds_another=any(f" {each.value} " in f" {claim.value} " for each in claims if each is not claim)
+        )
+    return claims
 
 
 def _shown(sources: Sources) -> Found:

@@ -44,9 +44,10 @@ _PROFILE = re.compile(
     r"(?:^|/)(?:u|users?|members?|profiles?|people|authors?)[/.?-]|profile|member|showuser|[?&;]u(?:id)?=|/[~@]\w"
 )
 _NOT_NAME = re.compile(
-    r"[\W\d]*|https?:.*|(?:sign|log) ?in\b.*|.*\d:\d\d.*|.*\b(?:19|20)\d\d\b.*|.* ago|.*\?|(?:re|aw): .*|"
+    r"[\W\d]*|https?:.*|(?:sign|log) ?in\b.*|.*\d:\d\d.*|.*\b(?:19|20)\d\d\b.*|.* ago|.*[?→]|(?:re|aw): .*|"
     rf"(?:posted |comment |added |updated )?(?:by|von|par|por|on|at)|"
-    rf"(?:post |topic )?author|joined|opened|posted|reply to|last edited|in reply to|{'|'.join(_SAYS)}"
+    r"(?:post |topic )?author|joined|opened|posted|last (?:edited|modified|updated)|"
+    rf"(?:in )?reply to|{'|'.join(_SAYS)}"
 )
 _CONTROL = re.compile(
     r"[\W\d]*+(?:(?:reply|like[sd]?|share|report|abuse|flag|quote|edit|delete|permalink|link|votes?|recommend|top|"

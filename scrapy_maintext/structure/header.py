@@ -8,6 +8,7 @@ from ..page.page import Page
 
 # In blocks.
 _BEFORE_HEADLINE, _AFTER_HEADLINE, _BEFORE_BODY, _AFTER_BODY = 4, 25, 3, 9
+_CLOSING = 2  # A byline may be taken for a part of the body.
 _WIDE_BEFORE, _WIDE_AFTER = 10, 30
 _PROSE_LENGTH = 150
 
@@ -21,7 +22,7 @@ def header_of(page: Page, body: list[int]) -> list[int]:
     stop = min(anchor + _AFTER_HEADLINE, prose[-1] if prose else len(page.blocks))
     lines = [*range(anchor + 1, stop), *range(anchor - 1, anchor - _BEFORE_HEADLINE - 1, -1)]
     if body:
-        lines += [*range(body[0] - _BEFORE_BODY, body[0]), *range(body[-1], body[-1] + _AFTER_BODY)]
+        lines += [*range(body[0] - _BEFORE_BODY, body[0]), *body[-_CLOSING:], *range(body[-1], body[-1] + _AFTER_BODY)]
     return [at for at in dict.fromkeys(lines) if 0 <= at < len(page.blocks) and at not in page.set_apart]
 
 

@@ -7,7 +7,8 @@ import re
 BY = re.compile(
     r"""(?<![\w-]) (?:
         (?:(?:written|started|submitted|posted|published|story|words|reporting|text|article|reported)\ )?by(?![\w-])
-        | By(?-i:(?=[A-Z][a-z])) | authors?\b | contributors?(?=:) | (?:autor(?:in|en|a|es)?|tekst|автор|oleh)\b
+        | By(?-i:(?=[A-Z][a-z])) | authors?\b(?-i:(?!\ [a-z])) | contributors?(?=:)
+        | (?:autor(?:in|en|a|es)?|tekst|автор|oleh)\b
         | ein\ (?:artikel|beitrag|kommentar)\ von\b | (?:écrit|rédigé|escrito)\ p[ao]r\b
         | (?P<particle>von|p[ao]r|door|av|af)(?![\w-])  # A name can start with these too.
     ) \s* [:：]? \s*""",
@@ -46,9 +47,10 @@ _NOT_WRITER = re.compile(
 )
 _DEGREE = re.compile(r"(?:[A-Z]{2,5}(?:-[A-Z]+)?®?|Ph\.? ?D\.?|(?:[A-Z]\.){2,}|MSc|BSc|PharmD|PsyD|Esq\.?)")
 _TRAILING_DEGREE = re.compile(r"(?<=[a-z]) (?!III?$)(?:[A-Z]{2,4}|PhD)$")
+_FULL_STOP = re.compile(r"(?<=\w\w)(?<! [JS]r| Co|Inc|Ltd)(?<!Corp)\s?\.$")  # Of the sentence, not of a name.
 _SUFFIX = re.compile(r"(?:Jr|Sr|Inc|Ltd)\.?|LLC|III?")
 _PLACEHOLDER = re.compile(
-    r"admin(?:istrator)?|(?:topic )?author|unknown|anonymous|none|null|"
+    r"admin(?:istrator)?|(?:topic )?author(?: \w+)?|unknown|anonymous|none|null|"
     r"(?:added |posted )?by|user|brand|입력|수정|佚名|未知|匿名",
     re.IGNORECASE,
 )
@@ -95,6 +97,7 @@ def _without_lead(byline: str) -> str:
 def _trimmed(part: str) -> str:
     part = re.sub(r"^(?:and|by) ", "", part, flags=re.IGNORECASE)
     name = " ".join(_AFTER_NAME.sub("", part).split()).strip('-–—*"“”<( ')
+    name = _FULL_STOP.sub("", name)
     return _TRAILING_DEGREE.sub("", name) if name.count(" ") > 1 else name
 
 
