@@ -79,6 +79,7 @@ def test_title(html, title):
         ("Written by Ann Lee, PhD | May 3, 2021", ["Ann Lee"]),
         ("By Ann Lee (@annlee); Photographs by Cy Dunn", ["Ann Lee"]),
         ("Staff Writer Ann Lee", ["Ann Lee"]),
+        ("Ann Lee →", ["Ann Lee"]),
         ("Martin King, Jr.", ["Martin King Jr."]),
         ("Von Jördis von Alm und Bo Chen", ["Jördis von Alm", "Bo Chen"]),
         ("作者：王海、李江", ["王海", "李江"]),

@@ -96,7 +96,7 @@ def _without_lead(byline: str) -> str:
 
 def _trimmed(part: str) -> str:
     part = re.sub(r"^(?:and|by) ", "", part, flags=re.IGNORECASE)
-    name = " ".join(_AFTER_NAME.sub("", part).split()).strip('-–—*"“”<( ')
+    name = " ".join(_AFTER_NAME.sub("", part).split()).strip('-–—*"“”<(→» ')
     name = _FULL_STOP.sub("", name)
     return _TRAILING_DEGREE.sub("", name) if name.count(" ") > 1 else name
 
