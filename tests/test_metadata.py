@@ -64,6 +64,7 @@ def test_what_is_not_stated_is_none():
             '<title>Harbour: Pier closes in April</title><h1><b class="topline">Harbour</b>Pier closes in April</h1>',
             "Harbour: Pier closes in April",
         ),
+        (f'<title>Pier closes – Page 2</title><h1><a href="a">Pier closes</a></h1><h1>s</h1>{STORY}', "Pier closes"),
         ("<title>Pier closes</title><h1>Pier closes for<br>six weeks</h1>", "Pier closes for six weeks"),
     ],
 )

@@ -25,6 +25,7 @@ _LONGEST_TITLE, _LONGEST_JOINED, _LONGEST_NAMES = 500, 200, 200
 _MOST_LINES, _DEEPEST_PART = 10, 4
 _LEAST_PROPER_SHARE = 0.33  # With less left, the name was of the headline itself.
 _START, _FEW_WORDS, _LONG, _OVER_BODY = 15, 3, 120, 6
+_SHORTEST_ECHO = 4  # Bytes. Any title holds a letter or two.
 _SITE_NAME_EXTRA, _SHORTEST_SITE_NAME = 15, 4
 
 
@@ -74,7 +75,8 @@ def _shown(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
     for at in range(max(opening - _OVER_BODY, 0), min(opening + 1, len(page.blocks))):
         block = page.blocks[at]
         if block.tag in HEADINGS and at != page.headline and len(block.text) <= _LONGEST_JOINED:
-            yield block.text, ["heading over body", *facts(echoed_heading=letters(block.text) in stated)]
+            is_echoed = (key := letters(block.text)) in stated and len(key.encode()) >= _SHORTEST_ECHO
+            yield block.text, ["heading over body", *facts(echoed_heading=is_echoed)]
 
 
 def _stated(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
