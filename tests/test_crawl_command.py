@@ -162,6 +162,15 @@ def test_an_endless_calendar_ends(blog, run, tmp_path):
     assert len(blog.requests) < 20
 
 
+def test_relative_links_end_on_a_server_that_answers_any_path(blog, run, tmp_path):
+    blog.add("/blog/1", post(1, links=["news/", "/blog/rust/latest/rust/start"]))
+    blog.add("/blog/rust/latest/rust/start", post(4))
+    blog.routes[None] = 200, {"Content-Type": "text/html"}, post(3, links=["news/", "more/", "older/"]).encode()
+    run(f"{blog.url}/blog/")
+    assert len(list((tmp_path / "out").rglob("*.md"))) == 5
+    assert len(blog.requests) < 400
+
+
 @pytest.mark.parametrize(
     ("path", "body", "status", "cause"),
     [

@@ -6,7 +6,7 @@ import re
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from urllib.parse import urljoin
 
 from scrapy import Request, Spider
@@ -42,8 +42,14 @@ _DEFAULTS: dict[str, Any] = {
     "MAINTEXT_DROP_DUPLICATES": True,
 }
 _SCOPE, _FAMILY = "maintext_scope", "maintext_family"
+_NOT_FOUND = 404
 _FIRST, _LAST = 10, -10  # Priorities.
 _MOST_FEEDS, _MOST_SITES = 3, 4  # The second is of those that are crawled at once.
+
+
+class _Read(NamedTuple):
+    links: Outlinks
+    fingerprint: str | None  # Of an article alone.
 
 
 class ArticleSpider(Spider):
@@ -88,7 +94,7 @@ class ArticleSpider(Spider):
                 yield request
             return
         self._seen.add([response.url])
-        _, links = await self._read(response)
+        links = (await self._read(response)).links
         scope = response.meta[_SCOPE] = Scope.around(response.url, links.pages if self.stays_in_folder else None)
         # They come first, so that an article that has moved is known to be gone from where it was.
         for url in filter(scope.holds, self.revisits.articles()):
@@ -109,8 +115,11 @@ class ArticleSpider(Spider):
         if response.status == NOT_MODIFIED:
             is_article, links = self.revisits.recall(response)
         elif isinstance(response, HtmlResponse):
-            is_article, (links, _) = await self._read(response)
-            links = [url for url in map(untracked, links) if scope and scope.holds(url)]
+            read = await self._read(response)
+            is_article = read.fingerprint is not None and read.fingerprint not in self._seen
+            if read.fingerprint:
+                self._seen.add([read.fingerprint])
+            links = [url for url in map(untracked, read.links.pages) if scope and scope.holds(url)]
             self.revisits.expect(response, links, gives_item := self._is_allowed(response.url))
             if gives_item:
                 yield self.item_for(response)
@@ -147,6 +156,8 @@ class ArticleSpider(Spider):
     def page_failed(self, failure: Any) -> None:
         status = getattr(getattr(failure.value, "response", None), "status", None)
         is_refused = status is None and failure.check(IgnoreRequest)
+        if status == _NOT_FOUND:
+            self.frontier.note(failure.request.meta.get(_FAMILY), is_article=False, leads_to_new=False)
         if not is_refused:
             self._reporter.count(f"unfetched/{status or failure.type.__name__}")
             self.logger.info("Cannot fetch %s: %s", failure.request.url, status or failure.getErrorMessage())
@@ -159,7 +170,7 @@ class ArticleSpider(Spider):
         is_astray = "redirect_urls" in request.meta and (self._is_denied(url) or (scope and not scope.is_on_site(url)))
         return not is_astray and not self.frontier.is_spent(request.meta[_FAMILY])
 
-    async def _read(self, response: Response) -> tuple[bool, Outlinks]:
+    async def _read(self, response: Response) -> _Read:
         """The pipeline keeps the result for this response's item, and reports a failure then."""
         extractor, options = self._pipeline.extractor, self._pipeline.settings.options_for(response.url, response.meta)
         options = options or self._pipeline.settings.domains.for_url(response.url)
@@ -167,9 +178,8 @@ class ArticleSpider(Spider):
             values = await extractor.extract(extractor.input_of(response, response.url, options), options, response)
         except MainTextError:
             values = {}
-        return values.get("kind") in options.kinds and values["kind"] != "listing", values.get(
-            "_outlinks", Outlinks([], [])
-        )
+        is_article = values.get("kind") in options.kinds and values["kind"] != "listing"
+        return _Read(values.get("_outlinks", Outlinks([], [])), values.get("fingerprint") if is_article else None)
 
     def _requests(
         self, urls: Iterable[str], scope: Scope | None, found_on: str | None = None, priority: int = 0
@@ -190,7 +200,7 @@ class ArticleSpider(Spider):
                     self.logger.debug("Not a URL: %r", url)
 
     def _list_request(self, url: str, scope: Scope | None, callback: Any) -> Request:
-        meta = {_SCOPE: scope, "handle_httpstatus_list": [404] if scope else []}
+        meta = {_SCOPE: scope, "handle_httpstatus_list": [_NOT_FOUND] if scope else []}
         return Request(url, callback, errback=self.page_failed, meta=meta, dont_filter=callback == self.parse_robots)
 
     def _is_allowed(self, url: str) -> bool:
@@ -205,7 +215,7 @@ class ArticleSpider(Spider):
 
     @cached_property
     def _seen(self) -> Seen:
-        """Most links are on every page. This spares making a request of each, for Scrapy to filter."""
+        """Addresses and bodies. Most links are on every page, and this spares making a request of each."""
         return Seen(None)
 
     @cached_property
@@ -230,7 +240,7 @@ class ArticleSpider(Spider):
     def _pipeline(self) -> MainTextPipeline:
         if (pipeline := self.crawler.get_item_pipeline(MainTextPipeline)) is None:
             raise OptionError("ArticleSpider needs MainTextPipeline, which ITEM_PIPELINES switches off")
-        pipeline.extractor.also_needed = "kind", "_outlinks"
+        pipeline.extractor.also_needed = "kind", "fingerprint", "_outlinks"
         return pipeline
 
 

@@ -2,7 +2,7 @@
 
 A few can never be an article. Many more are unlikely to be: tags, calendars, the further pages of an index. Those
 fall into families by the shape of their address. They are fetched last, and a family is given up once many of its
-pages in a row have led to nothing new. One that has given an article never is.
+pages in a row have led to nothing new. One that has given a new article never is.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ _ACTION = re.compile(
     | (?:replytocom|replyto|oldid|diff|rev|share|redirect_to|returnto|printable|add-to-cart|like_comment)=)
     | /(?:wp-login|xmlrpc)\.php | /(?:wp-admin|wp-json|cdn-cgi)/
     | /(?:log-?in|sign-?in|sign-?up|register|log-?out)(?:/|\.php)?\?
-    | [/=]Special(?::|%3A)(?!AllPages|MyLanguage) | /feed/(?:atom/|rss2?/)?$ | /trackback/$""",
+    | [/=]Special(?::|%3A)(?!AllPages|MyLanguage) | (?:/feed/(?:atom/|rss2?/)?|/comments/feed)$ | /trackback/$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _INDEX = re.compile(
@@ -31,9 +31,11 @@ _INDEX = re.compile(
     | [?&](?:month|year|day|date|week|cal\w*|sort\w*|order\w*|filter\w*)=""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Relative links never end on a server that answers any path: /news/more/news/more/.
+_REPEATED_FOLDER = re.compile(r"/([^/]{3,})(?=/(?:.*/)?\1/)")
 _VALUES = re.compile(r"\d+|(?<==)[^&]*")
 # How many pages in a row may lead to nothing new. An index that goes on is the one sure way to old articles.
-_PATIENCE = {"index": 6, "sequel": 100, "outside": 100}
+_PATIENCE = {"index": 6, "sequel": 100, "loop": 100, "outside": 100}
 _LONGEST_URL = 2_000
 
 
@@ -83,6 +85,8 @@ class Frontier:
         shape = _VALUES.sub("", url)
         if found := _INDEX.search(url):
             return f"index {url[: found.end()] if found['term'] else shape}"
+        if found := _REPEATED_FOLDER.search(_parts(url)[1]):
+            return f"loop {found[1]}"
         if index_url and shape == _VALUES.sub("", index_url):
             return f"sequel {shape}"
         return None if is_allowed else f"outside {_parts(url)[1].rpartition('/')[0].split('/')[1:2]}"
