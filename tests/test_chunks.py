@@ -60,3 +60,10 @@ def test_chunks_fit_and_lose_no_text(markup, size):
     assert all(0 < len(each["markdown"]) <= size for each in whole.chunks)
     given_back = iter("".join(each["text"] for each in whole.chunks))
     assert all(letter in given_back for letter in "".join(whole.text.split()))
+
+
+def test_the_pieces_of_a_text_within_many_quotes_stand_within_one():
+    nested = f"{'<blockquote>' * 15}<p>{' '.join(PARAGRAPHS)}</p>{'</blockquote>' * 15}"
+    assert [each["markdown"] for each in article(STORY + nested, 150).chunks[len(PARAGRAPHS) :]] == [
+        f"> {each}" for each in PARAGRAPHS
+    ]

@@ -12,13 +12,14 @@ from ..page.characters import one_line
 from ..page.elements import HEADINGS
 from ..page.walk import Block
 from .markdown import MarkdownWriter
-from .outline import Node, implied, leaves
+from .outline import LISTS, Node, implied, leaves
 from .sections import Part, Section, section_of
 from .text import render_text
 
 _GAP = "\n\n"
 _SMALL = 0.15  # Of the size. A section that is smaller joins its neighbour.
 _SHORTEST_CUT = 20  # Characters. If so few do not fit, their links are to blame.
+_FARTHEST_CUT = 2_000  # Characters from the middle of a text.
 _MOST_WEIGHED = 64  # Children. More are halved by their number.
 # Where a text is cut, the best place first.
 _IN_PROSE = re.compile(r"(?<=[.!?…؟।])[\"'”’)»]*\s|[。！？；]"), re.compile(r"[,;:]\s|[，、]"), re.compile(r"\s")
@@ -87,6 +88,7 @@ def _written_within(room: int, node: Node, writer: MarkdownWriter) -> str | None
 def _halves(node: Node) -> list[Node]:
     """Each is whole in itself: a list with its numbers, a table with its header, a listing within its fence."""
     if node.children:
+        node = _innermost_alike(node)
         header = node.children[:1] if node.tag == "table" else []
         children = node.children[len(header) :]
         if len(children) > 1:
@@ -106,6 +108,16 @@ def _halves(node: Node) -> list[Node]:
     return [replace(node, lines=[half]) for half in _cut(line) if half.text.strip()]
 
 
+def _innermost_alike(node: Node) -> Node:
+    """A quote or a list around nothing but another adds no more than marks, which every piece would repeat."""
+    found = inner = node
+    while node.tag in ("blockquote", *LISTS) and len(inner.children) == 1:
+        inner = inner.children[0]
+        if inner.tag == node.tag:
+            found = inner
+    return found
+
+
 def _line_lengths(node: Node) -> Iterator[int]:
     return (len(line.text) + 1 for leaf in leaves([node]) for line in leaf.lines)
 
@@ -117,12 +129,11 @@ def _middle(sizes: list[int]) -> int:
 
 def _cut(block: Block) -> list[Block]:
     source = "".join(block.pieces)
-    start, end = len(source) // 4, len(source) * 3 // 4
+    middle, reach = len(source) // 2, min(len(source) // 4, _FARTHEST_CUT)
     places = (
-        [found.end() for found in each.finditer(source, start, end)]
+        [found.end() for found in each.finditer(source, middle - reach, middle + reach)]
         for each in (_IN_CODE if block.is_code else _IN_PROSE)
     )
-    middle = len(source) // 2
     place = min(next(filter(None, places), [middle]), key=lambda each: abs(each - middle))
     halves: tuple[list[object], list[object]] = [], []
     for piece, owner, piece_end in zip(block.pieces, block.owners, accumulate(map(len, block.pieces)), strict=True):
