@@ -21,9 +21,9 @@ SETTINGS = ADDON | {
 }
 
 
-def add_story(site, name, count, failing=(), folder="news"):
+def add_story(site, name, count, failing=(), folder="news", counts_from=1):
     """Returns the address and the mark of each page that answers."""
-    paths = [f"/{folder}/{name}" + f"?page={number}" * (number > 1) for number in range(1, count + 1)]
+    paths = [f"/{folder}/{name}" + f"?page={number - 1 + counts_from}" * (number > 1) for number in range(1, count + 1)]
     found = {}
     for number, path in enumerate(paths, 1):
         mark = f"M{name}p{number}"
@@ -50,7 +50,7 @@ def drawn(site, seed):
         count = random.choice([1, 2, 3, 9, 10, 11, random.randint(1, 30)])
         failing = {at for at in range(2, count + 1) if random.random() < 0.1}
         for folder in ["news", "reprint"][: random.choice([1, 1, 2])]:
-            pages = add_story(site, f"s{number}", count, failing, folder)
+            pages = add_story(site, f"s{number}", count, failing, folder, counts_from=number % 2)
             starts += random.sample(sorted(pages), random.randint(1, min(3, len(pages))))
         marks += pages.values()
     random.shuffle(starts)
@@ -111,3 +111,41 @@ def test_a_view_of_all_its_pages_is_a_copy_of_the_story(site, crawl, order):
     whole = site.add("/whole/s1", page(text, title="Harbour story s1 of the week"))
     items = crawl("following", [next(iter(pages)), whole][::order], **SETTINGS, CONCURRENT_REQUESTS=1).items
     assert marks_in(items) == Counter(pages.values())
+
+
+def add_with_neighbours(site, paths):
+    """A story whose pages link only to the one before and the one after."""
+    for number, path in enumerate(paths):
+        text = "".join(f"<p>{each}</p>" for each in story(path)).replace(".</p>", f" in file Ms1p{number}.</p>", 1)
+        pager = f'<a href="{paths[number - 1]}">Previous page</a> ' * (number > 0)
+        pager += "".join(f'<a href="{each}">Next page</a>' for each in paths[number + 1 : number + 2])
+        site.add(path, page(text).replace("</main>", f'<div class="pager">{pager}</div></main>'))
+    return [site.url + each for each in paths], Counter(f"Ms1p{number}" for number in range(len(paths)))
+
+
+@pytest.mark.parametrize("start", [0, 1, 2])
+def test_a_story_is_gathered_backwards_by_its_links(site, crawl, start):
+    urls, marks = add_with_neighbours(site, ["/2021/05/pier/", "/2021/05/pier/2/", "/2021/05/pier/3/"])
+    items = crawl("following", [urls[start]], **SETTINGS).items
+    assert (len(items), marks_in(items)) == (1, marks)
+
+
+@pytest.mark.parametrize("start", [0, 1, 2])
+def test_no_page_is_lost_where_nothing_shows_that_they_count_from_zero(site, crawl, start):
+    urls, marks = add_with_neighbours(site, ["/news/pier", "/news/pier?page=1", "/news/pier?page=2"])
+    assert marks_in(crawl("following", [urls[start]], **SETTINGS | {"MAINTEXT_DROP_DUPLICATES": False}).items) == marks
+
+
+def test_the_first_page_is_known_under_its_number_too(site, crawl):
+    pages = add_story(site, "s1", 3)
+    site.routes["/news/s1?page=1"] = site.routes["/news/s1"]
+    starts = [f"{site.url}/news/s1?page=1", *pages]
+    items = crawl("following", starts, **SETTINGS | {"MAINTEXT_DROP_DUPLICATES": False}).items
+    assert (len(items), marks_in(items)) == (1, Counter(pages.values()))
+
+
+def test_a_notice_in_place_of_a_page_is_a_gap(site, crawl):
+    first, second, _ = add_story(site, "s1", 3)
+    site.add("/news/s1?page=2", "<title>Harbour story s1 of the week</title><h1>Too many requests</h1><p>Try later.")
+    [item] = crawl("following", [first], **SETTINGS, MAINTEXT_FIELDS="text,next_page").items
+    assert ("Try later" in item["text"], item["next_page"]) == (False, second)

@@ -14,9 +14,10 @@ from scrapy import Request
 from scrapy.spidermiddlewares.referer import RefererMiddleware
 from w3lib.url import canonicalize_url
 
+from ..body.fingerprint import fingerprint_of
 from ..errors import MainTextError
 from ..labels.labelled import tokens
-from ..metadata.page_numbers import plain_address, series_of, with_number
+from ..metadata.page_numbers import first_address, series_of, untracked, with_number
 from ..metadata.paging import Pager
 from ..options import Options
 from ..page.domains import site_of
@@ -52,6 +53,13 @@ class Part:
         pager: Pager = self.values.get("_pager", Pager(1, None, {}))
         return pager
 
+    @property
+    def keys(self) -> list[str]:
+        """Only its text tells whether "?page=1" is the first page under another name, or the second."""
+        if self.pager.number > 1:
+            return [page_key(self.url)]
+        return [page_key(self.url), f"{page_key(first_address(self.url))} {fingerprint_of(self.values['text'])}"]
+
 
 @dataclass
 class Story:
@@ -63,12 +71,14 @@ class Story:
         return [self.parts[number] for number in sorted(self.parts)]
 
     def address_of(self, number: int) -> str | None:
+        if (before := self.parts.get(number - 1)) and before.pager.next_page:
+            return before.pager.next_page
         nearest = sorted(self.parts, key=lambda each: abs(each - number))
         return next(filter(None, (self.parts[each].pager.others.get(number) for each in nearest)), None)
 
 
 def page_key(url: str) -> str:
-    return f"page {canonicalize_url(plain_address(url))}"
+    return f"page {canonicalize_url(untracked(url))}"
 
 
 def has_other_pages(part: Part) -> bool:
@@ -109,8 +119,10 @@ class FurtherPages:
         for number in numbers:
             stated = story.address_of(number)
             # Few pages link back, and a missing one cannot link on. There the address is worked out.
-            known = story.missing.get(number - 1) or (own.url if number < own.pager.number else None)
-            url = stated or (known and with_number(known, number))
+            if number < own.pager.number:
+                url = stated or with_number(own.url, own.pager.number, number)
+            else:
+                url = stated or with_number(story.missing.get(number - 1, ""), number - 1, number)
             if not url or page_key(url) in self._record:
                 return
             try:
@@ -169,6 +181,8 @@ def _check_belongs(part: Part, own: Part, asked_for: str) -> None:
         raise MainTextError(f"it leads to {part.url}")
     if not part.values["text"]:
         raise MainTextError("no text was found in it")
+    if part.values.get("kind") == "other" and not part.pager.others and len(own.pager.others) > 1:
+        raise MainTextError("it has no pager, and may be a notice of an error")
     words, own_words = _title_words(part), _title_words(own)
     if 2 * len(words & own_words) < min(len(words), len(own_words)):
         raise MainTextError(f"it has another title, {part.values['title']!r}")

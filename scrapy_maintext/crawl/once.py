@@ -39,13 +39,13 @@ class Once:
         async with AsyncExitStack() as stack:
             stack.enter_context(self._pages.offering(url, given))
             # One item at a time gathers a story. A later page most often finds then that it need not be read.
-            if is_later := (number_in(url) or 1) > 1:
+            if is_numbered := number_in(url) is not None:
                 await stack.enter_async_context(self._turn(url))
             await self._check_page_is_new(url)
             own = Part(url, given, await self._read(given, response, options))
             if not has_other_pages(own):
-                return await self._alone(url, own.values, options, [page_key(url)] if is_later else [])
-            if not is_later:
+                return await self._alone(url, own.values, options, [page_key(url)] if is_numbered else [])
+            if not is_numbered:
                 await stack.enter_async_context(self._turn(own.pager.next_page or url))
                 await self._check_page_is_new(url)
             self._check_body_is_new(own.values)
@@ -68,7 +68,7 @@ class Once:
         return Taken(url, values, keys)
 
     async def _whole(self, own: Part, story: Story, options: Options) -> Taken:
-        keys_of = {part.url: [page_key(part.url), *self._body_keys(part.values)[:1]] for part in story.in_order()}
+        keys_of = {part.url: [*part.keys, *self._body_keys(part.values)[:1]] for part in story.in_order()}
         keys = [key for each in keys_of.values() for key in each]
         await self._claims.hold(keys)
         with self._claims.releasing_on_error(keys):
@@ -89,7 +89,7 @@ class Once:
             try:
                 check_wanted(values, options)
             except Unwanted:  # Each of its pages would gather it again, to the same end.
-                self._claims.record.add([page_key(part.url) for part in parts])
+                self._claims.record.add([key for part in parts for key in part.keys])
                 raise
         self._reporter.count("pages/joined", by=len(later))
         return Taken(first.url, values, keys)

@@ -33,10 +33,9 @@ def unnumbered(later_url: str) -> str:
     return _stem(_without(_MARKED if _MARKED.search(url) else _AT_END, url))
 
 
-def plain_address(url: str) -> str:
-    """One spelling for a page: without tracking codes, and without the number of the first."""
-    url = untracked(url)
-    return _without(_MARKED, url) if number_in(url) == 1 else url
+def first_address(url: str) -> str:
+    """That of the first page, without tracking codes or a number."""
+    return _without(_MARKED, untracked(url))
 
 
 def number_in(url: str) -> int | None:
@@ -51,12 +50,14 @@ def likely_number(url: str) -> int:
     return int(found["number"]) if found else 1
 
 
-def with_number(url: str, number: int) -> str | None:
-    """The address of another page, if this one plainly has a number."""
-    marked = _MARKED.search(url)
-    if marked is None or number_in(url) is None:
+def with_number(url: str, own: int, number: int) -> str | None:
+    """The address of another page, if that of page *own* plainly has a number. Some sites count from 0."""
+    marked, stated = _MARKED.search(url), number_in(url)
+    if marked is None or stated is None:
         return None
-    return plain_address(f"{url[: marked.start('number')]}{number}{url[marked.end() :]}")
+    if number == 1:
+        return first_address(url)
+    return untracked(f"{url[: marked.start('number')]}{stated + number - own}{url[marked.end() :]}")
 
 
 def is_of_widget(url: str) -> bool:

@@ -57,8 +57,12 @@ def pager_of(page: Page, kind: str) -> Pager:
     url = urldefrag(page.url or "").url
     signs: dict[str, set[Sign]] = defaultdict(set)
     numbered: list[tuple[int, str, Element]] = []
+    previous = None
     for link, label, target in _paging_links(page, url, kind):
         number = _number_on(label)
+        if number is None and not _says_next(link, label):
+            previous = target if kind != "documentation" and _is_just_before(target, url) else previous
+            continue
         says_page = number is not None or _PAGE_WORD.search(label) is not None
         if continues(url, target, says_page):
             signs[target].add(Sign.SAME_SERIES)
@@ -75,9 +79,17 @@ def pager_of(page: Page, kind: str) -> Pager:
     series = series_of(url)
     numbered = [each for each in numbered if each[1] == following or _is_of_series(each[1], url, series)]
     shown = next(filter(None, (_current_number(link) for _, _, link in numbered[:_PAGER_REACH])), None)
-    own = number_in(url) or shown or (likely_number(url) if numbered else 1)
+    stated = number_in(url)
+    counts_from_zero = shown == (stated or 0) + 1 and all(number_in(target) != number for number, target, _ in numbered)
+    own = shown if counts_from_zero else stated or shown
+    own = own or (max(likely_number(url), 1) if numbered or previous else 1)
     others = {number: target for number, target, _ in reversed(numbered) if number != own}
-    return Pager(own, following, others | ({own + 1: following} if following else {}))
+    before = {own - 1: previous} if previous and own > 1 else {}
+    return Pager(own, following, before | others | ({own + 1: following} if following else {}))
+
+
+def _is_just_before(target: str, url: str) -> bool:
+    return continues(target, url, is_numbered=True) and likely_number(url) in (2, likely_number(target) + 1)
 
 
 def _is_of_series(target: str, url: str, series: str) -> bool:
@@ -86,12 +98,14 @@ def _is_of_series(target: str, url: str, series: str) -> bool:
 
 
 def _paging_links(page: Page, url: str, kind: str) -> Iterator[tuple[Element, str, str]]:
-    """The links that show a number or say "next", each with its label and its address."""
+    """The links that show a number or say "next" or "page", each with its label and its address."""
     for link in page.whole.select("a[href], link[rel~=next i][href]")[:_MOST_LINKS]:
         label = " ".join(link.text.split()) if len(link) <= _MOST_PARTS else ""
         if len(label) > _LONGEST_LABEL:  # As in "Next page: The verdict".
             label = label.partition(":")[0] if len(label) <= _LONGEST_NAMED_PAGE else label
-        if len(label) > _LONGEST_LABEL or not (_number_on(label) or _says_next(link, label)):
+        if len(label) > _LONGEST_LABEL or not (
+            _number_on(label) or _says_next(link, label) or _PAGE_WORD.search(label)
+        ):
             continue
         target = urldefrag(absolute_url(link.attr("href"), page.base) or "").url
         if target not in ("", url) and site_of(target) == site_of(url) and not _turns_a_list(link, target, kind):
