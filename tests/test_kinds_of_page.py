@@ -257,3 +257,15 @@ def test_comments_keep_their_writers_however_they_are_set(seed):
     body = random.choice(POST_LAYOUTS).format(title=TITLE, story=f"<p>{' '.join(PARAGRAPHS)}</p>", comments=comments)
     article = extract(f"<title>{TITLE}</title>{body}", "https://blog.example.com/2026/03/pier")
     assert [(each["author"], each["text"]) for each in article.comments] == said
+
+
+@pytest.mark.parametrize("texts", [["Thanks!"], ["+1", "+1"], ["草", "👍"]])
+@pytest.mark.parametrize("names", ["comment", "mt-4"])
+def test_the_shortest_comments_are_kept_and_lend_the_article_nothing(texts, names):
+    comments = "".join(
+        f'<div class="{names}"><div><b class="name">Reader {"AB"[at]}</b> <time>1{at} March 2024</time></div>'
+        f"<p>{text}</p></div>"
+        for at, text in enumerate(texts)
+    )
+    article = extract(page().replace("</main>", f"<section><h2>2 comments</h2>{comments}</section></main>"), URL)
+    assert ([each["text"] for each in article.comments], article.authors, article.published) == (texts, [], None)

@@ -40,9 +40,10 @@ class EntryReader:
         signatures = set(filter(self._regions.is_signature, everything))
         if len(signatures) == len(everything):  # Then the name is of something else.
             signatures.clear()
-        like_lines = {
-            at for at in everything if self._cues[at] or copies[blocks[at].text] > 1 or is_control(blocks[at])
-        }
+        like_lines = {at for at in everything if self._cues[at] or is_control(blocks[at])}
+        repeated = {at for at in everything if copies[blocks[at].text] > 1}
+        if len(like_lines | repeated) < len(everything):  # Otherwise they all say the same, such as "+1".
+            like_lines |= repeated
 
         prose: Counter[Place] = Counter()
         for at in everything:

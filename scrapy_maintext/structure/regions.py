@@ -72,12 +72,13 @@ class Regions:
         """Or a member's profile, or the note of an edit."""
         return bool(self._of(self._blocks[at].element) & _SIGNATURE)
 
+    def is_comments_heading(self, at: int) -> bool:
+        block = self._blocks[at]
+        longest = _LONGEST_HEADING if block.tag in HEADINGS else _LONGEST_LABEL
+        return not block.linked and len(block.text) <= longest and _OVER_COMMENTS.fullmatch(block.text) is not None
+
     def follows_comments_heading(self, at: int) -> bool:
-        for block in self._blocks[max(0, at - _HEADING_REACH) : at]:
-            longest = _LONGEST_HEADING if block.tag in HEADINGS else _LONGEST_LABEL
-            if not block.linked and len(block.text) <= longest and _OVER_COMMENTS.fullmatch(block.text):
-                return True
-        return False
+        return any(map(self.is_comments_heading, range(max(0, at - _HEADING_REACH), at)))
 
     def _of(self, element: Element) -> int:
         known = self._known.get(element)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from ..page.elements import HEADINGS
 from ..page.subtrees import Element
 from ..page.walk import Block
 from .cues import TITLE, WHEN, WHO
@@ -46,7 +47,10 @@ class RunFinder:
     def __init__(self, layout: Layout, cues: list[int], regions: Regions) -> None:
         self._layout, self._cues, self._regions = layout, cues, regions
         blocks = layout.page.blocks
-        prose = [0 if cue else _own_length(block) for block, cue in zip(blocks, cues, strict=True)]
+        prose = [
+            0 if cue or (block.tag in HEADINGS and regions.is_comments_heading(at)) else _own_length(block)
+            for at, (block, cue) in enumerate(zip(blocks, cues, strict=True))
+        ]
         self._prose_before = list(accumulate(prose, initial=0))
         self._cues_before = [list(accumulate([cue & each for cue in cues], initial=0)) for each in (WHEN, WHO, TITLE)]
 
@@ -68,8 +72,9 @@ class RunFinder:
 
     def _best_run(self, lines: list[int]) -> Candidate | None:
         """Go up from all the lines in step, since alike entries hold their headers equally deep."""
-        # Nothing repeats where there is one comment, so only a name can tell it.
-        if len(lines) == 1 and not any(map(self._regions.is_for_comments, (lines[0], lines[0] + 1))):
+        # Nothing repeats where there is one comment, so only a name or a heading can tell it.
+        first, is_named = lines[0], self._regions.is_for_comments
+        if len(lines) == 1 and not (is_named(first) or is_named(first + 1) or self._opens_comments(first)):
             return None
         best = None
         elements = list(dict.fromkeys(self._layout.page.blocks[at].element for at in lines))
@@ -93,12 +98,19 @@ class RunFinder:
         is_whole = elements[0].tag in ("li", "article", "dt") or "comment" in self._layout.names(elements[0])
         if best and (is_whole or len(best.spans) > 1):
             return False
-        return self._regions.is_for_comments(self._layout.ranges[parents[0]][1] - 1)
+        start, end = self._layout.ranges[parents[0]]
+        return self._regions.is_for_comments(end - 1) or self._opens_comments(start)
+
+    def _opens_comments(self, at: int) -> bool:
+        """A line with a <time>, right under their heading."""
+        return at > 0 and "time" in self._layout.page.blocks[at].label and self._regions.is_comments_heading(at - 1)
 
     def _is_one_comment(self, span: Span) -> bool:
         holds_headline = span.start <= (self._layout.page.headline or 0) < span.end
         rest = range(min(span.start + 1, span.end - 1), span.end)  # Its first line may stand outside what is named.
-        return not holds_headline and all(map(self._regions.is_for_comments, rest))
+        return not holds_headline and (
+            all(map(self._regions.is_for_comments, rest)) or self._opens_comments(span.start)
+        )
 
     def _alike(self, elements: list[Element]) -> list[Element]:
         """Those with the commonest tag and name, and their siblings with that tag."""
