@@ -8,7 +8,6 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 from typing import Any, TypeVar, cast
-from urllib.parse import urlsplit
 
 from lxml import etree
 
@@ -19,9 +18,8 @@ from ..page.linked_data import LinkedData, linked_data, plain, types_of
 from ..page.page import Mask, Page
 from ..page.roles import letters
 from ..page.subtrees import Element, opening_text
-from ..page.urls import absolute_url
 from ..structure import structure_of
-from ..structure.cues import WHEN, link_of
+from ..structure.cues import WHEN
 from ..structure.header import header_of, wide_header_of
 from .claims import facts
 from .entries import Byline
@@ -33,7 +31,7 @@ _OTHER_THINGS = "Comment", "Comments", "Review", "Answer", "Object"
 _NEAR_ANCESTORS, _MOST_OF_A_PROPERTY = 12, 30
 _LONGEST_BYLINE = 200
 _SENTENCE = re.compile(r"(?!By |Written by |Posted )(?=.*(?: [a-z]+){3} ).*[.:]")
-_EDGE, _NEAR, _MASTHEAD = 2, 3, 6  # Blocks.
+_EDGE, _NEAR = 2, 3  # Blocks.
 _HAS_NUMBER, _OPENING = re.compile(r"\d\d"), 120
 
 
@@ -102,12 +100,12 @@ class Sources:
     def site_names(self) -> set[str]:
         """What the site calls itself, in letters alone: as it states, by its domain, and on its link home."""
         domain = site_of(self.page.url)
-        names = [self.site_name or "", domain, max(domain.split(".")[:-1], key=len, default="")]
-        titles = " ".join(self.page.titles)
-        for block in self.page.blocks[:_MASTHEAD]:
-            link = link_of(block) if block.linked and block.text in titles else None
-            if link is not None and urlsplit(absolute_url(link.get("href"), self.page.base) or "-").path in ("", "/"):
-                names.append(block.text)
+        names = [
+            self.site_name or "",
+            self.page.masthead or "",
+            domain,
+            max(domain.split(".")[:-1], key=len, default=""),
+        ]
         return {letters(name[:_LONGEST_BYLINE]) for name in names} - {""}
 
     @cached_property

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .characters import one_line
 from .elements import BLOCK, CODE, DISPLAYED_FORMULA, IGNORED, describe
 from .parse import Tree, with_ancestors
-from .roles import find_captions, find_headline
+from .roles import find_captions, find_headline, find_masthead
 from .subtrees import Element
 from .unread import Unread
 from .urls import absolute_url
@@ -115,7 +115,11 @@ class Page:
 
     @cached_property
     def headline(self) -> int | None:
-        return find_headline(self.blocks, self.titles, self.first_meta("og:site_name") or "")
+        return find_headline(self.blocks, self.titles, self.first_meta("og:site_name") or "", self.masthead)
+
+    @cached_property
+    def masthead(self) -> str | None:
+        return find_masthead(self.blocks, self.titles, self.base)
 
     @cached_property
     def captions(self) -> set[int]:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from urllib.parse import urlsplit
 
 from .elements import HEADINGS
 from .subtrees import Element
-from .walk import Block, Boxes, Figure
+from .urls import absolute_url
+from .walk import Block, Boxes, Figure, link_of
 
 _NOT_WORD = re.compile(r"\W+")
+_SEPARATORS = " -–—|·•»«:/"
+_MASTHEAD_REACH = 6  # Blocks.
 
 # A headline's score is the sum of these and of its likeness to a title, which is from 0 to 1.
 _H1, _SUBHEADING, _LINKED = 1.0, 0.3, -0.35
@@ -36,8 +40,19 @@ def letters(text: str) -> str:
     return _NOT_WORD.sub("", text).casefold()
 
 
-def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str) -> int | None:
+def find_masthead(blocks: Sequence[Block], titles: Sequence[str], base: str | None) -> str | None:
+    """The site's name, as a link to its home page at the top, which a title has too."""
+    for block in blocks[:_MASTHEAD_REACH]:
+        link = link_of(block) if block.linked and any(block.text in title for title in titles) else None
+        if link is not None and urlsplit(absolute_url(link.get("href"), base) or "-").path in ("", "/"):
+            return block.text
+    return None
+
+
+def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str, masthead: str | None) -> int | None:
     """The block that best combines a heading's rank with likeness to one of the page's titles."""
+    if masthead and (rest := titles[-1].replace(masthead, "", 1).strip(_SEPARATORS)) in _heading_texts(blocks):
+        titles, site = [*titles, rest], masthead
     titles = [title.casefold() for title in dict.fromkeys(titles)]
     joined, site = "\n".join(titles), letters(site)
     best, score_to_beat = None, _LEAST_SCORE
@@ -60,6 +75,10 @@ def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str) -> 
             is_proper = is_h1 and len(text) >= _SHORTEST_PROPER_H1 and not block.linked and likeness > 0
             best, score_to_beat = index, score + (_MARGIN_OVER_H1 if is_proper else _MARGIN)
     return best
+
+
+def _heading_texts(blocks: Sequence[Block]) -> Iterator[str]:
+    return (block.text for block in blocks if block.tag in HEADINGS)
 
 
 def _may_be_title(text: str, titles: str) -> bool:

@@ -82,6 +82,16 @@ class Walk(NamedTuple):
     hidden: list[Element]  # What was passed over because it is hidden.
 
 
+def link_of(block: Block) -> Element | None:
+    """The link that its text starts in."""
+    owner = first_owner(block)
+    return owner if owner.tag == "a" else next(owner.iterancestors("a"), None)
+
+
+def first_owner(block: Block) -> Element:
+    return next(owner for piece, owner in zip(block.pieces, block.owners, strict=True) if piece.strip())
+
+
 def walk(root: Element, overrides: Mapping[Element, int], keeps_hidden: bool = False) -> Walk:
     """Cut a tree into blocks, boxes and figures. *overrides* gives the kind of some elements.
 

@@ -9,8 +9,7 @@ from typing import Final
 
 from ..page.characters import one_line
 from ..page.elements import HEADINGS
-from ..page.subtrees import Element
-from ..page.walk import Block
+from ..page.walk import Block, first_owner, link_of
 from .layout import Layout
 
 # Plain bits, since every short block of every page is tested. For the same reason most patterns are for lower case.
@@ -51,7 +50,8 @@ _NOT_NAME = re.compile(
 )
 _CONTROL = re.compile(
     r"[\W\d]*+(?:(?:reply|like[sd]?|share|report|abuse|flag|quote|edit|delete|permalink|link|votes?|recommend|top|"
-    r"log in to|to this|comment|antworten|zitieren|melden|répondre|responder|回复|举报|loading)[\W\d]*+)++"
+    r"log in to|to this|comments?|antworten|zitieren|melden|répondre|responder|ответить|返信|回复|举报|"
+    r"loading)[\W\d]*+)++"
 )
 GAP = re.compile(r" [-–—/|·•] ")  # Between the fields of a line.
 _SENTENCE_ENDS = ".", "!", "?", "。", "！", "？"
@@ -109,16 +109,6 @@ def _leads_on(block: Block) -> bool:
     return "#" not in target and not _PROFILE.search(target)
 
 
-def link_of(block: Block) -> Element | None:
-    """The link that its text starts in."""
-    owner = _first_owner(block)
-    return owner if owner.tag == "a" else next(owner.iterancestors("a"), None)
-
-
-def _first_owner(block: Block) -> Element:
-    return next(owner for piece, owner in zip(block.pieces, block.owners, strict=True) if piece.strip())
-
-
 def is_control(block: Block) -> bool:
     """Buttons, or links that do what buttons do."""
     text = block.text
@@ -135,7 +125,7 @@ def reads_as_control(block: Block) -> bool:
 def is_button(block: Block) -> bool:
     if "button" not in block.label or len(block.text) > _LONGEST_CONTROL:
         return False
-    owner = _first_owner(block)
+    owner = first_owner(block)
     return block.text in (owner.text or "") and "button" in (owner.tag, owner.get("role"))
 
 

@@ -12,8 +12,9 @@ import numpy as np
 from ...page.page import Page
 from ...page.roles import letters
 from ...page.urls import absolute_url
+from ...page.walk import link_of
 from ...structure import Run, structure_of
-from ...structure.cues import TITLE, WHEN, WHO, link_of
+from ...structure.cues import TITLE, WHEN, WHO
 from .graph import Graph
 
 Signs = dict[str, float]
