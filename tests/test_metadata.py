@@ -212,3 +212,35 @@ def test_a_list_of_the_latest_posts_dates_the_one_that_is_this_page():
         for title, day in titles.items()
     )
     assert extract(page().replace("</main>", f"<ul>{latest}</ul></main>"), "https://e.com/3").published == "2021-05-03"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Par Ida Voss le mardi 5 mars 2024",
+        "<span>作者：Ida Voss</span> <span>发表于 2024-03-05</span>",
+        "<span>March 5, 2024</span> · 3 min · Ida Voss",
+    ],
+)
+def test_a_name_ends_where_the_next_field_starts(line):
+    assert extract(page(byline=f'<div class="post-meta">{line}</div>'), URL).authors == ["Ida Voss"]
+
+
+def test_a_tag_is_without_its_count():
+    tags = '<p>Tags: <a href="/tags/ice">ice <span>3</span></a> <a href="/tags/pier">pier <span>(12)</span></a></p>'
+    assert extract(page(byline=tags), URL).tags == ["ice", "pier"]
+
+
+def test_a_stated_tag_is_no_category_wherever_it_is_filed():
+    links = "".join(f'<a rel="tag" href="/categories/{name}/">{name}</a> ' for name in ("ice", "pier"))
+    article = extract(
+        page(head=meta("article:tag", "ice") + meta("article:tag", "pier"), byline=f"<p>{links}</p>"), URL
+    )
+    assert (article.tags, article.category) == (["ice", "pier"], None)
+
+
+def test_the_link_home_is_no_headline_over_a_short_one():
+    html = (
+        f'<title>Coast Notes - Back</title><h1><a href="/">Coast Notes</a></h1><h2><a href="{URL}">Back</a></h2>{STORY}'
+    )
+    assert extract(html, URL).title == "Back"

@@ -91,13 +91,16 @@ def _pieces(sources: Sources, at: int) -> Iterator[tuple[str, Element, Element |
     for piece, owner in islice(zip(block.pieces, block.owners, strict=True), _MOST_PIECES):
         link = None if not block.linked else owner if owner.tag == "a" else next(owner.iterancestors("a"), None)
         if link is not None and holders and holders[-1][1] is link:
-            texts[-1].append(piece)
+            is_count = owner is not link and piece.strip("() \n").isdecimal()  # Of the posts that have this tag.
+            texts[-1].append("" if is_count else piece)
         else:
             texts.append([piece])
             holders.append((owner, link))
     for pieces, (owner, link) in zip(texts, holders, strict=True):
-        if _WORD.search(text := one_line("".join(pieces))):
-            yield text, owner, link
+        text = one_line("".join(pieces))
+        for part in text.split(" · ") if link is None else [text]:
+            if _WORD.search(part):
+                yield part, owner, link
 
 
 def _last_word(text: str) -> str:

@@ -49,7 +49,8 @@ def tag_claims(sources: Sources) -> list[Claim[list[str]]]:
 
 
 def category_claims(sources: Sources) -> list[Claim[str]]:
-    found = (*_shown(sources), *_declared_categories(sources))
+    shown = (each for each in _shown(sources) if not _are_stated_tags(*each, sources))
+    found = (*shown, *_declared_categories(sources))
     claims = []
     for texts, evidence in found:
         terms = _cleaned(texts, sources)
@@ -62,6 +63,12 @@ def category_claims(sources: Sources) -> list[Claim[str]]:
             holds_another=any(f" {each.value} " in f" {claim.value} " for each in claims if each is not claim)
         )
     return claims
+
+
+def _are_stated_tags(texts: Iterable[str], evidence: Iterable[str], sources: Sources) -> bool:
+    """Some generators file tags under /categories/. Then only the page's own word tells."""
+    is_called_tag = "rel tag" in evidence and "rel category" not in evidence
+    return is_called_tag and set(texts) <= set(sources.page.meta.get("article:tag", []))
 
 
 def _shown(sources: Sources) -> Found:

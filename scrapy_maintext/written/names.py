@@ -7,7 +7,7 @@ import re
 BY = re.compile(
     r"""(?<![\w-]) (?:
         (?:(?:written|started|submitted|posted|published|story|words|reporting|text|article|reported)\ )?by(?![\w-])
-        | By(?-i:(?=[A-Z][a-z])) | authors?\b(?-i:(?!\ [a-z])) | contributors?(?=:)
+        | By(?-i:(?=[A-Z][a-z])) | authors?\b(?-i:(?!\ [a-z])) | contributors?(?=:) | (?:作者|著者)(?=[:：])
         | (?:autor(?:in|en|a|es)?|tekst|автор|oleh)\b
         | ein\ (?:artikel|beitrag|kommentar)\ von\b | (?:écrit|rédigé|escrito)\ p[ao]r\b
         | (?P<particle>von|p[ao]r|door|av|af)(?![\w-])  # A name can start with these too.
@@ -30,7 +30,8 @@ _SHORT_AND = re.compile(r"\s(?:et|y|e|og|och|en|и)\s(?=[^\s,]+\s[^\s,])")
 _ASIDE = re.compile(r"\([^()]*\)|<[^<>]*>|（[^（）]*）|\S*@\S+|https?://\S+")
 _AFTER_NAME = re.compile(
     r"""\s(?:on|in|at|for|from|am|aus|is|has|(?i:updated|published|posted|last|follow|view))\b.*
-    | \s(?i:on|in|at|am)\s(?=.*\d).*
+    | \s(?:(?i:on|in|at|am)|le|il|el|op)\s(?=.*\d).*
+    | (?<=[a-z])\s[\u4e00-\u9fff].*  # The next label, in another script.
     | (?:^|\s)(?i:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?\ )?\S*(?<!\w)\d.*  # A date or a count.
     | \s?[:：].*""",
     re.VERBOSE,
