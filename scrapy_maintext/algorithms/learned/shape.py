@@ -15,7 +15,7 @@ from .measures import BLOCK_MEASURES, CONTAINER_MEASURES
 # A third round gained nothing on unseen sites; one round lost 0.01 of F1.
 ROUNDS = 2
 NUMBER = "number"
-# Of a new model. Half these widths lost 0.004 of F1.
+# Of a new model. Half these widths lost 0.004 of F1, also when distilled from two wide networks.
 WIDTHS = {NUMBER: 1, "embedding": 24, "block": 64, "container": 48, "message": 24, "page": 24, "kinds": len(KINDS)}
 OUTPUTS = NUMBER, "kinds"
 
