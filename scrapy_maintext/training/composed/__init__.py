@@ -36,7 +36,7 @@ _BODIES: dict[Body, tuple[float, str | None]] = {
     manuals.manual: (4, "documentation"),
     threads.thread: (4, "forum"),
     bodies.questions: (1, None),
-    bodies.snippet: (1.5, None),
+    bodies.snippet: (2.5, None),
     bodies.one_table: (1, None),
     bodies.log: (0.3, None),
     particulars.with_particulars: (2, None),
@@ -138,7 +138,7 @@ def _top(w: Writer, title: str, is_story: bool) -> str:
     )
     if is_story:
         top += w.maybe(0.08, w.wrap("div", "tagline|kicker|section|", w.phrase(2, 7)))
-        top += w.maybe(0.5, clutter.byline(w)) + w.maybe(0.1, clutter.author_box(w))
+        top += w.maybe(0.5, clutter.byline(w)) + w.maybe(0.18, clutter.author_box(w))
     if is_story and w.chance(0.3):
         lead = w.wrap(w.pick("p", "div"), "lead|intro|standfirst|summary|dek|opening|", w.say(w.sentences(2)))
         top += w.nest(lead, "hero|head|col|")
@@ -155,7 +155,7 @@ def _middle(w: Writer, body: Body, is_story: bool) -> str:
     if is_story and w.chance(0.12):  # Both end a text, and look alike but for their links.
         markup += w.pick(clutter.related, clutter.related, bodies.callout)(w)
     markup += w.maybe(0.12 * is_story, clutter.pager(w))
-    has_notes = is_story and w.chance(0.15)
+    has_notes = is_story and w.chance(0.2)
     notes = w.pick(bodies.footnotes, bodies.references)(w) if has_notes else ""
     if w.chance(0.5):
         markup, notes = markup + notes, ""

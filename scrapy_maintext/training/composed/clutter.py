@@ -121,7 +121,7 @@ def author_box(w: Writer) -> str:
     role = w.one_of(
         "is a reporter who covers|has written about|is an editor and writes on|writes about|joined us to report on"
     )
-    title = w.pick("", f"<h4>{name}</h4>", "<h3>About the author</h3>")
+    title = w.pick("", f"<h4>{name}</h4>", "<h3>About the author</h3>", w.link(name), f"<div>{w.link(name)}</div>")
     subject = w.pick(f"{name} {role}", f"{name} {role}", w.one_of("I write about|I am a writer who covers|I work on"))
     text = f"<p>{subject} {w.phrase(3, 8).lower()}. {w.other(3)}</p>"
     return w.wrap(
