@@ -21,6 +21,8 @@ def manual(w: Writer) -> str:
         return before + opening + paragraphs(w, 0, 4) + callout(w) + after
     if opening and w.chance(0.12):
         return before + opening + _chapter(w) + after
+    if w.chance(0.12):
+        return before + opening + "".join(_members(w) for _ in w.times(1, 3)) + after
     topics = [w.one_of(_TOPICS) if w.chance(0.6) else w.phrase(1, 4) for _ in w.times(2, 6)]
     contents = w.maybe(0.25, _contents(w, topics))
     opening = w.pick(contents + opening, opening + contents)
@@ -35,6 +37,20 @@ def _section(w: Writer, topic: str, is_sectioned: bool, is_linked: bool) -> str:
     if is_sectioned:
         return f'<section id="{_anchor(topic)}"><h2>{title}</h2>{content}</section>'
     return (w.wrap("div", "heading|", f"<h3>{title}</h3>") if w.chance(0.2) else f"<h2>{title}</h2>") + content
+
+
+def _members(w: Writer) -> str:
+    """In a generated reference, most members have only a signature, whose types are links."""
+    heading, tag = f"<h2>{w.say(w.phrase(1, 3))}</h2>", w.pick("h3", "h4", "dt", "div")
+    keyword, described = w.one_of("def |fn |func |public |static |"), w.pick(0, 0.3, 0.8)
+
+    def member() -> str:
+        name, *types = (w.phrase(1, 1) for _ in w.times(2, 4))
+        w.say(f"{keyword}{name}({', '.join(types)})")
+        signature = w.wrap(tag, "signature|proto|", f"{keyword}{w.link(name)}({', '.join(map(w.link, types))})")
+        return w.wrap("section", "member|method|item|", signature + (paragraph(w) if w.chance(described) else ""))
+
+    return heading + w.nest("".join(member() for _ in w.times(2, w.pick(6, 30))), "members|details|")
 
 
 def _chapter(w: Writer) -> str:
