@@ -23,6 +23,7 @@ class _Board:
     tag: str
     subject: str
     facts: list[str]
+    has_profiles: bool  # Otherwise a name is no link.
     has_paragraphs: bool
     has_dates: bool
     has_signatures: bool
@@ -34,6 +35,7 @@ def thread(w: Writer) -> str:
         tag=w.pick("div", "div", "article", "li", "table"),
         subject=w.maybe(0.3, f"Re: {w.phrase(3, 9)}"),
         facts=[w.pick(w.one_of(_PROFILE_FACTS), w.phrase(1, 2)) for _ in w.times(0, w.pick(0, 3, 6))],
+        has_profiles=w.chance(0.7),
         has_paragraphs=w.chance(0.5),
         has_dates=w.chance(0.7),
         has_signatures=w.chance(0.45),
@@ -81,7 +83,8 @@ def _reply(w: Writer, board: _Board, users: list[tuple[str, str]], depth: int) -
 
 def _post(w: Writer, board: _Board, name: str, signature: str, text: str) -> str:
     facts = "".join(f"<div>{each}: {w.pick(w.number(), clutter.day(w), w.phrase(1, 3))}</div>" for each in board.facts)
-    card = w.wrap("div", "profile|user-info|post-meta|", w.wrap("div", "username|author|user|", w.link(name)) + facts)
+    person = w.wrap("div", "username|author|user|", w.link(name) if board.has_profiles else name)
+    card = w.wrap("div", "profile|user-info|post-meta|", person + facts)
     parts = [w.wrap("h3", "subject|title|", board.subject)] if board.subject else []
     if board.has_dates:
         parts.append(w.wrap("div", "date|time|posted|post-date|", clutter.moment(w)))
