@@ -40,7 +40,7 @@ def letters(text: str) -> str:
     return _NOT_WORD.sub("", text).casefold()
 
 
-def find_masthead(blocks: Sequence[Block], titles: Sequence[str], base: str | None) -> str | None:
+def find_masthead(blocks: Sequence[Block], titles: Sequence[str], base: str) -> str | None:
     """The site's name, as a link to its home page at the top, which a title has too."""
     for block in blocks[:_MASTHEAD_REACH]:
         link = link_of(block) if block.linked and any(block.text in title for title in titles) else None
