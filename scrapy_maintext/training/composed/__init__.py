@@ -108,8 +108,8 @@ def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
     if body is not threads.thread:
         content += w.maybe(0.35, clutter.after_article(w))
         after += w.maybe(0.35, clutter.after_article(w))
-    if body is bodies.brief:  # Under so short a text, they most look like a thread.
-        after += w.maybe(0.3, clutter.comments(w))
+    if body in (bodies.brief, bodies.article):  # These look like a question with its answers, and are far commoner.
+        after += w.maybe(0.35, clutter.comments(w))
     if is_story and w.chance(0.12):
         after += "".join(clutter.next_article(w) for _ in w.times(1, w.pick(1, 6)))
     if w.chance(0.8):
