@@ -30,7 +30,9 @@ CLAIMS = {
 }
 CORPORA = "fundus", "news", "wcxb", "dates"
 DECLARED = {"tags": {"meta article:tag", "JSON-LD"}, "category": {"meta section", "JSON-LD"}}
-FOLDS, SHRINKAGE = 5, 0.3
+FOLDS = 5
+# By cross-validation. Authors have the most evidence that only one theme shows.
+SHRINKAGE = dict.fromkeys(CLAIMS, 0.3) | {"authors": 0.8}
 # What a page counts for. A site's ten posts are all alike, and a corpus leaves out many a name that its page has.
 SITE_PAGE, UNLABELLED, SELF_LABELLED, OUT_OF_REACH = 0.4, 0.05, 0.15, 0.2
 
@@ -89,7 +91,8 @@ def self_labelled(attribute: str, site: str, evidence: list[set[str]]) -> Iterat
         yield Choice("", site, bare, [is_right[at] for at in shown], SELF_LABELLED)
 
 
-def fitted(choices: list[Choice], or_none: bool) -> dict[str, float]:
+def fitted(attribute: str, choices: list[Choice]) -> dict[str, float]:
+    or_none, shrinkage = attribute != "title", SHRINKAGE[attribute]
     choices = [each for each in choices if each.evidence and (or_none or any(each.is_right))]
     names = sorted({name for choice in choices for each in choice.evidence for name in each})
     column = {name: at for at, name in enumerate(names)}
@@ -104,7 +107,7 @@ def fitted(choices: list[Choice], or_none: bool) -> dict[str, float]:
         odds = np.exp(matrix @ weights)
         total, right = np.bincount(page, odds) + or_none, np.bincount(page, odds * is_right) + has_none
         gradient = matrix.T @ (odds * weight[page] * (1 / total[page] - is_right / right[page]))
-        return weight @ np.log(total / right) + SHRINKAGE * weights @ weights, gradient + 2 * SHRINKAGE * weights
+        return weight @ np.log(total / right) + shrinkage * weights @ weights, gradient + 2 * shrinkage * weights
 
     found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
     return {name: round(float(value), 2) for name, value in zip(names, found, strict=True)}
@@ -120,7 +123,7 @@ def outcome(choice: Choice, weights: dict[str, float], or_none: bool) -> str:
 def cross_validate(attribute: str, choices: list[Choice]) -> None:
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     for fold in range(FOLDS):
-        weights = fitted([each for each in choices if fold_of(each.site, FOLDS) != fold], attribute != "title")
+        weights = fitted(attribute, [each for each in choices if fold_of(each.site, FOLDS) != fold])
         for choice in choices:
             if choice.source and fold_of(choice.site, FOLDS) == fold:
                 source = choice.source if choice.source in ("sites", "dates") else "corpora"
@@ -145,5 +148,5 @@ if __name__ == "__main__":
     for attribute, found in by_attribute.items():
         cross_validate(attribute, found)
     if arguments.write:
-        weights = {attribute: fitted(found, attribute != "title") for attribute, found in by_attribute.items()}
+        weights = {attribute: fitted(attribute, found) for attribute, found in by_attribute.items()}
         claims.WEIGHTS.write_text(json.dumps(weights, indent=1, ensure_ascii=False) + "\n", "utf-8")
