@@ -348,7 +348,7 @@ def test_a_click_moves_nothing_and_is_never_lost(bench, store):
     assert block(bench, story(0)[2]).bounding_box() == place
     bench.locator("#remove").fill("h1, .nothing")
     block(bench, story(0)[1]).click(delay=400)
-    expect(bench.locator("#label-state")).to_have_text("labelled; 2 wrong")
+    expect(bench.locator(".block.extra")).to_contain_text(story(0)[:2])
     held = []
     bench.route("**/api/pages/2?*", lambda route: held.append(route), times=1)
     bench.locator(".sample", has_text="Report 1").click()
@@ -357,7 +357,7 @@ def test_a_click_moves_nothing_and_is_never_lost(bench, store):
     expect(bench.locator("#url")).to_contain_text("/1")
     bench.locator(".sample", has_text="Report 0").click()
     expect(bench.locator("#url")).to_contain_text("/0")
-    expect(bench.locator("#label-state")).to_have_text("labelled; 3 wrong")
+    expect(bench.locator(".block.extra")).to_contain_text(story(0)[:3])
 
 
 def test_undo_crosses_pages_takes_back_a_tuning_and_spares_another_tabs_label(bench, store):
