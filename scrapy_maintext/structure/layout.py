@@ -24,6 +24,7 @@ class Layout:
         self.labels = dict(zip(page.boxes.elements, page.boxes.labels, strict=True))
         self.ranges = page.boxes.ranges
         self._places: dict[Element, Place] = {}
+        self._distinct: dict[Place, Place] = {}  # So that a huge table's cells share theirs.
 
     def names(self, element: Element) -> tuple[str, ...]:
         return _lasting_names(self.labels[element])
@@ -38,7 +39,7 @@ class Layout:
                 place += str(element.tag), *names[: _OWN_NAMES if element is own else 1]
                 if names or "-" in str(element.tag):  # A custom element's tag is its name.
                     break
-            self._places[own] = tuple(place)
+            self._places[own] = self._distinct.setdefault(tuple(place), tuple(place))
         return self._places[own]
 
     def around(self, at: int, reach: int) -> list[Element]:

@@ -44,7 +44,7 @@ class TrainingArithmetic(Arithmetic):
     def affine(self, rows: Tensor, matrix: Tensor, bias: Tensor) -> Tensor:
         return anp.matmul(rows, matrix) + bias
 
-    def by_rows(self, function: Callable[..., Tensor], *arrays: Tensor) -> Tensor:
+    def by_rows(self, function: Callable[..., Tensor], *arrays: Tensor, spare: Tensor = None) -> Tensor:
         return function(*arrays)
 
     def take(self, rows: Tensor, indexes: Indexes) -> Tensor:

@@ -34,12 +34,20 @@ class Arithmetic:
         product += bias
         return product
 
-    def by_rows(self, function: Callable[..., Tensor], *arrays: Tensor) -> Tensor:
-        """Apply *function* to a few rows of *arrays* at a time, so that a huge page needs little memory."""
+    def by_rows(self, function: Callable[..., Tensor], *arrays: Tensor, spare: Tensor = None) -> Tensor:
+        """Apply *function* to a few rows of *arrays* at a time, so that a huge page needs little memory.
+
+        The result may overwrite *spare*.
+        """
         if len(arrays[0]) <= _ROWS_AT_ONCE:
             return function(*arrays)
-        starts = range(0, len(arrays[0]), _ROWS_AT_ONCE)
-        return np.concatenate([function(*(each[at : at + _ROWS_AT_ONCE] for each in arrays)) for at in starts])
+        rows = spare
+        for start in range(0, len(arrays[0]), _ROWS_AT_ONCE):
+            part = function(*(each[start : start + _ROWS_AT_ONCE] for each in arrays))
+            if rows is None:
+                rows = np.empty((len(arrays[0]), *part.shape[1:]), part.dtype)
+            rows[start : start + _ROWS_AT_ONCE] = part
+        return rows
 
     def gather(self, rows: Tensor, indexes: Indexes) -> Tensor:
         """For each row of *indexes*, the rows that it names, side by side."""
@@ -84,12 +92,6 @@ def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> tupl
         embedded = do.bag(labels, own.T), do.bag(labels, inline.T), do.bag(weights["words"], words.T)
         return do.activate(layer("block", measures, *embedded))
 
-    def next_layer(
-        blocks: Tensor, passed: Indexes, above: Indexes, beside: Indexes, peers: Indexes, of_blocks: Floats
-    ) -> Tensor:
-        gathered = do.take(enclosing, passed), do.gather(answers, above), do.gather(messages, beside)
-        return blocks + do.activate(layer(f"block{turn}", blocks, *gathered, do.take(of_peers, peers), of_blocks))
-
     labels = do.bag(weights["labels"], graph.label_words)
     blocks = do.by_rows(first_layer, graph.measures, graph.labels.T, graph.inline_labels.T, graph.words.T)
     containers = do.activate(layer("container", graph.container_measures, do.bag(labels, graph.container_labels)))
@@ -111,17 +113,33 @@ def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> tupl
     peer_bounds = np.append(0, peer_counts[peer_counts > 0].cumsum())
     peer_weight = np.bincount(peer_group, weight[:, 0]).astype(np.float32)[:, None]
 
-    beliefs, belief, logits = Beliefs(graph), graph.prose, []
-    for turn in range(ROUNDS):
+    def mean_messages(messages: Tensor) -> tuple[Tensor, Tensor]:
+        """In each container, and in each group of peers."""
+        weighed = messages * weight
+        of_peers = _sums_between(do.take(weighed, by_peers), peer_bounds[:-1], peer_bounds[1:], do)
+        return _sums_between(weighed, starts, ends, do) / container_weight, of_peers / peer_weight
+
+    def one_round(turn: int, blocks: Tensor, containers: Tensor, belief: Floats) -> tuple[Tensor, Tensor]:
+        """A function of its own, so that a huge page holds the arrays of only one round."""
+
+        def next_layer(
+            blocks: Tensor, passed: Indexes, above: Indexes, beside: Indexes, peers: Indexes, of_blocks: Floats
+        ) -> Tensor:
+            gathered = do.take(enclosing, passed), do.gather(answers, above), do.gather(messages, beside)
+            return blocks + do.activate(layer(f"block{turn}", blocks, *gathered, do.take(of_peers, peers), of_blocks))
+
         of_blocks, of_containers = beliefs.measure(belief)
         messages = do.activate(layer(f"message{turn}", blocks))
-        weighed = messages * weight
-        heard = _sums_between(weighed, starts, ends, do) / container_weight
-        of_peers = _sums_between(do.take(weighed, by_peers), peer_bounds[:-1], peer_bounds[1:], do) / peer_weight
+        heard, of_peers = mean_messages(messages)
         containers = containers + do.activate(layer(f"container{turn}", containers, heard, of_containers))
         enclosing = do.running_sum(do.take(containers, crossed) * sign)
         answers = layer(f"answer{turn}", containers)
-        blocks = do.by_rows(next_layer, blocks, passed, graph.above, graph.beside, peer_group, of_blocks)
+        blocks = do.by_rows(next_layer, blocks, passed, graph.above, graph.beside, peer_group, of_blocks, spare=blocks)
+        return blocks, containers
+
+    beliefs, belief, logits = Beliefs(graph), graph.prose, []
+    for turn in range(ROUNDS):
+        blocks, containers = one_round(turn, blocks, containers, belief)
         logits.append(layer(f"logit{turn}", blocks).reshape(-1))
         belief = sigmoid(do.constant(logits[-1]))
     pages = starts[graph.roots], ends[graph.roots]
