@@ -349,6 +349,7 @@ def test_a_click_moves_nothing_and_is_never_lost(bench, store):
     bench.locator("#remove").fill("h1, .nothing")
     block(bench, story(0)[1]).click(delay=400)
     expect(bench.locator(".block.extra")).to_contain_text(story(0)[:2])
+    expect(bench.locator(".block.extra")).to_have_count(2)
     held = []
     bench.route("**/api/pages/2?*", lambda route: held.append(route), times=1)
     bench.locator(".sample", has_text="Report 1").click()
@@ -358,6 +359,7 @@ def test_a_click_moves_nothing_and_is_never_lost(bench, store):
     bench.locator(".sample", has_text="Report 0").click()
     expect(bench.locator("#url")).to_contain_text("/0")
     expect(bench.locator(".block.extra")).to_contain_text(story(0)[:3])
+    expect(bench.locator(".block.extra")).to_have_count(3)
 
 
 def test_undo_crosses_pages_takes_back_a_tuning_and_spares_another_tabs_label(bench, store):
