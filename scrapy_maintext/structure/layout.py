@@ -33,13 +33,13 @@ class Layout:
         """Blocks that are set alike have the same place: the tags up to the nearest named element, and its name."""
         own = self.page.blocks[at].element
         if own not in self._places:
-            place: list[str] = []
+            place: Place = ()
             for element in self.around(at, _PLACE_REACH):
                 names = self.names(element)
                 place += str(element.tag), *names[: _OWN_NAMES if element is own else 1]
                 if names or "-" in str(element.tag):  # A custom element's tag is its name.
                     break
-            self._places[own] = self._distinct.setdefault(tuple(place), tuple(place))
+            self._places[own] = self._distinct.setdefault(place, place)
         return self._places[own]
 
     def around(self, at: int, reach: int) -> list[Element]:
