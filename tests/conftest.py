@@ -40,9 +40,10 @@ def browser():
         yield launched
 
 
-def scrapy(*arguments, cwd=None, stdin=b""):
+def scrapy(*arguments, cwd=None, stdin=b"", proxy=None):
+    environment = ENVIRONMENT | ({"http_proxy": proxy, "no_proxy": ""} if proxy else {})
     done = subprocess.run(
-        [*SCRAPY, *map(str, arguments)], cwd=cwd, input=stdin, capture_output=True, env=ENVIRONMENT, timeout=180
+        [*SCRAPY, *map(str, arguments)], cwd=cwd, input=stdin, capture_output=True, env=environment, timeout=180
     )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     return done

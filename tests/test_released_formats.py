@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import scrapy
 from samples import NOTICE, URL
 from spiders import ADDON
 
@@ -27,7 +28,7 @@ from scrapy_maintext.workbench.app import create_app
 RELEASED = Path(__file__).parent / "released"
 RESULTS = {each.name: json.loads((each / "results.json").read_text("utf-8")) for each in sorted(RELEASED.iterdir())}
 SITE = "news.example.com"
-LESS_CLUTTERED = "chinese", "listing"  # Their bodies then had comments and bylines, whatever the model.
+LESS_CLUTTERED = "chinese", "listing"  # Before 0.3.0, their bodies had comments and bylines, whatever the model.
 
 
 def html_of(release, name):
@@ -40,7 +41,7 @@ def test_a_model_scores_each_block_as_it_did(release, name):
     article = extract(html_of(release, name), URL, model=model)
     probabilities = np.clip(load_model(model).predict(graph_of(article.page)).belief.astype(float), 1e-4, 1 - 1e-4)
     assert np.log(probabilities / (1 - probabilities)) == pytest.approx(then["logits"], abs=0.02)
-    if name in LESS_CLUTTERED:
+    if name in LESS_CLUTTERED and release < "0.3.0":
         assert set(article.text.splitlines()) <= set(then["text"].splitlines())
         return
     assert article.text == then["text"]
@@ -85,3 +86,43 @@ def test_a_record_of_bodies_drops_what_its_crawl_had_seen(crawl, site, tmp_path)
     urls = [site.add(f"/{name}", html_of("0.2.0", name)) for name in (*seen, "report")]
     done = crawl("url_only", urls, **ADDON, MAINTEXT_DROP_DUPLICATES=True, JOBDIR=str(tmp_path / "job"))
     assert list(done.by("url")) == urls[-1:]
+
+
+@pytest.fixture
+def crawl_again(site, tmp_path):
+    """In a copy of what 0.3.0 stored, on the site as it last saw it. A proxy gives that site its old address."""
+    shutil.copytree(RELEASED / "0.3.0", tmp_path, dirs_exist_ok=True)
+    site.routes[None] = 404, {}, b""
+    for row in map(json.loads, (tmp_path / "site.jsonl").read_text("utf-8").splitlines()):
+        site.add(row["url"], row["html"], **row["headers"])
+
+    def crawl(*arguments):
+        done = scrapy("maintext", "crawl", f"http://{SITE}/blog/", *arguments, cwd=tmp_path, proxy=site.url)
+        assert done.returncode == 0, done.stderr
+        return done.stderr
+
+    return crawl
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.rglob("*.md")}
+
+
+def test_a_crawled_folder_is_found_unchanged_and_what_had_gone_can_be_pruned(crawl_again, tmp_path):
+    then = files_in(tmp_path / "folder")
+    assert "0 new, 0 changed, 5 same" in crawl_again("-o", "folder/")
+    assert files_in(tmp_path / "folder") == then
+    crawl_again("-o", "folder/", "--prune")
+    del then["withdrawn.md"]
+    assert files_in(tmp_path / "folder") == then
+
+
+def test_a_feed_with_a_history_gains_only_what_changed(crawl_again, site, tmp_path):
+    arguments, feed = ("-o", "feed.jsonl", "-s", "MAINTEXT_HISTORY=feed.history"), tmp_path / "feed.jsonl"
+    then, url = feed.read_bytes(), f"http://{SITE}/blog/plain"
+    assert "0 new, 0 changed, 5 same" in crawl_again(*arguments)
+    assert feed.read_bytes() == then
+    site.add(url, site.routes[url][2].replace(b"Report number", b"Corrected report"))
+    crawl_again(*arguments)
+    added = json.loads(feed.read_bytes().removeprefix(then))
+    assert (added["url"], added["change"]) == (url, "changed")
