@@ -10,6 +10,7 @@ from ..algorithms import Verdict, load_algorithm
 from ..algorithms.learned import kind_of
 from ..errors import OptionError
 from ..options import TO_READ, Options
+from ..page.names import spelt_out, whole_words
 from ..page.page import Page
 from .embedded import body_in_state, linked_body
 
@@ -18,6 +19,7 @@ _LONGEST_STUB = 600  # Characters. A page that shows no more than this may have 
 _LONGEST_OPENING = 5_000  # A page that shows more than this has not left the rest for a script to show.
 _LEAST_BODY, _LEAST_PROSE = 150, 400  # In bytes, so that an ideograph counts for more.
 _HIDDEN_BODY_RATIO = 3  # How many times as long as the shown body a hidden one must be.
+_FOOTER = whole_words("footer")
 
 
 def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
@@ -57,9 +59,8 @@ def _hidden_size(page: Page) -> int:
 def _by_density(page: Page, verdict: Verdict, options: Options) -> Verdict:
     """A page that shows prose is never empty, even where the network believes in no block."""
     dense = load_algorithm("density")(page, Options()).kept
-    dense &= ~page.within(
-        {element for element, label, _, _ in page.boxes if "footer" in label and element.tag != "body"}
-    )
+    footers = {each for each, label, _, _ in page.boxes if each.tag != "body" and _FOOTER.search(spelt_out(label))}
+    dense &= ~page.within(footers)
     prose = sum(
         len(block.text.encode()) for block in compress(page.blocks, dense) if 2 * block.linked < len(block.text)
     )

@@ -9,6 +9,7 @@ from itertools import islice
 from urllib.parse import urlsplit
 
 from .elements import HEADINGS
+from .names import spelt_out, whole_words
 from .subtrees import Element
 from .urls import absolute_url
 from .walk import Block, Boxes, Figure, link_of
@@ -29,7 +30,7 @@ _AS_START, _AS_PART = 2.5, 1.5
 _LEAST_WORDS, _UNSPACED_START = 3, 10
 _SHARED_BY_H1, _SHARED_BY_OTHERS = 0.5, 0.9
 
-_CAPTION = re.compile(r"caption|credit|bildunter", re.IGNORECASE)
+_CAPTION = whole_words("caption(?:ed)?|credito?|bildunter(?:schrift|titel|zeile)")
 _LONGEST_CAPTION, _MOST_CAPTION_BLOCKS = 450, 4
 _CAPTION_AND_CREDIT = 2  # Blocks.
 _MOST_FIGURE_PARTS = 200
@@ -120,7 +121,7 @@ def find_captions(blocks: Sequence[Block], boxes: Boxes, figures: Sequence[Figur
         else:
             nearest = bisect_left(pictures, start - 1)
             is_beside = nearest < len(pictures) and pictures[nearest] <= end
-            is_named = element.tag != "caption" and _CAPTION.search(label) is not None
+            is_named = element.tag != "caption" and _CAPTION.search(spelt_out(label)) is not None
             is_caption = is_beside and is_named and not any(block.tag in HEADINGS for block in blocks[start:end])
         if is_caption and sum(len(block.text) for block in blocks[start:end]) <= _LONGEST_CAPTION:
             captions.update(range(start, end))

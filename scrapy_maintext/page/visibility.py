@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import islice
 
+from .names import spelt_out, whole_words
 from .subtrees import Element
 
 HIDING_CLASSES = frozenset(("hidden", "d-none", "is-hidden", "u-hidden"))
@@ -16,7 +17,7 @@ _OPENS_ON_CLICK = re.compile(
     re.IGNORECASE,
 )
 _STREAMED = re.compile(r"S:[\da-f]+")  # The ids of what React sends later, and moves into place.
-_OVERLAY = re.compile(r"modal|dialog|popup|menu|\bnav|dropdown|search|share|cookie|log-?in|tooltip", re.IGNORECASE)
+_OVERLAY = whole_words("modal|dialog|popup|(?:mega)?menu|nav(?:bar|igation)?|dropdown|search|share|cookie|log-?in|tooltip")
 _CONTROL_TEXT = re.compile(
     r"\b(?:more|show|expand|continue|mehr|weiterlesen|suite|plus|más|mais)\b|展开|全文|続き", re.IGNORECASE
 )
@@ -41,7 +42,7 @@ def is_revealed(hidden: Element, label: str) -> bool:
         return True
     if hidden.get("role") == "region":
         return True
-    if _OVERLAY.search(label):  # A control opens these too, but over the page and not as a part of it.
+    if _OVERLAY.search(spelt_out(label)):  # A control opens these too, but over the page and not as a part of it.
         return False
     before = hidden.getprevious()
     if before is not None and before.tag == "dt":

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Final
 
 from ..page.elements import HEADINGS
+from ..page.names import spelt_out, whole_words
 from ..page.subtrees import Element, inherited
 from .layout import Layout
 
@@ -17,18 +18,19 @@ _SIGNATURE: Final = 8
 _FORM: Final = 16  # For writing a comment. Its fields are named after comments too.
 _LIST: Final = 32  # Of comments. Some themes set it within the form's wrapper.
 _NAMES = {
-    _COMMENTS: r"comment(?!ary|ator)|komm?ent|coment|cmt|disqus|dsq|discussion|replies|reacti|pinglun|yorum",
-    _ASIDE: r"recent|latest|popular|\bmost|related|recommend|similar|teaser|(?:ping|track)back|\bsidebar$",
-    _FORM: r"\brespond\b|comments?[_-]?form(?:[_-](?:wrap\w*|container|area))?$",
-    _LIST: r"^comments$|comments?[_-]?list",
-    _QUOTE: r"(?<![a-z])quote",
-    _SIGNATURE: r"(?<![a-z])(?:sig|signature|post-?profile|user-?(?:info|details|extras)|edited)(?![a-z])|"
-    r"last-?edit",
+    _COMMENTS: "comment(?:aire|er|i)?|kommentare?|komentar(?:z[ey]?|j?i)?|koment|coment(?:ario?)?|cmt|disqus|dsq|"
+    "discussion|replies|reaction|reactie|pinglun|yorum(?:lar)?",
+    _ASIDE: "recent(?:ly|comment|change)?|latest|popular|most(?:read|viewed|commented)?|related|"
+    "recommend(?:ed|er|ation)?|similar|teaser|pingback|trackback|sidebar$",
+    _FORM: r"respond|comments?-?form(?:-(?:wrap\w*|container|area))?$",
+    _LIST: "^comments$|comments?-?list",
+    _QUOTE: "(?<!block)quoted?",
+    _SIGNATURE: "sig|signature|post-?profile|user-?(?:info|details|extras)|edited|last-?edit(?:ed)?",
 }
-_PATTERNS = {region: re.compile(names) for region, names in _NAMES.items()}
-_ANY_NAME = re.compile("|".join(_NAMES.values()))
+_PATTERNS = {region: whole_words(names) for region, names in _NAMES.items()}
+_ANY_NAME = re.compile("|".join(_NAMES.values()))  # Most names have none of them even as a part, which is quick to see.
 # These tell what an element has, or what it is about, and not what it is.
-_STATE = re.compile(r"^(?:has|no|with(?:out)?|tag|category)[_-]|comments[_-](?:open|closed|enabled|disabled)$")
+_STATE = re.compile(r"^(?:has|no|with(?:out)?|tag|category)-|comments-(?:open|closed|enabled|disabled)$")
 _MESSAGE = re.compile(r"message|post|comment")  # Some forums set every message in a <blockquote>.
 _OVER_COMMENTS = re.compile(
     r"\W*(?:\w+ ){0,2}(?:comments?|responses?|replies|thoughts|kommentare?|commentaires?|comentarios?|commenti|"
@@ -91,10 +93,10 @@ class Regions:
 
 @lru_cache(maxsize=8192)
 def _of_label(label: str) -> int:
-    label = label[:_LONGEST_NAMES].lower()
+    label = label[:_LONGEST_NAMES]
     if label.startswith(("html", "body")):
         return 0
-    regions = _QUOTE if label.startswith("blockquote") and not _MESSAGE.search(label) else 0
+    regions = _QUOTE if label.startswith("blockquote") and not _MESSAGE.search(spelt_out(label)) else 0
     for name in label.split():
         if "." not in name:  # A manual's id, such as "ast.For.type_comment", tells of its topic.
             regions |= _of_name(name)
@@ -104,6 +106,6 @@ def _of_label(label: str) -> int:
 
 @lru_cache(maxsize=16384)
 def _of_name(name: str) -> int:
-    if not _ANY_NAME.search(name) or _STATE.search(name):
+    if not _ANY_NAME.search(name.lower().replace("_", "-")) or _STATE.search(words := spelt_out(name)):
         return 0
-    return sum(region for region, pattern in _PATTERNS.items() if pattern.search(name))
+    return sum(region for region, pattern in _PATTERNS.items() if pattern.search(words))
