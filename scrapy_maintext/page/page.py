@@ -115,7 +115,8 @@ class Page:
 
     @cached_property
     def headline(self) -> int | None:
-        return find_headline(self.blocks, self.titles, self.first_meta("og:site_name") or "", self.masthead)
+        site = self.first_meta("og:site_name") or ""
+        return find_headline(self.blocks, self.titles, site, self.masthead, self.url or "")
 
     @cached_property
     def masthead(self) -> str | None:

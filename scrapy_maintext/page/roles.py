@@ -6,12 +6,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from urllib.parse import urlsplit
 
+from .characters import one_line
 from .elements import HEADINGS
 from .names import spelt_out, whole_words
-from .subtrees import Element
-from .urls import absolute_url
+from .subtrees import Element, opening_text
+from .urls import leads_here, leads_up
 from .walk import Block, Boxes, Figure, link_of
 
 _NOT_WORD = re.compile(r"\W+")
@@ -42,15 +42,17 @@ def letters(text: str) -> str:
 
 
 def find_masthead(blocks: Sequence[Block], titles: Sequence[str], base: str) -> str | None:
-    """The site's name, as a link to its home page at the top, which a title has too."""
+    """The site's name, as a link at the top to its home page or to a folder above this page, which a title has too."""
     for block in blocks[:_MASTHEAD_REACH]:
         link = link_of(block) if block.linked and any(block.text in title for title in titles) else None
-        if link is not None and urlsplit(absolute_url(link.get("href"), base) or "-").path in ("", "/"):
+        if link is not None and leads_up(link.get("href"), base):
             return block.text
     return None
 
 
-def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str, masthead: str | None) -> int | None:
+def find_headline(
+    blocks: Sequence[Block], titles: Sequence[str], site: str, masthead: str | None, url: str
+) -> int | None:
     """The block that best combines a heading's rank with likeness to one of the page's titles."""
     if masthead and (rest := titles[-1].replace(masthead, "", 1).strip(_SEPARATORS)) in _heading_texts(blocks):
         titles, site = [*titles, rest], masthead
@@ -65,17 +67,26 @@ def find_headline(blocks: Sequence[Block], titles: Sequence[str], site: str, mas
             rank, is_h1 = 0, False
         else:
             continue
-        text = block.text
+        permalink = _permalink_text(block, joined, url) if best is None else None
+        text = permalink or block.text
+        is_link = not permalink and block.linked > len(text) / 2 and text.casefold() not in titles
         if len(text) > _LONGEST_HEADLINE or rank + 1 + _MOST_FOR_LENGTH <= score_to_beat:
             continue
         likeness = max((_likeness(text.casefold(), title, is_h1) for title in titles), default=0)
         score = rank + likeness + _MOST_FOR_LENGTH * min(len(text) / _FULL_LENGTH, 1)
-        if block.linked > len(text) / 2 and text.casefold() not in titles:
+        if is_link:
             score += _LINKED
         if score > score_to_beat and letters(text) != site:
             is_proper = is_h1 and len(text) >= _SHORTEST_PROPER_H1 and not block.linked and likeness > 0
             best, score_to_beat = index, score + (_MARGIN_OVER_H1 if is_proper else _MARGIN)
     return best
+
+
+def _permalink_text(block: Block, titles: str, url: str) -> str | None:
+    """A headline may link to its own page, with more beside that link, such as a count of comments."""
+    link = link_of(block) if block.linked else None
+    text = "" if link is None else one_line(opening_text(link))
+    return text if link is not None and _may_be_title(text, titles) and leads_here(link.get("href"), url, url) else None
 
 
 def _heading_texts(blocks: Sequence[Block]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from itertools import islice
-from urllib.parse import quote, urljoin
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from .characters import printable
 from .subtrees import Element
@@ -17,6 +17,7 @@ _ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)", re.ASCII)
 _CREDENTIALS = re.compile(r"^((?:[a-zA-Z][\w+.-]*:)?//)[^/?#]*@")
 _LONGEST_URL = 8_000  # Servers refuse longer ones.
 _MOST_SOURCES = 10
+_MOST_OF_URL = 0.7
 _NEEDS_QUOTING = re.compile(r"""[\s"<>\\`|()\[\]]""")
 _CANDIDATE = re.compile(r"[\s,]*+(\S+)(?:(?<=,)|\s+([\d.]*)[^,]*+|$)")
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-url", "file")
@@ -48,6 +49,19 @@ def absolute_url(reference: str | None, base: str) -> str | None:
         return None
     host_end = url.find("/", url.find("//") + 2) if "//[" in url else 0  # An IPv6 host keeps its brackets.
     return _quoted(url[: max(host_end, 0)], "[]") + _quoted(url[max(host_end, 0) :], "")
+
+
+def leads_here(reference: str | None, base: str, url: str | None) -> bool:
+    """Whether a link leads to the page at *url*, less perhaps its scheme or the end of its query."""
+    target = unquote(absolute_url(reference, base) or "").partition("#")[0]
+    is_part = bool(url) and target.rpartition("//")[2].strip("/") in unquote(url or "")
+    return is_part and len(target) > _MOST_OF_URL * len(url or "")
+
+
+def leads_up(reference: str | None, base: str) -> bool:
+    """Whether a link leads to a home page, or to a folder above the page."""
+    path = urlsplit(absolute_url(reference, base) or "-").path.rstrip("/")
+    return not path or f"{path}/" in base.rstrip("/")
 
 
 def _quoted(url: str, kept: str) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...page.page import Page
 from ...page.roles import letters
-from ...page.urls import absolute_url
+from ...page.urls import leads_here
 from ...page.walk import link_of
 from ...structure import Run, structure_of
 from ...structure.cues import TITLE, WHEN, WHO
@@ -22,6 +22,7 @@ Signs = dict[str, float]
 # What starts the names of the signs that training hides at random.
 OF_ADDRESS, OF_NAMES = "address: ", "class: "
 BLOG_POST = f"{OF_ADDRESS}dated over comments"
+TEXT_OVER_COMMENTS = "text over comments"
 _RANKS = {"h1": 3, "h2": 2, "h3": 1}
 _OVER_TEXT, _UNDER_HEADING, _UNDER_TEXT = 14, 5, 6  # Blocks.
 _LEAST_TEXT, _MOST_MESSAGES = 200, 60  # Characters, and blocks.
@@ -113,7 +114,7 @@ def _of_heading(page: Page, at: int | None) -> Signs:
         return signs | {"no heading": 1}
     block = page.blocks[at]
     text, target = letters(block.text), link_of(block) if block.linked else None
-    is_own = target is not None and _is_own_address(page, target.get("href"))
+    is_own = target is not None and leads_here(target.get("href"), page.base, page.url)
     return signs | {
         "heading is headline": at == page.headline,
         "heading is h1": block.tag == "h1",
@@ -132,16 +133,7 @@ def _is_under_another_title(page: Page, first: int) -> bool:
         return False
     cues, between = structure_of(page).cues, range(max(page.headline + 1, first - _UNDER_HEADING), first)
     links = (link_of(page.blocks[at]) for at in between if cues[at] == TITLE)
-    return any(link is not None and not _is_own_address(page, link.get("href")) for link in links)
-
-
-def _is_own_address(page: Page, reference: str | None) -> bool:
-    target = unquote(absolute_url(reference, page.base) or "").partition("#")[0]
-    return (
-        bool(page.url)
-        and target.rpartition("//")[2].strip("/") in unquote(page.url or "")
-        and len(target) > 0.7 * len(page.url or "")
-    )
+    return any(link is not None and not leads_here(link.get("href"), page.base, page.url) for link in links)
 
 
 def _of_lines(page: Page, heading: int, first: int, last: int) -> Signs:
@@ -187,7 +179,7 @@ def _of_entries(page: Page, prose: np.ndarray, first: int) -> Signs:
             "prose before posts": _amount(prose[page.headline or 0 : start].sum() / 100),
             "posts follow headline": start - (page.headline or 0) <= _UNDER_HEADING,
             "posts are called comments": thread.is_called_comments,
-            "text over comments": thread.is_called_comments and _is_set_otherwise(page, prose, thread),
+            TEXT_OVER_COMMENTS: thread.is_called_comments and _is_set_otherwise(page, prose, thread),
             "posts are aside": thread.is_aside,
             "posts are signed": any(cue & WHO for cue in cues),
             "posts are dated": any(cue & WHEN for cue in cues),
