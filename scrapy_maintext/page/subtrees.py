@@ -21,12 +21,16 @@ def opening_text(element: Element, separator: str = "") -> str:
     """The text at the start of *element*, which is all of it if the element is small."""
     if not len(element):
         return element.text or ""
-    if next(islice(element.iter(), _GLANCE, None), None) is None:
+    if is_small(element):
         return separator.join(element.itertext())
     pieces = [element.text or ""]
     for inner in islice(element.iterdescendants(), _GLANCE):
         pieces += inner.text or "", inner.tail or ""
     return separator.join(pieces)
+
+
+def is_small(element: Element) -> bool:
+    return next(islice(element.iter(), _GLANCE, None), None) is None
 
 
 def is_only_child(element: Element) -> bool:

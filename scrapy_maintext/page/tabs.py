@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from itertools import islice
 
 from lxml import etree
 
 from .characters import one_line
-from .subtrees import Element, opening_text
+from .names import spelt_out, whole_words
+from .subtrees import Element, is_small, opening_text
 from .visibility import HIDING_CLASSES, hides_by_style
 
 _HIDDEN = ":is([hidden], .hidden, .d-none, [style*=none])"
@@ -18,32 +18,47 @@ TABS = [
     "[class*=tab] > label ~ label",
     f":is([class*=tab], :has(+ * + {_HIDDEN}, + * > {_HIDDEN})) > button + button",
 ]
-TAB_LABEL = "tab-label"
+TAB_LABEL, TAB_PANEL = "tab-label", "tabpanel"
 
 _TAB_LISTS = etree.XPath("//@role[. = 'tablist']/..")
-_NAMED = re.compile(r"tab(?!le)", re.IGNORECASE)
+_NAMED = whole_words("tab(?:bed|ber|bable|bar|nav|page|pane|set)?")
 _MOST_TABS, _LONGEST_LABEL = 20, 60
 _REACH = 3  # How many wrappers may stand around a bar, or between it and its panels.
 
 
 def label_panels(root: Element) -> None:
+    """Only a label is ever taken out of the page, and only to stand over its panel."""
     later = (each for each in root.iter("button", "label") if each.getprevious() is not None)
     rows = (parent for each in later if (parent := each.getparent()) is not None)
     for bar in dict.fromkeys((*_TAB_LISTS(root), *rows, *filter(_is_named, root.iter("ul", "ol")))):
-        tabs = [each for each in islice(bar, 2 * _MOST_TABS) if each.tag != "input" and opening_text(each).strip()]
-        labels = [one_line(opening_text(each, " ")) for each in tabs]
-        if len(tabs) <= 1 or max(map(len, labels)) > _LONGEST_LABEL or any(map(_leads_away, tabs)):
-            continue
-        for label, panel in zip(labels, _panels(bar, len(tabs)), strict=False):
+        for tab, panel in _tabs_in(bar):
             line = etree.Element("p", {"class": TAB_LABEL})
-            etree.SubElement(line, "strong").text = label
+            etree.SubElement(line, "strong").text = _label_of(tab)
             if panel.tag == "pre":
                 panel.addprevious(line)
             else:
                 line.tail, panel.text = panel.text, None
                 panel.insert(0, line)
-            panel.set("role", "tabpanel")  # So it is read though it is hidden.
-            bar[:] = []
+            panel.set("role", TAB_PANEL)  # So it is read though it is hidden.
+            tab.clear(keep_tail=any(map(str.isalnum, tab.tail or "")))
+
+
+def _tabs_in(bar: Element) -> list[tuple[Element, Element]]:
+    """Each with its panel. That follows the bar or, where radio buttons switch them, its own label."""
+    parts = [each for each in islice(bar, 3 * _MOST_TABS) if each.tag != "input" and opening_text(each).strip()]
+    is_interleaved = _is_named(bar) and all((each.tag == "label") == (at % 2 == 0) for at, each in enumerate(parts))
+    tabs = parts[::2] if is_interleaved else parts
+    if len(tabs) <= 1 or len({each.tag for each in tabs}) > 1 or not all(map(_is_tab, tabs)):
+        return []
+    return list(zip(tabs, parts[1::2] if is_interleaved else _panels(bar, len(tabs)), strict=False))
+
+
+def _is_tab(element: Element) -> bool:
+    return is_small(element) and len(_label_of(element)) <= _LONGEST_LABEL and not _leads_away(element)
+
+
+def _label_of(tab: Element) -> str:
+    return one_line(opening_text(tab, " "))
 
 
 def _leads_away(tab: Element) -> bool:
@@ -67,7 +82,8 @@ def _panels(bar: Element, count: int) -> list[Element]:
 
 
 def _is_named(element: Element) -> bool:
-    return _NAMED.search(f"{element.get('role')} {element.get('class')}") is not None
+    names = f"{element.get('role')} {element.get('class')}"
+    return "tab" in names.lower() and _NAMED.search(spelt_out(names)) is not None
 
 
 def _is_hidden(element: Element) -> bool:
