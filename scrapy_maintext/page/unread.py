@@ -73,7 +73,7 @@ def _sizes(element: Element, excluded: str, least: int) -> list[int]:
 
 def _menu_items(document: Document) -> list[Element]:
     """List items that are one short link, before the page's first landmark or after its main part."""
-    found = document.select("h1, main, article, footer, li:not(main *)")
+    found = document.select("h1, main, article, footer, li:not(main *, article *)")
     tags = [element.tag for element in found]
     start = min((tags.index(tag) for tag in _LANDMARKS if tag in tags), default=None)
     if start is None:
