@@ -9,6 +9,7 @@ from statistics import mean
 from corpora import Record, corpora, f1, parser_for, print_row, scores
 
 from scrapy_maintext import Options
+from scrapy_maintext.algorithms import Verdict
 from scrapy_maintext.body.cleanup import body_of
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory
@@ -39,7 +40,8 @@ def best_possible(record: Record) -> str:
     """The body that a perfect choice of blocks would give."""
     page = read_page(record["html"], record["url"], Options())
     return text_of(
-        page, body_of(page, align([block.text for block in page.blocks], labelled_page(record)).share > 0.5, None)
+        page,
+        body_of(page, Verdict.cut(align([block.text for block in page.blocks], labelled_page(record)).share, 0.51)),
     )
 
 

@@ -10,9 +10,10 @@ from weakref import WeakKeyDictionary
 from .algorithms import Verdict, learned
 from .body.choice import choose
 from .body.cleanup import body_of
+from .body.comments import comments_in
 from .body.confidence import confidence
 from .body.fingerprint import fingerprint_of
-from .body.voices import comments_in, of_others, posts_in
+from .body.voices import of_others, posts_in
 from .metadata import authors, dates, identity, paging, title, topics
 from .metadata.entries import byline_of
 from .metadata.sources import Sources
@@ -86,7 +87,7 @@ class Article:
         self.page = page
         self.verdict = verdict
         self.options = options
-        self.body = body_of(page, verdict.kept, options.model)
+        self.body = body_of(page, verdict, options.model)
 
     def __repr__(self) -> str:
         return f"<Article {self.title!r}, {len(self.text):,} characters>"
@@ -170,7 +171,8 @@ class Article:
     @cached_property
     def comments(self) -> list[Post]:
         """Readers' comments under any page that is no thread."""
-        return [] if self.kind == "forum" else [self._as_post(each) for each in comments_in(self.page, self.body)]
+        entries = [] if self.kind == "forum" else comments_in(self.page, self.verdict, self.body)
+        return [self._as_post(each) for each in entries]
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -242,11 +244,20 @@ class Article:
 
     @cached_property
     def _illustrated(self) -> list[Node]:
-        parts, wrappers = illustrated(self.page, self.body, self._inlines), wrappers_of(self.page, self.body)
+        parts = illustrated(self.page, self.body, self._inlines, self._conserved_beside_body())
+        wrappers = wrappers_of(self.page, self.body)
         if self._posts:
             parts = with_bylines(self.page, parts, list(zip(self._posts, self.posts, strict=True)))
             wrappers = wrappers.union(*(holders_of(self.page, each) for each in self._posts))
         return outline(parts, wrappers, is_rich=True)
+
+    def _conserved_beside_body(self) -> set[int]:
+        """The sure captions, and a sure headline that did not become the title. `text` has neither."""
+        page, left_out = self.page, (self.verdict.sure & ~self.body).nonzero()[0].tolist()
+        headline = None if page.headline is None else page.blocks[page.headline].text
+        headlines = [at for at in left_out if page.blocks[at].text == headline]
+        is_lost = headline and headlines and not title.is_title(headline, self.title)
+        return page.captions.intersection(left_out).union(headlines[:1] if is_lost else ())
 
     @cached_property
     def _parts(self) -> list[tuple[Part, str]]:

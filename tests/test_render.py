@@ -2,7 +2,6 @@ import io
 import re
 from html import escape
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,7 +11,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from samples import PARAGRAPHS, STORY, TEXT, URL, page, rendered
 from scrapy import exporters
 
-from scrapy_maintext import Verdict, extract
+from scrapy_maintext import extract
 from scrapy_maintext.options.attributes import ATTRIBUTES
 from scrapy_maintext.page.characters import one_line
 
@@ -174,19 +173,6 @@ def test_a_pull_quote_is_not_repeated():
 def test_a_manual_may_give_a_note_again():
     note = "<p>This function is not safe to call from more than one thread at a time, so take the lock before.</p>"
     assert rendered(STORY + "".join(f"<h2>{name}</h2>{note}" for name in "ab")).text.count("take the lock") == 2
-
-
-def test_a_heading_goes_with_its_section():
-    assert extract(
-        page(f"{STORY}<h2>Related</h2><p class=x>Gone</p>"), algorithm="test_render.all_but_x"
-    ).text.endswith(PARAGRAPHS[-1])
-
-
-def all_but_x(page, options):
-    return Verdict.cut(
-        np.array([block.element.getparent().get("class") == "story" and block.text != "Gone" for block in page.blocks]),
-        0.5,
-    )
 
 
 def test_a_reply_may_quote_a_post():

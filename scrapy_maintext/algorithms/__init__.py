@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pkgutil import resolve_name
 from typing import Any, TypeAlias, cast
 
@@ -17,6 +17,8 @@ from ..page.page import Mask, Page
 
 Scores: TypeAlias = NDArray[np.floating[Any]]
 
+SURE = 0.9  # A probability.
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -25,11 +27,17 @@ class Verdict:
     threshold: float
     curve: Scores | None = None  # A finer score along the page, for plots.
     spans: NDArray[np.intp] | None = None  # Where each block starts and ends on the curve.
+    belief: Scores | None = None  # The probability that each block is body, where the scores are not that.
 
     @classmethod
     def cut(cls, scores: Scores, threshold: float) -> Verdict:
         """Keep the blocks whose score reaches the threshold."""
         return cls(scores, scores >= threshold, threshold)
+
+    @cached_property
+    def sure(self) -> Mask:
+        """The blocks that are conserved: each ends in the body or in another attribute, or repeats one that does."""
+        return np.logical_and(self.kept, np.asarray(self.scores if self.belief is None else self.belief) >= SURE)
 
 
 Algorithm: TypeAlias = Callable[[Page, Options], Verdict]

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from itertools import compress
+from dataclasses import replace
+from itertools import compress, islice, takewhile
 
 import numpy as np
+from lxml.builder import E
 
 from ..algorithms import Verdict, load_algorithm
-from ..algorithms.learned import kind_of
+from ..algorithms.learned import is_error_page, kind_of
 from ..errors import OptionError
 from ..options import TO_READ, Options
 from ..page.names import spelt_out, whole_words
-from ..page.page import Page
+from ..page.page import Mask, Page
+from ..page.roles import letters
+from ..page.subtrees import Element
+from ..page.walk import Block
 from .embedded import body_in_state, linked_body
 
 _LIKELY = 0.5
@@ -19,44 +24,71 @@ _LONGEST_STUB = 600  # Characters. A page that shows no more than this may have 
 _LONGEST_OPENING = 5_000  # A page that shows more than this has not left the rest for a script to show.
 _LEAST_BODY, _LEAST_PROSE = 150, 400  # In bytes, so that an ideograph counts for more.
 _HIDDEN_BODY_RATIO = 3  # How many times as long as the shown body a hidden one must be.
+_LEAST_SENTENCE = 15
+_HOLDER_REACH = 2  # Elements.
 _FOOTER = whole_words("footer")
 
 
 def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
     """The verdict on *page* or, if that is only a shell, on the page that its scripts would make of it."""
     verdict = judge(page, options)
-    shown = _length(page, verdict)
-    if shown >= _LONGEST_OPENING or page.is_selected:
+    if _length(page, verdict) >= _LONGEST_OPENING or page.is_selected:
         return page, verdict
-    if shown < _LONGEST_STUB:
-        page, verdict = _with_hidden(page, verdict, options)
-        shown = _length(page, verdict)
+    page, verdict = _with_hidden(page, verdict, options)
+    shown, sure = _length(page, verdict), _sure_texts(page, verdict)
     if shown < _LONGEST_STUB and (embedded := linked_body(page, shown, options)):
-        return _whole(embedded, verdict)
+        return _whole(_opened_with(sure, embedded, page), verdict)
     if found := body_in_state(page, _likely(page, verdict), shown < _LONGEST_STUB, options):
         embedded, is_whole_page = found
+        embedded = _opened_with(sure, embedded, page)
         if not is_whole_page:
             return _whole(embedded, verdict)
         if _length(embedded, second_verdict := judge(embedded, options)) > shown:
-            return embedded, second_verdict
-    if not shown and options.algorithm == "learned" and page.blocks:
-        return page, _by_density(page, verdict, options)
+            return embedded, _keeping(sure, embedded, second_verdict)
+    if shown < _LEAST_SENTENCE and options.algorithm == "learned" and page.blocks:
+        found_anyway = _by_density(page, options) | _short_text(page)
+        scores = np.maximum(verdict.scores, found_anyway * _LIKELY)
+        verdict = replace(verdict, scores=scores, kept=scores >= verdict.threshold)
     return page, verdict
+
+
+def _sure_texts(page: Page, verdict: Verdict) -> list[str]:
+    return [page.blocks[at].text for at in verdict.sure.nonzero()[0].tolist() if at != page.headline]
+
+
+def _opened_with(texts: list[str], embedded: Page, host: Page) -> Page:
+    """A body in a script may lack what the markup shows, such as its lead."""
+    held = letters("".join(block.text for block in embedded.blocks))
+    missing = [E.p(text) for text in texts if letters(text) not in held]
+    if not missing:
+        return embedded
+    embedded.tree.root[:0] = missing
+    whole = Page(embedded.tree, host.url, host)
+    whole.linked_data = embedded.linked_data
+    return whole
+
+
+def _keeping(texts: list[str], page: Page, verdict: Verdict) -> Verdict:
+    """What was sure at the first reading of a page stays so at the second."""
+    lost = set(texts).difference(block.text for block in compress(page.blocks, verdict.sure))
+    was_sure = np.array([block.text in lost for block in page.blocks], bool)
+    belief = np.maximum(verdict.scores if verdict.belief is None else verdict.belief, was_sure)
+    return replace(verdict, scores=np.maximum(verdict.scores, was_sure), kept=verdict.kept | was_sure, belief=belief)
 
 
 def is_surely_unwanted(page: Page, options: Options) -> bool:
     """Whether its kind rules it out, whatever its body is. Most such pages need no network to tell."""
     if not page.blocks or kind_of(page, options.model) in (*options.kinds, *TO_READ):
         return False
-    is_shell = _hidden_size(page) >= _LEAST_BODY or linked_body(page, 0, options)
+    is_shell = _size_of(page.hidden) >= _LEAST_BODY or linked_body(page, 0, options)
     return not (is_shell or body_in_state(page, [], True, options))
 
 
-def _hidden_size(page: Page) -> int:
-    return sum(len(text.strip().encode()) for element in page.hidden for text in element.itertext())
+def _size_of(elements: list[Element]) -> int:
+    return sum(len(text.strip().encode()) for element in elements for text in element.itertext())
 
 
-def _by_density(page: Page, verdict: Verdict, options: Options) -> Verdict:
+def _by_density(page: Page, options: Options) -> Mask:
     """A page that shows prose is never empty, even where the network believes in no block."""
     dense = load_algorithm("density")(page, Options()).kept
     footers = {each for each, label, _, _ in page.boxes if each.tag != "body" and _FOOTER.search(spelt_out(label))}
@@ -64,9 +96,20 @@ def _by_density(page: Page, verdict: Verdict, options: Options) -> Verdict:
     prose = sum(
         len(block.text.encode()) for block in compress(page.blocks, dense) if 2 * block.linked < len(block.text)
     )
-    if prose < (_LEAST_BODY if kind_of(page, options.model) in TO_READ else _LEAST_PROSE):
-        return verdict
-    return Verdict.cut(np.maximum(verdict.scores, dense * _LIKELY), verdict.threshold)
+    return dense & (prose >= (_LEAST_BODY if kind_of(page, options.model) in TO_READ else _LEAST_PROSE))
+
+
+def _short_text(page: Page) -> Mask:
+    """The sentences right under a headline that names no error. The network takes so little text for a notice."""
+    found = np.zeros(len(page.blocks), bool)
+    if page.headline is not None and not is_error_page(page):
+        sentences = list(takewhile(_is_sentence, page.blocks[page.headline + 1 :]))
+        found[page.headline + 1 :][: len(sentences)] = True
+    return found
+
+
+def _is_sentence(block: Block) -> bool:
+    return block.tag == "p" and len(block.text.encode()) >= _LEAST_SENTENCE and 2 * block.linked < len(block.text)
 
 
 def _whole(embedded: Page, verdict: Verdict) -> tuple[Page, Verdict]:
@@ -74,12 +117,20 @@ def _whole(embedded: Page, verdict: Verdict) -> tuple[Page, Verdict]:
 
 
 def _with_hidden(page: Page, verdict: Verdict, options: Options) -> tuple[Page, Verdict]:
-    least = _HIDDEN_BODY_RATIO * _length(page, verdict)
-    if _hidden_size(page) >= max(_LEAST_BODY, least):
+    """A stub's body may be hidden anywhere. A longer opening only goes on beside its own paragraphs."""
+    shown = _length(page, verdict)
+    hidden, least = page.hidden if shown < _LONGEST_STUB else _beside_prose(page), _HIDDEN_BODY_RATIO * shown
+    if _size_of(hidden) >= max(_LEAST_BODY, least):
         unhidden = page.once("unhidden", lambda: Page(page.tree, page.url, keeps_hidden=True))
         if _length(unhidden, second_verdict := judge(unhidden, options)) > least:
-            return unhidden, second_verdict
+            return unhidden, _keeping(_sure_texts(page, verdict), unhidden, second_verdict)
     return page, verdict
+
+
+def _beside_prose(page: Page) -> list[Element]:
+    paragraphs = (page.blocks[at].element for at in (page.lengths >= _LEAST_BODY).nonzero()[0].tolist())
+    holders = {holder for each in paragraphs for holder in islice(each.iterancestors(), _HOLDER_REACH)}
+    return [element for element in page.hidden if element.getparent() in holders]
 
 
 def _likely(page: Page, verdict: Verdict) -> list[int]:

@@ -2,41 +2,46 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
+from collections import defaultdict
 
 import numpy as np
 from lxml import etree
 
+from ..algorithms import Verdict
 from ..algorithms.learned import kind_of
 from ..page.elements import HEADINGS
 from ..page.listings import code_language
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
 from ..page.tables import is_data_table
-from ..page.tabs import TAB_LABEL
+from ..page.tabs import TAB_LABEL, TAB_PANEL
 from ..page.walk import Block
 from ..structure import structure_of
-from .repeats import drop_copies, drop_pull_quotes
+from ..structure.layout import TAG_AND_NAME
+from .comments import drop_comments
+from .repeats import Box, drop_copies, drop_pull_quotes
 
 _LONGEST_HEADING = 80  # A longer one is text in its own right.
-_LEAST_GALLERY = 200  # Characters.
+_LEAST_GALLERY, _GALLERY_SHARE = 200, 0.75  # Characters, and their share of the body.
 _MOST_QUOTE_BLOCKS = 3
 _LEAD_BLOCKS = 3
 _BLOCKS_PER_ITEM = 1.5  # A list with more is one of posts or teasers.
 _TEXT_RANK = 7  # Below that of <h6>.
 _COUNT_ITEMS = etree.XPath("count(descendant::li)")
 _LONGEST_CODE_BAR = 20
-_TAB_LABEL = f"p {TAB_LABEL}"
 
 
-def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
-    """*kept* with lists and tables made whole, and without what has a role of its own or is said twice."""
-    body = np.array(kept, bool)
+def body_of(page: Page, verdict: Verdict, model: str | None = None) -> Mask:
+    """The kept blocks with lists, tables and tabs made whole, and without what has a role of its own or is said twice.
+
+    Each step that takes a sure block away must know where its text ends instead.
+    """
+    body = np.array(verdict.kept, bool)
     kept_before = [0, *body.cumsum().tolist()]
-    quotes = []
+    quotes, panels = [], []
     for element, label, start, end in page.boxes:
-        if label == _TAB_LABEL:  # It goes with its panel.
-            body[start] = body[end : end + 1].any()
+        if TAB_PANEL in label:
+            panels.append((element, label, start, end))
         if not (count := kept_before[end] - kept_before[start]):
             continue
         if label.startswith(("table", "dl", "ul", "ol")):
@@ -44,33 +49,51 @@ def body_of(page: Page, kept: Mask, model: str | None = None) -> Mask:
                 body[start:end] = True
         elif count == end - start <= _MOST_QUOTE_BLOCKS and _may_be_pull_quote(label):
             quotes.append((element, label, start, end))
-    if not page.is_selected:
-        _drop_comments(page, body, model)
-    headline = None if page.headline is None else page.blocks[page.headline].text
-    copies = [at for at in body.nonzero()[0][:_LEAD_BLOCKS].tolist() if page.blocks[at].text == headline]
-    aside = [at for at in {*page.set_apart, *copies} if body[at]]
-    # Unless they are all that there is, as in a gallery or a one-line post.
-    if len(aside) < body.sum() or page.lengths[aside].sum() < _LEAST_GALLERY:
-        body[aside] = False
-    drop_pull_quotes(page, body, quotes)
+    _keep_tabs_whole(page, body, panels)
+    if not page.is_selected and _may_have_comments(page, body, model):
+        drop_comments(page, verdict, body)
+    _drop_headline_and_captions(page, body)
+    drop_pull_quotes(page, body, quotes, verdict.sure)
     _drop_code_bars(page.blocks, body)
     drop_copies(page, body)
     if not page.is_selected:
-        _drop_empty_sections(page.blocks, body)
+        _drop_empty_sections(page.blocks, body, verdict.sure)
     return body
 
 
-def _drop_comments(page: Page, body: Mask, model: str | None) -> None:
-    """Unless they are the replies of a thread, or follow no text."""
-    structure = structure_of(page)
-    in_runs = {at for run in structure.runs if run.is_called_comments for at in run.blocks}
-    kept = body.nonzero()[0].tolist()
-    # What ends the body, and stands where the page says that its comments are, goes even if no entry was found.
-    last = takewhile(lambda at: at in in_runs or structure.regions.is_for_comments(at), reversed(kept))
-    comments = sorted(in_runs.intersection(kept).union(last))
-    has_text_before = comments and not page.set_apart.issuperset(body[: min(comments)].nonzero()[0].tolist())
-    if has_text_before and kind_of(page, model) != "forum":
-        body[comments] = False
+def _may_have_comments(page: Page, body: Mask, model: str | None) -> bool:
+    """The replies of a thread are its body."""
+    structure, last = structure_of(page), body.nonzero()[0][-1:].tolist()
+    in_runs = (body[run.blocks].any() for run in structure.runs if run.is_called_comments)
+    return (any(map(structure.regions.is_for_comments, last)) or any(in_runs)) and kind_of(page, model) != "forum"
+
+
+def _drop_headline_and_captions(page: Page, body: Mask) -> None:
+    """Unless they are most of what there is, as in a gallery or a one-line post."""
+    headline = None if page.headline is None else page.blocks[page.headline].text
+    copies = [at for at in body.nonzero()[0][:_LEAD_BLOCKS].tolist() if page.blocks[at].text == headline]
+    aside = [at for at in {*page.set_apart, *copies} if body[at]]
+    size = page.lengths[aside].sum()
+    if size < _LEAST_GALLERY or size < _GALLERY_SHARE * (page.lengths @ body):
+        body[aside] = False
+
+
+def _keep_tabs_whole(page: Page, body: Mask, panels: list[Box]) -> None:
+    """Tabs tell one thing in several ways. Where one is kept whole, what is set like it in the others is kept too."""
+    by_set = defaultdict(list)
+    for element, _, start, end in panels:
+        by_set[element.getparent()].append([at for at in range(start, end) if not _is_tab_label(page, at)])
+    place = structure_of(page).layout.place
+    for tabs in by_set.values():
+        settings = {place(at)[:TAG_AND_NAME] for tab in tabs if body[tab].all() for at in tab}
+        for tab in filter(None, tabs):
+            body[[at for at in tab if place(at)[:TAG_AND_NAME] in settings]] = True
+            if tab[0] and _is_tab_label(page, tab[0] - 1):  # It goes with its panel.
+                body[tab[0] - 1] |= body[tab].any()
+
+
+def _is_tab_label(page: Page, at: int) -> bool:
+    return page.blocks[at].element.get("class") == TAB_LABEL
 
 
 def _is_one_piece(element: Element, blocks: int) -> bool:
@@ -92,8 +115,8 @@ def _drop_code_bars(blocks: list[Block], body: Mask) -> None:
             body[at] = bar.text.lower() != code_language(listing.element)
 
 
-def _drop_empty_sections(blocks: list[Block], body: Mask) -> None:
-    """A heading goes when the text under it was dropped. In a listing, though, headings are the text."""
+def _drop_empty_sections(blocks: list[Block], body: Mask, sure: Mask) -> None:
+    """A doubtful heading goes when the text under it was dropped. In a listing, though, headings are the text."""
     order = body.nonzero()[0].tolist()
     if 2 * sum(blocks[at].tag in HEADINGS for at in order) >= len(order):
         return
@@ -102,7 +125,7 @@ def _drop_empty_sections(blocks: list[Block], body: Mask) -> None:
         block = blocks[at]
         rank = int(block.tag[1]) if block.tag in HEADINGS else _TEXT_RANK
         lost_text = next_rank <= rank < _TEXT_RANK and at + 1 < len(blocks) and not body[at + 1]
-        if lost_text and not block.linked and len(block.text) < _LONGEST_HEADING:
+        if lost_text and not sure[at] and not block.linked and len(block.text) < _LONGEST_HEADING:
             body[at] = False
         else:
             next_rank = rank

@@ -8,7 +8,6 @@ from ..algorithms import Verdict, learned
 from ..page.page import Mask, Page
 from .cleanup import body_of
 
-_SURE = 0.9
 _AGAINST_NETWORK = 0.1  # For a body on a page where the network sees none.
 
 
@@ -18,8 +17,8 @@ def confidence(page: Page, verdict: Verdict, body: Mask, model: str | None) -> f
     if page.is_selected:  # The user has said that this is body, but not that it is all of it.
         return round(float(page.lengths @ body / (page.lengths @ (body | surely_body(page, model)))), 3)
     # Any other body is as good as the default one, times how far the two agree.
-    kept = learned.scores_of(page, model) >= learned.THRESHOLD
-    default = body if np.array_equal(kept, verdict.kept) else body_of(page, kept, model)
+    usual = learned.verdict_on(page, model)
+    default = body if np.array_equal(usual.kept, verdict.kept) else body_of(page, usual, model)
     if not default.any():
         return _AGAINST_NETWORK
     agreement = 2 * (page.lengths @ (default & body)) / (page.lengths @ default + page.lengths @ body)
@@ -28,5 +27,5 @@ def confidence(page: Page, verdict: Verdict, body: Mask, model: str | None) -> f
 
 def surely_body(page: Page, model: str | None) -> Mask:
     """What the default algorithm keeps and has no doubt of."""
-    scores = learned.scores_of(page, model)
-    return body_of(page, scores >= learned.THRESHOLD, model) & (learned.probabilities(page, model) >= _SURE)
+    usual = learned.verdict_on(page, model)
+    return body_of(page, usual, model) & usual.sure

@@ -21,7 +21,7 @@ _QUOTE_PROBE = slice(2, 24)  # A part that is looked for as it stands, before th
 Box = tuple[Element, str, int, int]
 
 
-def drop_pull_quotes(page: Page, body: Mask, quotes: list[Box]) -> None:
+def drop_pull_quotes(page: Page, body: Mask, quotes: list[Box], sure: Mask) -> None:
     """A pull quote repeats a part of a paragraph. A quoted post in a forum comes from another container."""
     kept = body.nonzero()[0].tolist() if quotes else []
     for element, label, start, end in quotes[:_MOST_QUOTES]:
@@ -33,7 +33,9 @@ def drop_pull_quotes(page: Page, body: Mask, quotes: list[Box]) -> None:
             block = page.blocks[at]
             is_source = probe in block.text and body[at] and not start <= at < end
             if is_source and letters(quote) in letters(block.text) and (is_named or _is_beside(element, block)):
-                body[start:end] = False
+                rest = (letters(page.blocks[each].text) for each in range(start + 1, end) if sure[each])
+                if all(text in letters(block.text) for text in rest):  # Or it says more, such as whose words they are.
+                    body[start:end] = False
                 break
 
 
@@ -53,7 +55,7 @@ def drop_copies(page: Page, body: Mask) -> None:
         while original + size < rank and rank + size < len(texts) and texts[original + size] == texts[rank + size]:
             size += 1
         copy = order[rank : rank + size]
-        if any(_never_recurs(blocks, at) for at in copy):
+        if any(_never_recurs(page, at) for at in copy):
             is_lead = original < _LEAD_BLOCKS and rank < _NEAR_LEAD
             follows, is_long = original + size == rank, sum(map(len, texts[rank : rank + size])) > _LONG_PASSAGE
             # A writer's own repeat is set like its original, and has other text between.
@@ -64,12 +66,12 @@ def drop_copies(page: Page, body: Mask) -> None:
         rank += max(size, 1)
 
 
-def _never_recurs(blocks: list[Block], at: int) -> bool:
-    block = blocks[at]
+def _never_recurs(page: Page, at: int) -> bool:
+    blocks, block = page.blocks, page.blocks[at]
     is_line = block.continues or (at + 1 < len(blocks) and blocks[at + 1].continues)
     if block.is_code or len(block.text.encode()) < (_LONGEST_VERSE if is_line else _SHORTEST_COPY):
         return False
     # Reference pages repeat descriptions in cells and lists, and replies quote what they answer.
     around = [block.element, *islice(block.element.iterancestors(), _QUOTE_REACH)]
-    is_quoted = any(each.tag == "blockquote" or "quote" in each.get("class", "") for each in around)
+    is_quoted = any(each.tag == "blockquote" for each in around) or structure_of(page).regions.is_quoted(at)
     return not is_quoted and not any(each.tag in ("td", "dd", "li") for each in around[:2])

@@ -1,4 +1,4 @@
-"""Which of a page's entries are its posts or its comments, and which blocks are another's than its writer's."""
+"""Which of a page's entries are its posts, and which blocks are another's than its writer's."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ import numpy as np
 
 from ..page.page import Mask, Page
 from ..structure import Run, structure_of
-from ..structure.cues import WHEN, marked_name
 from ..structure.entries import Entry
 from ..structure.header import header_of
 
@@ -38,24 +37,6 @@ def posts_in(page: Page, body: Mask) -> list[Entry]:
 def _as_post(entry: Entry, body: Mask) -> Entry:
     lines = set(entry.lines)
     return Entry(entry.element, entry.blocks, [at for at in entry.blocks if body[at] and at not in lines], entry.lines)
-
-
-def comments_in(page: Page, body: Mask) -> list[Entry]:
-    """The entries that are called comments or, failing that, what several people wrote after the body."""
-    runs = structure_of(page).runs
-    found = [run for run in runs if run.is_called_comments]
-    if not found:
-        end = body.nonzero()[0].max(initial=0)
-        found = [run for run in runs if run.blocks[0] > end and _is_of_readers(page, run)][:1]
-    entries = (entry for run in found for entry in run.entries)
-    return sorted(entries, key=lambda entry: entry.blocks[0])
-
-
-def _is_of_readers(page: Page, run: Run) -> bool:
-    if run.is_teasers or run.is_aside or not any(structure_of(page).cues[at] & WHEN for at in run.lines):
-        return False
-    names = (filter(None, (marked_name(page.blocks[at]) for at in entry.lines)) for entry in run.entries)
-    return len({next(each, None) for each in names} - {None}) > 1
 
 
 def of_others(page: Page, body: Mask, is_thread: bool) -> Mask:

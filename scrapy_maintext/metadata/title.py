@@ -34,6 +34,12 @@ def title(sources: Sources) -> str | None:
     return best("title", title_claims(sources), or_none=False)
 
 
+def is_title(headline: str, title: str | None) -> bool:
+    """A headline may have a kicker that the title lacks."""
+    shown, chosen = letters(headline), letters(title or "")
+    return shown in chosen or (chosen in shown and len(chosen) > _LEAST_PROPER_SHARE * len(shown))
+
+
 def title_claims(sources: Sources) -> list[Claim[str]]:
     page = sources.page
     # The first to give a title gives its spelling, and a kicker's is often run into its headline.

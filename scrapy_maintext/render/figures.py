@@ -19,12 +19,16 @@ _CONTROL = re.compile(
 _LONGEST_CONTROL, _CONTROL_REACH = 20, 4  # Characters, and blocks.
 
 
-def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Element]:
-    """A figure belongs if body text is beside it, and the smallest box around it is mostly body."""
+def illustrated(page: Page, body: Mask, inlines: Inlines, also: set[int]) -> list[Block | Element]:
+    """The body with its figures, their captions, and the blocks that are *also* wanted.
+
+    A figure belongs if body text is beside it, and the smallest box around it is mostly body.
+    """
     kept: list[bool] = body.tolist()
     aside = page.set_apart | _controls(page, kept)
     figures = [(element, at) for element, at in page.figures if _is_beside_body(at, kept, aside)]
     placed: list[tuple[int, int, Block | Element]] = [(at, 1, page.blocks[at]) for at in body.nonzero()[0].tolist()]
+    captions: set[int] = set()
     if figures:
         lengths = page.lengths.copy()
         lengths[list(aside)] = 0
@@ -36,7 +40,6 @@ def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Elemen
             return 2 * (body_text[end] - body_text[start]) > size if size else outer
 
         known: dict[Element | None, bool] = {None: True}
-        captions: set[int] = set()
         last_url = None
         pictures = {element: inlines.picture(element) for element, _ in figures if element.tag != "hr"}
         icons = _recurring({(found.url, at) for each, at in figures if (found := pictures.get(each))})
@@ -52,7 +55,7 @@ def illustrated(page: Page, body: Mask, inlines: Inlines) -> list[Block | Elemen
                 while at in page.captions and at not in captions:
                     captions.add(at)
                     at += 1
-        placed += [(at, 1, page.blocks[at]) for at in captions if not kept[at]]
+    placed += [(at, 1, page.blocks[at]) for at in captions | also if not kept[at]]
     return [part for _, _, part in sorted(placed, key=lambda each: each[:2])]
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from weakref import proxy
 
 from ..page.page import Page
-from .cues import LONGEST_LINE, TITLE, cues_of
+from .cues import LONGEST_LINE, TITLE, WHEN, WHO, cues_of
 from .entries import Entry, EntryReader
 from .layout import Layout
 from .regions import Regions
@@ -55,6 +55,11 @@ class Structure:
         """The posts, if the page is a thread."""
         voices = [run for run in self.runs if not run.is_teasers]
         return max(voices, key=lambda run: (not run.is_aside, self.page.lengths[run.messages].sum()), default=None)
+
+    def headers_of(self, run: Run) -> list[int]:
+        """The lines that tell who wrote an entry or when. One that is set like a message may be a sentence of it."""
+        of_messages = set(map(self.layout.place, run.messages))
+        return [at for at in run.lines if self.cues[at] & (WHO | WHEN) and self.layout.place(at) not in of_messages]
 
     def _run_of(self, candidate: Candidate) -> Run | None:
         """None if a likelier run has its headers. Other runs may lie within its entries."""

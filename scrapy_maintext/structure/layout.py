@@ -10,6 +10,7 @@ from ..page.page import Page
 from ..page.subtrees import Element
 
 Place: TypeAlias = tuple[str, ...]
+TAG_AND_NAME = 2  # The start of a place.
 
 # Templates stripe and number what they repeat.
 _STRIPE = re.compile(r"(?:^|[_-])(?:odd|even|alt|first|last)$")

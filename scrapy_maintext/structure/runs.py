@@ -12,7 +12,7 @@ from ..page.elements import HEADINGS
 from ..page.subtrees import Element
 from ..page.walk import Block
 from .cues import TITLE, WHEN, WHO
-from .layout import Layout, Place
+from .layout import TAG_AND_NAME, Layout, Place
 from .regions import Regions
 
 _REACH = 9  # Elements, from a header's line up to its entry.
@@ -20,7 +20,6 @@ _MOST_ENTRIES = 5_000  # More alike lines are a table or a log.
 _LEAST_WHOLE = 0.6  # The share of a run's entries that must have both a header and a message.
 _FULL_MESSAGE = 300  # Characters. More say no more for an entry.
 _OF_FAIR_ENTRY = math.log(_FULL_MESSAGE)  # The merit of one with a full message and one cue.
-_TAG_AND_NAME = 2  # Of a place.
 _WITHOUT_ELEMENT = 0.8  # A factor, for entries that no one element holds.
 
 
@@ -61,7 +60,7 @@ class RunFinder:
             if cue == TITLE or (cue and not self._regions.is_quoted(at)):
                 is_comment, place = self._regions.is_for_comments(at), self._layout.place(at)
                 # A comment's further names tell of its state: it has replies, or it is the post's author's.
-                by_place[place[:_TAG_AND_NAME] if is_comment else place, cue == TITLE, is_comment].append(at)
+                by_place[place[:TAG_AND_NAME] if is_comment else place, cue == TITLE, is_comment].append(at)
         found = (self._best_run(lines) for lines in by_place.values() if len(lines) <= _MOST_ENTRIES)
         return sorted(filter(None, found), key=lambda each: (not self._are_comments(each), -each.merit))
 

@@ -7,14 +7,14 @@ import numpy as np
 from ...options import KINDS, Options
 from ...page.page import Mask, Page
 from ...structure import structure_of
-from .. import Verdict
+from .. import SURE, Verdict
 from .corrections import drop_contents, drop_pagers, keep_posts, with_bare_text
 from .evidence import confidence_from, evidence_for
 from .files import load_model
 from .graph import Graph, graph_of
 from .measures import Floats
 from .model import Prediction
-from .signs import BLOG_POST, Signs, signs_of
+from .signs import BLOG_POST, TEXT_OVER_COMMENTS, Signs, signs_of
 
 THRESHOLD = 0.5
 # F1 is highest when the cut is at half of the F1 to be expected. It is lower, since a lost block is the worse error.
@@ -24,7 +24,12 @@ _CLEAR_LEAD = 3.0  # Of one kind's logit over the next: odds of twenty to one.
 
 
 def learned(page: Page, options: Options) -> Verdict:
-    return Verdict.cut(scores_of(page, options.model), options.threshold_or(THRESHOLD))
+    return verdict_on(page, options.model, options.threshold_or(THRESHOLD))
+
+
+def verdict_on(page: Page, model: str | None, threshold: float = THRESHOLD) -> Verdict:
+    scores = scores_of(page, model)
+    return Verdict(scores, scores >= threshold, threshold, belief=probabilities(page, model))
 
 
 def scores_of(page: Page, model: str | None) -> Floats:
@@ -43,7 +48,7 @@ def scores_of(page: Page, model: str | None) -> Floats:
         drop_contents(page, scores)
         drop_pagers(page, scores)
         if structure_of(page).thread and kind_of(page, model) == "forum":
-            keep_posts(page, scores)
+            keep_posts(page, scores, belief >= SURE)
         return scores
 
     return page.once((scores_of, model), shifted)
@@ -63,7 +68,8 @@ def kind_of(page: Page, model: str | None) -> str:
         path = model if load_model(model).knows_kinds else None
         teller = load_model(path)
         logits = teller.kinds.logits(_graph(page), _signs(page))
-        if _signs(page)[BLOG_POST]:  # However many comments it has.
+        # A blog post with many comments is still an article.
+        if _signs(page)[BLOG_POST] and _signs(page)[TEXT_OVER_COMMENTS]:
             logits[KINDS.index("forum")] = -np.inf
         second, first = np.sort(logits)[-2:]
         if first - second < _CLEAR_LEAD or not teller.kinds.signs:  # Only then is the network worth running for it.
@@ -77,6 +83,10 @@ def has_borrowed_heading(page: Page) -> bool:
     """Whether the heading over its text leads to another page, and is not its own title."""
     signs = _signs(page) if page.blocks else {}
     return bool(signs.get("heading leads away") and not signs["heading is in title"])
+
+
+def is_error_page(page: Page) -> bool:
+    return bool(_signs(page)["headline is an error"])
 
 
 def _signs(page: Page) -> Signs:

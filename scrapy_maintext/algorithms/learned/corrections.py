@@ -8,11 +8,10 @@ import numpy as np
 
 from ...page.elements import HEADINGS
 from ...page.page import Mask, Page
-from ...structure import structure_of
+from ...structure import Run, structure_of
 from .measures import Floats
-from .tree import Indexes
 
-LIKELY, SURE = 0.5, 0.9
+LIKELY = 0.5
 _DOUBTFUL, _CLUTTER = 0.25, 0.08
 _TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", "noscript"
 _DOCUMENT_PARAGRAPHS, _PARAGRAPH_LENGTH, _DOCUMENT_BELIEF = 3, 80, 0.9
@@ -21,7 +20,7 @@ _CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
 _PAGER = re.compile(r"\D{0,20}+(\d{1,4}+)[ |·…]++(\d{1,4}+)[\d |·….]*+\D{0,20}+")  # As "Previous 1 2 3 … 9 Next".
 
 
-def keep_posts(page: Page, scores: Floats) -> None:
+def keep_posts(page: Page, scores: Floats, sure: Mask) -> None:
     """On a thread every message stays whole, and every header, button and signature goes.
 
     Remarks on a post, which stand within it, are left to the network.
@@ -35,19 +34,24 @@ def keep_posts(page: Page, scores: Floats) -> None:
     scores[opening] = np.maximum(scores[opening], LIKELY)
     for run in structure.runs:
         if run is structure.thread or run.is_called_comments:
-            scores[run.lines] = np.minimum(scores[run.lines], _DOUBTFUL)
+            lines = [*structure.headers_of(run), *(at for at in run.lines if not sure[at])]
+            scores[lines] = np.minimum(scores[lines], _DOUBTFUL)
             if run is structure.thread or not first < run.blocks[0] < last:
-                scores[run.messages] = np.maximum(scores[run.messages], LIKELY)
+                messages = _borne_out(page, run, scores)
+                scores[messages] = np.maximum(scores[messages], LIKELY)
 
 
-def is_mostly_kept(page: Page, kept: Mask, peers: Indexes) -> Mask:
-    """For each block, whether most of its peers' text is kept."""
-    return np.asarray(np.bincount(peers, np.where(kept, page.lengths, -page.lengths))[peers] > 0)
+def _borne_out(page: Page, run: Run, scores: Floats) -> list[int]:
+    """The messages that are set like some text that the network keeps. The others may be a profile or a sidebar."""
+    place = structure_of(page).layout.place
+    believed = {place(at) for at in run.blocks if scores[at] >= LIKELY}
+    entries = [each for each in run.entries if not believed.isdisjoint(map(place, each.message))]
+    return [at for each in entries for at in each.message] if believed else run.messages
 
 
 def drop_contents(page: Page, scores: Floats) -> None:
     """A table of contents that only repeats the body's own headings."""
-    kept = (page.blocks[at] for at in (scores >= LIKELY).nonzero()[0].tolist())
+    kept = [page.blocks[at] for at in (scores >= LIKELY).nonzero()[0].tolist()]
     if not any(2 * block.linked > len(block.text) for block in kept):  # Most bodies have no line that is a link.
         return
     headings = {_without_number(block.text) for block in page.blocks if block.tag in HEADINGS}
