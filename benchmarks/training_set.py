@@ -25,7 +25,8 @@ def write(path: Path, records: Iterable[Record]) -> None:
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)
-    parser.add_argument("sites", type=Path, help="a folder of snapshots of whole sites")
+    parser.add_argument("sites", type=Path, help="a folder of snapshots of made sites")
+    parser.add_argument("real", type=Path, help="a folder of snapshots of real sites")
     parser.add_argument("output", type=Path, help="a folder")
     arguments = parser.parse_args()
     arguments.corpus = arguments.corpus or {*WITH_BODIES, *POSSIBLE_KINDS}
@@ -36,3 +37,7 @@ if __name__ == "__main__":
     # The same texts recur on all these sites, so they go in with their kinds alone.
     rows = (row for site in snapshots(arguments.sites) for row in site if "kind" in row)
     write(arguments.output / "kinds/sites.jsonl", ({key: row[key] for key in ("url", "html", "kind")} for row in rows))
+    # A manual's text goes along, since stubs are composed in its frame.
+    rows = (row for site in snapshots(arguments.real) for row in site if "kind" in row)
+    rows = (row if row["kind"] == "documentation" else row | {"text": None} for row in rows)
+    write(arguments.output / "kinds/real.jsonl", rows)

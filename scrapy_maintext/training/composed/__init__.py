@@ -59,7 +59,9 @@ def compose(pages: Sequence[LabelledPage], count: int, seed: int) -> Iterator[La
         source, *others = random.sample(group, min(_PAGES_FOR_WORDS, len(group)))
         w = Writer(random, paragraphs_of(source), [text for other in others for text in paragraphs_of(other)])
         composed = None
-        if w.chance(0.15):
+        if source.kind == "documentation" and w.chance(0.3):
+            composed = _stub_of_manual(w, source, real)
+        elif w.chance(0.15):
             composed = _transplanted(source, others, real)
         elif w.chance(0.35):
             composed = _in_real_frame(w, source, real)
@@ -75,6 +77,14 @@ def _transplanted(source: LabelledPage, others: list[LabelledPage], real: frames
     frame = next(filter(None, map(real.frame, others)), None)
     body = frame and real.body(source)
     return LabelledPage(source.url, frame.replace(frames.BODY, body), source.text) if frame and body else None
+
+
+def _stub_of_manual(w: Writer, source: LabelledPage, real: frames.RealParts) -> LabelledPage | None:
+    """A sentence or two in a manual's own theme are a page of it, and no notice."""
+    if (frame := real.frame(source)) is None:
+        return None
+    html = frame.replace(frames.BODY, f"<p>{w.say(w.phrase(4, 9) + '. ' + w.phrase(3, 8) + '.')}</p>")
+    return LabelledPage(source.url, html, "\n".join(w.body), kinds=source.kinds)
 
 
 def _in_real_frame(w: Writer, source: LabelledPage, real: frames.RealParts) -> LabelledPage | None:
