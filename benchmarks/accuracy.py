@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import logging
 import re
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import lxml.html
 import trafilatura
-from corpora import Record, corpora, parser_for, print_row, scores
+from corpora import Record, corpora, f1, parser_for, print_row, scores
+from releases import release, timed_text
 
 from scrapy_maintext import extract
 from scrapy_maintext.algorithms import ALGORITHMS
 
 Found = dict[str, Any]
 METADATA = "title", "authors", "date"
-CUT_RECALL, BADLY_CUT_RECALL, SURE = 0.9, 0.8, 0.8
+CUT_RECALL, BADLY_CUT_RECALL, HALF_RECALL, SURE = 0.9, 0.8, 0.5, 0.8
+FALL = 0.3  # Of one page's F1.
 
 
 def ours(page: Record, algorithm: str = "learned", body: str = "text") -> Found:
@@ -107,7 +111,8 @@ def run_suite(suite: str, corpus: str, pages: list[Record]) -> None:
         misses = [f"{sum(map(partial(is_miss, field), pages, found))} {field} misses" for field in METADATA]
         speed = f"{1000 * seconds[name] / len(pages):.1f} ms", f"{seconds['trafilatura'] / seconds[name]:.1f}x"
         cut = f"{mean(recall < CUT_RECALL for _, recall in scored):.1%} cut"
-        print_row(corpus, name, mean(score for score, _ in scored), cut, *speed, *misses * (suite == "metadata"))
+        lost = f"{sum(recall < HALF_RECALL for _, recall in scored)} under half"
+        print_row(corpus, name, mean(score for score, _ in scored), cut, lost, *speed, *misses * (suite == "metadata"))
 
 
 def attempt(extractor: Callable[[Record], Found], page: Record) -> Found:
@@ -122,22 +127,53 @@ def calibration(pages: list[tuple[str, Record]]) -> None:
     for corpus, page in pages:
         article = extract(page["html"], page["url"], model=page["model"])
         band = max(low for low in (0, 0.5, 0.7, 0.9) if article.confidence >= low)
-        f1, recall = scores(corpus, page, article.text)
-        bands[band].append((article.confidence, f1))
+        score, recall = scores(corpus, page, article.text)
+        bands[band].append((article.confidence, score))
         misled += article.confidence >= SURE and recall < BADLY_CUT_RECALL
     print_row("badly cut, yet sure", f"{misled / len(pages):.1%}")
     for band, rows in sorted(bands.items()):
         print_row(f"confidence from {band}", f"{len(rows)} pages", *map(mean, zip(*rows, strict=True)))
 
 
+def against(commit: str, pages: list[tuple[str, Record]]) -> None:
+    """List each page that fell since *commit*. A mean would hide a few that fall to nothing."""
+    changes, seconds = [], [0.0, 0.0]
+    with release(commit) as earlier:
+        for extractor in earlier, timed_text:  # Imports and models load first.
+            extractor(pages[0][1])
+        for corpus, page in pages:
+            results = earlier(page), timed_text(page)
+            then, now = (f1(corpus, page, text) for text, _ in results)
+            seconds = [total + spent for total, (_, spent) in zip(seconds, results, strict=True)]
+            changes.append(now - then)
+            if then - now > FALL:
+                print_row(corpus, page["url"], then, now)
+    fell, rose = (sum(sign * each > FALL for each in changes) for sign in (-1, 1))
+    print_row(f"{len(pages)} pages", f"{fell} fell", f"{rose} rose", f"{seconds[1] / seconds[0]:.2f} of the CPU time")
+
+
+def conservation(pages: list[tuple[str, Record]]) -> None:
+    """List the text that the network is sure of, and that is in no attribute."""
+    sys.path.append(str(Path(__file__).parent.parent / "tests"))
+    from conservation import lost_text
+
+    losses = [(corpus, page["url"], lost_text(page["html"], page["url"], page["model"])) for corpus, page in pages]
+    for corpus, url, texts in losses:
+        for text in texts:
+            print_row(corpus, url, text[:60])
+    print_row(f"{len(pages)} pages", f"{sum(bool(texts) for _, _, texts in losses)} lose sure text")
+
+
 if __name__ == "__main__":
     parser = parser_for(__doc__)
-    parser.add_argument("--suite", choices=[*SUITES, "confidence"], default="text")
+    parser.add_argument("--suite", choices=[*SUITES, "confidence", "conservation"], default="text")
+    parser.add_argument("--against", metavar="COMMIT", help="compare the shipped models, page by page")
     arguments = parser.parse_args()
     logging.disable()
     with_bodies = ((name, pages) for name, pages in corpora(arguments) if pages[0].keys() & {"text", "with"})
-    if arguments.suite == "confidence":
-        calibration([(corpus, page) for corpus, pages in with_bodies for page in pages])
+    of_all_pages = {"confidence": calibration, "conservation": conservation}
+    if report := partial(against, arguments.against) if arguments.against else of_all_pages.get(arguments.suite):
+        report([(corpus, page) for corpus, pages in with_bodies for page in pages])
     else:
         for corpus, pages in with_bodies:
             run_suite(arguments.suite, corpus, pages)
