@@ -1,4 +1,4 @@
-"""Crawl snapshots of whole sites from a loopback server, and count what a user gets.
+"""Crawl snapshots of whole sites, and count what a user gets.
 
 A post is got if an item has nine tenths of its text. Junk is the share of the items that are an index, a utility page
 or a second item of a post. A site is perfect if every post is got and there is no junk.
@@ -7,21 +7,19 @@ or a second item of a post. A site is perfect if every post is got and there is 
 from __future__ import annotations
 
 import argparse
-import asyncio
 import multiprocessing
-import socket
 import time
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import scrapy
 import trafilatura
 from corpora import Record, print_row, snapshots
-from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.linkextractors import LinkExtractor
 
 from scrapy_maintext import ArticleSpider, extract
@@ -30,6 +28,7 @@ from scrapy_maintext.labels.labelled import LabelledPage
 Site = dict[str, Record]  # By address.
 
 GOT = 0.9
+SHARES = {"got": "posts", "junk": "items", "perfect": "sites"}
 KINDS = {"article": ["article"], "documentation": ["article", "documentation"], "forum": ["forum"]}
 QUIET = {"LOG_LEVEL": "CRITICAL", "TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}
 ADDON = {"ADDONS": {"scrapy_maintext.Addon": 100}, "MAINTEXT_DROP_DUPLICATES": True, "MAINTEXT_MAX_PAGES": 10}
@@ -67,9 +66,25 @@ class WithTrafilatura(EveryLink):
             yield {"url": response.url, "text": found.text}
 
 
-class Proxy:
-    def process_request(self, request: scrapy.Request) -> None:
-        request.meta["proxy"] = self.address
+class Replay:
+    """A downloader middleware that answers from the snapshot, so that the sites keep their own addresses."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Replay:
+        return cls(crawler)
+
+    def process_request(self, request: scrapy.Request) -> Response:
+        row = self.crawler.spider.site.get(key_of(request.url))
+        if row is None:
+            return Response(request.url, status=404)
+        if "location" in row:
+            return Response(request.url, status=301, headers={"Location": row["location"]})
+        kind, body = (HtmlResponse, row["html"]) if "html" in row else (TextResponse, row["body"])
+        content_type = f"{row.get('content_type', 'text/html')}; charset=utf-8"
+        return kind(request.url, headers={"Content-Type": content_type}, body=body.encode())
 
 
 CRAWLS = {
@@ -81,31 +96,6 @@ CRAWLS = {
 
 def key_of(url: str) -> str:
     return unquote(url.partition("#")[0])
-
-
-def serve(listener: socket.socket, rows: Site) -> None:
-    """Answers as a proxy would, so that the sites keep their own addresses."""
-
-    async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with suppress(asyncio.IncompleteReadError, ConnectionError):
-            while True:
-                row = rows.get(key_of((await reader.readuntil(b"\r\n\r\n")).split()[1].decode()), {})
-                status = (
-                    f"301 Moved\r\nLocation: {row['location']}"
-                    if "location" in row
-                    else "200 OK"
-                    if row
-                    else "404 Gone"
-                )
-                body = (row.get("html") or row.get("body") or "").encode()
-                kind = f"Content-Type: {row.get('content_type', 'text/html')}; charset=utf-8"
-                writer.write(f"HTTP/1.1 {status}\r\n{kind}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
-                await writer.drain()
-
-    async def forever() -> None:
-        await (await asyncio.start_server(answer, sock=listener)).serve_forever()
-
-    asyncio.run(forever())
 
 
 def judged(site: Site, items: list[Record]) -> Counter[str]:
@@ -122,40 +112,38 @@ def judged(site: Site, items: list[Record]) -> Counter[str]:
     return counts + Counter(sites=1, perfect=counts["got"] == counts["posts"] and not counts["junk"])
 
 
-def crawl(name: str, sites: list[Site], port: int) -> Counter[str]:
+def crawl(name: str, sites: list[Site]) -> dict[str, Counter[str]]:
+    """The counts for each kind of site, and for all."""
     spider, settings = CRAWLS[name]
-    Proxy.address = f"http://127.0.0.1:{port}"
-    process, crawls = AsyncCrawlerProcess(QUIET | settings | {"DOWNLOADER_MIDDLEWARES": {Proxy: 50}}), []
+    process, crawls = AsyncCrawlerProcess(QUIET | settings | {"DOWNLOADER_MIDDLEWARES": {Replay: 950}}), []
     for site in sites:
         crawler, items, post = process.create_crawler(spider), [], next(row for row in site.values() if "text" in row)
-        crawler.settings.set("MAINTEXT_KINDS", KINDS[post["kind"]])
+        if spider is not ArticleSpider:
+            crawler.settings.set("MAINTEXT_KINDS", KINDS[post["kind"]])
         crawler.signals.connect(lambda item, items=items: items.append(item), scrapy.signals.item_scraped, weak=False)
-        process.crawl(crawler, site=site, start_urls=[f"http://{urlsplit(post['url']).netloc}/"])
-        crawls.append((site, items, crawler))
+        process.crawl(crawler, site=site, start_urls=[next(iter(site.values()))["url"]])
+        crawls.append((post["kind"], site, items))
     # Imports and models are loaded before the clock starts.
     trafilatura.bare_extraction(post["html"], with_metadata=True)
     extract(post["html"]).to_dict()
     start = time.process_time()
     process.start(install_signal_handlers=False)  # Or the pool could not end it.
-    requests = sum(crawler.stats.get_value("downloader/request_count") for _, _, crawler in crawls)
-    costs = Counter(seconds=time.process_time() - start, requests=requests)
-    return sum((judged(site, items) for site, items, _ in crawls), costs)
+    totals = {kind: Counter() for kind in KINDS} | {"all": Counter(seconds=time.process_time() - start)}
+    for kind, site, items in crawls:
+        for group in kind, "all":
+            totals[group].update(judged(site, items))
+    return totals
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", type=Path, help="a folder of snapshots")
     sites = [{key_of(row["url"]): row for row in rows} for rows in snapshots(parser.parse_args().sites)]
-    context = multiprocessing.get_context("spawn")
-    with socket.create_server(("127.0.0.1", 0), backlog=256) as listener:
-        every_row = {address: row for site in sites for address, row in site.items()}
-        context.Process(target=serve, args=(listener, every_row), daemon=True).start()
-        for name in CRAWLS:  # A reactor runs once, so each has a process.
-            with context.Pool(1) as pool:
-                total = pool.apply(crawl, (name, sites, listener.getsockname()[1]))
-            shares = (
-                (part, total[part] / total[whole])
-                for part, whole in (("got", "posts"), ("junk", "items"), ("perfect", "sites"))
-            )
-            cost = f"{1000 * total['seconds'] / total['got']:.0f} ms of CPU for each post got"
-            print_row(name, *(f"{share:.1%} {part}" for part, share in shares), f"{total['requests']:,} requests", cost)
+    for name in CRAWLS:  # A reactor runs once, so each has a process.
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            totals = pool.apply(crawl, (name, sites))
+        for kind, total in totals.items():
+            if total["sites"]:
+                shares = (f"{total[part] / max(total[whole], 1):.1%} {part}" for part, whole in SHARES.items())
+                print_row(name, f"{kind}, {total['sites']} sites", *shares)
+        print_row(name, f"{1000 * totals['all']['seconds'] / totals['all']['got']:.0f} ms of CPU for each post got")
