@@ -17,7 +17,9 @@ _OPENS_ON_CLICK = re.compile(
     re.IGNORECASE,
 )
 _STREAMED = re.compile(r"S:[\da-f]+")  # The ids of what React sends later, and moves into place.
-_OVERLAY = whole_words("modal|dialog|popup|(?:mega)?menu|nav(?:bar|igation)?|dropdown|search|share|cookie|log-?in|tooltip")
+_OVERLAY = whole_words(
+    "modal|dialog|popup|(?:mega)?menu|nav(?:bar|igation)?|dropdown|search|share|cookie|log-?in|tooltip"
+)
 _CONTROL_TEXT = re.compile(
     r"\b(?:more|show|expand|continue|mehr|weiterlesen|suite|plus|más|mais)\b|展开|全文|続き", re.IGNORECASE
 )
