@@ -230,14 +230,16 @@ def test_links_at_the_end_of_an_article_are_no_menu():
     assert extract(html, URL, algorithm="samples.everything").text.endswith("Tide tables")
 
 
-def test_two_short_sentences_are_a_page_of_a_manual():
-    html = """<html><head><title>License &#8212; Weirkit documentation</title></head><body><div class="document">
+STUB = """<html><head><title>License &#8212; Weirkit documentation</title></head><body><div class="document">
     <div class="documentwrapper"><div class="bodywrapper"><div class="body" role="main"><section id="license">
     <h1>License</h1><p>Weirkit is free software. See the file for details.</p></section></div></div></div>
     <div class="sphinxsidebar" role="navigation"><h1 class="logo"><a href="index.html">Weirkit</a></h1><h3>Navigation</h3>
     <ul><li class="toctree-l1"><a href="install.html">Install</a></li></ul><h3>Quick search</h3></div></div>
     <div class="footer">&#169;2026. | Powered by <a href="https://sphinx.example/">Sphinx 8</a></div></body></html>"""
-    article = extract(html, "https://weirkit.example/license.html")
+
+
+def test_two_short_sentences_are_a_page_of_a_manual():
+    article = extract(STUB, "https://weirkit.example/license.html")
     assert (article.text, article.kind) == ("Weirkit is free software. See the file for details.", "documentation")
 
 
@@ -253,3 +255,32 @@ def test_the_headline_over_the_text_beats_other_headings(top):
     html = f"<title>{TITLE} - Coast News</title>{top}{STORY}<div><h3>{TITLE}</h3></div>"
     found = extract(html, "https://news.example.com/notes/pier").page
     assert found.blocks[found.headline].tag == "h2"
+
+
+def test_doubtful_entries_under_a_short_post_are_comments():
+    doubtful = "".join(comment(at, f"<p>And perhaps {story(at)[0]}</p>") for at in range(4))
+    article = sure(LEAD + doubtful)
+    assert ("perhaps" in article.text, len(article.comments)) == (False, 4)
+
+
+def sure_of_the_longest_stretch(page, options):
+    """So it changes its mind when it is shown the hidden text."""
+    has_hidden = any(block.text == story(8)[3] for block in page.blocks)
+    wanted = [text for at in range(9) for text in story(at)] if has_hidden else PARAGRAPHS
+    return Verdict.cut(np.array([float(block.text in wanted) for block in page.blocks]), 0.5)
+
+
+def test_what_was_sure_stays_when_hidden_text_is_read_too():
+    html = page(f'{STORY}<div style="display:none">{"".join(map(paragraphs, range(9)))}</div>')
+    text = extract(html, URL, algorithm="test_conservation.sure_of_the_longest_stretch").text
+    assert text.startswith(TEXT)
+    assert text.endswith(story(8)[3])
+
+
+def test_the_sentence_under_an_error_is_no_body():
+    assert extract(STUB.replace("License", "Page not found"), URL).text == ""
+
+
+def test_a_thread_stays_one_at_a_dated_address_with_posts_that_are_called_comments():
+    html = THREAD.replace('class="post"', 'class="post comment"')
+    assert extract(html, "https://coast.example/forum/2026/03/nails-in-old-planks").kind == "forum"

@@ -53,3 +53,22 @@ def test_no_word_is_lost_in_any_nesting(markup):
     words = [f"w{at}x" for at in range(markup.count("{}"))]
     text = rendered(markup.format(*words)).text
     assert [word for word in words if word not in text] == []
+
+
+@pytest.mark.parametrize(
+    "bar",
+    [
+        f"<li>One{'<i></i>' * 30}, and the rest</li><li>Two</li>",
+        "<div><article>One, and the rest</article></div><button>Top</button>",
+    ],
+    ids=["too large to be a label", "not alike"],
+)
+def test_what_is_no_label_stays_where_it_is(bar):
+    article = rendered(f'<ul role="tablist">{bar}</ul><div>Shown</div><div hidden>Hidden</div>')
+    assert article.text.startswith("One, and the rest")
+    assert "**" not in article.markdown
+
+
+def test_a_panel_that_is_kept_in_part_adds_nothing():
+    tabs = '<div><div role="tabpanel"><p>Open the gate.</p><p>Buy the book</p></div><div role="tabpanel"><p>Buy more</p></div></div>'
+    assert "Buy" not in extract(page(STORY + tabs), URL, algorithm="test_tabs.shown_only").text
