@@ -51,16 +51,24 @@ _BY_TAG = {
     "hr": RULE,
 }
 # Conventions of widespread style sheets, highlighters and documentation tools.
+_GUTTERS = _each(
+    """linenos lineno linenodiv line-numbers-rows line-number linenumber lnt rouge-gutter blob-num
+    gutter hljs-ln-numbers crayon-nums react-syntax-highlighter-line-number""",
+    IGNORED,
+)
+_CONTROLS = _each(
+    """material-icons material-icons-outlined material-icons-round material-symbols-outlined
+    material-symbols-rounded material-symbols-sharp google-symbols
+    mw-editsection editsection headerlink viewcode-link hash-link mw-cite-backlink footnote-backref reversefootnote
+    copy-button copybtn copy-btn copy-code clipboard-button code-copy""",
+    IGNORED,
+)
 _BY_CLASS = {
+    **_GUTTERS,
+    **_CONTROLS,
     **_each(
         """sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only screenreader-only
         u-visually-hidden a11y-hidden show-for-sr element-invisible offscreen a-offscreen assistive-text
-        material-icons material-icons-outlined material-icons-round material-symbols-outlined
-        material-symbols-rounded material-symbols-sharp google-symbols
-        mw-editsection editsection headerlink viewcode-link hash-link mw-cite-backlink footnote-backref reversefootnote
-        linenos lineno linenodiv line-numbers-rows line-number linenumber lnt rouge-gutter blob-num
-        gutter hljs-ln-numbers crayon-nums react-syntax-highlighter-line-number
-        copy-button copybtn copy-btn copy-code clipboard-button code-copy
         katex-html MathJax_Preview""",
         IGNORED,
     ),
@@ -84,6 +92,7 @@ _COPY = re.compile(
 )
 _BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid)")
 LINE_NAME = re.compile(r"(?:^|[ _-])line(?: |$)")
+_LONGEST_CONTROL = 50
 _SAME_START = 4  # Characters, by which an id is seen to be made from a heading.
 
 
@@ -187,9 +196,20 @@ def _kind_by_class(element: Element, classes: list[str], kind: int) -> int:
     # The same names also switch a feature on for a whole listing, section or page.
     if marked == IGNORED and (kind == CODE or next(element.iter("p", "h2"), element) is not element):
         return kind
-    if marked == IGNORED and "gutter" in classes and opening_text(element).strip("0123456789 \n"):
-        return kind  # Layouts have gutters too.
+    if marked == IGNORED and _says_more(element, classes):
+        return kind
     return kind if element.tag in ("html", "body") else marked
+
+
+def _says_more(element: Element, classes: list[str]) -> bool:
+    """Than the line numbers or the button that it is named as."""
+    if not _GUTTERS.keys().isdisjoint(classes):
+        return any(map(str.isalpha, opening_text(element)))
+    if not _CONTROLS.keys().isdisjoint(classes):
+        return element.find("pre") is not None or (
+            element.tag in BLOCK_TAGS and len(opening_text(element).strip()) > _LONGEST_CONTROL
+        )
+    return False
 
 
 def _kind_by_likely_class(element: Element, classes: list[str], kind: int) -> int:
