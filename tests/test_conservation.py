@@ -22,7 +22,7 @@ CASES = [
 ]
 LEAD = '<p class="standfirst">After two dry summers the work is about to start, and the town has been told what it will cost.</p>'
 BYLINE = '<p class="byline">By Ida Voss <time datetime="2026-03-02">2 March 2026</time></p>'
-MISLEADING = "section-comment comments is-discussion Chunks-etcMtP commentary related caption credit tabs signature pull sidebar".split()  # noqa: SIM905
+MISLEADING = "section-comment comments is-discussion Chunks-etcMtP commentary related caption credit tabs signature pull sidebar linenos headerlink".split()  # noqa: SIM905
 
 
 def paragraphs(number):
@@ -284,3 +284,15 @@ def test_the_sentence_under_an_error_is_no_body():
 def test_a_thread_stays_one_at_a_dated_address_with_posts_that_are_called_comments():
     html = THREAD.replace('class="post"', 'class="post comment"')
     assert extract(html, "https://coast.example/forum/2026/03/nails-in-old-planks").kind == "forum"
+
+
+@pytest.mark.parametrize("name", ["linenos", "headerlink"])
+def test_a_name_for_line_numbers_or_a_button_takes_no_code_or_prose(name):
+    markup = (
+        f'<div class="{name}"><pre>gate.open()</pre></div><p class="{name}">{PARAGRAPHS[0]}</p><b class="{name}">12</b>'
+    )
+    assert sure(markup).text == f"gate.open()\n\n{PARAGRAPHS[0]}"
+
+
+def test_comments_with_no_text_before_them_are_still_listed():
+    assert len(sure(comment(1) + comment(2) + STORY).comments) == 2

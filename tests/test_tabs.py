@@ -1,5 +1,6 @@
 """Each tab's label stands over its panel, and setting them out never loses text."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -64,7 +65,7 @@ def test_no_word_is_lost_in_any_nesting(markup):
     ids=["too large to be a label", "not alike"],
 )
 def test_what_is_no_label_stays_where_it_is(bar):
-    article = rendered(f'<ul role="tablist">{bar}</ul><div>Shown</div><div hidden>Hidden</div>')
+    article = rendered(f'<ul role="tablist">{bar}</ul><div>Shown</div><div hidden>Hidden</div><i role="tab"></i>')
     assert article.text.startswith("One, and the rest")
     assert "**" not in article.markdown
 
@@ -72,3 +73,21 @@ def test_what_is_no_label_stays_where_it_is(bar):
 def test_a_panel_that_is_kept_in_part_adds_nothing():
     tabs = '<div><div role="tabpanel"><p>Open the gate.</p><p>Buy the book</p></div><div role="tabpanel"><p>Buy more</p></div></div>'
     assert "Buy" not in extract(page(STORY + tabs), URL, algorithm="test_tabs.shown_only").text
+
+
+def without_labels(page, options):
+    is_kept = [block.element.get("class") != "tab-label" and "Not" not in block.text for block in page.blocks]
+    return Verdict.cut(np.array(is_kept, float), 0.5)
+
+
+def test_a_set_that_is_mostly_kept_is_kept_whole_with_the_labels_around_it():
+    def radios(**panels):
+        return (
+            '<div class="tabs">'
+            + "".join(f"<label>{name}</label><div>{inner}</div>" for name, inner in panels.items())
+            + "</div>"
+        )
+
+    inner = radios(Debian="<pre>apt</pre>", Mac='<p class="warning">Not supported.</p>', Fedora="<pre>dnf</pre>")
+    text = extract(radios(Unix=inner, Windows="<pre>choco</pre>"), algorithm="test_tabs.without_labels").text
+    assert text.split("\n\n") == ["Unix", "Debian", "apt", "Mac", "Not supported.", "Fedora", "dnf", "Windows", "choco"]

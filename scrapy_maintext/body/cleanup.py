@@ -85,11 +85,14 @@ def _keep_tabs_whole(page: Page, body: Mask, panels: list[Box]) -> None:
         by_set[element.getparent()].append([at for at in range(start, end) if not _is_tab_label(page, at)])
     place = structure_of(page).layout.place
     for tabs in by_set.values():
-        settings = {place(at)[:TAG_AND_NAME] for tab in tabs if body[tab].all() for at in tab}
-        for tab in filter(None, tabs):
-            body[[at for at in tab if place(at)[:TAG_AND_NAME] in settings]] = True
-            if tab[0] and _is_tab_label(page, tab[0] - 1):  # It goes with its panel.
-                body[tab[0] - 1] |= body[tab].any()
+        whole = [tab for tab in tabs if tab and body[tab].all()]
+        settings = {place(at)[:TAG_AND_NAME] for tab in whole for at in tab}
+        are_all_wanted = 2 * len(whole) > len(tabs)
+        body[[at for tab in tabs for at in tab if are_all_wanted or place(at)[:TAG_AND_NAME] in settings]] = True
+    for element, _, start, end in panels:
+        label = start - 1 if element.tag == "pre" else start  # A listing cannot hold its label.
+        if _is_tab_label(page, label):
+            body[label] |= body[label + 1 : end].any()
 
 
 def _is_tab_label(page: Page, at: int) -> bool:

@@ -64,6 +64,8 @@ def _named_comments(page: Page, verdict: Verdict) -> list[Run]:
     def is_of_article(run: Run) -> bool:
         start, held = run.blocks[0], kept[run.blocks].sum()
         before, after = others[:start].sum(), others[start:].sum()
+        if not before and len(run.entries) > 1:  # Under a photo, or over the article.
+            return False
         goes_on_after = after > before and sure[run.blocks].any()
         among_paragraphs = sum(sure[at] for at in run.blocks if page.blocks[at].element.getparent() in holders)
         if goes_on_after or 2 * among_paragraphs > held:
