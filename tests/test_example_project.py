@@ -74,6 +74,14 @@ def test_any_site_is_crawled_within_its_robots_rules(site, tmp_path):
     ]
 
 
+def test_flushing_the_scheduler_starts_afresh(site, redis_server, tmp_path):
+    site.routes[None] = 404, {}, b""
+    url, feed = site.add("/0", page()), tmp_path / "items.jsonl"
+    for _ in range(2):
+        crawler = start_sharing_crawler(redis_server, url, feed, WAIT_FOR_WORK_SECONDS=0, SCHEDULER_FLUSH_ON_START=1)
+        assert (crawler.wait(60), len(read_items(feed))) == (0, 1)
+
+
 def test_two_crawlers_share_a_site_through_redis(site, redis_server, tmp_path):
     for number in range(120):
         links = "".join(f'<a href="/{(number * 3 + step) % 120}">more</a>' for step in range(4))

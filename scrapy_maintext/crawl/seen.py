@@ -121,7 +121,8 @@ class SharedSeen:
         self._persists = crawler.settings.getbool("SCHEDULER_PERSIST")
         # Someone who has cleared the record of requests means to start afresh.
         requests = crawler.settings.get("SCHEDULER_DUPEFILTER_KEY", "%(spider)s:dupefilter")
-        if not self._redis.exists(requests % {"spider": crawler.spider.name}):
+        is_cleared = not self._redis.exists(requests % {"spider": crawler.spider.name})
+        if is_cleared or crawler.settings.getbool("SCHEDULER_FLUSH_ON_START"):
             self._redis.delete(self._name)
 
     def __contains__(self, key: str) -> bool:
