@@ -16,7 +16,12 @@ _MARKED = re.compile(
 )
 _CURSOR = re.compile(r"[?&](?:after|before|cursor|max_id|updated-max)=[^&]+")  # In place of a page's number.
 _AT_END = re.compile(r"[/_,-](?P<number>\d\d?)(?=/?(?:\.\w{3,5})?(?:\?|$))")
-_TRACKING = re.compile(r"[?&](?:utm_\w+|fbclid|gclid|mc_[ce]id|ref|s|sid|phpsessid)=[^&]*", re.IGNORECASE)
+# "sid" and "s" name a session only with a long code: "?sid=101" is a story.
+_TRACKING = re.compile(
+    r"""[?&](?:utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid)=[^&]*
+    | [?&](?:s|sid)=[\da-f]{32}(?=&|$) | ;jsessionid=[^/?]*""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _INDEX_FILE = re.compile(r"^https?://(?:www\.)?|(?:index)?\.(?:s?html?|php|aspx?)\b", re.IGNORECASE)
 _NOT_WORD = re.compile(r"[\W_]+")
 _OF_WIDGET = re.compile(r"\d|query|widget|comment|^c$")
