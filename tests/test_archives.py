@@ -6,6 +6,7 @@ import json
 import quopri
 import sys
 import zipfile
+import zlib
 
 import brotli
 import pytest
@@ -108,8 +109,8 @@ def chunked(body):
     return b"".join(b"%x\r\n%b\r\n" % (len(part), part) for part in (body[:300], body[300:], b""))
 
 
-def record(payload, headers="", marks=""):
-    block = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{headers}\r\n".encode() + payload
+def record(payload, headers="", marks="", interim=""):
+    block = f"{interim}HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{headers}\r\n".encode() + payload
     head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {URL}\r\n{marks}Content-Length: {len(block)}\r\n\r\n"
     return head.encode() + block + b"\r\n\r\n"
 
@@ -120,9 +121,14 @@ WHOLE = [
     record(zstd.compress(HTML), "Content-Encoding: zstd\r\n"),
     record(chunked(gzip.compress(HTML)), "Transfer-Encoding: Chunked\r\nContent-Encoding: gzip\r\n"),
     record(HTML, "Transfer-Encoding: chunked\r\nContent-Encoding: gzip\r\n"),  # It was stored decoded.
+    record(gzip.compress(HTML, compresslevel=0), "Content-Encoding: gzip\r\n"),
+    record(zlib.compress(HTML, level=0), "Content-Encoding: deflate\r\n"),
+    record(HTML, interim="HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n"),
 ]
 PARTIAL = [
     record(HTML[:700], f"Content-Length: {len(HTML)}\r\n"),
+    record(HTML[:700], f"Content-Length: {len(HTML)}, {len(HTML)}\r\n"),
+    record(HTML[:700], f"Transfer-Encoding: chunked\r\nContent-Length: {len(HTML)}\r\n"),
     record(chunked(HTML)[:700], "Transfer-Encoding: chunked\r\n"),
     record(gzip.compress(HTML)[:-40], "Content-Encoding: gzip\r\n"),
     record(HTML[:700], marks="WARC-Segment-Number: 1\r\n"),
@@ -161,6 +167,20 @@ def test_arc_wacz_and_gzip_on_standard_input(extracted, tmp_path):
     rows, errors = extracted("a.arc", "a.wacz")
     assert ([(each["url"], each["text"]) for each in rows], "error" in errors) == ([(URL, TEXT)] * 2, False)
     assert scrapy("maintext", "extract", stdin=gzip.compress(record(HTML))).stdout == f"{TEXT}\n"
+
+
+def test_a_cut_warc_costs_no_other_of_its_wacz(extracted, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.wacz", "w") as package:
+        package.writestr("archive/1.warc.gz", gzip.compress(record(HTML))[:-200])
+        package.writestr("archive/2.warc.gz", gzip.compress(record(HTML)))
+    rows, errors = extracted("a.wacz")
+    assert ([each["text"] for each in rows], "1.warc.gz" in errors) == ([TEXT], True)
+
+
+def test_an_mht_of_one_part(extracted, tmp_path):
+    head = f"MIME-Version: 1.0\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\nContent-Location: {URL}\n\n"
+    (tmp_path / "a.mht").write_bytes(head.encode() + quopri.encodestring(HTML))
+    assert [(each["url"], each["text"]) for each in extracted("a.mht")[0]] == [(URL, TEXT)]
 
 
 def test_a_feed_that_scrapy_wrote_keeps_all_its_columns(extracted, tmp_path):

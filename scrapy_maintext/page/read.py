@@ -14,8 +14,10 @@ from .parse import parse
 from .urls import public_url
 
 WARC = re.compile(r"WARC/\d\.\d+\r?\n")
-MHTML = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,20}?Content-Type:\s*multipart/related", re.IGNORECASE)
-LIST_OF_PAGES = re.compile(r"(?s)(?:\s|<\?.*?\?>|<!--.*?-->)*+<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
+_MAIL_HEADERS = r"(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,20}?"
+MHTML = re.compile(rf"{_MAIL_HEADERS}(?:Content-Type:\s*multipart/related|MIME-Version:)", re.IGNORECASE)
+_XML_PROLOGUE = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
+LIST_OF_PAGES = re.compile(rf"(?s){_XML_PROLOGUE}<(?:\w+:)?(?:(?P<sitemap>urlset|sitemapindex)|rss|feed|RDF)[\s>]")
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]{0,200}"\s*+:')
 
 

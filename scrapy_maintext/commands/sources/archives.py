@@ -12,6 +12,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any
@@ -25,6 +26,7 @@ from .source import Source, is_page, may_be_page
 
 ZIP, ARC = b"PK\x03\x04", "filedesc://"
 _OK = 200
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?[\s -~]*?<")  # A compressed stream may hold it too, after a header.
 _CHUNK_SIZE = re.compile(rb"[\da-fA-F]{1,8}(?:;.*)?[ \t]*\r?\n")
 _CUT_OFF = "the archive has only a part of it"
 
@@ -70,18 +72,27 @@ def wacz_pages(file: IO[bytes], name: str, most: int) -> Iterator[Source | None]
             if not members:
                 raise MainTextError("it is a ZIP file with no WARC in it")
             for member in members:
-                with package.open(member) as inner:
-                    yield from warc_pages(unpacked(io.BufferedReader(inner)), f"{name}, {member}", most)  # type: ignore[arg-type]
+                yield from _member_pages(package, member, f"{name}, {member}", most)
     except zipfile.BadZipFile as error:
         raise MainTextError(f"it is damaged or cut off ({error})") from None
+
+
+def _member_pages(package: zipfile.ZipFile, member: str, name: str, most: int) -> Iterator[Source | None]:
+    """Damage to one WARC costs none of the others."""
+    try:
+        with package.open(member) as inner:
+            yield from warc_pages(unpacked(io.BufferedReader(inner)), name, most)  # type: ignore[arg-type]
+    except (MainTextError, zipfile.BadZipFile, *DAMAGE) as error:
+        yield Source(name, None, MainTextError(reason_for(error)))
 
 
 def _warc_page(record: Any, name: str, most: int) -> Source | None:
     headers, url = record.rec_headers, record.rec_headers.get_header("WARC-Target-URI", "").strip("<>")
     stated: dict[str, str] = {}
     if record.rec_type == "response" and record.http_headers:
-        stated = {key.lower(): value for key, value in record.http_headers.headers}
-        code, content_type = record.http_headers.get_statuscode(), stated.get("content-type", "")
+        head = _final_head(record)
+        stated = {key.lower(): value for key, value in head.headers}
+        code, content_type = head.get_statuscode(), stated.get("content-type", "")
         is_wanted = may_be_page(int(code) if code.isdecimal() else 0, content_type)
     else:
         content_type = record.content_type or ""
@@ -102,14 +113,26 @@ def _warc_page(record: Any, name: str, most: int) -> Source | None:
     return Source(name, url, body, content_type) if is_wanted and is_page(content_type, body) else None
 
 
+def _final_head(record: Any) -> Any:
+    """Interim responses, such as 103 Early Hints, may stand before the one that has the page."""
+    from warcio.statusandheaders import StatusAndHeadersParser
+
+    head = record.http_headers
+    with suppress(EOFError):
+        while head.get_statuscode().startswith("1"):
+            head = StatusAndHeadersParser([], verify=False).parse(record.raw_stream)
+    return head
+
+
 def _decoded(payload: bytes, headers: dict[str, str], most: int) -> bytes:
     """Some archivers store a payload decoded, under the headers that it came with."""
-    length, encoding = headers.get("content-length", "").strip(), headers.get("content-encoding", "").strip().lower()
-    if "chunked" in headers.get("transfer-encoding", "").lower():
-        payload = _dechunked(payload) if _CHUNK_SIZE.match(payload) else payload
+    length = headers.get("content-length", "").partition(",")[0].strip()  # A proxy may have repeated it.
+    encoding = headers.get("content-encoding", "").strip().lower()
+    if "chunked" in headers.get("transfer-encoding", "").lower() and _CHUNK_SIZE.match(payload):
+        payload = _dechunked(payload)
     elif length.isdecimal() and len(payload) < int(length[:20]):
         raise MainTextError(f"{_CUT_OFF} ({len(payload):,} of {length} bytes)")
-    if encoding in ("", "identity") or is_page("", payload):
+    if encoding in ("", "identity") or (is_page("", payload) and _MARKUP.match(payload)):
         return payload
     return decompressed(payload, encoding, most)
 
