@@ -296,3 +296,10 @@ def test_a_name_for_line_numbers_or_a_button_takes_no_code_or_prose(name):
 
 def test_comments_with_no_text_before_them_are_still_listed():
     assert len(sure(comment(1) + comment(2) + STORY).comments) == 2
+
+
+def test_a_name_that_the_whole_article_has_makes_no_comments_of_its_timed_lines():
+    lines = [story(20 + number)[0] for number in range(12)]
+    rows = "".join(f"<tr><td>00:{10 + at}</td><td>{line}</td></tr>" for at, line in enumerate(lines))
+    text = sure(f'<div class="reaction">{STORY}<table>{rows}</table></div>').text
+    assert [line for line in lines if line not in text] == []
