@@ -1,0 +1,70 @@
+"""The normal form of an address. It is for comparing: what is fetched is the address as the site wrote it."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from urllib.parse import quote, urljoin, urlsplit
+
+from ..metadata.page_numbers import untracked
+from ..page.domains import site_of
+from ..page.urls import public_url
+
+_ESCAPABLE = re.compile(r"%[\da-fA-F]{2}|[^!-~]+")
+_DELIMITERS = "/?#&=+%"  # Escaped, they mean something else.
+_USUAL_PORTS = None, 80, 443
+_CACHED = 20_000  # Most links are on every page of their site.
+
+
+@lru_cache(_CACHED)
+def key_of(url: str) -> str:
+    """As in "example.com/path?a=1&b=2": with no scheme, "www." or tracking codes, and in one spelling."""
+    address, mark, fragment = url.partition("#")
+    try:
+        parts = urlsplit(untracked(address))
+        port = "" if parts.port in _USUAL_PORTS else f":{parts.port}"
+    except ValueError:
+        return _respelled(url)
+    path = urljoin("//host/", f".{parts.path}").removeprefix("//host") if "/." in parts.path else parts.path
+    pairs = sorted(filter(None, _respelled(parts.query).split("&")), key=lambda pair: pair.partition("=")[0])
+    query = f"?{'&'.join(pairs)}" if pairs else ""
+    return f"{site_of(address)}{port}{_respelled(path) or '/'}{query}{mark}{_respelled(fragment)}"
+
+
+def address_of(url: str) -> str:
+    """Without a password or a fragment."""
+    return (public_url(url) or "").partition("#")[0]
+
+
+def is_on_web(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
+
+
+def site_in(url: str) -> str:
+    """Its host without "www.", and any unusual port."""
+    return key_of(url).partition("/")[0]
+
+
+def path_in(url: str) -> str:
+    return "/" + key_of(url).partition("/")[2].partition("?")[0]
+
+
+def spellings_of(url: str, home: str | None) -> list[str]:
+    """The ways to ask for it, best first. A few sites need their codes, and an old link may say http:// or "www."."""
+    spellings = [untracked(url), url.partition("#")[0]]
+    if home and site_in(url) == site_in(home):
+        scheme, host, *_ = urlsplit(home)
+        if urlsplit(url)[:2] != (scheme, host):
+            spellings.append(urlsplit(spellings[0])._replace(scheme=scheme, netloc=host).geturl())
+    return list(dict.fromkeys(spellings))
+
+
+def _respelled(text: str) -> str:
+    return _ESCAPABLE.sub(_one_spelling, text)
+
+
+def _one_spelling(found: re.Match[str]) -> str:
+    if not found[0].startswith("%"):
+        return quote(found[0], errors="replace")
+    character = chr(int(found[0][1:], 16))
+    return character if "!" <= character <= "~" and character not in _DELIMITERS else found[0].upper()

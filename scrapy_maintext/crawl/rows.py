@@ -1,0 +1,102 @@
+"""What the ledger knows of an address."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from ..wanted import body_keys
+from .addresses import address_of, key_of
+
+COMPARED = "text", "markdown", "title"  # An article has changed if one of them has.
+_DIGEST_BYTES = 16
+
+
+class Version(NamedTuple):
+    """An article as it was at one time. One from a history of format 1 has only the first two."""
+
+    digest: str
+    body: str | None  # Copies have the same.
+    size: int = 0  # Characters of text.
+    title: str | None = None
+    canonical: str | None = None  # Another address, which it names as its own.
+    is_borrowed: bool = False  # The page shows another page's post, as an archive does.
+    is_partial: bool = False  # One of its pages is missing.
+    parts: Sequence[str] = ()  # The body of each page, if it has several.
+
+    @classmethod
+    def of(cls, url: str, values: Mapping[str, Any]) -> Version:
+        canonical = address_of(values.get("canonical_url") or url)
+        return cls(
+            digest_of(json.dumps([values.get(name) for name in COMPARED])),
+            digest_of(body_keys(values)[-1]),
+            len(values["text"]),
+            values.get("title"),
+            None if key_of(canonical) == key_of(address_of(url)) else canonical,
+            bool(values.get("_shows_another_page")),
+        )
+
+
+class Outcome(StrEnum):
+    ARTICLE = "article"
+    UNWANTED = "unwanted"  # An article that the user's filters refuse.
+    NO_ARTICLE = "no article"  # A listing, a wall, a shell or a sitemap.
+    LATER_PAGE = "later page"
+    MOVED = "moved"  # For good.
+    REDIRECTED = "redirected"
+    MISSING = "missing"  # The site says that it is not there.
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class Answer(NamedTuple):
+    """What came of asking for an address."""
+
+    outcome: Outcome
+    reason: str | None = None
+    target: str | None = None  # Where it redirects, or the first page of its story.
+    shown: Version | None = None
+
+
+UNREACHED = Answer(Outcome.SKIPPED, "unreached")
+NO_ARTICLE = Answer(Outcome.NO_ARTICLE, "kind")
+A_FILE = Answer(Outcome.SKIPPED, "file")
+
+
+class Cache(NamedTuple):
+    """What lets an answer stand without its page being read again."""
+
+    recipe: str  # A digest of the options under which it was read.
+    validators: Mapping[str, str]  # The headers of a conditional request.
+    checksum: str | None  # Of the response, for servers that give no validators.
+    links: Sequence[str]
+
+
+class File(NamedTuple):
+    path: str  # Within the folder.
+    checksums: Sequence[str]  # Of what we wrote. While it is being replaced there are two.
+
+
+class Row(NamedTuple):
+    url: str
+    answer: Answer = UNREACHED  # In this run.
+    kept: Version | None = None  # The article that the output has.
+    is_gone: bool = False  # An earlier run found that, and the article's file is not pruned yet.
+    file: File | None = None
+
+    @property
+    def is_answered(self) -> bool:
+        """A redirect may set a cookie and lead back, and what was given up may turn out to be listed."""
+        return self.answer.outcome not in (Outcome.MOVED, Outcome.REDIRECTED, Outcome.SKIPPED)
+
+    @property
+    def is_same(self) -> bool:
+        return bool(self.kept and self.answer.shown and self.kept.digest == self.answer.shown.digest)
+
+
+def digest_of(content: str | bytes) -> str:
+    data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
+    return blake2b(data, digest_size=_DIGEST_BYTES).hexdigest()

@@ -1,0 +1,226 @@
+"""Each address's fate. It is decided when the fetching is over, so the order of the answers cannot matter."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from .addresses import key_of, site_in
+from .rows import Outcome, Row, Version
+
+USERS_CHOICES = "deny", "allow", "since"  # Reasons for which the user has an address skipped.
+_NOTICE_SIZE = 1_000  # Characters. A shorter text that replaces a far longer one is a notice or a teaser.
+_LEAST_SHARE, _LEAST_SHARE_IF_RETITLED = 1 / 3, 2 / 3
+_LEAST_BROKEN = 3  # Articles.
+_REDIRECTS = Outcome.MOVED, Outcome.REDIRECTED
+_Body = tuple[str, str | None]  # With its site.
+
+
+class Fate(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    SAME = "same"
+    GONE = "gone"
+    HELD = "held"
+    FAILED = "failed"
+    DROPPED = "dropped"
+    SKIPPED = "skipped"
+
+
+FOUND = Fate.NEW, Fate.CHANGED, Fate.SAME
+
+
+class Verdict(NamedTuple):
+    row: Row
+    fate: Fate
+    reason: str | None = None
+    of: str | None = None  # The address that it copies, continues or moved to.
+
+    @property
+    def keeps_earlier(self) -> bool:
+        """Whether the article of an earlier run stands in for one that this run could not get."""
+        is_unasked = self.fate == Fate.SKIPPED and self.reason not in USERS_CHOICES
+        return bool(self.row.kept) and not self.row.is_gone and (self.fate in (Fate.HELD, Fate.FAILED) or is_unasked)
+
+
+class Settlement(NamedTuple):
+    verdicts: list[Verdict]
+    broken: set[str]  # Sites.
+
+
+def settle(rows: Sequence[Row], *, is_whole: bool, drops_copies: bool = True, is_forced: bool = False) -> Settlement:
+    """Unless the run *is_whole*, nothing is gone: it may stand at an address that was not reached."""
+    verdicts = {key_of(row.url): _by_itself(row) for row in rows}
+    if not is_forced:
+        _revise(verdicts, _notices(verdicts.values()))
+    if drops_copies:
+        _revise(verdicts, _copies(verdicts.values(), is_forced))
+    _revise(verdicts, (_followed(each, verdicts) for each in verdicts.values() if each.row.answer.target))
+    _revise(verdicts, _renamed(verdicts.values()))
+    if is_forced:
+        _revise(verdicts, (_accepted(each) for each in verdicts.values() if each.fate == Fate.HELD))
+    broken = set() if is_forced else _broken_sites(verdicts)
+    for key, verdict in verdicts.items():
+        if verdict.fate in (Fate.CHANGED, Fate.GONE) and site_in(verdict.row.url) in broken:
+            verdicts[key] = verdict._replace(fate=Fate.HELD, reason="broken")
+        elif verdict.fate == Fate.GONE and not is_whole:
+            verdicts[key] = verdict._replace(fate=Fate.HELD, reason="unconfirmed")
+    return Settlement(list(verdicts.values()), broken)
+
+
+def doubt_of(row: Row) -> str | None:
+    """Why the text that a known article's address now shows may not be that article."""
+    kept, shown = row.kept, row.answer.shown
+    if not kept or not shown or shown.size >= kept.size:
+        return None
+    if shown.is_partial:
+        return "partial"
+    least = _LEAST_SHARE if shown.title == kept.title else _LEAST_SHARE_IF_RETITLED
+    return "shrunk" if shown.size < min(_NOTICE_SIZE, least * kept.size) else None
+
+
+def _revise(verdicts: dict[str, Verdict], revised: Iterable[Verdict]) -> None:
+    verdicts.update({key_of(each.row.url): each for each in revised})
+
+
+def _by_itself(row: Row) -> Verdict:
+    outcome, reason, target, _ = row.answer
+    if doubt := doubt_of(row):
+        return Verdict(row, Fate.HELD, doubt)
+    match outcome:
+        case Outcome.ARTICLE:
+            return _found(row)
+        case Outcome.UNWANTED:
+            return Verdict(row, Fate.DROPPED, reason)
+        case Outcome.MISSING:
+            return Verdict(row, Fate.GONE if row.kept else Fate.FAILED, reason)
+        case Outcome.FAILED:
+            return Verdict(row, Fate.FAILED, reason)
+        case Outcome.SKIPPED:
+            return Verdict(row, Fate.HELD if row.kept and reason == "file" else Fate.SKIPPED, reason)
+    return Verdict(row, Fate.HELD if row.kept else Fate.DROPPED, reason, target)
+
+
+def _found(row: Row) -> Verdict:
+    fate = Fate.SAME if row.is_same else Fate.CHANGED if row.kept else Fate.NEW
+    return Verdict(row, fate, "partial" if _shown(row).is_partial else None)
+
+
+def _accepted(held: Verdict) -> Verdict:
+    return (
+        _found(held.row)
+        if held.row.answer.outcome == Outcome.ARTICLE and not held.of
+        else held._replace(fate=Fate.GONE)
+    )
+
+
+def _notices(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
+    """Articles that differed and now all show one text, such as that of a paywall."""
+    for alike in _by_body(each for each in verdicts if each.fate == Fate.CHANGED).values():
+        if len({each.row.kept.body for each in alike if each.row.kept}) > 1:
+            yield from (Verdict(each.row, Fate.HELD, "notice") for each in alike)
+
+
+def _copies(verdicts: Iterable[Verdict], is_forced: bool) -> Iterator[Verdict]:
+    """Of a site's addresses with one body, the best gives the article."""
+    verdicts = list(verdicts)
+    groups = _by_body(each for each in verdicts if each.fate in FOUND)
+    best = {body: _best_of(alike, is_forced) for body, alike in groups.items()}
+    # One page of a story may stand alone at another address. And a held article keeps its place.
+    stories: dict[_Body, Row] = {(site, part): row for (site, _), row in best.items() for part in _shown(row).parts}
+    standing = {
+        (site_in(each.row.url), version.body): each.row
+        for each in verdicts
+        if each.keeps_earlier and each.row.answer.outcome not in (*_REDIRECTS, Outcome.LATER_PAGE) and not is_forced
+        for version in (each.row.kept, each.row.answer.shown)
+        if version
+    }
+    for body, alike in groups.items():
+        for row in (each.row for each in alike):
+            original = stories.get(body) or (None if best[body].kept else standing.get(body)) or best[body]
+            if original is not row and not row.kept:
+                yield Verdict(row, Fate.DROPPED, "duplicate", original.url)
+            elif original is not row:
+                yield Verdict(row, Fate.GONE if _lives_on(row, original) else Fate.HELD, "duplicate", original.url)
+
+
+def _best_of(alike: list[Verdict], is_forced: bool) -> Row:
+    named = {key_of(canonical) for each in alike if (canonical := _shown(each.row).canonical)}
+
+    def rank(row: Row) -> tuple[object, ...]:
+        is_known = bool(row.kept) and not row.is_gone and not is_forced
+        key = key_of(row.url)
+        return _shown(row).is_borrowed, key not in named, not (is_known and row.is_same), not is_known, len(key), key
+
+    return min((each.row for each in alike), key=rank)
+
+
+def _followed(verdict: Verdict, verdicts: dict[str, Verdict]) -> Verdict:
+    """An address that redirects, or is a later page, shares the fate of the one that it leads to."""
+    row, end = verdict.row, verdict
+    outcomes: list[Outcome] = []
+    while end.row.answer.target and len(outcomes) <= len(verdicts):
+        outcomes.append(end.row.answer.outcome)
+        if not (following := verdicts.get(key_of(end.row.answer.target))):
+            return verdict._replace(of=end.row.answer.target)
+        end = following
+    if end.reason == "duplicate" and end.of:
+        end = verdicts[key_of(end.of)]
+    is_for_good = Outcome.REDIRECTED not in outcomes
+    if not row.kept:
+        return verdict._replace(of=end.row.url)
+    if end.fate in FOUND and (is_for_good or _lives_on(row, end.row)):
+        return Verdict(row, Fate.GONE, verdict.reason, end.row.url)
+    if end.row.answer.outcome == Outcome.MISSING and is_for_good:
+        return Verdict(row, Fate.GONE, end.reason)
+    if end.fate == Fate.FAILED:
+        return Verdict(row, Fate.FAILED, end.reason, end.row.url)
+    return verdict._replace(of=end.row.url)
+
+
+def _renamed(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
+    """Articles that are gone from one address and, with no redirect, stand at another."""
+    verdicts = list(verdicts)
+    groups = _by_body(each for each in verdicts if each.fate in FOUND)
+    for each in verdicts:
+        if each.fate == Fate.GONE and not each.of and each.row.kept:
+            for found in groups.get((site_in(each.row.url), each.row.kept.body), [])[:1]:
+                yield each._replace(of=found.row.url)
+
+
+def _broken_sites(verdicts: dict[str, Verdict]) -> set[str]:
+    known: Counter[str] = Counter()
+    troubled: Counter[str] = Counter()
+    for row, fate, _, of in verdicts.values():
+        if row.kept and not row.is_gone and fate != Fate.SKIPPED:
+            has_moved = fate == Fate.GONE and of is not None and _lives_on(row, verdicts[key_of(of)].row)
+            known[site_in(row.url)] += 1
+            troubled[site_in(row.url)] += fate in (Fate.HELD, Fate.FAILED, Fate.GONE) and not has_moved
+    return {site for site, count in troubled.items() if count >= _LEAST_BROKEN and 2 * count > known[site]}
+
+
+def _lives_on(known: Row, other: Row) -> bool:
+    """Whether *other* shows the article that the output has of *known*, perhaps edited."""
+    kept, shown = known.kept, other.answer.shown
+    if not kept or not shown:
+        return False
+    if kept.body in (shown.body, *shown.parts) or kept.digest == shown.digest:
+        return True
+    canonical = known.answer.shown and known.answer.shown.canonical
+    is_named = canonical and key_of(canonical) == key_of(other.url)
+    is_own_article = other.kept is not None and other.kept.body != kept.body
+    return bool(kept.title and kept.title == shown.title and (is_named or not is_own_article))
+
+
+def _by_body(verdicts: Iterable[Verdict]) -> dict[_Body, list[Verdict]]:
+    groups = defaultdict(list)
+    for each in verdicts:
+        groups[site_in(each.row.url), _shown(each.row).body].append(each)
+    return groups
+
+
+def _shown(row: Row) -> Version:
+    assert row.answer.shown
+    return row.answer.shown

@@ -1,0 +1,100 @@
+"""From the ledger's rows to their fates."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scrapy_maintext.crawl.rows import Answer, Outcome, Row, Version
+from scrapy_maintext.crawl.settle import settle
+
+SITE = "https://coast.example/"
+
+
+def version(body, size=3_000, title=None, **more):
+    return Version(f"{body} {title}", body, size, title or f"On {body}", **more)
+
+
+def shows(name, shown, kept=None):
+    return Row(SITE + name, Answer(Outcome.ARTICLE, shown=shown), kept)
+
+
+def answers(name, outcome, kept=None, target=None, **more):
+    return Row(SITE + name, Answer(outcome, "why", target and SITE + target), kept, **more)
+
+
+def fates(rows, is_whole=True, **named):
+    verdicts = settle(rows, is_whole=is_whole, **named).verdicts
+    return {
+        row.url.removeprefix(SITE): f"{fate} {(of or '').removeprefix(SITE)}".strip() for row, fate, _, of in verdicts
+    }
+
+
+A, B, C = version("a"), version("b"), version("c")
+MOVED, REDIRECTED, MISSING, FAILED = Outcome.MOVED, Outcome.REDIRECTED, Outcome.MISSING, Outcome.FAILED
+CASES = {
+    "plain": ([shows("a", A), shows("b", B, B), shows("c", C, version("old"))], ["new", "same", "changed"]),
+    "dead link": ([answers("a", MISSING), answers("b", MISSING, B)], ["failed", "gone"]),
+    "filtered": ([answers("a", Outcome.UNWANTED, A), Row(SITE + "b", kept=B)], ["dropped", "skipped"]),
+    "cut to a teaser": ([shows("a", version("x", 900, "On a"), A)], ["held"]),
+    "cut, but still long": ([shows("a", version("x", 1_000, "On a"), version("a", 9_000))], ["changed"]),
+    "halved": ([shows("a", version("x", 500, "On a"), version("a", 1_000))], ["changed"]),
+    "halved and retitled": ([shows("a", version("x", 500), version("a", 1_000))], ["held"]),
+    "always partial": ([shows("a", version("a", is_partial=True), A)], ["same"]),
+    "migrated": ([shows("a", A, Version(A.digest, None)), shows("b", B, Version("", None))], ["same", "changed"]),
+    "one notice": ([shows("a", C, A), shows("b", C, B), shows("new", C)], ["held", "held", "dropped b"]),
+    "shortest copy": ([shows("aa", A), shows("z", A)], ["dropped z", "new"]),
+    "known copy": ([shows("aa", A, A), shows("z", A)], ["same", "dropped aa"]),
+    "edited twin": ([shows("aa", B, A), shows("z", B)], ["changed", "dropped aa"]),
+    "canonical copy": ([shows("aa", A), shows("z", version("a", canonical=SITE + "aa"), A)], ["new", "gone aa"]),
+    "archive": ([shows("aa", A), shows("z", version("a", is_borrowed=True))], ["new", "dropped aa"]),
+    "page of a story": ([shows("aa", version("ab", parts=["a", "b"])), shows("z", A)], ["new", "dropped aa"]),
+    "copy of a failing one": ([answers("a", FAILED, A), shows("z", A)], ["failed", "dropped a"]),
+    "shows another": ([shows("a", B, A), shows("bb", B, B)], ["held bb", "same"]),
+    "moved and rewritten": ([answers("a", MOVED, A, "b"), shows("b", B)], ["gone b", "new"]),
+    "sent elsewhere for now": ([answers("a", REDIRECTED, A, "b"), shows("b", B)], ["held b", "new"]),
+    "moved twice": ([answers("a", MOVED, A, "b"), answers("b", MOVED, None, "c"), shows("c", A)], ["gone c", "dropped c", "new"]),
+    "moved to a copy": ([answers("a", MOVED, A, "bb"), shows("bb", A), shows("c", A)], ["gone c", "dropped c", "new"]),
+    "moved to nothing": ([answers("a", MOVED, A, "b"), answers("b", MISSING)], ["gone", "failed"]),
+    "sent to nothing": ([answers("a", REDIRECTED, A, "b"), answers("b", MISSING)], ["failed b", "failed"]),
+    "moved away": ([answers("a", MOVED, A, "b")], ["held b"]),
+    "moved in a circle": ([answers("a", MOVED, A, "a")], ["held a"]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_fates(name):
+    rows, wanted = CASES[name]
+    assert list(fates(rows).values()) == wanted
+
+
+def test_force_accepts_and_judges_copies_afresh():
+    rows = [shows("aa", A, A), shows("z", A), shows("b", version("x", 10), B), answers("c", Outcome.NO_ARTICLE, C)]
+    assert list(fates(rows, is_forced=True).values()) == ["gone z", "new", "changed", "gone"]
+
+
+def test_copies_may_be_wanted():
+    assert set(fates([shows("a", A), shows("b", A)], drops_copies=False).values()) == {"new"}
+
+
+@pytest.mark.parametrize(("troubled", "sound", "is_broken"), [(2, 0, False), (3, 0, True), (3, 3, False), (4, 3, True)])
+@pytest.mark.parametrize("trouble", [MISSING, FAILED, Outcome.NO_ARTICLE, MOVED])
+def test_a_site_is_broken_by_over_half_and_at_least_three(troubled, sound, is_broken, trouble):
+    rows = [answers(f"t{at}", trouble, version(f"t{at}"), "home" * (trouble == MOVED)) for at in range(troubled)]
+    rows += [shows(f"s{at}", version(f"s{at}"), version(f"s{at}")) for at in range(sound)]
+    rows += [shows("home", A), answers("old", MISSING, B, is_gone=True), Row(SITE + "unreached", kept=C)]
+    assert settle(rows, is_whole=True).broken == ({"coast.example"} if is_broken else set())
+
+
+@pytest.mark.parametrize("outcome", [MISSING, MOVED])
+def test_a_site_whose_every_article_has_moved_is_not(outcome):
+    rows = [answers(name, outcome, version(name), f"new/{name}" * (outcome == MOVED)) for name in "abcd"]
+    assert not settle(rows + [shows(f"new/{name}", version(name)) for name in "abcd"], is_whole=True).broken
+
+
+@given(st.lists(st.sampled_from(list(CASES)), min_size=1, max_size=3), st.randoms())
+def test_the_order_of_the_rows_is_no_matter(names, random):
+    rows = list({row.url: row for name in names for row in CASES[name][0]}.values())
+    shuffled = random.sample(rows, len(rows))
+    assert [each.split()[0] for _, each in sorted(fates(shuffled).items())] == [
+        each.split()[0] for _, each in sorted(fates(rows).items())
+    ]
