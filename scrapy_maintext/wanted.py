@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 from .body.fingerprint import fingerprint_of
@@ -35,17 +36,25 @@ def needed_to_judge(options: Options, drops_duplicates: bool) -> list[str]:
 
 
 def check_wanted(values: Mapping[str, Any], options: Options) -> None:
-    """A page that failed has no kind, and so is not refused for one."""
+    if unwanted := why_unwanted(values, options):
+        raise unwanted
+
+
+def why_unwanted(values: Mapping[str, Any], options: Options, since: date | None = None) -> Unwanted | None:
+    """A page that failed has no kind, and so is not refused for one. Nor is one with no date too old."""
     if (kind := values.get("kind")) and kind not in options.kinds:
-        raise Unwanted("kind", f"its kind, {kind}, is not in MAINTEXT_KINDS", values)
+        return Unwanted("kind", f"its kind, {kind}, is not in MAINTEXT_KINDS", values)
     if (language := values.get("language")) and not _is_among(language, options.languages):
-        raise Unwanted("language", f"its language, {language}, is not in MAINTEXT_LANGUAGES", values)
+        return Unwanted("language", f"its language, {language}, is not in MAINTEXT_LANGUAGES", values)
+    if since and (published := values.get("published")) and published < since.isoformat():
+        return Unwanted("since", f"it was published before {since}", values)
     for name, value in {
         "min_length": len(values.get("text", "")),
         "min_confidence": values.get("confidence", 0),
     }.items():
         if value < (least := getattr(options, name)):
-            raise Unwanted(name, f"{value} is under MAINTEXT_{name.upper()} ({least})", values)
+            return Unwanted(name, f"{value} is under MAINTEXT_{name.upper()} ({least})", values)
+    return None
 
 
 def _is_among(language: str, wanted: tuple[str, ...]) -> bool:

@@ -19,9 +19,12 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.register_profile("long", deadline=None, max_examples=5_000, database=None)
 settings.load_profile("quick")
 
+pytest_plugins = ["blogs"]
+
 TESTS = Path(__file__).parent
 EXAMPLE_PROJECT = TESTS.parent / "example_project"
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(TESTS), "no_proxy": "*", "COLUMNS": "160"}
+HTML = {"Content-Type": "text/html; charset=utf-8"}
 SCRAPY = [sys.executable, "-m", "scrapy.cmdline"]
 
 
@@ -50,7 +53,10 @@ def scrapy(*arguments, cwd=None, stdin=b"", proxy=None):
 
 
 class Site:
-    """A loopback server. A path that is not in `routes` gets the route None, or an ordinary article."""
+    """A loopback server. A path that is not in `routes` gets the route None, or an ordinary article.
+
+    A route is a status, headers and a body, or a function from the request to those.
+    """
 
     def __init__(self):
         self.routes = routes = {}
@@ -59,15 +65,8 @@ class Site:
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 requests.append(self.path)
-                status, headers, body = (
-                    routes.get(self.path)
-                    or routes.get(None)
-                    or (
-                        200,
-                        {"Content-Type": "text/html; charset=utf-8"},
-                        page().encode(),
-                    )
-                )
+                route = routes.get(self.path) or routes.get(None) or (200, HTML, page().encode())
+                status, headers, body = route(self) if callable(route) else route
                 if "ETag" in headers and headers["ETag"] == self.headers["If-None-Match"]:
                     status, body = 304, b""
                 self.send_response(status)
@@ -95,13 +94,22 @@ class Site:
         self.routes[path] = status, headers, body.encode() if isinstance(body, str) else body
         return self.url + path
 
+    def close(self):
+        self.server.shutdown()
+        self.server.server_close()
+
 
 @pytest.fixture
 def site():
-    served = Site()
-    yield served
-    served.server.shutdown()
-    served.server.server_close()
+    with closing(Site()) as served:
+        yield served
+
+
+@pytest.fixture
+def other_site():
+    with closing(Site()) as served:
+        served.routes[None] = 404, {}, b""
+        yield served
 
 
 @dataclass

@@ -1,189 +1,240 @@
-"""From an address to a folder of articles, and again."""
+"""The `crawl` command's options and outputs."""
 
-import json
+import csv
+import os
+import pty
+import resource
 import signal
 import subprocess
-import time
+import threading
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-import yaml
-from conftest import ENVIRONMENT, SCRAPY, scrapy
+from blogs import SHELL, add_posts, add_story, listing, post, read, sitemap
+from conftest import ENVIRONMENT, HTML, SCRAPY
+from forked import Command
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import LISTING, page, story
-from spiders import ADDON
+from samples import story
 
-from scrapy_maintext.commands.folder import Folder
+from scrapy_maintext.commands.folder import FRONT_MATTER, Folder
 
-QUICK = "-s", "AUTOTHROTTLE_ENABLED=0"
-
-
-def post(number, title="Report", links=()):
-    byline = f'<p class="byline">By Ida Voss <time datetime="2026-03-{number % 28 + 1:02}">in March</time></p>'
-    body = "".join(f"<p>{each}</p>" for each in story(number))
-    return page(body, title=f"{title} number {number} from the pier", byline=byline) + menu(links)
+HISTORY = "-s", "MAINTEXT_HISTORY=news.history"
 
 
-def menu(links):
-    return "<nav>" + "".join(f'<a href="{each}">More</a>' for each in links) + "</nav>"
+def limit_files_to(size):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
-@pytest.fixture
-def blog(site):
-    site.add("/blog/", LISTING + menu(["/blog/0", "/blog/1", "/shop/1", "/blog/0?replytocom=4", "/blog/a.pdf"]))
-    for number, links in (0, ["/blog/2"]), (1, []), (2, []):
-        site.add(f"/blog/{number}", post(number, links=links), ETag=f'"{number}"')
-    site.add("/shop/1", post(9))
-    site.routes[None] = 404, {}, b""
-    return site
+def test_each_article_is_a_file_with_front_matter(blog, run):
+    blog.add("/blog/", listing(["/blog/Intro.html", "/blog/" + "x" * 300]))
+    url = blog.add("/blog/Intro.html", post(2))
+    blog.add("/blog/" + "x" * 300, post(3))
+    said = run()
+    assert sorted(run.files) == ["intro", "x" * 100]
+    assert run.files["intro"] == run.folder / "out" / blog.url[7:].replace(":", "-") / "blog/intro.md"
+    facts, body = read(run.files["intro"])
+    assert (facts["url"], facts["authors"], facts["published"]) == (url, ["Ida Voss"], "2026-03-03")
+    assert (set(facts) <= {"url", *FRONT_MATTER}, body) == (True, "\n\n".join(story(2)))
+    assert said.startswith(f"2 articles in out/, from 5 requests.\n{blog.url[7:]}: 2 new, 0 changed, 0 same, 0 gone")
 
 
-@pytest.fixture
-def run(tmp_path):
-    def crawl(url, *more, out="out/", status=0):
-        done = scrapy("maintext", "crawl", url, "-o", out, *QUICK, *more, cwd=tmp_path)
-        assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stderr
-        return done.stderr
-
-    return crawl
-
-
-def files(tmp_path):
-    return {path.stem: path for path in (tmp_path / "out").rglob("*.md")}
-
-
-def read(path):
-    facts, _, body = path.read_text("utf-8").removeprefix("---\n").partition("\n---\n")
-    return yaml.safe_load(facts), body.strip()
-
-
-def test_articles_are_found_by_links_sitemaps_and_feeds_within_the_folder(blog, run, tmp_path):
-    blog.add("/robots.txt", f"User-agent: *\nDisallow: /blog/1\nSitemap: {blog.url}/map.xml", "text/plain")
-    blog.add("/map.xml", f"<urlset><url><loc>{blog.add('/blog/3', post(3))}</loc></url></urlset>", "text/xml")
-    blog.add(
-        "/rss", f"<rss><channel><item><link>{blog.add('/blog/4', post(4))}</link></item></channel></rss>", "text/xml"
-    )
-    blog.add("/blog/", blog.routes["/blog/"][2] + b'<link rel="alternate" type="application/rss+xml" href="/rss">')
-    assert "1 forbidden by robots.txt" in run(f"{blog.url}/blog/")
-    assert sorted(files(tmp_path)) == ["0", "2", "3", "4"]
-    facts, body = read(files(tmp_path)["2"])
-    assert (facts["url"], facts["authors"], facts["published"]) == (f"{blog.url}/blog/2", ["Ida Voss"], "2026-03-03")
-    assert body == "\n\n".join(story(2))
-    assert not [each for each in blog.requests if "shop" in each or "reply" in each or "pdf" in each]
-
-
-def test_a_sitemap_gives_just_what_it_lists(blog, run, tmp_path):
-    listed = "".join(f"<url><loc>{each}</loc></url>" for each in (f"{blog.url}/blog/0", "file:///etc/passwd"))
-    run(blog.add("/map.xml", f'<?xml version="1.0"?><urlset>{listed}</urlset>', "text/xml"), out="items.jsonl")
-    assert [json.loads(line)["url"] for line in (tmp_path / "items.jsonl").read_text().splitlines()] == [
-        f"{blog.url}/blog/0"
-    ]
-    assert [each.name for each in tmp_path.iterdir()] == ["items.jsonl"]
+def test_other_fields_reach_new_files_and_with_force_all(blog, run):
+    (run.folder / "out").mkdir()
+    run(out="out")
+    blog.add("/blog/1", post(1, "Corrected report"))
+    run("-s", "MAINTEXT_FIELDS=authors")
+    assert [list(read(run.files[name])[0]) == ["url", "title", "authors"] for name in "01"] == [False, True]
+    run("-s", "MAINTEXT_FIELDS=authors", "--force")
+    assert list(read(run.files["0"])[0]) == ["url", "title", "authors"]
 
 
 @pytest.mark.parametrize(
-    ("flags", "names"),
+    ("flags", "names", "fate"),
     [
-        (["--allow", "/2$"], "2"),
-        (["--deny", "/0$"], "1"),
-        (["--since", "2026-03-02"], "12"),
-        (["-s", "MAINTEXT_LANGUAGES=de"], ""),
+        (["--allow", "/2$"], "2", "dropped allow"),
+        (["--deny", "/0$"], "1", "skipped deny"),
+        (["--since", "2026-03-02"], "12", "dropped since"),
+        (["-s", "MAINTEXT_LANGUAGES=de"], "", "dropped language"),
+        (["-s", "MAINTEXT_MIN_LENGTH=9000"], "", "dropped min_length"),
     ],
 )
-def test_it_can_be_narrowed(blog, run, tmp_path, flags, names):
-    run(f"{blog.url}/blog/", *flags, status=int(not names))
-    assert sorted(files(tmp_path)) == list(names)
+def test_it_can_be_narrowed(run, flags, names, fate):
+    run(*flags, status=int(not names))
+    assert (sorted(run.files), run.fate("/blog/0")) == (list(names), fate)
 
 
-def test_a_limit_is_exact(blog, run, tmp_path):
-    run(f"{blog.url}/blog/", "--limit", "1")
-    assert len(files(tmp_path)) == 1
+def test_patterns_are_in_any_script_and_deny_holds_for_redirects_and_further_pages(blog, run):
+    add_story(blog, 3)
+    blog.add("/blog/", listing(["/blog/новости", "/blog/walk", "/blog/away"]))
+    blog.add("/blog/away", "", status=302, Location="/blog/walk?page=2")
+    run("--deny", "page=", "--deny", "новости")
+    assert not [each for each in blog.requests if "page=" in each or "%" in each]
+    assert run.fate("/blog/walk") == "new partial"
 
 
-def test_a_second_run_rewrites_only_what_changed_and_deletes_only_when_asked(blog, run, tmp_path):
-    blog.add("/blog/1", post(1, links=["/blog/5", "/blog/6"]))
-    for number in 5, 6:
-        blog.add(f"/blog/{number}", post(number))
-    run(f"{blog.url}/blog/")
-    written = {name: path.stat().st_mtime_ns for name, path in files(tmp_path).items()}
-    (files(tmp_path)["0"].parent / "3.md").write_text("My own notes")
-    blog.add("/blog/0", "Not sent again", ETag='"0"')
-    blog.add("/blog/2", post(2, "Corrected report", ["/blog/3"]))
-    blog.add("/blog/3", post(3))
-    blog.add("/blog/5", "Gone", status=410)
-    blog.add("/blog/6", "Down", status=500)
-    assert "1 new, 1 changed, 2 same, 1 gone" in run(f"{blog.url}/blog/")
-    assert [name for name, then in written.items() if files(tmp_path)[name].stat().st_mtime_ns != then] == ["2"]
-    files(tmp_path)["1"].unlink()
-    assert "Deleted 1 file." in run(f"{blog.url}/blog/", "--prune")
-    assert sorted(name[:2] for name in files(tmp_path)) == ["0", "1", "2", "3", "3-", "6"]
-    assert files(tmp_path)["3"].read_text() == "My own notes"
+def test_since_spares_what_a_sitemap_says_is_older_and_keeps_what_has_no_date(blog, run):
+    blog.add("/blog/2", post(2).replace("datetime", "title"))
+    days = {0: "2026-03-01", 1: "2026-03-02", 2: "2026-04-01T10:00:00Z"}
+    entries = "".join(f"<url><loc>{blog.url}/blog/{at}</loc><lastmod>{day}</lastmod></url>" for at, day in days.items())
+    blog.add("/map.xml", f"<urlset>{entries}</urlset>", "text/xml")
+    run("--since", "2026-03-02", at="/map.xml")
+    assert (sorted(run.files), run.fate("/blog/0"), "/blog/0" in blog.requests) == (["1", "2"], "skipped since", False)
 
 
-@pytest.mark.parametrize(
-    ("stop", "out"), [(signal.SIGKILL, "out/"), (signal.SIGINT, "out/"), (signal.SIGINT, "out.jsonl")]
-)
-def test_a_crawl_that_was_stopped_goes_on(blog, run, tmp_path, stop, out):
+def test_a_limit_is_exact_and_the_next_run_takes_more(blog, run):
+    add_posts(blog, range(40))
+    for count in 3, 6:
+        assert "3 new" in run("--limit", "3")
+        assert (len(run.files), len(blog.requests) < 30 + count) == (count, True)
+    run(out="items.jsonl")
+    run("--limit", "2", out="items.jsonl")
+    assert len(run.lines()) == 2
+
+
+def test_feeds_in_each_format(blog, run):
+    blog.add("/blog/1", post(1, "=SUM(A1)"))
+    for name in "items.jsonl", "items.CSV", "items.xml":
+        assert f"3 articles in {name}" in run(out=name)
+    assert list(run.lines()[0]) == ["url", *FRONT_MATTER, "text", "markdown"]
+    assert len(ElementTree.parse(run.folder / "items.xml").getroot()) == 3
+    with (run.folder / "items.CSV").open(encoding="utf-8", newline="") as file:
+        assert [row["title"][:5] for row in csv.DictReader(file)] == ["Repor", "'=SUM", "Repor"]
+    run("-s", 'MAINTEXT_FIELDS={"title": "headline"}', out="items.jsonl")
+    assert list(run.lines()[0]) == ["url", "headline"]
+
+
+def test_it_takes_a_projects_settings_but_not_its_feeds_pipelines_or_queue(run):
+    (run.folder / "scrapy.cfg").write_text("[settings]\ndefault = shop\n")
+    (run.folder / "shop.py").write_text(
+        "FEED_EXPORT_BATCH_ITEM_COUNT = 1\nFEED_EXPORT_FIELDS = ['price']\nFEEDS = {'shop.csv': {'format': 'csv'}}\n"
+        "ITEM_PIPELINES = {'missing.Pipeline': 1}\nJOBDIR = 'job'\nMAINTEXT_FIELDS = ['title']\n"
+    )
+    assert "Spider opened" in run("-L", "INFO", out="items.jsonl")
+    assert [list(each) for each in run.lines()] == [["url", "title"]] * 3
+    assert not {"shop.csv", "job"} & set(os.listdir(run.folder))
+
+
+def test_a_history_adds_what_changed_and_mends_half_a_line(blog, run):
+    assert "3 articles added to" in run(*HISTORY, out="items.jsonl")
+    with (run.folder / "items.jsonl").open("a") as feed:
+        feed.write('{"url": "cut by a ki')
+    blog.add("/blog/1", post(1, paragraphs=[*story(1), *story(7)]))
+    run(*HISTORY, out="items.jsonl")
+    assert [each["change"] for each in run.lines()] == ["new", "new", "new", "changed"]
+    assert "write JSON Lines" in run(*HISTORY, out="items.csv", status=1)
+
+
+@pytest.mark.parametrize(("out", "more"), [("items.csv", ()), ("items.jsonl", HISTORY), ("out/", ())])
+def test_a_full_disk_costs_neither_the_earlier_output_nor_an_article(blog, run, out, more):
+    run(*more, out=out)
+    output = run.files["1"] if out == "out/" else run.folder / out
+    before = output.read_bytes()
+    # It is long, but packs well. So the ledger has room for it, and the output has none.
+    blog.add("/blog/1", post(1, paragraphs=[f"{at}. {' '.join(story(1)) * 5}" for at in range(400)]))
+    said = run(*more, out=out, status=1, before=partial(limit_files_to, 600_000))
+    assert (f"cannot write to {out}" in said, "0 changed" in said, output.read_bytes()) == (True, True, before)
+    assert (run.fate("/blog/1"), list(run.folder.rglob("*.part"))) == ("failed unwritten", [])
+    assert "1 changed" in run(*more, out=out)
+
+
+def test_a_ledger_that_cannot_be_written_ends_the_crawl(blog, run):
+    add_posts(blog, range(60))
+    assert "when there is room" in run(status=1, before=partial(limit_files_to, 300_000))
+    assert len(blog.requests) < 50
+    assert "60 new" in run()
+
+
+def test_a_crawl_that_a_setting_ends_keeps_its_feed_whole(blog, run):
+    add_posts(blog, range(30))
+    early = "-s", "CLOSESPIDER_PAGECOUNT=8"
+    (run.folder / "items.jsonl").write_text("{}\n")
+    assert "left as it was" in run(*early, out="items.jsonl", status=1)
+    assert run.lines() == [{}]
+    run(out="items.jsonl")
+    assert "ended early" in run(*early, out="items.jsonl")
+    assert len(run.lines()) == 30
+    assert "skipped unreached" in {run.fate(f"/blog/{each}") for each in range(30)}
+
+
+def test_a_feed_has_nothing_of_another_crawl_or_of_what_is_now_denied(blog, run):
+    run(out="items.jsonl")
+    run("--deny", "/1$", out="items.jsonl")
+    assert run.paths_in() == ["/blog/0", "/blog/2"]
+    run(at="/shop/1", out="items.jsonl")
+    assert run.paths_in() == ["/shop/1"]
+
+
+@pytest.mark.parametrize("out", ["out/", "items.csv"])
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_crawl_that_was_stopped_goes_on(blog, run, stop, out):
     for number in range(40):
         blog.add(f"/blog/{number}", post(number, links=[f"/blog/{(number + 1) % 40}"]))
-    command = [*SCRAPY, "maintext", "crawl", f"{blog.url}/blog/", "-o", out, *QUICK, "-s", "DOWNLOAD_DELAY=0.1"]
-    with subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT, stderr=subprocess.DEVNULL) as process:
-        while "/blog/12" not in blog.requests and process.poll() is None:
-            time.sleep(0.02)
-        process.send_signal(stop)
-    blog.requests.clear()
-    assert "40 articles" in run(f"{blog.url}/blog/", out=out)
-    assert len(files(tmp_path) or (tmp_path / out).read_text().splitlines()) == 40
+    route = blog.routes["/blog/12"]
+    blog.routes["/blog/12"] = lambda request: (first.send(stop), route)[1]
+    first = run.start("-s", "DOWNLOAD_DELAY=0.02", out=out)
+    assert first.wait().status == (130 if stop == signal.SIGINT else -stop)
+    blog.routes["/blog/12"] = route
+    assert "40 articles" in run(out=out)
     assert "/blog/5" not in blog.requests
+    run(out=out)
+    assert "/blog/5" in blog.requests
 
 
-def test_a_full_disk_stops_it_and_loses_nothing(blog, run, tmp_path):
-    (tmp_path / "full.py").write_text(
-        "import errno, pathlib\n"
-        "def write(path, data):\n    path.write_text('half')\n    raise OSError(errno.ENOSPC, 'No space left on device')\n"
-        "pathlib.Path.write_bytes = write\n"
-        "class Extension: pass\n"
-    )
-    run(f"{blog.url}/blog/")
-    before = files(tmp_path)["1"].read_text()
-    blog.add("/blog/1", post(1, "Corrected report"))
-    assert "No space left" in run(f"{blog.url}/blog/", "-s", 'EXTENSIONS={"full.Extension": 1}', status=1)
-    assert files(tmp_path)["1"].read_text() == before
-    assert "1 changed" in run(f"{blog.url}/blog/")
-
-
-def test_an_endless_calendar_ends(blog, run, tmp_path):
-    for year in range(2000, 2100):
-        blog.add(f"/blog/{year}/01/", LISTING + menu([f"/blog/{year + 1}/01/"]))
-    blog.add("/blog/1", post(1, links=["/blog/2000/01/"]))
-    run(f"{blog.url}/blog/")
-    assert len(files(tmp_path)) == 3
-    assert len(blog.requests) < 20
-
-
-def test_relative_links_end_on_a_server_that_answers_any_path(blog, run, tmp_path):
-    blog.add("/blog/1", post(1, links=["news/", "/blog/rust/latest/rust/start"]))
-    blog.add("/blog/rust/latest/rust/start", post(4))
-    blog.routes[None] = 200, {"Content-Type": "text/html"}, post(3, links=["news/", "more/", "older/"]).encode()
-    run(f"{blog.url}/blog/")
-    assert len(list((tmp_path / "out").rglob("*.md"))) == 5
-    assert len(blog.requests) < 400
+def test_a_second_run_on_one_output_is_refused(blog, run):
+    is_waiting, may_go_on = threading.Event(), threading.Event()
+    blog.routes["/blog/1"] = lambda request: (is_waiting.set(), may_go_on.wait(60), (200, HTML, post(1).encode()))[-1]
+    first = run.start(out="items.jsonl")
+    is_waiting.wait(60)
+    assert "another run is writing" in run(out="items.jsonl", status=1)
+    (run.folder / "a.html").write_text(post(5))
+    assert Command("maintext", "extract", "a.html", "-o", "items.jsonl", cwd=run.folder).wait().status == 1
+    may_go_on.set()
+    assert (first.wait().status, len(run.lines())) == (0, 3)
+    assert sorted(os.listdir(run.folder)) == [".items.jsonl.history", "a.html", "items.jsonl", "report.jsonl"]
 
 
 @pytest.mark.parametrize(
     ("path", "body", "status", "cause"),
     [
         ("/robots.txt", "User-agent: *\nDisallow: /", 200, "robots.txt forbids"),
+        ("/robots.txt", "Down", 503, "robots.txt could not be fetched"),
         ("/blog/", "Go away", 403, "refuses crawlers"),
-        ("/blog/", '<div id="app"></div><script src="/app.js"></script>', 200, "built by scripts"),
+        ("/blog/", "Not here", 404, "could not be fetched"),
+        ("/blog/", SHELL, 200, "built by scripts"),
     ],
 )
-def test_it_says_why_it_found_nothing_and_keeps_an_earlier_feed(blog, run, tmp_path, path, body, status, cause):
+def test_it_says_why_it_found_nothing_and_keeps_an_earlier_feed(blog, run, path, body, status, cause):
     blog.add(path, body, status=status)
-    (tmp_path / "items.json").write_text("[1]")
-    assert cause in run(f"{blog.url}/blog/", out="items.json", status=1)
-    assert (tmp_path / "items.json").read_text() == "[1]"
+    (run.folder / "items.json").write_text("[1]")
+    assert cause in run(out="items.json", status=1)
+    assert (run.folder / "items.json").read_text() == "[1]"
+
+
+def test_a_start_that_fails_costs_no_other(blog, other_site, run):
+    assert f"Cannot start at {other_site.url}/: HTTP 404" in run(f"{other_site.url}/", status=1)
+    assert len(run.files) == 3
+
+
+def test_a_terminal_gets_the_queue_the_rate_and_the_failures(blog, run):
+    blog.add("/map.xml", sitemap([f"{blog.url}/blog/{each}" for each in range(4)]), "text/xml")
+    ours, theirs = pty.openpty()
+    command, shown = [*SCRAPY, "maintext", "crawl", f"{blog.url}/map.xml", "-o", "out/"], b""
+    with subprocess.Popen(command, cwd=run.folder, env=ENVIRONMENT | {"TERM": "xterm"}, stderr=theirs):
+        os.close(theirs)
+        with open(ours, "rb", 0) as terminal, suppress(OSError):
+            while more := terminal.read(4096):
+                shown += more
+    assert all(each in shown.decode() for each in ("0 queued", "pages a second", "1 failed"))
+
+
+def test_a_history_of_another_kind_is_refused(run):
+    (run.folder / "out").mkdir()
+    (run.folder / "out/.maintext-history").write_text("My own notes, which are no database." * 9)
+    assert "cannot use the history" in run(status=1)
 
 
 PIECES = st.sampled_from(
@@ -204,32 +255,3 @@ def test_each_address_gets_a_file_of_its_own_within_the_folder(tmp_path_factory,
     assert all(read(each)[0]["title"] == title for each in written)
     assert len({str(each).casefold() for each in written}) == len(written)
     assert [each.name for each in root.iterdir()] == ["out"]
-
-
-def test_any_spider_with_a_history_gives_only_what_changed_and_got_through(site, crawl, tmp_path):
-    urls = [site.add(f"/{number}", post(number)) for number in range(3)]
-    settings = ADDON | {"MAINTEXT_HISTORY": str(tmp_path / "history")}
-    assert len(crawl("url_only", urls, **settings, ITEM_PIPELINES={"spiders.DropOdd": 300}).items) == 2
-    site.add("/2", post(2, "Corrected report"))
-    items = crawl("url_only", urls, **settings).items
-    assert {each["url"]: each["change"] for each in items} == {urls[1]: "new", urls[2]: "changed"}
-
-
-def test_a_history_of_another_kind_is_refused(blog, run, tmp_path):
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out/.maintext-history").write_text("My own notes, which are no database." * 9)
-    assert "cannot use the history" in run(f"{blog.url}/blog/", status=1)
-
-
-def test_a_move_is_gone_only_once_its_new_address_has_given_an_article(blog, run, tmp_path):
-    run(f"{blog.url}/blog/")
-    blog.add("/blog/1", "", status=301, Location="/blog/xmlrpc-guide")
-    blog.add("/blog/xmlrpc-guide", "Down", status=503)
-    assert "0 gone" in run(f"{blog.url}/blog/", "--prune")
-    blog.add("/blog/xmlrpc-guide", post(1))
-    run(f"{blog.url}/blog/", "--prune")
-    assert sorted(files(tmp_path)) == ["0", "2", "xmlrpc-guide"]
-
-
-def test_a_history_needs_a_feed_that_can_be_added_to(blog, run):
-    assert "write JSON Lines" in run(f"{blog.url}/blog/", "-s", "MAINTEXT_HISTORY=h", out="items.csv", status=1)

@@ -1,119 +1,174 @@
-"""``scrapy maintext crawl``."""
+"""``scrapy maintext crawl``: fill a ledger, settle it, and write the output from it."""
 
 from __future__ import annotations
 
 import argparse
 import logging
+import signal
 import sys
-from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass, field
+import time
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
-from scrapy.exceptions import DropItem
 from scrapy.settings import SETTINGS_PRIORITIES
-from scrapy.utils.defer import deferred_from_coro
 
-from ..crawl.addon import install
-from ..crawl.history import History
-from ..crawl.spider import ArticleSpider, patterns_in
+from ..crawl.addresses import site_in
+from ..crawl.ledger import Ledger
+from ..crawl.settle import FOUND, Fate, Verdict, doubt_of, settle
+from ..crawl.spider.gate import Patterns
+from ..crawl.spider.site import CANNOT_WRITE, INTERRUPTIONS, SiteSpider
 from ..errors import MainTextError
-from ..settings import Settings as OwnSettings
 from ..settings import read_settings
-from .feed import Feed
-from .folder import FRONT_MATTER, Folder, is_folder
+from .exports import ChangesExport, Export, FeedExport, FolderExport, write_report
+from .folder import FRONT_MATTER, is_folder
+from .output import feed_form, locked
 from .process import private_settings, process_for
 from .summary import Summary
 from .terminal import INTERRUPTED, progress, report
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
+    from scrapy.http import Response
     from scrapy.settings import Settings
 
-_HISTORY = ".maintext-history"
-_CUT_SHORT = None, "shutdown", "memusage_exceeded", "cannot_write"  # Reasons for which a crawl ends.
+    from ..crawl.spider.reader import Visit
+
+_AT_LIMIT = "closespider_limit"
 _MOST_ERRORS = 5
 
 
-@dataclass
-class Delivery:
-    """The last pipeline: it narrows the articles by date and number, and writes them to the folder if there is one."""
+class CommandSpider(SiteSpider):
+    """Its articles stay in the ledger. An item only counts one that is to be written."""
 
-    arguments: argparse.Namespace
-    own: OwnSettings
-    folder: Folder | None
-    advance: Callable[[], None]
-    crawler: Crawler = field(init=False)
-    count: int = 0
-    error: str | None = None
+    stores_values = True
 
-    def process_item(self, item: dict[str, Any]) -> dict[str, Any]:
-        values = {name: item.get(field) for name, field in self.own.fields.items()}
-        since, published = self.arguments.since, values.get("published")
-        if not any(values.values()):  # It failed, and has been counted.
-            raise DropItem("it has no article", "DEBUG")
-        if since and published and published < since.isoformat():
-            self.crawler.stats.inc_value("maintext/dropped/since")
-            raise DropItem("it is too old", "DEBUG")
-        if self.error or self.count == self.arguments.limit:
-            raise DropItem("the crawl is closing", "DEBUG")
-        try:
-            if self.folder:
-                self.folder.write(item[self.own.url_field], values)
-        except OSError as error:
-            self.error = f"cannot write to {self.folder and self.folder.root}: {error.strerror}"
-            self._close("cannot_write")
-            raise DropItem(self.error, "DEBUG") from None
-        self.count += 1
-        self.advance()
-        if self.count == self.arguments.limit:
-            self._close("closespider_limit")
-        return item
+    def __init__(self, ledger: Ledger, export: Export, limit: int | None, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._ledger, self._export, self._limit = ledger, export, limit
+        self._counted: set[tuple[str, str | None]] = set()
 
-    def _close(self, reason: str) -> None:
-        assert self.crawler.engine
-        deferred_from_coro(self.crawler.engine.close_spider_async(reason=reason))
+    @property
+    def ledger(self) -> Ledger:
+        return self._ledger
+
+    async def results_for(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
+        row, shown = visit.row, visit.row.answer.shown
+        assert shown
+        if not self._export.is_due(row) or doubt_of(row):
+            return
+        drops_copies = self.pipeline.settings.drop_duplicates
+        article = site_in(row.url), shown.body if drops_copies else row.url
+        is_copy = (
+            drops_copies
+            and not row.kept
+            and any(site_in(each.url) == site_in(row.url) for each in self._ledger.keepers_of(shown.body))
+        )
+        if not is_copy and article not in self._counted:
+            self._counted.add(article)
+            yield {"address": row.url}
+            if len(self._counted) == self._limit:
+                self.close_for(_AT_LIMIT)
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
     _check(arguments)
     settings = private_settings(project, "spider")
-    folder = Folder(Path(arguments.output)) if is_folder(arguments.output) else None
-    feed = None if folder else Feed(Path(arguments.output), settings)
-    _choose_fields(settings, arguments, is_for_folder=folder is not None)
-    if folder:
-        settings.set("MAINTEXT_HISTORY", folder.root / _HISTORY, "cmdline")
-        _forget_missing(folder)
-    own = read_settings(settings)
+    SiteSpider.update_settings(settings)
+    _choose_fields(settings, is_folder(arguments.output))
+    process = process_for(settings)
+    crawler = process.create_crawler(CommandSpider)
+    export = _export_for(arguments, crawler)
+    crawler.settings.set("MAINTEXT_HISTORY", None, "cmdline")  # The pipeline has no part in it.
+    with locked(Path(arguments.output), is_folder(arguments.output)), closing(Ledger(export.history)) as ledger:
+        export.prepare(ledger)
+        with _watching(crawler, arguments.limit):
+            choices = {name: getattr(arguments, name) for name in ("allow", "deny", "since", "limit")}
+            process.crawl(crawler, ledger, export, start_urls=[url.strip() for url in arguments.urls], **choices)
+            process.start()
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # Scrapy has taken it over.
+        stats = crawler.stats.get_stats() if crawler.stats else {}
+        if "start_time" not in stats or stats.get("finish_reason") == "start_error":
+            raise MainTextError("the crawl could not start; -L ERROR shows why")
+        return _finish(arguments, export, ledger, stats, read_settings(crawler.settings).drop_duplicates)
 
-    with progress("Articles", arguments.limit) as advance:
-        delivery = Delivery(arguments, own, folder, advance)
-        stats = _crawl(arguments, settings, delivery)
-    is_over = stats.get("finish_reason") not in _CUT_SHORT
-    summary = Summary(stats, delivery.count, has_history=folder is not None or bool(project.get("MAINTEXT_HISTORY")))
-    if feed:
-        feed.finish(is_over, has_articles=summary.found > 0)
-    removed = _prune(folder) if folder and arguments.prune and is_over else None
-    print(summary.text(arguments.output, removed), file=sys.stderr)
-    if (
-        delivery.error
-        or stats.get("maintext/history/failed")
-        or any(key.startswith("feedexport/failed") for key in stats)
-    ):
-        report(delivery.error or "some of the result could not be written; run it again when there is room")
-        return 1
-    if not is_over:
+
+def _finish(
+    arguments: argparse.Namespace, export: Export, ledger: Ledger, stats: Mapping[str, Any], drops_copies: bool
+) -> int:
+    ending = stats.get("finish_reason")
+    is_whole = ending in ("finished", "robotstxt_denied")
+    verdicts, broken = settle(ledger.rows(), is_whole=is_whole, drops_copies=drops_copies, is_forced=arguments.force)
+    has_found = any(each.fate in FOUND for each in verdicts)
+    verdicts = _limited(verdicts, export, arguments.limit)
+    done, error = {}, None
+    try:
+        if _may_write(arguments, export, verdicts, ending, is_whole and not stats.get("maintext/start_failed")):
+            for verdict in export.write(ledger, verdicts):
+                done[verdict.row.url] = verdict
+        if is_whole:
+            ledger.forget_unmet()
+    except OSError as failure:
+        error = f"cannot write to {arguments.output}: {failure.strerror}. Nothing is lost; run it again"
+    except MainTextError as failure:
+        error = str(failure)
+    verdicts = [done.get(each.row.url) or _unwritten(each) for each in verdicts]
+
+    summary = Summary(verdicts, stats)
+    print(summary.text(arguments.output, export), file=sys.stderr)
+    problems = [error] if error else []
+    problems += [summary.why_broken(site) for site in sorted(broken)]
+    if not has_found and not problems and ending not in INTERRUPTIONS:
+        problems.append(f"no article was found: {summary.why_nothing()}")
+    for problem in problems:
+        report(problem)
+    if arguments.report:
+        write_report(arguments.report, verdicts)
+    if ending in INTERRUPTIONS and not error:
         print("The crawl was cut short. Run it again to go on.", file=sys.stderr)
         return INTERRUPTED
-    if not summary.found:
-        report(f"no article was found: {summary.why_nothing()}")
-    return 0 if summary.found and not stats.get("maintext/start_failed") else 1
+    if not is_whole and ending not in (_AT_LIMIT, CANNOT_WRITE):
+        print(f"The crawl was ended early by {ending}.", file=sys.stderr)
+    return 1 if problems or stats.get("maintext/start_failed") else 0
+
+
+def _may_write(
+    arguments: argparse.Namespace, export: Export, verdicts: list[Verdict], ending: str | None, is_whole: bool
+) -> bool:
+    if ending == CANNOT_WRITE:
+        raise MainTextError(f"cannot write to {export.history}. Nothing is lost; run it again when there is room")
+    if not isinstance(export, FeedExport) or not export.is_replaced:
+        return True
+    if ending in INTERRUPTIONS:
+        return False
+    # Where the ledger knows the feed's articles, it fills in those that this run did not reach.
+    is_unknown = export.path.exists() and not any(each.row.kept for each in verdicts)
+    has_found = any(each.fate in FOUND for each in verdicts)
+    if is_unknown and has_found and not (is_whole or arguments.limit or arguments.force):
+        raise MainTextError(f"{arguments.output} is left as it was, since the crawl is not whole. --force replaces it")
+    return True
+
+
+def _limited(verdicts: list[Verdict], export: Export, limit: int | None) -> list[Verdict]:
+    """Requests that were under way may have brought more. A feed that is replaced gets no earlier articles either."""
+    if limit is None:
+        return verdicts
+    due = [each.row.url for each in verdicts if each.fate in FOUND and export.is_due(each.row)]
+    if export.is_replaced:
+        due += [each.row.url for each in verdicts if each.keeps_earlier]
+    over, reason = set(due[limit:]), "limit"
+    left_out = Fate.DROPPED if export.is_replaced else Fate.SKIPPED
+    return [Verdict(each.row, left_out, reason) if each.row.url in over else each for each in verdicts]
+
+
+def _unwritten(verdict: Verdict) -> Verdict:
+    return Verdict(verdict.row, Fate.FAILED, "unwritten") if verdict.fate in (Fate.NEW, Fate.CHANGED) else verdict
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    patterns_in([*arguments.allow, *arguments.deny])
+    Patterns([*arguments.allow, *arguments.deny])
     for url in arguments.urls:
         scheme, _, rest = url.partition("://") if "://" in url else ("", "", url)
         if scheme.lower() not in ("", "http", "https") or not rest.partition("/")[0].strip(". ") or " " in url.strip():
@@ -124,44 +179,52 @@ def _check(arguments: argparse.Namespace) -> None:
         raise MainTextError("--prune is for a folder")
 
 
-def _choose_fields(settings: Settings, arguments: argparse.Namespace, is_for_folder: bool) -> None:
+def _choose_fields(settings: Settings, is_for_folder: bool) -> None:
     stated = read_settings(settings).fields if settings.get("MAINTEXT_FIELDS") else None
     if is_for_folder:  # A project's fields are those of its own items.
-        asked = (
-            stated
-            if stated and settings.getpriority("MAINTEXT_FIELDS") == SETTINGS_PRIORITIES["cmdline"]
-            else FRONT_MATTER
-        )
-        fields = {name: name for name in ("title", *asked, "markdown")}
+        is_asked = settings.getpriority("MAINTEXT_FIELDS") == SETTINGS_PRIORITIES["cmdline"]
+        fields = {name: name for name in ("title", *(stated if stated and is_asked else FRONT_MATTER), "markdown")}
     else:
         fields = dict(stated or {name: name for name in (*FRONT_MATTER, "text", "markdown")})
-    if arguments.since:
-        fields.setdefault("published", "published")
     settings.set("MAINTEXT_FIELDS", fields, "cmdline")
 
 
-def _crawl(arguments: argparse.Namespace, settings: Settings, delivery: Delivery) -> dict[str, Any]:
-    class Last:
-        def process_item(self, item: Any) -> Any:
-            return delivery.process_item(item)
+def _export_for(arguments: argparse.Namespace, crawler: Crawler) -> Export:
+    path, own = Path(arguments.output), read_settings(crawler.settings)
+    export: Export
+    if is_folder(arguments.output):
+        export = FolderExport(path, arguments.prune, arguments.force)
+    elif (form := feed_form(path, crawler)) != "jsonl" and own.history:  # No later run gives an article again.
+        raise MainTextError(f"{path}: with MAINTEXT_HISTORY, write JSON Lines, to which each run can add")
+    else:
+        export = ChangesExport(path, own) if own.history else FeedExport(path, own, form)
+    if (to := arguments.report) and (to.is_dir() or not to.parent.is_dir()):
+        raise MainTextError(f"{to}: cannot write a file there")
+    if to and to.resolve() in (path.resolve(), export.history.resolve()):
+        raise MainTextError(f"{to}: the report needs a name of its own")
+    return export
 
-    install(settings, "ITEM_PIPELINES", Last, 1_000)
-    process = process_for(settings)
-    crawler = delivery.crawler = process.create_crawler(ArticleSpider)
-    if settings["LOG_LEVEL"] == "CRITICAL":
+
+@contextmanager
+def _watching(crawler: Crawler, limit: int | None) -> Iterator[None]:
+    """Shows the crawl's progress and, where Scrapy's log is off, its first errors."""
+    started = time.monotonic()
+
+    def state() -> str:
+        stats = dict(crawler.stats.get_stats()) if crawler.crawling and crawler.stats else {}  # The bar has a thread.
+        queued = stats.get("scheduler/enqueued", 0) - stats.get("scheduler/dequeued", 0)
+        rate = stats.get("downloader/response_count", 0) / (time.monotonic() - started)
+        failed = sum(count for name, count in stats.items() if name.startswith("maintext/unfetched/"))
+        return f"{queued:,} queued, {rate:.1f} pages a second, {failed + stats.get('maintext/failed', 0):,} failed"
+
+    if crawler.settings["LOG_LEVEL"] == "CRITICAL":
         crawler.signals.connect(_show_errors, signals.spider_opened)
-    urls = [url.strip() for url in arguments.urls]
-    process.crawl(crawler, start_urls=urls, allow=arguments.allow, deny=arguments.deny, since=arguments.since)
-    process.start()
-    stats: dict[str, Any] = crawler.stats.get_stats() if crawler.stats else {}
-    if "start_time" not in stats:
-        raise MainTextError("the crawl could not start; -L ERROR shows why")
-    return stats
+    with progress("Articles", limit, note=state) as advance:
+        crawler.signals.connect(advance, signals.item_scraped)
+        yield
 
 
 def _show_errors() -> None:
-    """Scrapy's log is off, but the first few errors are worth a line each."""
-
     class Lines(logging.Handler):
         shown = 0
 
@@ -170,22 +233,5 @@ def _show_errors() -> None:
             if self.shown <= _MOST_ERRORS:
                 report(record.getMessage() + (f": {record.exc_info[1]}" if record.exc_info else ""))
 
-    for name in "scrapy_maintext", "scrapy.core.scraper", "scrapy.extensions.feedexport", ArticleSpider.name:
+    for name in "scrapy_maintext", "scrapy.core.scraper", SiteSpider.name:
         logging.getLogger(name).addHandler(Lines(logging.ERROR))
-
-
-def _forget_missing(folder: Folder) -> None:
-    """An article whose file was deleted is written again."""
-    with closing(History(folder.root / _HISTORY)) as history:
-        for url in history.articles():
-            if folder.file_of(url) is None:
-                history.forget(url)
-
-
-def _prune(folder: Folder) -> int:
-    removed = 0
-    with closing(History(folder.root / _HISTORY)) as history:
-        for url in history.gone():
-            removed += folder.remove(url)
-            history.forget(url)
-    return removed

@@ -6,8 +6,8 @@ import argparse
 import os
 import sys
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -21,7 +21,7 @@ from ..options import Options
 from ..settings import read_settings
 from ..wanted import Unwanted, body_keys, check_wanted, needed_to_judge
 from .folder import is_folder
-from .output import ATTRIBUTES_OF_FORM, RECORD_FORMATS, format_of, writer_to
+from .output import ATTRIBUTES_OF_FORM, RECORD_FORMATS, FolderWriter, Writer, format_of, is_special, locked, writer_to
 from .sources import SourceReader, options_for
 from .sources.source import Source
 from .terminal import progress, report
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
 
     failures, sieve = 0, _Sieve(settings.drop_duplicates)
     with ExitStack() as stack:
-        writer = stack.enter_context(writer_to(output, form, fields))
+        writer = stack.enter_context(_writing(output, form, fields))
         pool = stack.enter_context(closing(WorkerPool(jobs, settings.timeout, warm_up(settings)))) if jobs > 1 else None
         advance = stack.enter_context(
             progress("Extracting", total, shown=total != 1 and not (output is None and sys.stdout.isatty()))
@@ -104,6 +104,16 @@ class _Sieve:
             self.dropped[_SETTINGS.get(unwanted.reason, f"MAINTEXT_{unwanted.reason.upper()}")] += 1
             return False
         return True
+
+
+@contextmanager
+def _writing(output: Path | None, form: str, fields: Mapping[str, str]) -> Iterator[Writer | FolderWriter]:
+    if output and form == "folder":
+        yield FolderWriter(output)
+        return
+    lock = locked(output, is_folder=False) if output and not is_special(output) else nullcontext()
+    with lock, writer_to(output, form, fields) as writer:
+        yield writer
 
 
 def _form(arguments: argparse.Namespace, output: Path | None) -> str:

@@ -1,10 +1,11 @@
 """A folder with one Markdown file for each article, at a path that mirrors its address.
 
-A file's front matter says whose it is. So no list of files is needed, and a file that we did not write is left alone.
+A file's front matter says whose it is. So a file that we did not write is left alone.
 """
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
 import unicodedata
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from ..crawl.rows import digest_of
 from ..page.characters import one_line
 
 FRONT_MATTER = (
@@ -39,10 +41,16 @@ class Folder:
 
     def write(self, address: str, values: Mapping[str, Any], key: str = "url") -> None:
         """*key* is what the front matter calls the *address*."""
-        facts = {name: value for name, value in values.items() if name == "title" or value not in (None, "", [])}
-        markdown = facts.pop("markdown", "")
-        content = f"{_opening(address, key)}{_as_yaml(facts)}---\n\n{markdown}\n".encode(errors="replace")
-        path = self.file_of(address, key) or next(each for each in self._paths(address) if self._is_free(each))
+        self.replace(self.place_for(address, key), content_of(address, values, key))
+
+    def place_for(self, address: str, key: str = "url") -> Path:
+        return self.file_of(address, key) or next(each for each in self._paths(address) if self._is_free(each))
+
+    def plain_place_for(self, address: str) -> Path | None:
+        """If it is free."""
+        return path if self._is_free(path := next(self._paths(address))) else None
+
+    def replace(self, path: Path, content: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = self.root / f".maintext-{os.getpid()}.part"
         try:
@@ -50,6 +58,13 @@ class Folder:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def file_named(self, name: str) -> Path | None:
+        path = self.root / name
+        return path if path.is_file() and self._is_within(path) else None
 
     def file_of(self, address: str, key: str = "url") -> Path | None:
         opening = _opening(address, key)
@@ -59,14 +74,11 @@ class Folder:
                     return path
         return None
 
-    def remove(self, address: str) -> bool:
-        if (path := self.file_of(address)) is None:
-            return False
+    def remove(self, path: Path) -> None:
         path.unlink()
         with suppress(OSError):
             for parent in path.relative_to(self.root).parents[:-1]:
                 (self.root / parent).rmdir()
-        return True
 
     def _paths(self, address: str) -> Iterator[Path]:
         """The plain one, and those for when it is taken. In lower case, they collide alike on every file system."""
@@ -90,6 +102,17 @@ class Folder:
 
     def _is_within(self, path: Path) -> bool:
         return path.resolve().is_relative_to(self.root)
+
+
+def content_of(address: str, values: Mapping[str, Any], key: str = "url") -> bytes:
+    facts = {name: value for name, value in values.items() if name == "title" or value not in (None, "", [])}
+    markdown = facts.pop("markdown", "")
+    return f"{_opening(address, key)}{_as_yaml(facts)}---\n\n{markdown}\n".encode(errors="replace")
+
+
+def checksum_of(content: bytes) -> str:
+    """An editor or git may add a byte order mark and change the line ends, and that is no edit."""
+    return digest_of(content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"))
 
 
 def _safe(part: str) -> str:

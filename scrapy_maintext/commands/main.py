@@ -93,6 +93,8 @@ def _parser() -> argparse.ArgumentParser:
     crawl.add_argument("--limit", type=_count, metavar="N", help="stop after N articles")
     crawl.add_argument("--since", type=_day, metavar="DATE", help="skip what was published before DATE")
     crawl.add_argument("--prune", action="store_true", help="delete the files of articles that are gone")
+    crawl.add_argument("--force", action="store_true", help="accept what a broken site shows; overwrite edited files")
+    crawl.add_argument("--report", type=Path, metavar="FILE", help="write each address's fate, as JSON Lines")
 
     extract = command(
         "extract", "print the articles of files, folders, feeds, archives, standard input or URLs", reads_pages=True

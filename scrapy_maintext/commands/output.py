@@ -1,22 +1,36 @@
-"""Where ``extract`` writes, and in which format."""
+"""The files that ``extract`` and ``crawl`` write, and their formats."""
 
 from __future__ import annotations
 
+import asyncio
+import inspect
 import json
+import os
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from html import escape
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, TYPE_CHECKING, Any, TextIO
+
+from filelock import FileLock, Timeout
+from scrapy.exporters import BaseItemExporter, CsvItemExporter
+from scrapy.utils.misc import build_from_crawler, load_object
 
 from ..errors import MainTextError
 from ..page.characters import one_line
 from ..render.markdown import escaped
 from .folder import FRONT_MATTER, Folder
-from .sources.source import Source
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from .sources.source import Source
+
+Form = str | Callable[[IO[bytes]], BaseItemExporter]  # One of ours by name, or one of Scrapy's.
 
 RECORD_FORMATS = "jsonl", "json"
 ATTRIBUTES_OF_FORM = {
@@ -30,6 +44,7 @@ _BY_SUFFIX = {
     ".jsonl": "jsonl", ".jl": "jsonl", ".ndjson": "jsonl", ".jsonlines": "jsonl",
 }  # fmt: skip
 _OTHER_FORMATS = ".csv", ".tsv", ".xml", ".xlsx", ".parquet", ".pickle", ".gz", ".xz", ".bz2", ".zip"
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
 def format_of(path: Path | None) -> str:
@@ -41,10 +56,45 @@ def format_of(path: Path | None) -> str:
     return _BY_SUFFIX.get(suffix, "text")
 
 
+def feed_form(path: Path, crawler: Crawler) -> Form:
+    if (form := _BY_SUFFIX.get(path.suffix.lower())) in RECORD_FORMATS:
+        return str(form)
+    exporters = {**crawler.settings.getwithbase("FEED_EXPORTERS"), "csv": _CsvExporter}
+    if not (exporter := exporters.get(path.suffix.lower().removeprefix("."))):
+        known = " .".join(sorted(name for name in exporters if exporters[name]))
+        raise MainTextError(f"{path}: end a folder's name in /, or a file's in one of .{known}")
+    return partial(build_from_crawler, load_object(exporter), crawler, encoding="utf-8")
+
+
+class _CsvExporter(CsvItemExporter):
+    def serialize_field(self, field: Any, name: str, value: Any) -> Any:
+        """A spreadsheet would run a page's text as a formula."""
+        cell = super().serialize_field(field, name, value)
+        return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_SIGNS) else cell
+
+
+def json_line(record: Mapping[str, Any]) -> str:
+    # A row's own columns may hold lone surrogates, which only an escape can spell.
+    return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace").decode()
+
+
 class Writer:
-    def __init__(self, file: TextIO, form: str, fields: Mapping[str, str]) -> None:
-        self.file, self._form, self._fields = file, form, fields
+    def __init__(self, file: TextIO, form: Form, fields: Mapping[str, str]) -> None:
+        self.file, self._fields = file, fields
+        self._form = form if isinstance(form, str) else ""
+        self._exporter = None if isinstance(form, str) else form(file.buffer)
         self.written = 0
+        if self._exporter:
+            _complete(self._exporter.start_exporting())
+
+    def write_record(self, record: Mapping[str, Any]) -> None:
+        if self._exporter:
+            _complete(self._exporter.export_item(record))
+        elif self._form == "jsonl":
+            self.file.write(f"{json_line(record)}\n")
+        else:
+            self.file.write(f"{',' if self.written else '['}\n{json_line(record)}")
+        self.written += 1
 
     def write_page(self, source: Source, values: Mapping[str, Any], is_alone: bool) -> None:
         name = one_line(source.name)
@@ -52,10 +102,9 @@ class Writer:
             record = {"source": name, "url": source.url and one_line(source.url), **source.columns}
             # As in a crawl, a value that the row has is kept.
             record |= {field: values.get(name) for name, field in self._fields.items() if record.get(field) is None}
-            # A row's own columns may hold lone surrogates, which only an escape can spell.
-            line = json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace").decode()
-            self.file.write(f"{line}\n" if self._form == "jsonl" else f"{',' if self.written else '['}\n{line}")
-        elif is_alone:
+            self.write_record(record)
+            return
+        if is_alone:
             print(values.get(self._form, ""), file=self.file)
         elif self._form == "markdown":
             heading = f"# {escaped(one_line(values.get('title') or name))}\n"
@@ -69,8 +118,16 @@ class Writer:
         self.written += 1
 
     def finish(self) -> None:
-        if self._form == "json":
+        if self._exporter:
+            _complete(self._exporter.finish_exporting())
+        elif self._form == "json":
             self.file.write("\n]\n" if self.written else "[]\n")
+
+
+def _complete(result: object) -> None:
+    """A project's exporter may be asynchronous."""
+    if inspect.iscoroutine(result):
+        asyncio.run(result)
 
 
 class FolderWriter(Folder):
@@ -88,29 +145,62 @@ class FolderWriter(Folder):
             self.write(address, chosen, "url" if source.url else "source")
 
 
+def is_special(path: Path) -> bool:
+    """Such as /dev/stdout or a pipe."""
+    return path.exists() and not path.is_file()
+
+
 @contextmanager
-def writer_to(path: Path | None, form: str, fields: Mapping[str, str]) -> Iterator[Writer | FolderWriter]:
-    """An earlier file is replaced only once the work is done, and only by one that has some page."""
-    if path is None:
-        yield (writer := Writer(sys.stdout, form, fields))
-        writer.finish()
+def writer_to(
+    path: Path | None,
+    form: Form,
+    fields: Mapping[str, str] | None = None,
+    when_whole: Callable[[], None] = lambda: None,
+) -> Iterator[Writer]:
+    """An earlier file is replaced only once the new one is on the disk, and only by one that has some page.
+
+    *when_whole* is called just before that.
+    """
+    if path is None or is_special(path):
+        with path.open("w", encoding="utf-8", newline="\n") if path else nullcontext(sys.stdout) as file:
+            yield (writer := Writer(file, form, fields or {}))
+            writer.finish()
         return
-    if form == "folder":
-        yield FolderWriter(path)
-        return
-    is_special = path.exists() and not path.is_file()  # Such as /dev/stdout or a pipe.
-    target = path if is_special else path.resolve()
-    draft = target if is_special else target.with_name(f"{target.name}.part")
-    if not draft.parent.is_dir():
-        raise MainTextError(f"{path}: its folder does not exist")
-    with draft.open("w", encoding="utf-8", newline="\n") as file:
-        yield (writer := Writer(file, form, fields))
-        writer.finish()
-    if is_special:
-        return
+    target = path.resolve()
+    draft = target.with_name(f"{target.name}.part")
+    try:
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            yield (writer := Writer(file, form, fields or {}))
+            writer.finish()
+            file.flush()
+            os.fsync(file.fileno())
+        if writer.written:
+            when_whole()
+    except (OSError, MainTextError):  # Most likely the disk is full.
+        draft.unlink(missing_ok=True)
+        raise
     if not writer.written:
         draft.unlink()
         return
     if target.exists():
         shutil.copymode(target, draft)
     draft.replace(target)
+
+
+@contextmanager
+def locked(output: Path, is_folder: bool) -> Iterator[None]:
+    """Two runs on one output would write over each other. A lock ends with its process, even after a kill."""
+    target = output.resolve()
+    path = target / ".maintext-lock" if is_folder else target.with_name(f".{target.name}.lock")
+    if not path.parent.is_dir():
+        raise MainTextError(f"{output}: its folder does not exist")
+    try:
+        lock = FileLock(path).acquire(blocking=False)
+    except Timeout:
+        raise MainTextError(f"another run is writing to {output}") from None
+    with lock:
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                path.unlink()

@@ -16,15 +16,22 @@ def report(problem: object) -> None:
 
 
 @contextmanager
-def progress(title: str, total: int | None, shown: bool = True) -> Iterator[Callable[[], None]]:
-    """Yield a function to call after each step. Only a terminal gets the bar."""
+def progress(
+    title: str, total: int | None, shown: bool = True, note: Callable[[], str] | None = None
+) -> Iterator[Callable[[], None]]:
+    """Yield a function to call after each step. Only a terminal gets the bar. *note* gives what stands after it."""
     if not (shown and sys.stderr.isatty()):
         yield lambda: None
         return
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import MofNCompleteColumn, Progress, ProgressColumn, Task
+    from rich.text import Text
 
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    class Note(ProgressColumn):
+        def render(self, task: Task) -> Text:
+            return Text(note() if note else "")
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn(), Note()
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task(title, total=total)
         yield lambda: bar.advance(task)

@@ -33,6 +33,7 @@ class Claim:
     url: str | None
     response_id: int
     on_passed: Callable[[], None] | None
+    is_on_its_way: bool = False  # To the pipeline, from a spider that has filled it.
 
 
 class Claims:
@@ -72,6 +73,18 @@ class Claims:
         if keys or on_passed:
             url = url_of(items[-1], self._url_field)
             self._pending.append(Claim(keys, [id(each) for each in items], url, id(response), on_passed))
+
+    def expect_last(self) -> None:
+        """The item of the last claim comes from a spider, and is filled already."""
+        self._pending[-1].is_on_its_way = True
+
+    def arrives(self, item: Any) -> bool:
+        """Whether it is one that was expected. A middleware may have replaced it, and then its URL tells."""
+        for claim in self._pending:
+            if claim.is_on_its_way and (id(item) in claim.item_ids or claim.url == url_of(item, self._url_field)):
+                claim.is_on_its_way = False
+                return True
+        return False
 
     def give(self, keys: Collection[str]) -> None:
         self.record.add(keys)

@@ -16,9 +16,9 @@ from ..page.domains import site_of
 from ..page.inputs import Input, input_of
 from ..settings import Settings
 from ..wanted import needed_to_judge
-from .history import COMPARED
 from .job import Outcome, outcome_of, run_job, warm_up
 from .memory.sites import SiteMemory
+from .rows import COMPARED
 from .sampler import SAMPLED
 from .stats import Reporter
 from .waiting import result_of

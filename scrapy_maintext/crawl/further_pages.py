@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -24,7 +24,6 @@ from ..page.domains import site_of
 from ..page.inputs import Input
 from .extractor import Extractor
 from .origins import is_success
-from .seen import Record
 from .stats import Reporter
 
 if TYPE_CHECKING:
@@ -91,8 +90,9 @@ def has_other_pages(part: Part) -> bool:
 
 
 class FurtherPages:
-    def __init__(self, crawler: Crawler, extractor: Extractor, record: Record, reporter: Reporter) -> None:
-        self._crawler, self._extractor, self._record, self._reporter = crawler, extractor, record, reporter
+    def __init__(self, crawler: Crawler, extractor: Extractor, given: Container[str], reporter: Reporter) -> None:
+        self._crawler, self._extractor, self._reporter = crawler, extractor, reporter
+        self._given = given  # The keys of pages that another item has.
         self._at_hand: dict[str, Input] = {}
 
     @contextmanager
@@ -123,7 +123,7 @@ class FurtherPages:
                 url = stated or with_number(own.url, own.pager.number, number)
             else:
                 url = stated or with_number(story.missing.get(number - 1, ""), number - 1, number)
-            if not url or page_key(url) in self._record:
+            if not url or page_key(url) in self._given:
                 return
             try:
                 part = await self._part_at(url, response, options)

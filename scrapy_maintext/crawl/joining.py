@@ -5,7 +5,9 @@ from __future__ import annotations
 from itertools import takewhile
 
 from ..body.fingerprint import fingerprint_of
-from .further_pages import Story, Values
+from ..options import Options
+from .extractor import Extractor
+from .further_pages import Part, Story, Values
 
 _SEPARATORS = {"text": "\n\n", "markdown": "\n\n", "html": "\n"}
 _LISTS = "posts", "sections", "chunks", "links", "images"
@@ -19,8 +21,14 @@ def repeated_lines(text: str, earlier: str) -> frozenset[str]:
     return frozenset(line for end in ends if sum(map(len, end)) >= _LEAST_REPEAT for line in end)
 
 
-def joined(story: Story, pages: list[Values]) -> Values:
+async def joined(story: Story, parts: list[Part], extractor: Extractor, options: Options) -> Values:
     """The metadata and the confidence are the first page's, so a weak later one does not cost the item."""
+    pages = [parts[0].values]
+    for part in parts[1:]:
+        if repeats := repeated_lines(part.values["text"], pages[0]["text"]):
+            pages.append(await extractor.extract(part.given, options, leave_out=repeats, is_part=True))
+        else:
+            pages.append(part.values)
     values = dict(pages[0])
     for name in values:
         found = [each[name] for each in pages if name in each]

@@ -14,7 +14,7 @@ from ..wanted import Unwanted, body_keys, check_wanted
 from .claims import Claims
 from .extractor import Extractor
 from .further_pages import FurtherPages, Part, Story, Values, has_other_pages, page_key
-from .joining import joined, repeated_lines
+from .joining import joined
 from .stats import Reporter
 
 
@@ -78,9 +78,7 @@ class Once:
             if all(part is not own for part in parts):
                 raise _later_page()
             first, *later = parts
-            values = joined(
-                story, [first.values, *[await self._without_repeats(each, first, options) for each in later]]
-            )
+            values = await joined(story, parts, self._extractor, options)
             # A site may also show the whole story on one page. No holder of that key waits for another.
             of_whole = [key for key in self._body_keys(values)[:1] if key not in keys]
             await self._claims.hold(of_whole)
@@ -93,14 +91,6 @@ class Once:
                 raise
         self._reporter.count("pages/joined", by=len(later))
         return Taken(first.url, values, keys)
-
-    async def _without_repeats(self, part: Part, first: Part, options: Options) -> Values:
-        repeats = repeated_lines(part.values["text"], first.values["text"])
-        return (
-            await self._extractor.extract(part.given, options, leave_out=repeats, is_part=True)
-            if repeats
-            else part.values
-        )
 
     async def _check_page_is_new(self, url: str) -> None:
         async with self._claims.holding(page_key(url)):

@@ -7,23 +7,23 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
-from scrapy import signals
 from scrapy.http import Response
 
-from ..errors import MainTextError
 from ..options import Options
 from ..page.inputs import Input, meta_of
 from ..settings import read_settings
-from ..wanted import Unwanted, body_keys, check_wanted
+from ..wanted import Unwanted, check_wanted
 from .claims import Claims, OwnDrop
 from .decoding import DecodingMiddleware
 from .extractor import Extractor
 from .filling import Filler
 from .further_pages import FurtherPages
-from .history import History, HistoryError
+from .history import History
 from .items import REMOVED, can_hold, html_of, url_of, with_changes
+from .ledger import Ledger
 from .once import Once, Taken
 from .origins import Origins
+from .rows import Version
 from .sampler import Sampler
 from .seen import record_for
 from .stats import Reporter
@@ -47,14 +47,12 @@ class MainTextPipeline:
         self._reporter = Reporter(crawler)
         folder = Path(name) if (name := crawler.settings.get("JOBDIR")) else None
         self.extractor = Extractor(self.settings, folder, self._reporter)
-        self._claims = Claims(crawler, record_for(crawler, folder), self.settings.url_field)
-        pages = FurtherPages(crawler, self.extractor, self._claims.record, self._reporter)
-        self._once = Once(self._claims, self.extractor, pages, self._reporter, self.settings.drop_duplicates)
+        self.claims = Claims(crawler, record_for(crawler, folder), self.settings.url_field)
+        pages = FurtherPages(crawler, self.extractor, self.claims.record, self._reporter)
+        self._once = Once(self.claims, self.extractor, pages, self._reporter, self.settings.drop_duplicates)
         self._filler = Filler(self.settings, self._reporter)
-        self._sampler = Sampler(self.settings, self._reporter) if self.settings.samples else None
-        self.history = History(Path(self.settings.history)) if self.settings.history else None
-        if self.history:
-            crawler.signals.connect(self.history.close, signals.engine_stopped)
+        self.sampler = Sampler(self.settings, self._reporter) if self.settings.samples else None
+        self.history = History(crawler, Ledger(Path(self.settings.history))) if self.settings.history else None
         self._in_progress = 0
 
     @classmethod
@@ -68,14 +66,16 @@ class MainTextPipeline:
         while self._in_progress:  # `scrapy parse` does not wait for its items.
             await sleep(_CLOSING_WAIT)
         self.extractor.close()
-        self._claims.close()
-        if self._sampler:
-            self._sampler.close()
+        self.claims.close()
+        if self.sampler:
+            self.sampler.close()
         unmatched = self._reporter.counted("unmatched")
         if unmatched and not any(map(self._reporter.counted, ("extracted", "empty", "failed"))):
             self._reporter.log(logging.WARNING, _NONE_FILLED, unmatched, self.settings.html_field)
 
     async def process_item(self, item: Any) -> Any:
+        if self.claims.arrives(item):
+            return item
         self._in_progress += 1
         try:
             return await self._processed(item)
@@ -101,68 +101,63 @@ class MainTextPipeline:
         except Unwanted:
             raise
         except Exception as error:
-            self._report_failure(error, url)
+            self._reporter.count_failure(error, url)
             check_wanted({}, options)
             return self._filler.filled(item, {})
-        return self._filled(item, url, taken, response)
+        with self.claims.releasing_on_error(taken.keys):
+            change = self._change_in(taken)
+        return self.filled(item, url, taken, response, self.history, change)
 
     async def _taken(self, given: Input, response: Response | None, options: Options) -> Taken:
         try:
             taken = await self._once.take(given, response, options)
         except Unwanted as unwanted:
-            if self._sampler:
-                self._sampler.offer(given, options, unwanted.values, dropped=str(unwanted))
+            if self.sampler:
+                self.sampler.offer(given, options, unwanted.values, dropped=str(unwanted))
             raise
-        if self._sampler:
-            self._sampler.offer(given, options, taken.values)
+        if self.sampler:
+            self.sampler.offer(given, options, taken.values)
         return taken
 
-    def _filled(self, item: Any, url: str | None, taken: Taken, response: Response | None) -> Any:
-        remember = None
-        with self._claims.releasing_on_error(taken.keys):
-            changes = {}
-            if self.history and taken.url and taken.values["text"]:
-                change = self._change_in(self.history, taken.url, taken)
-                changes = {"change": change} if can_hold(item, "change") else {}
-                remember = partial(self._remember, self.history, taken.url, taken, change)
+    def filled(
+        self, item: Any, url: str | None, taken: Taken, response: Response | None, history: History | None, change: str
+    ) -> Any:
+        """What *taken* holds counts as given once the item has passed every pipeline."""
+        changes, remember = {}, None
+        with self.claims.releasing_on_error(taken.keys):
+            if history and taken.url and change:
+                remember = partial(self._remember, history, taken.url, Version.of(taken.url, taken.values), change)
+            if self.history and change and can_hold(item, "change"):
+                changes["change"] = change
             if taken.url != url and url_of(item, self.settings.url_field):  # The spider reached a later page first.
                 changes[self.settings.url_field] = taken.url or ""
             filled = self._filler.filled(item, taken.values)
             filled = with_changes(filled, changes) if changes else filled
-        self._claims.settle_later(taken.keys, [item, filled], response, remember)
+        self.claims.settle_later(taken.keys, [item, filled], response, remember)
         return filled
 
-    def _change_in(self, history: History, url: str, taken: Taken) -> str:
-        change = history.change_in(url, taken.values)
+    def _change_in(self, taken: Taken) -> str:
+        if not (self.history and taken.url and taken.values["text"]):
+            return ""
+        version = Version.of(taken.url, taken.values)
+        change = self.history.change_in(taken.url, version)
         if change is None:
-            self._claims.record.add(taken.keys)
+            self.claims.record.add(taken.keys)
             raise Unwanted("unchanged", "an earlier crawl gave it as it is")
-        bodies = body_keys(taken.values) if change == "new" and self.settings.drop_duplicates else []
-        if any(history.has_elsewhere(body, url) for body in bodies):
-            raise Unwanted.duplicate()
+        if change == "new" and self.settings.drop_duplicates:
+            keepers = self.history.ledger.keepers_of(version.body)
+            if any(version.is_borrowed or not (each.kept and each.kept.is_borrowed) for each in keepers):
+                raise Unwanted.duplicate()
         return change
 
-    def _remember(self, history: History, url: str, taken: Taken, change: str) -> None:
-        self._reporter.count(f"history/{change}")
-        try:
-            history.remember(url, taken.values, body_keys(taken.values)[0])
-        except HistoryError as error:
-            self._reporter.log(logging.ERROR, "%s will be given again: %s", url, str(error))
-            self._reporter.count("history/failed")
-
-    def _report_failure(self, error: Exception, url: str | None) -> None:
-        # A bad page needs one line. Anything else is a fault of ours, and gets its traceback.
-        is_ours = not isinstance(error, MainTextError)
-        self._reporter.log(logging.WARNING, "No article from %s: %s", url, str(error), traceback=is_ours)
-        self._reporter.count("failed", url)
-        self._reporter.count(f"failed/{type(error).__name__}")
-        # Its frames hold the response in a cycle, and Scrapy stops downloading until a large one is freed.
-        error.__traceback__ = None
+    def _remember(self, history: History, url: str, version: Version, change: str) -> None:
+        history.note_given(url, version)
+        if self.history:
+            self._reporter.count(f"history/{change}")
 
     def _drop(self, item: Any, unwanted: Unwanted) -> NoReturn:
-        url, reason = url_of(item, self.settings.url_field), unwanted.reason
-        self._reporter.count("dropped", url if reason.startswith("min_") else None)
-        self._reporter.count(f"dropped/{reason}")
+        url = url_of(item, self.settings.url_field)
+        self._reporter.count_drop(unwanted.reason, url)
         unwanted.__traceback__ = None  # Its frames hold the response.
         # Scrapy logs a dropped item whole. A frozen one keeps its HTML, so is logged quietly.
         field = self.settings.html_field

@@ -28,7 +28,7 @@ return 1
 
 
 class Record(Protocol):
-    def __contains__(self, key: str) -> bool: ...
+    def __contains__(self, key: Any, /) -> bool: ...
 
     def add(self, keys: Collection[str]) -> None: ...
 
@@ -62,7 +62,7 @@ class Seen:
         if path and path.exists() and path.stat().st_size:
             self._load(path)
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: Any, /) -> bool:
         digest = _hash(key)
         return digest in self._bucket(digest)
 
@@ -125,7 +125,7 @@ class SharedSeen:
         if is_cleared or crawler.settings.getbool("SCHEDULER_FLUSH_ON_START"):
             self._redis.delete(self._name)
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: Any, /) -> bool:
         return bool(self._redis.sismember(self._name, _hash(key)))
 
     def add(self, keys: Collection[str]) -> None:

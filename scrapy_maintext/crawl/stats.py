@@ -6,6 +6,7 @@ import logging
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from ..errors import MainTextError
 from ..page.domains import site_of
 
 if TYPE_CHECKING:
@@ -46,6 +47,19 @@ class Reporter:
         self.count("extracted")
         if values.get("confidence", 1) < DOUBTFUL:
             self.count("doubtful", url)
+
+    def count_failure(self, error: Exception, url: str | None) -> None:
+        # A bad page needs one line. Anything else is a fault of ours, and gets its traceback.
+        is_ours = not isinstance(error, MainTextError)
+        self.log(logging.WARNING, "No article from %s: %s", url, str(error), traceback=is_ours)
+        self.count("failed", url)
+        self.count(f"failed/{type(error).__name__}")
+        # Its frames hold the response in a cycle, and Scrapy stops downloading until a large one is freed.
+        error.__traceback__ = None
+
+    def count_drop(self, reason: str, url: str | None) -> None:
+        self.count("dropped", url if reason.startswith("min_") else None)
+        self.count(f"dropped/{reason}")
 
     def counted(self, name: str) -> int:
         assert self._crawler.stats

@@ -12,6 +12,7 @@ from .urls import absolute_url
 class Outlinks(NamedTuple):
     pages: list[str]
     feeds: list[str]
+    is_indexed: bool = True  # Unless it asks search engines to leave it out.
 
 
 def outlinks_of(page: Page) -> Outlinks:
@@ -20,4 +21,5 @@ def outlinks_of(page: Page) -> Outlinks:
         return [url for each in references if (url := absolute_url(each, page.base))]
 
     pages = addresses("a[href], area[href], link[rel~=next][href]", "href") + addresses("frame[src]", "src")
-    return Outlinks(pages, addresses(f"link[href]:is({FEED})", "href"))
+    is_indexed = not page.whole.select("meta[name=robots i][content*=noindex i]")
+    return Outlinks(pages, addresses(f"link[href]:is({FEED})", "href"), is_indexed)

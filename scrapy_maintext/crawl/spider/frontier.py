@@ -1,42 +1,52 @@
-"""Which of a site's addresses are worth a request.
+"""In which order a site's links are followed, and when a trap is given up.
 
-A few can never be an article. Many more are unlikely to be: tags, calendars, the further pages of an index. Those
-fall into families by the shape of their address. They are fetched last, and a family is given up once many of its
-pages in a row have led to nothing new. One that has given a new article never is.
+The look of an address only puts it last. What ends a trap is what its pages turn out to be: addresses fall into
+families by their shape, and a family is given up once many of its pages in a row have led to no new article.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-_ADDRESS = re.compile(r"https?://(?:www\.)?([^/?#]*)([^?#]*)\??([^#]*)", re.IGNORECASE)
+from ..addresses import key_of, path_in, site_in
+from ..seen import Seen
+
 _FILES = {*IGNORED_EXTENSIONS, "js", "json", "xml", "atom", "rss", "txt", "gz", "xz", "woff", "woff2", "epub", "ics"}
 _ACTION = re.compile(
-    r"""[?&;](?:(?:action|do|mode|act)=(?:edit|history|revisions|diff|raw|info|log-?in|log-?out|register|resendpwd|
-        backlink|media|export_\w+|print|reply|quote|post|watch|purge|lostpassword|search|recent)\b
+    r"""[?&;](?:(?:action|do|mode|act)=(?:edit|history|revisions|diff|raw|info|log-?in|register|resendpwd|
+        backlink|media|export_\w+|print|reply|quote|post|lostpassword|search|recent)\b
     | format=(?:csv|tab|txt|rss|zip|pdf)\b
-    | (?:replytocom|replyto|oldid|diff|rev|share|redirect_to|returnto|printable|add-to-cart|like_comment)=)
+    | (?:replytocom|replyto|oldid|diff|rev|share|redirect_to|returnto|printable)=)
     | /(?:wp-login|xmlrpc)\.php | /(?:wp-admin|wp-json|cdn-cgi)/
-    | /(?:log-?in|sign-?in|sign-?up|register|log-?out)(?:/|\.php)?\?
-    | [/=]Special(?::|%3A)(?!AllPages|MyLanguage) | (?:/feed/(?:atom/|rss2?/)?|/comments/feed)$ | /trackback/$""",
+    | /(?:log-?in|sign-?in|sign-?up|register)(?:/|\.php)?\?
+    | [/=]Special:(?!AllPages|MyLanguage) | /feed/(?:atom/|rss2?/)?$ | /comments/feed$ | /trackback/$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Asking for one of these would do something in the user's name.
+_DEED = re.compile(
+    r"""[?&;](?:action|do|mode|act)=(?:log-?out|(?:un)?watch|(?:un)?subscribe|purge|delete)\b
+    | [?&;](?:add-to-cart|like_comment)= | /(?:log|sign)-?out(?:/|\.php)?\?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _INDEX = re.compile(
-    r"""[/?&](?P<term>tags?|tagged|authors?|labels?|categor(?:y|ies)|cat|users?|members?|profiles?|search)[/=](?=.)
+    r"""[/?&](?:tags?|tagged|authors?|labels?|categor(?:y|ies)|cat|users?|members?|profiles?|search)[/=](?=.)
     | (?:[/=](?:19|20)\d\d(?:[/-]?\d\d?){0,2})(?:/page/\d+)?(?:/|/index\.html)?(?:$|&)
     | [?&](?:month|year|day|date|week|cal\w*|sort\w*|order\w*|filter\w*)=""",
     re.IGNORECASE | re.VERBOSE,
 )
-# Relative links never end on a server that answers any path: /news/more/news/more/.
-_REPEATED_FOLDER = re.compile(r"/([^/]{3,})(?=/(?:.*/)?\1/)")
+_PAGE_SUFFIX = re.compile(r"\.(?:[xs]?html?|php|aspx?)$", re.IGNORECASE)
 _VALUES = re.compile(r"\d+|(?<==)[^&]*")
-# How many pages in a row may lead to nothing new. An index that goes on is the one sure way to old articles.
-_PATIENCE = {"index": 6, "sequel": 100, "loop": 100, "outside": 100}
-_LONGEST_URL = 2_000
+
+_NEAR = 2  # Links from the start or from an article. No page that near is given up, but for files and actions.
+# How many pages in a row may be barren. The last is for all of a site's families that have never led to an article.
+_PATIENCE, _PATIENCE_WITH_FILES_AND_ACTIONS, _PATIENCE_WITH_SITE = 100, 10, 1_000
+_LONGEST_TRAIL = 3  # Families that get the credit for an article.
 
 
 class Scope(NamedTuple):
@@ -44,69 +54,119 @@ class Scope(NamedTuple):
     folder: str
 
     @classmethod
-    def around(cls, url: str, links: list[str] | None) -> Scope:
-        """An address such as /blog is a folder if its page leads into it. With no *links*, the scope is the site."""
-        host, path, _ = _parts(url)
-        inner, outer = cls(host, f"{path.rstrip('/')}/"), cls(host, f"{path.rpartition('/')[0]}/")
-        if links is None:
-            return cls(host, "/")
-        return inner if any(inner.holds(link) and _parts(link)[1] != path for link in links) else outer
+    def of_folder(cls, url: str) -> Scope:
+        return cls(site_in(url), f"{path_in(url).rstrip('/')}/")
 
-    def is_on_site(self, url: str) -> bool:
-        return _parts(url)[0] == self.host
+    @classmethod
+    def around(cls, asked: str, url: str, links: Sequence[str]) -> Scope:
+        """*asked* has led to *url*. An address such as /blog is a folder if its page leads into it."""
+        given, inner = cls.of_folder(asked), cls.of_folder(url)
+        if given.holds(url) and given != inner:
+            return given
+        pages = (link for link in links if not file_type_of(link) and cls.of_folder(link) != inner)
+        if not _PAGE_SUFFIX.search(path_in(url)) and any(map(inner.holds, pages)):
+            return inner
+        return cls(inner.host, f"{path_in(url).rpartition('/')[0]}/")
 
     def holds(self, url: str) -> bool:
-        host, path, _ = _parts(url)
-        return host == self.host and f"{path}/".startswith(self.folder)
+        return f"{key_of(url).partition('?')[0]}/".startswith(self.host + self.folder)
 
 
-def _parts(url: str) -> tuple[str, str, str]:
-    found = _ADDRESS.match(url)
-    return (found[1].lower(), found[2], found[3]) if found else ("", "", "")
+class Hint(IntEnum):
+    """What an address looks like. A higher one is fetched later."""
+
+    NONE = 0
+    INDEX = 1  # Tags, calendars and the further pages of a list.
+    NOT_ALLOWED = 2
+    ACTION = 3  # Something done to a page: its history, a reply to it, a log-in that leads back to it.
+    FILE = 4
 
 
-def is_waste(url: str) -> bool:
-    """A file, or something done to a page: its history, a reply to it, a log-in that leads back to it."""
-    name, dot, suffix = _parts(url)[1].rpartition(".")
-    # "/wiki/Node.js" and "/docs/package.json" may well be pages.
-    is_file = bool(dot) and suffix.lower() in _FILES and (suffix not in ("js", "json") or "/static/" in name)
-    return is_file or len(url) > _LONGEST_URL or _ACTION.search(url) is not None
+class Family(NamedTuple):
+    site: str
+    hint: Hint
+    shape: str
+
+
+class Lead(NamedTuple):
+    """How the crawl came to an address."""
+
+    start: str  # As the user gave it.
+    home: str | None = None  # The page that it led to,
+    scope: Scope | None = None  # and where links are followed. A start at a sitemap or a feed has neither.
+    family: Family | None = None  # What is listed has none, and so is never given up.
+    trail: tuple[Family, ...] = ()  # The families on the way since the last article.
+    distance: int = 0  # The links since then.
+
+    @property
+    def hint(self) -> Hint:
+        return self.family.hint if self.family else Hint.NONE
+
+    @property
+    def priority(self) -> int:
+        return -2 * self.hint - (self.distance > _NEAR)
+
+    def afresh(self) -> Lead:
+        return Lead(self.start, self.home, self.scope)
+
+    def onward(self, url: str, found_on: str, is_allowed: bool) -> Lead:
+        trail = tuple(dict.fromkeys(filter(None, (self.family, *self.trail))))[:_LONGEST_TRAIL]
+        family = Family(site_in(url), *self._sort_of(url, found_on, is_allowed))
+        return Lead(self.start, self.home, self.scope, family, trail, self.distance + 1)
+
+    def _sort_of(self, url: str, found_on: str, is_allowed: bool) -> tuple[Hint, str]:
+        key = key_of(url)
+        section, slash, _ = path_in(url).removeprefix(self.scope.folder if self.scope else "/").partition("/")
+        shape = _VALUES.sub("", f"{section if slash else ''}?{key.partition('?')[2]}")
+        if file_type := file_type_of(url):
+            return Hint.FILE, f"{shape} {file_type}"
+        if action := _ACTION.search(key):
+            return Hint.ACTION, action[0][1:]
+        if not is_allowed:
+            return Hint.NOT_ALLOWED, shape
+        if self.distance and _VALUES.sub("", key) == _VALUES.sub("", key_of(found_on)):
+            return Hint.INDEX, _VALUES.sub("", key)
+        return Hint.INDEX if _INDEX.search(key) else Hint.NONE, shape
+
+
+def does_something(url: str) -> bool:
+    return _DEED.search(key_of(url)) is not None
+
+
+def file_type_of(url: str) -> str | None:
+    suffix = path_in(url).rpartition(".")[2].lower()
+    return suffix if suffix in _FILES else None
 
 
 class Frontier:
     def __init__(self) -> None:
-        self._barren: Counter[str] = Counter()  # Pages in a row.
-        self._fruitful: Counter[str] = Counter()
-        self._with_articles: set[str] = set()
-        self._barren_indexes = 0  # In a row, of any family.
+        self._barren: Counter[Family | str] = Counter()  # Pages in a row, of a family and of a site.
+        self._fruitful: set[Family] = set()
+        self._bodies = Seen(None)
 
-    def family_of(self, url: str, index_url: str | None, is_allowed: bool) -> str | None:
-        """None for what may well be an article. *index_url* is the page that links to it, unless that is one."""
-        shape = _VALUES.sub("", url)
-        if found := _INDEX.search(url):
-            return f"index {url[: found.end()] if found['term'] else shape}"
-        if found := _REPEATED_FOLDER.search(_parts(url)[1]):
-            return f"loop {found[1]}"
-        if index_url and shape == _VALUES.sub("", index_url):
-            return f"sequel {shape}"
-        return None if is_allowed else f"outside {_parts(url)[1].rpartition('/')[0].split('/')[1:2]}"
+    def is_new(self, url: str, body: str | None) -> bool:
+        """Whether no earlier page of the site has shown that body in this run. An endless trap repeats itself."""
+        key = f"{site_in(url)} {body}"
+        is_new = key not in self._bodies
+        self._bodies.add([key])
+        return is_new
 
-    def note(self, family: str | None, is_article: bool, leads_to_new: bool) -> None:
-        if family and is_article:
-            self._with_articles.add(family)
-        elif family and leads_to_new:
-            self._fruitful[family] += 1
-            del self._barren[family]
-            self._barren_indexes = 0
-        elif family:
-            self._barren[family] += 1
-            self._barren_indexes += family.startswith("index")
+    def note_fruit(self, lead: Lead) -> None:
+        for family in filter(None, (lead.family, *lead.trail)):
+            del self._barren[family], self._barren[family.site]
+            self._fruitful.add(family)
 
-    def is_spent(self, family: str | None) -> bool:
-        """A family that has led to much is borne with for longer."""
-        if family is None or family in self._with_articles:
+    def note_barren(self, lead: Lead, breeds: bool) -> None:
+        """A page that *breeds* no new address cannot keep a trap going. So a run of dead links gives up nothing."""
+        if lead.family and (breeds or lead.hint > Hint.INDEX):
+            self._barren[lead.family] += 1
+            self._barren[lead.family.site] += breeds
+
+    def is_spent(self, lead: Lead) -> bool:
+        if (family := lead.family) is None:
             return False
-        sort, barren = family.partition(" ")[0], self._barren[family]
-        if sort == "index" and barren and not self._fruitful[family]:  # They all list the same articles.
-            barren = max(barren, self._barren_indexes)
-        return barren >= _PATIENCE[sort] * (1 + self._fruitful[family])
+        is_fruitful = family in self._fruitful
+        if family.hint >= Hint.ACTION:
+            return self._barren[family] >= (_PATIENCE if is_fruitful else _PATIENCE_WITH_FILES_AND_ACTIONS)
+        is_site_spent = not is_fruitful and self._barren[family.site] >= _PATIENCE_WITH_SITE
+        return lead.distance > _NEAR and (self._barren[family] >= _PATIENCE or is_site_spent)

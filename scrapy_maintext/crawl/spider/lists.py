@@ -1,54 +1,74 @@
-"""The addresses in a sitemap, a feed or robots.txt."""
+"""The addresses in a sitemap or a feed."""
 
 from __future__ import annotations
 
 import io
 import re
-from datetime import date
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lxml import etree
 from scrapy.http import Response
 
-from ...labels.records import DAMAGE, unpacked
+from ...decoding import opening_text
+from ...errors import MainTextError
+from ...labels.records import DAMAGE, reason_for, unpacked
 from ...page.read import LIST_OF_PAGES
 from ...page.urls import absolute_url
+from ..addresses import is_on_web
 
-_LARGEST, _OPENING = 64 * 2**20, 2_000  # Bytes. The protocol of sitemaps allows 50 MB.
-_SITEMAP_LINE = re.compile(rb"^\W*sitemap\s*:\s*(\S+)", re.IGNORECASE | re.MULTILINE)
+_LARGEST = 64 * 2**20  # Bytes. The protocol of sitemaps allows 50 MB.
+_WIDE_CHARACTER = 4  # Bytes, with the byte order mark before it.
+_ADDRESS_LINE = re.compile(r"^[ \t]*(https?://\S+)[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
+# lxml would drop such an ampersand and the name after it, and with them a part of the address.
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^\]]*+\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
 _DAY = re.compile(r"\s*(\d{4}-\d\d-\d\d)")
 
 
-class Listed(NamedTuple):
-    pages: list[str]
-    sitemaps: list[str]
+class Entry(NamedTuple):
+    url: str
+    modified: str | None = None  # The day, as a sitemap states it.
+    is_sitemap: bool = False
 
 
-def sitemaps_in(robots: Response) -> list[str]:
-    return _addresses([each.decode(errors="replace") for each in _SITEMAP_LINE.findall(robots.body)], robots)
-
-
-def listed_in(response: Response, since: date | None) -> Listed | None:
+def entries_in(response: Response) -> list[Entry] | None:
     """None if it is neither a sitemap nor a feed."""
     try:
-        body = unpacked(io.BufferedReader(io.BytesIO(response.body))).read(_LARGEST)
-    except DAMAGE:
+        body = unpacked(io.BufferedReader(io.BytesIO(response.body))).read(_LARGEST + 1)
+    except DAMAGE as error:
+        raise MainTextError(reason_for(error)) from None
+    if len(body) > _LARGEST:
+        raise MainTextError(f"it unpacks to over {_LARGEST:,} bytes")
+    opening = opening_text(body)
+    entries: Iterable[Entry]
+    if not (root := LIST_OF_PAGES.match(opening)) and not _ADDRESS_LINE.match(opening):
         return None
-    if not LIST_OF_PAGES.match(body[:_OPENING].decode("utf-8-sig", errors="replace")):
-        return None
-    parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True)
-    root = etree.fromstring(body[body.index(b"<") :], parser)
-    pages: list[str] = []
-    sitemaps: list[str] = []
-    for entry in () if root is None else root.iter("{*}url", "{*}sitemap", "{*}item", "{*}entry"):
+    if root and not root["sitemap"]:
+        entries = _in_feed(body, response)
+    elif b"\0" in body[:_WIDE_CHARACTER]:
+        raise MainTextError("a sitemap must be in UTF-8")
+    elif root:
+        entries = _in_sitemap(body)
+    else:
+        entries = map(Entry, _ADDRESS_LINE.findall(body.decode("utf-8-sig", errors="replace")))
+    absolute = (each._replace(url=absolute_url(each.url, response.url) or "") for each in entries)
+    return [each for each in absolute if is_on_web(each.url)]
+
+
+def _in_sitemap(body: bytes) -> Iterable[Entry]:
+    mended = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body[body.index(b"<") :])
+    tags = "{*}url", "{*}sitemap"
+    for _, entry in etree.iterparse(io.BytesIO(mended), tag=tags, recover=True, resolve_entities=False):
         day = _DAY.match(entry.findtext("{*}lastmod") or "")
-        if not (since and day and day[1] < since.isoformat()):
-            links = (each for each in entry.iterchildren("{*}loc", "{*}link") if each.get("rel") in (None, "alternate"))
-            found = next(filter(None, (each.get("href") or each.text for each in links)), "")
-            (sitemaps if str(entry.tag).endswith("sitemap") else pages).append(found.strip())
-    return Listed(_addresses(pages, response), _addresses(sitemaps, response))
+        yield Entry((entry.findtext("{*}loc") or "").strip(), day and day[1], str(entry.tag).endswith("sitemap"))
+        entry.clear()
 
 
-def _addresses(references: list[str], response: Response) -> list[str]:
-    urls = (absolute_url(each, response.url) for each in references)
-    return [url for url in urls if url and url.lower().startswith(("http://", "https://"))]
+def _in_feed(body: bytes, response: Response) -> Iterable[Entry]:
+    import feedparser
+
+    headers = {"content-location": response.url, "content-type": "application/xml"}
+    feed = feedparser.parse(
+        io.BytesIO(body), response_headers=headers, resolve_relative_uris=False, sanitize_html=False
+    )
+    return [Entry(each.get("link", "")) for each in feed.entries]

@@ -1,0 +1,226 @@
+"""Writes a crawl's output from its ledger. A kill or a full disk between any two steps loses nothing."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..crawl.addresses import site_in
+from ..crawl.ledger import Ledger
+from ..crawl.rows import File, Row
+from ..crawl.settle import FOUND, Fate, Verdict
+from ..settings import Settings
+from .folder import Folder, checksum_of, content_of
+from .output import Form, json_line, writer_to
+
+_TO_WRITE = Fate.NEW, Fate.CHANGED
+_TAIL_STEP = 2**16  # Bytes.
+
+
+class Export:
+    """`write` yields the verdict of each article that it has dealt with, as that has turned out."""
+
+    count = 0  # Of the crawl's articles in the output, or of those added to it.
+    removed: int | None = None
+    is_replaced = False  # As a whole, by each run.
+
+    def __init__(self, history: Path) -> None:
+        self.history = history
+
+    def prepare(self, ledger: Ledger) -> None:
+        """Before the crawl."""
+
+    def is_due(self, row: Row) -> bool:
+        """Whether the article that it shows is to be written."""
+        return self.is_replaced or not row.is_same
+
+    def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+        raise NotImplementedError
+
+
+class FolderExport(Export):
+    def __init__(self, root: Path, prunes: bool, is_forced: bool) -> None:
+        self._folder, self._prunes, self._is_forced = Folder(root), prunes, is_forced
+        super().__init__(self._folder.root / ".maintext-history")
+
+    def prepare(self, ledger: Ledger) -> None:
+        """A history of format 1 does not name its files."""
+        with ledger.transaction():
+            for row in ledger.articles_without_file():
+                if path := self._folder.file_of(row.url):
+                    ledger.note_file(row.url, File(self._folder.name_of(path), ()))
+
+    def is_due(self, row: Row) -> bool:
+        return not row.is_same or not self._path_of(row)
+
+    def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+        self.removed = 0 if self._prunes else None
+        saved = []
+        for verdict in verdicts:
+            if verdict.fate in FOUND:
+                saved.append(self._saved(ledger, verdict))
+                self.count += 1
+                yield saved[-1]
+            elif verdict.keeps_earlier:
+                self._restore(ledger, verdict.row)
+                self.count += 1
+        # Only now, so that an article that has moved is at no time without a file.
+        yield from (self._withdrawn(ledger, each) for each in verdicts if each.fate == Fate.GONE)
+        for url in (each.row.url for each in saved if each.fate == Fate.NEW and self.removed):
+            self._take_plain_name(ledger, ledger.row(url))
+
+    def _restore(self, ledger: Ledger, row: Row) -> None:
+        if not self._path_of(row) and (values := ledger.values(row.url, is_kept=True)):
+            self._replace(ledger, row, content_of(row.url, values))
+
+    def _take_plain_name(self, ledger: Ledger, row: Row) -> None:
+        """Pruning may have freed it, as when /intro.html has moved to /intro/."""
+        if row.file and (path := self._path_of(row)) and (plain := self._folder.plain_place_for(row.url)):
+            plain.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(plain)
+            ledger.note_file(row.url, row.file._replace(path=self._folder.name_of(plain)))
+
+    def _withdrawn(self, ledger: Ledger, verdict: Verdict) -> Verdict:
+        row, path = verdict.row, self._path_of(verdict.row)
+        if path and (not self._prunes or self._is_protected(row, path)):
+            ledger.note_gone(row.url)
+            return verdict._replace(fate=Fate.HELD, reason="edited") if self._prunes else verdict
+        if path:
+            self._folder.remove(path)
+            self.removed = (self.removed or 0) + 1
+        ledger.forget(row.url)
+        return verdict
+
+    def _saved(self, ledger: Ledger, verdict: Verdict) -> Verdict:
+        row, path = verdict.row, self._path_of(verdict.row)
+        assert row.answer.shown
+        if path and row.is_same and not self._is_forced:
+            if row.file and not row.file.checksums:
+                self._adopt(ledger, row, path)
+        elif path and self._is_protected(row, path):
+            return verdict._replace(fate=Fate.HELD, reason="edited")
+        else:
+            content = content_of(row.url, ledger.values(row.url, is_kept=False) or {})
+            if (
+                not path
+            ):  # Then the ledger comes first: it makes good a missing file, but would not know of a stray one.
+                ledger.keep(row.url, row.answer.shown)
+            if not path or not row.is_same or path.read_bytes() != content:
+                self._replace(ledger, row, content)
+                verdict = verdict._replace(fate=Fate.CHANGED if path and row.kept else Fate.NEW)
+        ledger.keep(row.url, row.answer.shown)
+        return verdict
+
+    def _replace(self, ledger: Ledger, row: Row, content: bytes) -> None:
+        """The ledger learns of the new content first. So after a kill, neither one is taken for the owner's edit."""
+        path = self._path_of(row) or self._folder.place_for(row.url)
+        ours = [checksum_of(path.read_bytes())] if path.exists() else []
+        ledger.note_file(row.url, File(self._folder.name_of(path), [*ours, checksum_of(content)]))
+        self._folder.replace(path, content)
+
+    def _adopt(self, ledger: Ledger, row: Row, path: Path) -> None:
+        """A file that has no checksum yet is as we wrote it, if it ends in the body that its page still has."""
+        values, found = ledger.values(row.url, is_kept=False) or {}, path.read_bytes()
+        ending = f"\n---\n\n{values.get('markdown')}\n".encode(errors="replace")
+        ours = found if found.replace(b"\r\n", b"\n").endswith(ending) else content_of(row.url, values)
+        ledger.note_file(row.url, File(self._folder.name_of(path), [checksum_of(ours)]))
+
+    def _is_protected(self, row: Row, path: Path) -> bool:
+        """Whether its owner has edited it."""
+        checksums = row.file.checksums if row.file else ()
+        return bool(checksums) and not self._is_forced and checksum_of(path.read_bytes()) not in checksums
+
+    def _path_of(self, row: Row) -> Path | None:
+        """A file that is not where we left it is told by its front matter."""
+        return (self._folder.file_named(row.file.path) or self._folder.file_of(row.url)) if row.file else None
+
+
+class FeedExport(Export):
+    """One file with every article. It is written anew, and then takes the earlier one's place."""
+
+    is_replaced = True
+
+    def __init__(self, path: Path, settings: Settings, form: Form) -> None:
+        self.path, self._settings, self._form = path.resolve(), settings, form
+        super().__init__(self.path.with_name(f".{self.path.name}.history"))
+
+    def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+        # The ledger must know of all that the feed has, since the next feed is written from it alone.
+        with writer_to(self.path, self._form, when_whole=lambda: self._note(ledger, verdicts)) as writer:
+            for each in verdicts:
+                if (each.fate in FOUND or each.keeps_earlier) and (record := self._record_of(ledger, each)):
+                    writer.write_record(record)
+        self.count = writer.written
+        yield from verdicts
+
+    def _record_of(self, ledger: Ledger, verdict: Verdict) -> dict[str, Any] | None:
+        values = ledger.values(verdict.row.url, is_kept=verdict.fate not in FOUND)
+        fields = {field: values.get(name) for name, field in self._settings.fields.items()} if values else None
+        return fields and {self._settings.url_field: verdict.row.url, **fields}
+
+    def _note(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> None:
+        with ledger.transaction():
+            for row, fate, _, _ in verdicts:
+                if fate in FOUND and row.answer.shown:
+                    ledger.keep(row.url, row.answer.shown)
+                elif fate == Fate.GONE:
+                    ledger.forget(row.url)
+
+
+class ChangesExport(FeedExport):
+    """JSON Lines with the user's own history: each run adds what is new or has changed."""
+
+    is_replaced = False
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        super().__init__(path, settings, "jsonl")
+        self.history = Path(settings.history)
+
+    def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+        due = [each for each in verdicts if each.fate in _TO_WRITE]
+        self.path.touch()
+        size = _end_last_line(self.path)
+        try:
+            with self.path.open("a", encoding="utf-8", newline="\n") as file:
+                for each in due:
+                    print(json_line({**(self._record_of(ledger, each) or {}), "change": each.fate}), file=file)
+                file.flush()
+                os.fsync(file.fileno())
+        except BaseException:
+            os.truncate(self.path, size)
+            raise
+        self.count = len(due)
+        yield from verdicts
+        self._note(ledger, verdicts)
+
+
+def _end_last_line(path: Path) -> int:
+    """A kill may have left half a line, whose article is given again. Gives the file's size."""
+    with path.open("r+b") as file:
+        start, tail = file.seek(0, os.SEEK_END), b""
+        while start and b"\n" not in tail:
+            end, start = start, file.seek(max(start - _TAIL_STEP, 0))
+            tail = file.read(end - start) + tail
+        last = tail.rpartition(b"\n")[2]
+        size = file.seek(0, os.SEEK_END)
+        if last.startswith(b"{") and not _is_json(last):
+            return file.truncate(size - len(last))
+        return size + file.write(b"\n" if last else b"")
+
+
+def _is_json(line: bytes) -> bool:
+    with suppress(ValueError):
+        json.loads(line)
+        return True
+    return False
+
+
+def write_report(path: Path, verdicts: Sequence[Verdict]) -> None:
+    with writer_to(path, "jsonl") as writer:
+        for row, fate, reason, of in verdicts:
+            record = {"url": row.url, "site": site_in(row.url), "fate": fate, "reason": reason, "of": of}
+            writer.write_record({name: value for name, value in record.items() if value})

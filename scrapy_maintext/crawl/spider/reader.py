@@ -1,0 +1,176 @@
+"""From a response to its answer in the ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from scrapy.http import HtmlResponse, Response
+from w3lib.url import safe_url_string
+
+from ...metadata.page_numbers import unnumbered
+from ...options import TO_READ, Options
+from ...options.attributes import EMPTY
+from ...page.outlinks import Outlinks
+from ...wanted import Unwanted, why_unwanted
+from ..addresses import address_of, key_of, site_in
+from ..further_pages import FurtherPages, Part, Story, Values, has_other_pages
+from ..joining import joined
+from ..origins import is_success
+from ..rows import A_FILE, COMPARED, NO_ARTICLE, Answer, Outcome, Row, Version
+from ..stats import Reporter
+from .frontier import Hint, Lead
+from .revisits import DONE_BEFORE
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from ..ledger import Ledger
+    from ..pipeline import MainTextPipeline
+    from .gate import Gate
+    from .revisits import Revisits
+
+NOT_THERE = 404, 410
+_NEEDED = "kind", "title", "canonical_url", "next_page", "_pager", "_outlinks", "_shows_another_page"
+_NO_LINKS = Outlinks([], [])
+
+
+class Visit(NamedTuple):
+    row: Row  # For a story, that of its first page.
+    links: Sequence[str] = ()
+    feeds: Sequence[str] = ()
+    values: Values | None = None  # None if the page was not read, as when it is as it was.
+    parts: Sequence[Values] = ()  # Those of each page of a story.
+    further: Sequence[str] = ()  # Its pages that are past the limit, or missing.
+
+
+def answer_to(status: int) -> Answer:
+    return Answer(Outcome.MISSING if status in NOT_THERE else Outcome.FAILED, f"HTTP {status}")
+
+
+class Reader:
+    def __init__(
+        self, crawler: Crawler, pipeline: MainTextPipeline, ledger: Ledger, gate: Gate, revisits: Revisits
+    ) -> None:
+        self._pipeline, self._ledger, self._gate, self._revisits = pipeline, ledger, gate, revisits
+        self._reporter = Reporter(crawler)
+        self._pages = FurtherPages(crawler, pipeline.extractor, (), self._reporter)
+        pipeline.extractor.also_needed = _NEEDED
+        if gate.since:
+            pipeline.extractor.also_needed += ("published",)
+        if ledger.path:
+            pipeline.extractor.also_needed += COMPARED
+
+    async def read(self, response: Response, lead: Lead, is_start: bool = False) -> Visit | None:
+        """None for a page that this run has had. A start is read in any case, for its links and feeds."""
+        url = address_of(response.url)
+        async with self._pipeline.claims.holding(f"address {key_of(url)}"):
+            if not is_start and self._ledger.row(url).is_answered:
+                return None
+            if not is_start and (visit := self._recalled(url, response, lead)):
+                return visit
+            if not is_success(response):
+                return self._noted(url, lead, answer_to(response.status))
+            if not isinstance(response, HtmlResponse):
+                return self._noted(url, lead, A_FILE)
+            return await self._extracted(url, response, lead, is_start)
+
+    def _recalled(self, url: str, response: Response, lead: Lead) -> Visit | None:
+        if not (cached := self._revisits.recall(response)):
+            return None
+        self._ledger.renew(url, lead.start)
+        if cached.row.answer.outcome == Outcome.ARTICLE:
+            self._reporter.count("history/done_before" if DONE_BEFORE in response.flags else "history/not_modified")
+        return Visit(cached.row._replace(url=url), cached.cache.links)
+
+    async def _extracted(self, url: str, response: HtmlResponse, lead: Lead, is_start: bool) -> Visit | None:
+        extractor, settings = self._pipeline.extractor, self._pipeline.settings
+        try:
+            options = settings.options_for(url, response.meta) or settings.domains.for_url(url)
+            given = extractor.input_of(response, url, options)
+            own = Part(url, given, await extractor.extract(given, options))
+        except Exception as error:
+            self._reporter.count_failure(error, url)
+            return self._noted(url, lead, Answer(Outcome.FAILED, f"{type(error).__name__}: {error}"))
+        self._reporter.count_result(own.values, url)
+        if options.max_pages == 1 or not has_other_pages(own):
+            return self._noted_story(Story({1: own}), own.values, response, lead, options)
+        later_url = url if own.pager.number > 1 else own.pager.next_page or url
+        with self._pages.offering(url, given):
+            async with self._pipeline.claims.holding(f"story {unnumbered(later_url)}"):
+                if not is_start and self._ledger.row(url).is_answered:  # Another of its pages has gathered it.
+                    return None
+                story = await self._pages.story_of(own, response, options)
+                first = story.in_order()[0]
+                earlier = self._ledger.row(address_of(first.url)).answer.shown
+                if first is not own and earlier and len(earlier.parts) >= len(story.parts):
+                    story = Story({1: own})  # The story has been gathered without this page.
+                values = await joined(story, story.in_order(), extractor, options)
+                return self._noted_story(story, values, response, lead, options)
+
+    def _noted_story(self, story: Story, values: Values, response: HtmlResponse, lead: Lead, options: Options) -> Visit:
+        first, *later = pages = story.in_order()
+        url, parts = address_of(first.url), [each.values for each in pages] if later else []
+        unwanted = why_unwanted(values, options, self._gate.since)
+        answer = self._judged(url, values, lead, unwanted)
+        if answer.shown:
+            bodies = [Version.of(url, each).body or "" for each in parts]
+            answer = answer._replace(shown=answer.shown._replace(is_partial=bool(story.missing), parts=bodies))
+        outlinks = [each.values.get("_outlinks", _NO_LINKS) for each in pages]
+        linked = [link for each in outlinks for link in each.pages]
+        following = values.get("next_page") if has_other_pages(first) else None
+        further = _links_within(url, [following, *story.missing.values()], response.encoding)
+        links = _links_within(url, [*linked, values.get("canonical_url")], response.encoding)
+        cache = None if further or story.missing else self._revisits.cache_of(None if later else response, links)
+        is_stored = self._revisits.stores_values and answer.outcome == Outcome.ARTICLE
+        fields = {name: values.get(name, EMPTY[name]) for name in self._pipeline.settings.fields} if is_stored else None
+        with self._ledger.transaction():
+            self._ledger.note(url, lead.start, answer, cache, fields)
+            for part in later:
+                later_page = Answer(Outcome.LATER_PAGE, "later_page", url)
+                self._ledger.note(address_of(part.url), lead.start, later_page, cache and cache._replace(links=[url]))
+        if later:
+            self._reporter.count("pages/joined", by=len(later))
+        if answer.reason:
+            self._reporter.count_drop(answer.reason, url)
+        if sampler := self._pipeline.sampler:
+            sampler.offer(first.given, options, values, dropped=str(unwanted) if unwanted else None)
+        return Visit(self._ledger.row(url), links, outlinks[0].feeds, values, parts, further)
+
+    def _judged(self, url: str, values: Values, lead: Lead, unwanted: Unwanted | None) -> Answer:
+        shown = Version.of(url, values) if values.get("text") else None
+        if values.get("text") == "":
+            return Answer(Outcome.NO_ARTICLE, "empty")
+        if unwanted and unwanted.reason == "kind" and values["kind"] not in TO_READ:
+            return NO_ARTICLE
+        if unwanted:
+            return Answer(Outcome.UNWANTED, unwanted.reason, shown=shown)
+        assert shown
+        # A page's old revision, or its form for editing. The address hints at that, and the page bears it out.
+        is_disowned = shown.canonical or not values.get("_outlinks", _NO_LINKS).is_indexed
+        if lead.hint == Hint.ACTION and is_disowned and not self._ledger.row(url).kept:
+            return Answer(Outcome.NO_ARTICLE, "view")
+        if not self._gate.is_allowed(url):
+            return Answer(Outcome.UNWANTED, "allow")
+        return Answer(Outcome.ARTICLE, shown=shown)
+
+    def _noted(self, url: str, lead: Lead, answer: Answer) -> Visit:
+        self._ledger.note(url, lead.start, answer)
+        return Visit(self._ledger.row(url))
+
+
+def _links_within(url: str, links: Sequence[str | None], encoding: str) -> list[str]:
+    """Those on the page's own site, as a browser would ask for them."""
+    site = site_in(url)
+    asked = (_as_sent(link.partition("#")[0], encoding) for link in links if link and site_in(link) == site)
+    return list(dict.fromkeys(asked))
+
+
+def _as_sent(url: str, encoding: str) -> str:
+    """A query is sent in its page's encoding."""
+    if url.isascii() or encoding.startswith("utf"):
+        return url
+    try:
+        return safe_url_string(url, encoding)
+    except ValueError:
+        return url

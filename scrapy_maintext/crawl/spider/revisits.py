@@ -1,0 +1,58 @@
+"""Spares fetching and reading a page that is as it was. The ledger has its links, so it still leads on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from scrapy import Request
+from scrapy.http import Response
+
+from ..addresses import address_of
+from ..ledger import Cached, Ledger
+from ..rows import Cache, Outcome, digest_of
+
+NOT_MODIFIED = 304
+DONE_BEFORE = "maintext_done_before"  # The flag of a response that stands in for one that an interrupted run got.
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+class Revisits:
+    def __init__(self, ledger: Ledger, recipe: str, stores_values: bool) -> None:
+        """*recipe* has all that decides what is read from a page."""
+        self._ledger, self._recipe, self.stores_values = ledger, digest_of(recipe), stores_values
+
+    def prepare(self, request: Request) -> Response | None:
+        """Make it conditional, or answer in the site's place if the run that was cut short has done it."""
+        for name in _VALIDATORS.values():  # A redirect keeps those of another page.
+            request.headers.pop(name, None)
+        if cached := self._usable(request.url):
+            row, cache, is_done = cached
+            is_in_trouble = row.kept and not row.answer.shown
+            if is_done and not is_in_trouble:
+                return Response(request.url, NOT_MODIFIED, flags=[DONE_BEFORE])
+            request.headers.update(cache.validators)
+        return None
+
+    def recall(self, response: Response) -> Cached | None:
+        cached = self._usable(response.url)
+        is_as_it_was = cached and (response.status == NOT_MODIFIED or cached.cache.checksum == _checksum_of(response))
+        return cached if is_as_it_was else None
+
+    def cache_of(self, response: Response | None, links: Sequence[str]) -> Cache:
+        """A story has no one *response*: only all of its pages tell whether it has changed."""
+        if response is None:
+            return Cache(self._recipe, {}, None, links)
+        stated = {asked: response.headers.get(name) for name, asked in _VALIDATORS.items()}
+        validators = {asked: value.decode("latin-1") for asked, value in stated.items() if value}
+        return Cache(self._recipe, validators, _checksum_of(response), links)
+
+    def _usable(self, url: str) -> Cached | None:
+        cached = self._ledger.cached(address_of(url))
+        if not cached or cached.cache.recipe != self._recipe:
+            return None
+        is_still_to_give = cached.row.answer.outcome == Outcome.ARTICLE and not cached.row.is_same
+        return cached if self.stores_values or not is_still_to_give else None
+
+
+def _checksum_of(response: Response) -> str:
+    return f"{response.status} {digest_of(response.body)}"

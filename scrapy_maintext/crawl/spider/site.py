@@ -1,0 +1,352 @@
+"""The spider that fills a ledger. Scrapy's scheduler, robots.txt rules, redirects and retries do the fetching."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import astuple
+from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import urljoin
+
+from scrapy import Request, Spider, signals
+from scrapy.exceptions import DontCloseSpider, IgnoreRequest, StopDownload
+from scrapy.http import Headers, Response
+from scrapy.settings import default_settings
+from scrapy.utils.defer import deferred_from_coro
+
+from ... import __version__
+from ...errors import MainTextError, OptionError
+from ...options import TO_READ
+from ..addon import Addon, install
+from ..addresses import address_of, key_of, site_in, spellings_of
+from ..ledger import Ledger, LedgerError, Way
+from ..pipeline import MainTextPipeline
+from ..rows import A_FILE, Answer, Outcome
+from ..stats import Reporter
+from .frontier import Lead, Scope, file_type_of
+from .gate import LEAD, Gate, Patterns, Refused, lead_of
+from .lists import Entry, entries_in
+from .manners import MannersMiddleware, check_network
+from .reader import Reader, Visit, answer_to
+from .revisits import NOT_MODIFIED, Revisits
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+    from scrapy.settings import BaseSettings
+
+CANNOT_WRITE = "cannot_write"
+INTERRUPTIONS = None, "shutdown", "memusage_exceeded", CANNOT_WRITE  # After a crawl that ends so, the next goes on.
+
+_DEFAULTS: dict[str, Any] = {
+    "ROBOTSTXT_OBEY": True,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 2,
+    "DOWNLOAD_MAXSIZE": 64 * 2**20,
+    "MAINTEXT_KINDS": TO_READ,
+    "MAINTEXT_MAX_PAGES": 10,
+    "MAINTEXT_DROP_DUPLICATES": True,
+}
+_FIRST = 10  # The priority of starts and lists.
+_MOST_FEEDS, _MOST_SITES_AT_ONCE = 3, 8
+_IS_GUESSED, _OTHER_SPELLINGS, _WAYS_OUT = "maintext_is_guessed", "maintext_spellings", "maintext_ways_out"
+_MAY_BE_PAGE = b"text/", b"html", b"xml", b"json"  # Servers give pages all sorts of types, but not those of pictures.
+_START_FAILURES = {"robots": "robots.txt forbids it", "deny": "it is denied", "file": "it is no page, sitemap or feed"}
+
+
+class SiteSpider(Spider):
+    """A subclass brings the ledger, and says what is given for an article."""
+
+    name = "articles"
+    allow: str | Sequence[str] = ()  # Regular expressions. Only an address that has one gives an article.
+    deny: str | Sequence[str] = ()  # An address that has one is not fetched.
+    stays_in_folder = True
+    since: date | None = None
+    stores_values = False  # Whether the ledger is to hold each article's fields.
+
+    @property
+    def ledger(self) -> Ledger:
+        raise NotImplementedError
+
+    def results_for(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
+        raise NotImplementedError
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        settings.setdict(_DEFAULTS, "addon")  # A project's own settings win.
+        super().update_settings(settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *arguments: Any, **named: Any) -> Self:
+        Addon().update_settings(crawler.settings)
+        install(crawler.settings, "DOWNLOADER_MIDDLEWARES", GateMiddleware, 90)
+        install(crawler.settings, "DOWNLOADER_MIDDLEWARES", MannersMiddleware, 555)
+        spider = super().from_crawler(crawler, *arguments, **named)
+        # Requests that wait in the downloader are past the gate, so it takes no more than can go out.
+        sites = min(len({site_in(url) for url in spider.starts}), _MOST_SITES_AT_ONCE)
+        if at_once := crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") * sites:
+            crawler.settings.set("CONCURRENT_REQUESTS", at_once, "addon")
+        crawler.signals.connect(spider._stop_file, signals.headers_received)
+        crawler.signals.connect(spider._go_on, signals.spider_idle)
+        crawler.signals.connect(spider._stop_if_unwritten, signals.spider_error)
+        crawler.signals.connect(spider._end_run, signals.spider_closed)
+        return spider
+
+    @property
+    def starts(self) -> list[str]:
+        urls = [self.start_urls] if isinstance(self.start_urls, str) else self.start_urls
+        return [url if "://" in url else f"https://{url}" for url in urls]
+
+    async def start(self) -> AsyncIterator[Request]:
+        gate = self.gate  # So a bad pattern or ledger fails here, and not at each page.
+        for url in self.starts:
+            lead = self._leads[key_of(address_of(url))] = Lead(address_of(url))
+            self.ledger.meet(lead.start, lead.start, Way.NONE)
+            if url.endswith("/"):  # Another start's pages may link into it before it has answered.
+                gate.add_scope(Scope.of_folder(url))
+            for request in self.requests_for(url, lead, self.parse_start):
+                yield request
+
+    async def parse_start(self, response: Response) -> AsyncIterator[Any]:
+        lead, url = lead_of(response.request), address_of(response.url)
+        with suppress(MainTextError):  # Then it is taken for a file.
+            if (entries := entries_in(response)) is not None:
+                for request in self._follow_list(url, entries, lead):
+                    yield request
+                return
+        visit = await self._reader.read(response, lead, is_start=True)
+        assert visit
+        if visit.values is None:
+            self._report_start(lead, visit.row.answer)
+            return
+        scope = Scope(site_in(url), "/")
+        if _WAYS_OUT in response.meta:
+            visit = visit._replace(links=response.meta[_WAYS_OUT])
+        elif self.stays_in_folder:
+            scope = Scope.around(lead.start, url, visit.links)
+            if visit.values.get("kind") == "listing" and scope.folder != "/" and not self._shares_queue:
+                self.gate.ways_out[lead.start] = {}
+        lead = self._leads[key_of(lead.start)] = Lead(lead.start, url, scope)
+        sitemaps = await self._manners.sitemaps_of(url)
+        feeds = [each for each in visit.feeds if site_in(each) == scope.host][:_MOST_FEEDS]
+        for address in *(sitemaps or [urljoin(url, f"{scope.folder}sitemap.xml")]), *feeds:
+            if self.gate.admits_list(address, lead):
+                meta = {_IS_GUESSED: address not in (*sitemaps, *feeds)}
+                for request in self.requests_for(address, lead, self.parse_list, meta=meta):
+                    yield request
+        async for result in self._follow(visit, response, lead):
+            yield result
+
+    async def parse(self, response: Response, **arguments: Any) -> AsyncIterator[Any]:
+        lead = lead_of(response.request)
+        if visit := await self._reader.read(response, lead):
+            async for result in self._follow(visit, response, lead):
+                yield result
+
+    def parse_list(self, response: Response) -> Iterator[Request]:
+        lead, url = lead_of(response.request), address_of(response.url)
+        try:
+            if (entries := entries_in(response)) is None:
+                raise MainTextError("it is no sitemap or feed")
+        except MainTextError as error:
+            if not response.meta.get(_IS_GUESSED):
+                self._note_failure(url, lead, Answer(Outcome.FAILED, str(error)))
+        else:
+            yield from self._follow_list(url, entries, lead)
+
+    def page_failed(self, failure: Any) -> Iterator[Request]:
+        request, answer = failure.request, _answer_to_error(failure.value)
+        lead, url = lead_of(request), address_of(request.url)
+        if not answer or request.meta.get(_IS_GUESSED):
+            return
+        spellings = () if "redirect_urls" in request.meta else request.meta.get(_OTHER_SPELLINGS)
+        if spellings and answer.outcome != Outcome.SKIPPED:
+            yield from self.requests_for(url, lead, request.callback, spellings)
+            return
+        if request.callback == self.parse_start:
+            self._report_start(lead, answer)
+        if not self.ledger.row(url).is_answered:
+            self._note_failure(url, lead, answer)
+
+    def requests_for(
+        self,
+        url: str,
+        lead: Lead,
+        callback: Callable[..., Any],
+        spellings: Sequence[str] = (),
+        meta: dict[str, Any] | None = None,
+    ) -> Iterator[Request]:
+        """One, or none if the address is malformed. Each of its *spellings* is tried, until one works."""
+        try:
+            first, *others = spellings or spellings_of(url, lead.home)
+            yield Request(
+                first,
+                callback,
+                errback=self.page_failed,
+                meta={LEAD: lead, _OTHER_SPELLINGS: others, "handle_httpstatus_list": [NOT_MODIFIED], **(meta or {})},
+                priority=lead.priority if callback == self.parse else _FIRST,
+                dont_filter=not self._shares_queue,  # The ledger knows what this crawler has asked for.
+            )
+        except ValueError as error:
+            self._note_failure(address_of(url), lead, Answer(Outcome.FAILED, f"ValueError: {error}"))
+
+    def close_for(self, reason: str) -> None:
+        assert self.crawler.engine
+        deferred_from_coro(self.crawler.engine.close_spider_async(reason=reason))
+
+    async def _follow(self, visit: Visit, response: Response, lead: Lead) -> AsyncIterator[Any]:
+        admitted = self.gate.admit_links(visit.row, visit.links, lead)
+        if visit.row.answer.outcome == Outcome.ARTICLE:
+            async for result in self.results_for(visit, response):
+                yield result
+            admitted |= {url: lead.afresh() for url in visit.further if self.gate.admits_listed(url, lead)}
+        for url, onward in admitted.items():
+            for request in self.requests_for(url, onward, self.parse):
+                yield request
+
+    def _follow_list(self, url: str, entries: list[Entry], lead: Lead) -> Iterator[Request]:
+        """With no scope, the user gave the list: all that it has is taken."""
+        self.ledger.note(url, lead.start, Answer(Outcome.NO_ARTICLE, "list"))
+        deeper, fresh = lead._replace(distance=lead.distance + 1), lead.afresh()
+        for address, modified, is_sitemap in entries:
+            if is_sitemap and self.gate.admits_list(address, deeper, modified):
+                yield from self.requests_for(address, deeper, self.parse_list)
+            is_page = not is_sitemap and (not lead.scope or lead.scope.holds(address))
+            if is_page and self.gate.admits_listed(address_of(address), lead, modified):
+                yield from self.requests_for(address, fresh, self.parse)
+
+    def _go_on(self) -> None:
+        assert self.crawler.engine
+        if requests := list(self._requests_past_folders()) or list(self._requests_for_known_articles()):
+            for request in requests:
+                self.crawler.engine.crawl(request)
+            raise DontCloseSpider
+
+    def _requests_past_folders(self) -> Iterator[Request]:
+        """A folder that has nothing but listings, as /blog/ often has, lists articles that stand elsewhere."""
+        ways_out, self.gate.ways_out = self.gate.ways_out, {}
+        for start, links in ways_out.items():
+            home, scope = self._leads[key_of(start)].home, self._leads[key_of(start)].scope
+            assert home and scope
+            if links and not any(scope.holds(url) for url, _ in self.ledger.unasked_articles()):
+                self.reporter.count("widened")
+                yield from self.requests_for(home, Lead(start), self.parse_start, meta={_WAYS_OUT: list(links)})
+
+    def _requests_for_known_articles(self) -> Iterator[Request]:
+        """Last come those that no link or list has led to."""
+        leads, self._leads = self._leads, {}
+        for url, start in self.ledger.unasked_articles() if leads else ():
+            holders = (each for each in leads.values() if each.scope and each.scope.holds(url))
+            if (lead := leads.get(start or "") or next(holders, None)) and self.gate.admits_listed(url, lead):
+                yield from self.requests_for(url, lead, self.parse)
+
+    def _note_failure(self, url: str, lead: Lead, answer: Answer) -> None:
+        self.gate.note_failure(url, lead, answer)
+        if answer.outcome != Outcome.SKIPPED:
+            self.logger.info("Cannot fetch %s: %s", url, answer.reason)
+            self.reporter.count(f"unfetched/{str(answer.reason).removeprefix('HTTP ').partition(':')[0]}")
+
+    def _report_start(self, lead: Lead, answer: Answer) -> None:
+        self.logger.error("Cannot start at %s: %s", lead.start, _START_FAILURES.get(answer.reason or "", answer.reason))
+        self.reporter.count("start_failed")
+
+    def _stop_file(self, headers: Headers, request: Request) -> None:
+        """A file is told by its type, and is not downloaded."""
+        stated = (headers.get("Content-Type") or b"text/").lower()
+        is_vague = b"octet-stream" in stated and not file_type_of(request.url)
+        may_be_page = is_vague or "Location" in headers or any(each in stated for each in _MAY_BE_PAGE)
+        if request.callback == self.parse and not may_be_page:
+            raise StopDownload
+
+    def _stop_if_unwritten(self, failure: Any) -> None:
+        if failure.check(LedgerError):
+            self.close_for(CANNOT_WRITE)
+
+    def _end_run(self, reason: str) -> None:
+        if reason not in INTERRUPTIONS:
+            self.ledger.end_run()
+
+    @cached_property
+    def gate(self) -> Gate:
+        starts = [address_of(url) for url in self.starts]
+        gate = Gate(self.ledger, Patterns(self.allow), Patterns(self.deny), self.since)
+        self.reporter.count(
+            "history/resumed", by=self.ledger.start_run(starts, repr((self.name, starts, self._recipe)))
+        )
+        return gate
+
+    @cached_property
+    def revisits(self) -> Revisits:
+        return Revisits(self.ledger, self._recipe, self.stores_values)
+
+    @cached_property
+    def pipeline(self) -> MainTextPipeline:
+        if (pipeline := self.crawler.get_item_pipeline(MainTextPipeline)) is None:
+            raise OptionError("ArticleSpider needs MainTextPipeline, which ITEM_PIPELINES switches off")
+        return pipeline
+
+    @cached_property
+    def reporter(self) -> Reporter:
+        return Reporter(self.crawler)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self.crawler, self.pipeline, self.ledger, self.gate, self.revisits)
+
+    @cached_property
+    def _recipe(self) -> str:
+        settings = self.pipeline.settings
+        options = {"": settings.domains.default, **settings.domains.by_domain}
+        by_domain = {domain: astuple(each) for domain, each in options.items()}
+        return repr((__version__, by_domain, list(settings.fields), self.allow, self.since, self.stores_values))
+
+    @cached_property
+    def _leads(self) -> dict[str, Lead]:
+        """By the key of each start address."""
+        return {}
+
+    @cached_property
+    def _manners(self) -> MannersMiddleware:
+        return self.crawler.get_downloader_middleware(MannersMiddleware) or MannersMiddleware(self.crawler)
+
+    @cached_property
+    def _shares_queue(self) -> bool:
+        return bool(self.settings["SCHEDULER"] != default_settings.SCHEDULER)
+
+
+class GateMiddleware:
+    """It stands before the one that asks for robots.txt."""
+
+    def __init__(self, crawler: Any) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> Response | None:
+        spider: SiteSpider = self._crawler.spider
+        is_page = request.callback == spider.parse
+        if is_page or request.callback == spider.parse_start:
+            spider.gate.note_redirect(request)
+        if LEAD in request.meta:
+            spider.gate.check_address(request, may_leave_site=request.callback == spider.parse_list)
+        await check_network(request)
+        if not is_page:
+            return None
+        spider.gate.check_still_wanted(request)
+        return spider.revisits.prepare(request)
+
+
+def _answer_to_error(error: Exception) -> Answer | None:
+    if isinstance(error, LedgerError):
+        raise LedgerError(str(error))  # Scrapy signals only an error that is new.
+    if isinstance(error, Refused):
+        return error.answer
+    if isinstance(error, StopDownload):
+        return A_FILE
+    if response := getattr(error, "response", None):
+        return answer_to(response.status)
+    if isinstance(error, IgnoreRequest) and "robots.txt" in str(error):
+        return Answer(Outcome.SKIPPED, "robots")
+    return Answer(Outcome.FAILED, f"{type(error).__name__}: {error}")
