@@ -10,7 +10,7 @@ from scrapy.http import Response
 from scrapy_maintext import MainTextError
 from scrapy_maintext.crawl.addresses import key_of
 from scrapy_maintext.crawl.spider.frontier import Frontier, Lead, Scope
-from scrapy_maintext.crawl.spider.lists import entries_in
+from scrapy_maintext.crawl.spider.lists import list_in
 
 SITE = "https://coast.example"
 
@@ -77,7 +77,8 @@ def test_a_trap_of_ever_new_families_ends_but_spares_one_that_has_led_to_article
     frontier = Frontier()
     frontier.note_fruit(far_lead("/blog/a"))
     for at in range(1_000):
-        assert not frontier.is_spent(lead := far_lead(f"/{chr(0x4E00 + at)}{'x' * at}/a"))
+        lead = far_lead(f"/{'x' * (at + 1)}/a")
+        assert not frontier.is_spent(lead)
         frontier.note_barren(lead, breeds=True)
     assert [frontier.is_spent(far_lead(path)) for path in ("/new/a", "/blog/b")] == [True, False]
 
@@ -100,7 +101,20 @@ LISTS = [
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("content", LISTS)
 def test_lists(content, pack):
-    assert [each.url for each in entries_in(Response(f"{SITE}/lists/one", body=pack(content.encode())))] == [LINK]
+    assert [each.url for each in list_in(Response(f"{SITE}/lists/one", body=pack(content.encode()))).entries] == [LINK]
+
+
+@pytest.mark.parametrize(
+    ("rest", "fault"),
+    [
+        ("</urlset>\n<!-- Cached -->", None),
+        ("<url><lo", "it is cut off"),
+        ("<url><LOC>/b</LOC></url></urlset>", "some of its entries have no <loc>"),
+    ],
+)
+def test_a_damaged_sitemap_gives_what_it_has_and_says_so(rest, fault):
+    listed = list_in(Response(SITE, body=f"<urlset><url><loc>{LINK}</loc></url>{rest}".encode()))
+    assert ([each.url for each in listed.entries], listed.fault) == ([LINK], fault)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
@@ -108,7 +122,7 @@ def test_lists(content, pack):
 def test_a_list_in_utf_16_is_refused(content, encoding):
     body = content.removeprefix("\ufeff" * (encoding == "utf-16")).encode(encoding)
     with pytest.raises(MainTextError, match="UTF-8"):
-        entries_in(Response(SITE, body=body))
+        list_in(Response(SITE, body=body))
 
 
 @pytest.mark.parametrize(
@@ -118,4 +132,4 @@ def test_a_list_in_utf_16_is_refused(content, encoding):
 )
 def test_a_list_that_cannot_be_read_says_why(body, cause):
     with pytest.raises(MainTextError, match=cause):
-        entries_in(Response(SITE, body=body))
+        list_in(Response(SITE, body=body))

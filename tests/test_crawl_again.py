@@ -90,6 +90,15 @@ def test_a_moved_article_takes_over_its_files_name(blog, run):
     assert (sorted(run.files), read(run.files["1"])[0]["url"]) == (["0", "1", "2"], f"{blog.url}/blog/1/")
 
 
+def test_the_name_of_a_deleted_file_goes_to_no_other_article(blog, run):
+    blog.add("/blog/", listing([blog.add("/blog/b.html", post(1))]))
+    run()
+    run.files["b"].unlink()
+    blog.add("/blog/", listing([blog.add("/blog/b", post(2))]))
+    run()
+    assert (len(run.contents), read(run.files["b"])[0]["url"]) == (2, f"{blog.url}/blog/b.html")
+
+
 def test_a_move_is_gone_only_once_its_new_address_has_given_an_article(blog, run):
     run()
     blog.add("/blog/1", "", status=301, Location="/blog/xmlrpc-guide")
@@ -186,6 +195,16 @@ def test_an_edited_file_is_left_until_forced(blog, run):
     assert all("My own remark" in run.files[name].read_text() for name in "01")
     run("--prune", "--force")
     assert (sorted(run.files), "My own remark" in run.files["0"].read_text()) == (["0", "2"], False)
+
+
+def test_without_its_ledger_a_folder_keeps_the_files_that_may_be_edited(run):
+    run()
+    run.files["0"].write_text(run.files["0"].read_text() + "My own remark.\n")
+    (run.folder / "out/.maintext-history").unlink()
+    for _ in range(2):
+        run()
+        assert (len(run.files), run.fate("/blog/0"), "My own" in run.files["0"].read_text()) == (3, "held edited", True)
+    assert run.fate("/blog/1") == "same"
 
 
 @pytest.mark.parametrize("route", [(200, HTML, SHELL.encode()), (404, {}, b""), (200, HTML, post(50).encode())])

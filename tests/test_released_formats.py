@@ -117,6 +117,15 @@ def test_a_crawled_folder_is_found_unchanged_and_what_had_gone_can_be_pruned(cra
     assert files_in(tmp_path / "folder") == then
 
 
+def test_a_file_that_was_edited_under_the_old_release_is_left_when_its_page_changes_later(crawl_again, site, tmp_path):
+    edited, url = next(tmp_path.rglob("plain.md")), f"http://{SITE}/blog/plain"
+    edited.write_text(edited.read_text("utf-8") + "My own remark.\n", "utf-8")
+    crawl_again("-o", "folder/")
+    site.add(url, site.routes[url][2].replace(b"Report number", b"Corrected report"))
+    assert "1 held" in crawl_again("-o", "folder/")
+    assert "My own remark" in edited.read_text("utf-8")
+
+
 def test_a_feed_with_a_history_gains_only_what_changed(crawl_again, site, tmp_path):
     arguments, feed = ("-o", "feed.jsonl", "-s", "MAINTEXT_HISTORY=feed.history"), tmp_path / "feed.jsonl"
     then, url = feed.read_bytes(), f"http://{SITE}/blog/plain"

@@ -49,6 +49,7 @@ CASES = {
     "archive": ([shows("aa", A), shows("z", version("a", is_borrowed=True))], ["new", "dropped aa"]),
     "page of a story": ([shows("aa", version("ab", parts=["a", "b"])), shows("z", A)], ["new", "dropped aa"]),
     "copy of a failing one": ([answers("a", FAILED, A), shows("z", A)], ["failed", "dropped a"]),
+    "rest of a failing story": ([answers("a", FAILED, version("abc", parts="abc")), shows("z", version("bc", parts="bc"))], ["failed", "dropped a"]),
     "shows another": ([shows("a", B, A), shows("bb", B, B)], ["held bb", "same"]),
     "moved and rewritten": ([answers("a", MOVED, A, "b"), shows("b", B)], ["gone b", "new"]),
     "sent elsewhere for now": ([answers("a", REDIRECTED, A, "b"), shows("b", B)], ["held b", "new"]),

@@ -66,23 +66,28 @@ class FolderExport(Export):
                 self.count += 1
                 yield saved[-1]
             elif verdict.keeps_earlier:
-                self._restore(ledger, verdict.row)
-                self.count += 1
+                self.count += bool(self._path_of(verdict.row)) or self._restore(ledger, verdict.row)
         # Only now, so that an article that has moved is at no time without a file.
         yield from (self._withdrawn(ledger, each) for each in verdicts if each.fate == Fate.GONE)
         for url in (each.row.url for each in saved if each.fate == Fate.NEW and self.removed):
             self._take_plain_name(ledger, ledger.row(url))
 
-    def _restore(self, ledger: Ledger, row: Row) -> None:
-        if not self._path_of(row) and (values := ledger.values(row.url, is_kept=True)):
-            self._replace(ledger, row, content_of(row.url, values))
+    def _restore(self, ledger: Ledger, row: Row) -> bool:
+        if values := ledger.values(row.url, is_kept=True):
+            self._replace(ledger, row, None, content_of(row.url, values))
+        return bool(values)
 
     def _take_plain_name(self, ledger: Ledger, row: Row) -> None:
         """Pruning may have freed it, as when /intro.html has moved to /intro/."""
-        if row.file and (path := self._path_of(row)) and (plain := self._folder.plain_place_for(row.url)):
-            plain.parent.mkdir(parents=True, exist_ok=True)
-            path.replace(plain)
-            ledger.note_file(row.url, row.file._replace(path=self._folder.name_of(plain)))
+        if row.file and (path := self._path_of(row)) and not self._folder.is_plain(path, row.url):
+            place = self._free_place_for(ledger, row)
+            if self._folder.is_plain(place, row.url):
+                place.parent.mkdir(parents=True, exist_ok=True)
+                path.replace(place)
+                ledger.note_file(row.url, row.file._replace(path=self._folder.name_of(place)))
+
+    def _free_place_for(self, ledger: Ledger, row: Row) -> Path:
+        return self._folder.free_place_for(row.url, lambda name: ledger.is_file_of_another(name, row.url))
 
     def _withdrawn(self, ledger: Ledger, verdict: Verdict) -> Verdict:
         row, path = verdict.row, self._path_of(verdict.row)
@@ -98,27 +103,28 @@ class FolderExport(Export):
     def _saved(self, ledger: Ledger, verdict: Verdict) -> Verdict:
         row, path = verdict.row, self._path_of(verdict.row)
         assert row.answer.shown
-        if path and row.is_same and not self._is_forced:
-            if row.file and not row.file.checksums:
+        if path and row.file and row.is_same and not self._is_forced:
+            if not row.file.checksums:
                 self._adopt(ledger, row, path)
-        elif path and self._is_protected(row, path):
+            ledger.keep(row.url, row.answer.shown)
+            return verdict
+        content = content_of(row.url, ledger.values(row.url, is_kept=False) or {})
+        is_written = path is not None and checksum_of(path.read_bytes()) == checksum_of(content)
+        if path and not is_written and self._is_protected(row, path):
             return verdict._replace(fate=Fate.HELD, reason="edited")
-        else:
-            content = content_of(row.url, ledger.values(row.url, is_kept=False) or {})
-            if (
-                not path
-            ):  # Then the ledger comes first: it makes good a missing file, but would not know of a stray one.
-                ledger.keep(row.url, row.answer.shown)
-            if not path or not row.is_same or path.read_bytes() != content:
-                self._replace(ledger, row, content)
-                verdict = verdict._replace(fate=Fate.CHANGED if path and row.kept else Fate.NEW)
-        ledger.keep(row.url, row.answer.shown)
+        if not path:  # Then the ledger comes first: it makes good a missing file, but would not know of a stray one.
+            ledger.keep(row.url, row.answer.shown)
+        if not (is_written and row.is_same):
+            self._replace(ledger, row, path, content)
+            verdict = verdict._replace(fate=Fate.CHANGED if path and row.kept else Fate.NEW)
+        if path:
+            ledger.keep(row.url, row.answer.shown)
         return verdict
 
-    def _replace(self, ledger: Ledger, row: Row, content: bytes) -> None:
+    def _replace(self, ledger: Ledger, row: Row, path: Path | None, content: bytes) -> None:
         """The ledger learns of the new content first. So after a kill, neither one is taken for the owner's edit."""
-        path = self._path_of(row) or self._folder.place_for(row.url)
-        ours = [checksum_of(path.read_bytes())] if path.exists() else []
+        ours = [checksum_of(path.read_bytes())] if path else []
+        path = path or self._free_place_for(ledger, row)
         ledger.note_file(row.url, File(self._folder.name_of(path), [*ours, checksum_of(content)]))
         self._folder.replace(path, content)
 
@@ -130,13 +136,14 @@ class FolderExport(Export):
         ledger.note_file(row.url, File(self._folder.name_of(path), [checksum_of(ours)]))
 
     def _is_protected(self, row: Row, path: Path) -> bool:
-        """Whether its owner has edited it."""
-        checksums = row.file.checksums if row.file else ()
-        return bool(checksums) and not self._is_forced and checksum_of(path.read_bytes()) not in checksums
+        """Whether its owner may have edited it. Of one from a history of format 1, that cannot be told."""
+        if self._is_forced or (row.file and not row.file.checksums):
+            return False
+        return not row.file or checksum_of(path.read_bytes()) not in row.file.checksums
 
     def _path_of(self, row: Row) -> Path | None:
         """A file that is not where we left it is told by its front matter."""
-        return (self._folder.file_named(row.file.path) or self._folder.file_of(row.url)) if row.file else None
+        return (self._folder.file_named(row.file.path) if row.file else None) or self._folder.file_of(row.url)
 
 
 class FeedExport(Export):

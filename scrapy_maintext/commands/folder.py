@@ -9,7 +9,7 @@ import codecs
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -41,14 +41,14 @@ class Folder:
 
     def write(self, address: str, values: Mapping[str, Any], key: str = "url") -> None:
         """*key* is what the front matter calls the *address*."""
-        self.replace(self.place_for(address, key), content_of(address, values, key))
+        self.replace(self.file_of(address, key) or self.free_place_for(address), content_of(address, values, key))
 
-    def place_for(self, address: str, key: str = "url") -> Path:
-        return self.file_of(address, key) or next(each for each in self._paths(address) if self._is_free(each))
+    def free_place_for(self, address: str, reserved: Callable[[str], bool] = lambda name: False) -> Path:
+        """A name may be *reserved* for another article, whose file is missing for now."""
+        return next(each for each in self._paths(address) if self._is_free(each) and not reserved(self.name_of(each)))
 
-    def plain_place_for(self, address: str) -> Path | None:
-        """If it is free."""
-        return path if self._is_free(path := next(self._paths(address))) else None
+    def is_plain(self, path: Path, address: str) -> bool:
+        return path == next(self._paths(address))
 
     def replace(self, path: Path, content: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -51,7 +51,7 @@ _TROUBLES = {
     "redirect": "it redirects to something else",
     "broken": "its site is broken",
     "unconfirmed": "it seems to be gone, but the crawl was not whole",
-    "edited": "its file has been edited",
+    "edited": "its file is not as a crawl left it; --force overwrites it",
 }
 _ALWAYS_COUNTED = *FOUND, Fate.GONE
 _WALLS = "HTTP 401", "HTTP 403", "HTTP 429", "HTTP 503"

@@ -29,7 +29,8 @@ _SCHEMA = (
         start TEXT,                               -- The start address whose crawl last met it,
         met INTEGER DEFAULT 0, ways INTEGER,      -- in which run, and how.
         answered INTEGER DEFAULT 0, answer TEXT,  -- In which run, and with what.
-        kept TEXT, kept_body TEXT, is_gone INTEGER DEFAULT 0, file TEXT)""",
+        kept TEXT, kept_body TEXT, is_gone INTEGER DEFAULT 0, file TEXT, checksums TEXT)""",
+    "CREATE INDEX by_file ON addresses (file) WHERE file IS NOT NULL",
     "CREATE INDEX by_kept_body ON addresses (kept_body) WHERE kept_body IS NOT NULL",
     "CREATE TABLE caches (key TEXT PRIMARY KEY, cache BLOB)",
     # Articles' values. `shown` is null once it has become `kept`.
@@ -38,7 +39,7 @@ _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
-_ROW = "url, answered, answer, kept, is_gone, file"
+_ROW = "url, answered, answer, kept, is_gone, file, checksums"
 _KEEP = """INSERT INTO addresses (key, url, kept, kept_body) VALUES (?1, ?2, ?3, ?4)
     ON CONFLICT (key) DO UPDATE SET kept = ?3, kept_body = ?4, is_gone = 0"""
 
@@ -177,7 +178,11 @@ class Ledger:
                 self.keep(url, Version(*json.loads(version)))
 
     def note_file(self, url: str, file: File) -> None:
-        self._execute("UPDATE addresses SET file = ? WHERE key = ?", json.dumps(file), key_of(url))
+        query = "UPDATE addresses SET file = ?, checksums = ? WHERE key = ?"
+        self._execute(query, file.path, " ".join(file.checksums), key_of(url))
+
+    def is_file_of_another(self, path: str, url: str) -> bool:
+        return bool(self._value("SELECT 1 FROM addresses WHERE file = ? AND key != ?", path, key_of(url)))
 
     def note_gone(self, url: str) -> None:
         self._execute("UPDATE addresses SET is_gone = 1 WHERE key = ?", key_of(url))
@@ -252,13 +257,15 @@ class Ledger:
             raise LedgerError(f"cannot use the history {self.path}: {error}") from None
 
 
-def _row_of(run: int, url: str, answered: int, answer: str, kept: str | None, is_gone: int, file: str | None) -> Row:
+def _row_of(
+    run: int, url: str, answered: int, answer: str, kept: str | None, is_gone: int, file: str | None, checksums: str
+) -> Row:
     return Row(
         url,
         _answer_of(*json.loads(answer)) if answered == run else UNREACHED,
         Version(*json.loads(kept)) if kept else None,
         bool(is_gone),
-        File(*json.loads(file)) if file else None,
+        File(file, checksums.split()) if file else None,
     )
 
 

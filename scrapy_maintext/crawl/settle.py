@@ -14,7 +14,7 @@ USERS_CHOICES = "deny", "allow", "since"  # Reasons for which the user has an ad
 _NOTICE_SIZE = 1_000  # Characters. A shorter text that replaces a far longer one is a notice or a teaser.
 _LEAST_SHARE, _LEAST_SHARE_IF_RETITLED = 1 / 3, 2 / 3
 _LEAST_BROKEN = 3  # Articles.
-_REDIRECTS = Outcome.MOVED, Outcome.REDIRECTED
+_MOST_HOPS = 30
 _Body = tuple[str, str | None]  # With its site.
 
 
@@ -128,22 +128,30 @@ def _copies(verdicts: Iterable[Verdict], is_forced: bool) -> Iterator[Verdict]:
     verdicts = list(verdicts)
     groups = _by_body(each for each in verdicts if each.fate in FOUND)
     best = {body: _best_of(alike, is_forced) for body, alike in groups.items()}
-    # One page of a story may stand alone at another address. And a held article keeps its place.
+    # One page of a story may stand alone at another address.
     stories: dict[_Body, Row] = {(site, part): row for (site, _), row in best.items() for part in _shown(row).parts}
-    standing = {
-        (site_in(each.row.url), version.body): each.row
-        for each in verdicts
-        if each.keeps_earlier and each.row.answer.outcome not in (*_REDIRECTS, Outcome.LATER_PAGE) and not is_forced
-        for version in (each.row.kept, each.row.answer.shown)
-        if version
-    }
-    for body, alike in groups.items():
+    standing = {} if is_forced else _standing(verdicts)
+    for (site, body), alike in groups.items():
+        original = stories.get((site, body)) or best[site, body]
+        if not original.kept:
+            rivals = (standing.get((site, each)) for each in _bodies_of(_shown(original)))
+            original = next(filter(None, rivals), original)
         for row in (each.row for each in alike):
-            original = stories.get(body) or (None if best[body].kept else standing.get(body)) or best[body]
             if original is not row and not row.kept:
                 yield Verdict(row, Fate.DROPPED, "duplicate", original.url)
             elif original is not row:
                 yield Verdict(row, Fate.GONE if _lives_on(row, original) else Fate.HELD, "duplicate", original.url)
+
+
+def _standing(verdicts: Iterable[Verdict]) -> dict[_Body, Row]:
+    """An article that is held, or has failed, keeps its place against its copies."""
+    rows = (each.row for each in verdicts if each.keeps_earlier and not each.row.answer.target)
+    versions = ((row, version) for row in rows for version in (row.kept, row.answer.shown) if version)
+    return {(site_in(row.url), body): row for row, version in versions for body in _bodies_of(version)}
+
+
+def _bodies_of(version: Version) -> list[str | None]:
+    return [version.body, *version.parts]
 
 
 def _best_of(alike: list[Verdict], is_forced: bool) -> Row:
@@ -161,7 +169,7 @@ def _followed(verdict: Verdict, verdicts: dict[str, Verdict]) -> Verdict:
     """An address that redirects, or is a later page, shares the fate of the one that it leads to."""
     row, end = verdict.row, verdict
     outcomes: list[Outcome] = []
-    while end.row.answer.target and len(outcomes) <= len(verdicts):
+    while end.row.answer.target and len(outcomes) < _MOST_HOPS:
         outcomes.append(end.row.answer.outcome)
         if not (following := verdicts.get(key_of(end.row.answer.target))):
             return verdict._replace(of=end.row.answer.target)
@@ -206,7 +214,7 @@ def _lives_on(known: Row, other: Row) -> bool:
     kept, shown = known.kept, other.answer.shown
     if not kept or not shown:
         return False
-    if kept.body in (shown.body, *shown.parts) or kept.digest == shown.digest:
+    if kept.body in _bodies_of(shown) or kept.digest == shown.digest:
         return True
     canonical = known.answer.shown and known.answer.shown.canonical
     is_named = canonical and key_of(canonical) == key_of(other.url)

@@ -12,7 +12,7 @@ from scrapy import signals
 from scrapy.http import Response
 
 from ...wanted import body_keys
-from ..addresses import key_of, site_in
+from ..addresses import is_on_web, key_of, site_in
 from ..history import History
 from ..ledger import Ledger
 from ..once import Taken
@@ -92,7 +92,7 @@ class ArticleSpider(SiteSpider):
         """Its canonical address, and for a new one those from which earlier crawls gave its body."""
         assert row.answer.shown
         canonical = row.answer.shown.canonical
-        urls = [canonical] if canonical and self.gate.is_in_scope(canonical) else []
+        urls = [canonical] if canonical and is_on_web(canonical) and self.gate.is_in_scope(canonical) else []
         urls += [] if row.kept else [each.url for each in self.ledger.keepers_of(row.answer.shown.body)]
         return [url for url in urls if site_in(url) == site_in(row.url) and key_of(url) != key_of(row.url)]
 

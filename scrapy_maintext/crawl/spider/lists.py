@@ -22,6 +22,7 @@ _WIDE_CHARACTER = 4  # Bytes, with the byte order mark before it.
 _ADDRESS_LINE = re.compile(r"^[ \t]*(https?://\S+)[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
 # lxml would drop such an ampersand and the name after it, and with them a part of the address.
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^\]]*+\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
+_SITEMAP_END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex)\s*>")
 _DAY = re.compile(r"\s*(\d{4}-\d\d-\d\d)")
 
 
@@ -31,7 +32,12 @@ class Entry(NamedTuple):
     is_sitemap: bool = False
 
 
-def entries_in(response: Response) -> list[Entry] | None:
+class Listed(NamedTuple):
+    entries: list[Entry]
+    fault: str | None = None  # For which some may be missing.
+
+
+def list_in(response: Response) -> Listed | None:
     """None if it is neither a sitemap nor a feed."""
     try:
         body = unpacked(io.BufferedReader(io.BytesIO(response.body))).read(_LARGEST + 1)
@@ -40,19 +46,23 @@ def entries_in(response: Response) -> list[Entry] | None:
     if len(body) > _LARGEST:
         raise MainTextError(f"it unpacks to over {_LARGEST:,} bytes")
     opening = opening_text(body)
-    entries: Iterable[Entry]
     if not (root := LIST_OF_PAGES.match(opening)) and not _ADDRESS_LINE.match(opening):
         return None
+    fault = None
     if root and not root["sitemap"]:
         entries = _in_feed(body, response)
     elif b"\0" in body[:_WIDE_CHARACTER]:
         raise MainTextError("a sitemap must be in UTF-8")
     elif root:
-        entries = _in_sitemap(body)
+        entries = list(_in_sitemap(body))
+        if not _SITEMAP_END.search(body) and entries:
+            fault = "it is cut off"
+        elif not all(each.url for each in entries):
+            fault = "some of its entries have no <loc>"
     else:
-        entries = map(Entry, _ADDRESS_LINE.findall(body.decode("utf-8-sig", errors="replace")))
+        entries = [Entry(url) for url in _ADDRESS_LINE.findall(body.decode("utf-8-sig", errors="replace"))]
     absolute = (each._replace(url=absolute_url(each.url, response.url) or "") for each in entries)
-    return [each for each in absolute if is_on_web(each.url)]
+    return Listed([each for each in absolute if is_on_web(each.url)], fault)
 
 
 def _in_sitemap(body: bytes) -> Iterable[Entry]:
@@ -64,7 +74,7 @@ def _in_sitemap(body: bytes) -> Iterable[Entry]:
         entry.clear()
 
 
-def _in_feed(body: bytes, response: Response) -> Iterable[Entry]:
+def _in_feed(body: bytes, response: Response) -> list[Entry]:
     import feedparser
 
     headers = {"content-location": response.url, "content-type": "application/xml"}

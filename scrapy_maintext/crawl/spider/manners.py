@@ -103,7 +103,9 @@ class MannersMiddleware:
             return True
         is_secure = request.url.startswith("https:")
         starts: list[str] = getattr(self._crawler.spider, "starts", [])
-        return any(site_in(each) == site_in(request.url) and (is_secure or each[:5] == "http:") for each in starts)
+        return any(
+            site_in(each) == site_in(request.url) and (is_secure or urlsplit(each).scheme == "http") for each in starts
+        )
 
     async def _wait_for_turn(self, host: _Host) -> None:
         while not host.refusal:
@@ -144,7 +146,7 @@ class MannersMiddleware:
             slot.delay = max((slot.delay + target) / 2, self._settings.getfloat("DOWNLOAD_DELAY"))
 
     def _host_of(self, url: str) -> _Host:
-        return self._hosts[urlsplit(url).netloc.rpartition("@")[2]]
+        return self._hosts[urlsplit(url).netloc.rpartition("@")[2].lower()]
 
 
 async def check_network(request: Request) -> None:

@@ -13,7 +13,7 @@ from ...options import TO_READ, Options
 from ...options.attributes import EMPTY
 from ...page.outlinks import Outlinks
 from ...wanted import Unwanted, why_unwanted
-from ..addresses import address_of, key_of, site_in
+from ..addresses import address_of, is_on_web, key_of, site_in
 from ..further_pages import FurtherPages, Part, Story, Values, has_other_pages
 from ..joining import joined
 from ..origins import is_success
@@ -162,7 +162,11 @@ class Reader:
 def _links_within(url: str, links: Sequence[str | None], encoding: str) -> list[str]:
     """Those on the page's own site, as a browser would ask for them."""
     site = site_in(url)
-    asked = (_as_sent(link.partition("#")[0], encoding) for link in links if link and site_in(link) == site)
+    asked = (
+        _as_sent(link.partition("#")[0], encoding)
+        for link in links
+        if link and is_on_web(link) and site_in(link) == site
+    )
     return list(dict.fromkeys(asked))
 
 

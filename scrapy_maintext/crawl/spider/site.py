@@ -20,14 +20,14 @@ from ... import __version__
 from ...errors import MainTextError, OptionError
 from ...options import TO_READ
 from ..addon import Addon, install
-from ..addresses import address_of, key_of, site_in, spellings_of
+from ..addresses import address_of, is_on_web, key_of, site_in, spellings_of
 from ..ledger import Ledger, LedgerError, Way
 from ..pipeline import MainTextPipeline
 from ..rows import A_FILE, Answer, Outcome
 from ..stats import Reporter
 from .frontier import Lead, Scope, file_type_of
 from .gate import LEAD, Gate, Patterns, Refused, lead_of
-from .lists import Entry, entries_in
+from .lists import Listed, list_in
 from .manners import MannersMiddleware, check_network
 from .reader import Reader, Visit, answer_to
 from .revisits import NOT_MODIFIED, Revisits
@@ -110,8 +110,8 @@ class SiteSpider(Spider):
     async def parse_start(self, response: Response) -> AsyncIterator[Any]:
         lead, url = lead_of(response.request), address_of(response.url)
         with suppress(MainTextError):  # Then it is taken for a file.
-            if (entries := entries_in(response)) is not None:
-                for request in self._follow_list(url, entries, lead):
+            if (listed := list_in(response)) is not None:
+                for request in self._follow_list(url, listed, lead):
                     yield request
                 return
         visit = await self._reader.read(response, lead, is_start=True)
@@ -119,16 +119,16 @@ class SiteSpider(Spider):
         if visit.values is None:
             self._report_start(lead, visit.row.answer)
             return
-        scope = Scope(site_in(url), "/")
+        scope, is_listing = Scope(site_in(url), "/"), visit.values.get("kind") == "listing"
         if _WAYS_OUT in response.meta:
             visit = visit._replace(links=response.meta[_WAYS_OUT])
         elif self.stays_in_folder:
             scope = Scope.around(lead.start, url, visit.links)
-            if visit.values.get("kind") == "listing" and scope.folder != "/" and not self._shares_queue:
+            if is_listing and scope.folder != "/" and not self._shares_queue:
                 self.gate.ways_out[lead.start] = {}
         lead = self._leads[key_of(lead.start)] = Lead(lead.start, url, scope)
         sitemaps = await self._manners.sitemaps_of(url)
-        feeds = [each for each in visit.feeds if site_in(each) == scope.host][:_MOST_FEEDS]
+        feeds = [each for each in visit.feeds if is_on_web(each) and site_in(each) == scope.host][:_MOST_FEEDS]
         for address in *(sitemaps or [urljoin(url, f"{scope.folder}sitemap.xml")]), *feeds:
             if self.gate.admits_list(address, lead):
                 meta = {_IS_GUESSED: address not in (*sitemaps, *feeds)}
@@ -146,13 +146,13 @@ class SiteSpider(Spider):
     def parse_list(self, response: Response) -> Iterator[Request]:
         lead, url = lead_of(response.request), address_of(response.url)
         try:
-            if (entries := entries_in(response)) is None:
+            if (listed := list_in(response)) is None:
                 raise MainTextError("it is no sitemap or feed")
         except MainTextError as error:
             if not response.meta.get(_IS_GUESSED):
                 self._note_failure(url, lead, Answer(Outcome.FAILED, str(error)))
         else:
-            yield from self._follow_list(url, entries, lead)
+            yield from self._follow_list(url, listed, lead)
 
     def page_failed(self, failure: Any) -> Iterator[Request]:
         request, answer = failure.request, _answer_to_error(failure.value)
@@ -204,11 +204,14 @@ class SiteSpider(Spider):
             for request in self.requests_for(url, onward, self.parse):
                 yield request
 
-    def _follow_list(self, url: str, entries: list[Entry], lead: Lead) -> Iterator[Request]:
+    def _follow_list(self, url: str, listed: Listed, lead: Lead) -> Iterator[Request]:
         """With no scope, the user gave the list: all that it has is taken."""
-        self.ledger.note(url, lead.start, Answer(Outcome.NO_ARTICLE, "list"))
+        if listed.fault:
+            self._note_failure(url, lead, Answer(Outcome.FAILED, listed.fault))
+        else:
+            self.ledger.note(url, lead.start, Answer(Outcome.NO_ARTICLE, "list"))
         deeper, fresh = lead._replace(distance=lead.distance + 1), lead.afresh()
-        for address, modified, is_sitemap in entries:
+        for address, modified, is_sitemap in listed.entries:
             if is_sitemap and self.gate.admits_list(address, deeper, modified):
                 yield from self.requests_for(address, deeper, self.parse_list)
             is_page = not is_sitemap and (not lead.scope or lead.scope.holds(address))
