@@ -303,3 +303,13 @@ def test_a_name_that_the_whole_article_has_makes_no_comments_of_its_timed_lines(
     rows = "".join(f"<tr><td>00:{10 + at}</td><td>{line}</td></tr>" for at, line in enumerate(lines))
     text = sure(f'<div class="reaction">{STORY}<table>{rows}</table></div>').text
     assert [line for line in lines if line not in text] == []
+
+
+def test_nor_of_its_later_parts():
+    def timed(number, form):
+        return form.format(f'<p><time datetime="2026-04-1{number}">1{number} April 2026</time></p>{paragraphs(number)}')
+
+    first = timed(1, '<section class="opening">{}</section>')
+    later = "".join(timed(number, '<div class="update">{}</div>') for number in (2, 3))
+    text = sure(f'<div class="reaction">{first}<div>{later}</div></div>').text
+    assert [number for number in (1, 2, 3) if story(number)[0] not in text] == []

@@ -72,14 +72,20 @@ def _named_comments(page: Page, verdict: Verdict) -> list[Run]:
             return True
         if len(run.entries) == 1:
             return bool(held > before and not (before > _LONGEST_LEAD and is_under_heading(start)))
-        is_mostly_sure = 2 * sure[run.blocks].sum() > held > before
         # A name that the text before them has too does not set them apart from it.
         lead = sum(
             others[at] for at in others[:start].nonzero()[0].tolist() if not structure.regions.is_for_comments(at)
         )
+        is_mostly_sure = 2 * sure[run.blocks].sum() > held > lead
         return bool(is_mostly_sure and lead <= _LONGEST_LEAD and not is_under_heading(start))
 
-    return [run for run in runs if not is_of_article(run)]
+    comments = []
+    for run in sorted(runs, key=lambda run: run.blocks[0]):
+        if is_of_article(run):
+            others[run.blocks] = kept[run.blocks]
+        else:
+            comments.append(run)
+    return comments
 
 
 def _is_of_readers(page: Page, run: Run) -> bool:
