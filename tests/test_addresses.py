@@ -91,6 +91,7 @@ LISTS = [
     f"\ufeff\r\n<?xml version='1.0'?>\r\n<!-- Made today --><urlset><url><loc>{LINK}</loc></url><url/></urlset>",
     f"<urlset><url><loc><![CDATA[{LINK}]]></loc></url><url><loc>javascript:x</loc></url></urlset>",
     f"\ufeff\r\n{LINK}  \r\n\r\n",
+    f"{LINK}\r\r",
     f"<!DOCTYPE rss><rss><channel><title>Caf&eacute;</title><link>/</link><item><link>{ESCAPED}</link></item></channel></rss>",
     f"<rss><channel><item><link>{LINK}</link></item></channel></rss>",
     f'<rss><channel><item><guid>{ESCAPED}</guid></item><item><guid isPermaLink="false">7</guid></item></channel></rss>',

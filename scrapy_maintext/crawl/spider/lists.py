@@ -19,7 +19,7 @@ from ..addresses import is_on_web
 
 _LARGEST = 64 * 2**20  # Bytes. The protocol of sitemaps allows 50 MB.
 _WIDE_CHARACTER = 4  # Bytes, with the byte order mark before it.
-_ADDRESS_LINE = re.compile(r"^[ \t]*(https?://\S+)[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
+_ADDRESS_LINE = re.compile(r"(?:^|(?<=\r))[ \t]*(https?://\S+)[ \t]*(?=\r|$)", re.IGNORECASE | re.MULTILINE)
 # lxml would drop such an ampersand and the name after it, and with them a part of the address.
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^\]]*+\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
 _SITEMAP_END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex)\s*>")
