@@ -70,8 +70,9 @@ class Site:
                 if "ETag" in headers and headers["ETag"] == self.headers["If-None-Match"]:
                     status, body = 304, b""
                 self.send_response(status)
-                for name, value in {**headers, "Content-Length": len(body)}.items():
-                    self.send_header(name, value)
+                for name, value in {"Content-Length": len(body), **headers}.items():
+                    if value is not None:
+                        self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(body)
 

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import Response
 
-from scrapy_maintext import MainTextError
 from scrapy_maintext.crawl.addresses import key_of
 from scrapy_maintext.crawl.spider.frontier import Frontier, Lead, Scope
 from scrapy_maintext.crawl.spider.lists import list_in
@@ -91,7 +90,7 @@ LISTS = [
     f"\ufeff\r\n<?xml version='1.0'?>\r\n<!-- Made today --><urlset><url><loc>{LINK}</loc></url><url/></urlset>",
     f"<urlset><url><loc><![CDATA[{LINK}]]></loc></url><url><loc>javascript:x</loc></url></urlset>",
     f"\ufeff\r\n{LINK}  \r\n\r\n",
-    f"{LINK}\r\r",
+    f"# Made today\r{LINK}\r\r",
     f"<!DOCTYPE rss><rss><channel><title>Caf&eacute;</title><link>/</link><item><link>{ESCAPED}</link></item></channel></rss>",
     f"<rss><channel><item><link>{LINK}</link></item></channel></rss>",
     f'<rss><channel><item><guid>{ESCAPED}</guid></item><item><guid isPermaLink="false">7</guid></item></channel></rss>',
@@ -109,7 +108,7 @@ def test_lists(content, pack):
     ("rest", "fault"),
     [
         ("</urlset>\n<!-- Cached -->", None),
-        ("<url><lo", "it is cut off"),
+        ("<url><loc>https://coast.exa", "it is cut off"),
         ("<url><LOC>/b</LOC></url></urlset>", "some of its entries have no <loc>"),
     ],
 )
@@ -122,8 +121,7 @@ def test_a_damaged_sitemap_gives_what_it_has_and_says_so(rest, fault):
 @pytest.mark.parametrize("content", [f"\ufeff{LINK}\r\n", f"\ufeff<urlset><url><loc>{ESCAPED}</loc></url></urlset>"])
 def test_a_list_in_utf_16_is_refused(content, encoding):
     body = content.removeprefix("\ufeff" * (encoding == "utf-16")).encode(encoding)
-    with pytest.raises(MainTextError, match="UTF-8"):
-        list_in(Response(SITE, body=body))
+    assert list_in(Response(SITE, body=body)) == ([], "a sitemap must be in UTF-8")
 
 
 @pytest.mark.parametrize(
@@ -132,5 +130,9 @@ def test_a_list_in_utf_16_is_refused(content, encoding):
     ids=["bomb", "cut"],
 )
 def test_a_list_that_cannot_be_read_says_why(body, cause):
-    with pytest.raises(MainTextError, match=cause):
-        list_in(Response(SITE, body=body))
+    assert cause in list_in(Response(SITE, body=body)).fault
+
+
+def test_a_text_sitemap_says_that_it_has_other_lines():
+    listed = list_in(Response(SITE, body=f"{LINK}\n/b\n{SITE}/c\t2026-03-01".encode()))
+    assert ([each.url for each in listed.entries], "no whole address" in listed.fault) == ([LINK], True)

@@ -24,13 +24,15 @@ SPIDERS = {
 
 @pytest.fixture
 def spider(blog, tmp_path):
-    def start(*more, kind="articles", urls=None, members="pass", **named):
+    def start(*more, kind="articles", urls=None, members="pass", adds=False, **named):
         source = SPIDERS[kind].format(urls=urls or [f"{blog.url}/blog/"], members=members)
         (tmp_path / "own.py").write_text(
             f"import scrapy, scrapy_maintext\n{source.replace('(Art', '(scrapy_maintext.Art')}"
         )
         quiet = "-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0", "-L", "INFO"
-        return Command("runspider", "own.py", "-O", "items.jsonl", *quiet, *more, cwd=tmp_path, **named)
+        return Command(
+            "runspider", "own.py", "-o" if adds else "-O", "items.jsonl", *quiet, *more, cwd=tmp_path, **named
+        )
 
     def run(*more, **named):
         blog.requests.clear()
@@ -125,7 +127,7 @@ def test_a_history_loses_no_article_to_a_kill(blog, spider, kind):
     assert [len(spider(*HISTORY, **named)) for _ in range(2)] == [12, 0]
 
 
-def test_a_history_loses_no_article_to_a_full_disk(blog, spider):
+def test_a_history_loses_no_article_to_a_full_disk(blog, spider, tmp_path):
     urls = [
         blog.add(
             f"/{at}", post(at, paragraphs=[f"{line} and {at}. {'Words go on and on. ' * 99}" for line in range(99)])
@@ -134,7 +136,9 @@ def test_a_history_loses_no_article_to_a_full_disk(blog, spider):
     ]
     room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (700_000, 700_000))
     assert "will give articles again" in spider.start(*HISTORY, kind="any", urls=urls, before=room).wait().said
-    assert len(spider(*HISTORY, kind="any", urls=urls)) == 6
+    again = spider.start(*HISTORY, "-s", "FEED_MODE=append", kind="any", urls=urls, adds=True).wait()
+    assert again.status == 0, again.said[-600:]
+    assert {json.loads(line)["url"] for line in (tmp_path / "items.jsonl").read_bytes().splitlines()} == set(urls)
 
 
 def test_a_history_gives_only_what_changed_and_got_through(site, crawl, tmp_path):

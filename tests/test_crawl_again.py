@@ -11,6 +11,8 @@ from samples import LISTING, story
 
 from scrapy_maintext.crawl.ledger import Ledger, LedgerError
 
+PAYWALL = '<script type="application/ld+json">{"@type": "NewsArticle", "isAccessibleForFree": false}</script>'
+
 
 def test_it_rewrites_only_what_changed_and_deletes_only_when_asked(blog, run):
     add_posts(blog, range(8))
@@ -31,9 +33,11 @@ def test_it_rewrites_only_what_changed_and_deletes_only_when_asked(blog, run):
     assert sorted(name for name, then in written.items() if run.files[name].stat().st_mtime_ns != then) == ["2", "3"]
     for name in "16":
         run.files[name].unlink()
+    run.files["7"].write_text("")
     assert "Deleted 1 file." in run("--prune")
     assert sorted(name[:2] for name in run.files) == [*"0123467", "8", "8-"]
     assert run.files["8"].read_text() == "My own notes"
+    assert story(7)[0] in run.files["7"].read_text()
 
 
 def test_a_page_that_is_as_it_was_is_not_read_again_and_still_leads_on(blog, run):
@@ -150,9 +154,11 @@ def test_copies_are_judged_within_a_site(blog, other_site, run):
     ("route", "fate"),
     [
         ((200, HTML, SHELL.encode()), "held empty"),
-        ((200, HTML, LISTING.encode()), "held kind"),
+        ((200, HTML, LISTING.encode()), "held kind: listing"),
         ((200, {"Content-Type": "text/plain"}, b"Try again"), "held file"),
         ((200, HTML, post(1, paragraphs=story(1)[:1]).encode()), "held shrunk"),
+        ((200, HTML, post(1, head=PAYWALL, paragraphs=story(1)[:3]).encode()), "held paywalled"),
+        ((200, HTML | {"Content-Length": None}, post(1).partition(story(1)[3])[0].encode()), "held partial"),
         ((200, HTML, post(0).encode()), "held duplicate /blog/0"),
         ((302, {"Location": "/blog/"}, b""), "held redirect /blog/"),
         ((503, {}, b""), "failed HTTP 503"),
@@ -216,7 +222,7 @@ def test_a_broken_site_is_named_on_each_run_and_left_until_forced(blog, run, rou
     blog.add("/blog/3", post(3, "Corrected report"))
     for _ in range(2):
         assert f"{blog.url[7:]} is broken" in run("--prune", status=1)
-    assert (run.contents, run.fate("/blog/3")) == (before, "held broken")
+    assert (run.contents, run.fate("/blog/3")) == (before, "held broken: changed")
     run("--prune", "--force")
     assert ("Corrected" in run.files["3"].read_text(), "2" in run.files) == (True, False)
     run()

@@ -90,9 +90,9 @@ def test_a_limit_is_exact_and_the_next_run_takes_more(blog, run):
     for count in 3, 6:
         assert "3 new" in run("--limit", "3")
         assert (len(run.files), len(blog.requests) < 30 + count) == (count, True)
-    run(out="items.jsonl")
-    run("--limit", "2", out="items.jsonl")
-    assert len(run.lines()) == 2
+    for limit, count in (2, 2), (2, 2), (5, 5), (1, 5):
+        run("--limit", limit, out="items.jsonl")
+        assert len(run.lines()) == count
 
 
 def test_feeds_in_each_format(blog, run):
@@ -164,8 +164,31 @@ def test_a_feed_has_nothing_of_another_crawl_or_of_what_is_now_denied(blog, run)
     run(out="items.jsonl")
     run("--deny", "/1$", out="items.jsonl")
     assert run.paths_in() == ["/blog/0", "/blog/2"]
-    run(at="/shop/1", out="items.jsonl")
+    assert "no longer has 3 articles" in run(at="/shop/1", out="items.jsonl")
     assert run.paths_in() == ["/shop/1"]
+
+
+def test_a_first_crawl_names_what_may_hide_articles_and_keeps_a_feed_that_it_does_not_know(blog, run):
+    add_posts(blog, range(7))
+    for number in 0, 1, 2:
+        blog.add(
+            f"/blog/{number}",
+            "<title>Just a moment</title><h1>Checking your browser</h1><p>Please enable cookies and wait.</p>",
+        )
+    blog.add("/blog/3", SHELL)
+    for number in 4, 5:
+        blog.add(f"/blog/{number}", post(number, paragraphs=[each for at in range(4) for each in story(at)]))
+    (run.folder / "items.jsonl").write_text("{}\n")
+    said = run(out="items.jsonl", status=1)
+    assert all(each in said for each in ("3 pages show a wall", "3: dropped, it shows no text", "under another title"))
+    assert run.lines() == [{}]
+    run("--force", out="items.jsonl")
+    assert len(run.lines()) == 2
+
+
+def test_it_says_why_it_could_not_start(run):
+    assert "not a whole number" in run("--limit", "x", status=2)
+    assert "No module named 'missing'" in run("-s", 'EXTENSIONS={"missing.Extension": 1}', status=1)
 
 
 @pytest.mark.parametrize("out", ["out/", "items.csv"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import asyncio
 import logging
 import signal
 import sys
@@ -26,7 +27,7 @@ from .exports import ChangesExport, Export, FeedExport, FolderExport, write_repo
 from .folder import FRONT_MATTER, is_folder
 from .output import feed_form, locked
 from .process import private_settings, process_for
-from .summary import Summary
+from .summary import Summary, is_mostly_troubled
 from .terminal import INTERRUPTED, progress, report
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from ..crawl.spider.reader import Visit
 
 _AT_LIMIT = "closespider_limit"
+_WHOLE = "finished", "robotstxt_denied"
 _MOST_ERRORS = 5
 
 
@@ -86,12 +88,16 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         export.prepare(ledger)
         with _watching(crawler, arguments.limit):
             choices = {name: getattr(arguments, name) for name in ("allow", "deny", "since", "limit")}
-            process.crawl(crawler, ledger, export, start_urls=[url.strip() for url in arguments.urls], **choices)
+            urls = [url.strip() for url in arguments.urls]
+            crawling = process.crawl(crawler, ledger, export, start_urls=urls, **choices)
             process.start()
         signal.signal(signal.SIGINT, signal.default_int_handler)  # Scrapy has taken it over.
         stats = crawler.stats.get_stats() if crawler.stats else {}
         if "start_time" not in stats or stats.get("finish_reason") == "start_error":
-            raise MainTextError("the crawl could not start; -L ERROR shows why")
+            cause = None
+            if isinstance(crawling, asyncio.Future) and crawling.done() and not crawling.cancelled():
+                cause = crawling.exception()
+            raise MainTextError(f"the crawl could not start: {cause or '-L ERROR shows why'}")
         return _finish(arguments, export, ledger, stats, read_settings(crawler.settings).drop_duplicates)
 
 
@@ -99,72 +105,53 @@ def _finish(
     arguments: argparse.Namespace, export: Export, ledger: Ledger, stats: Mapping[str, Any], drops_copies: bool
 ) -> int:
     ending = stats.get("finish_reason")
-    is_whole = ending in ("finished", "robotstxt_denied")
+    is_whole, has_start_failed = ending in _WHOLE, bool(stats.get("maintext/start_failed"))
     verdicts, broken = settle(ledger.rows(), is_whole=is_whole, drops_copies=drops_copies, is_forced=arguments.force)
     has_found = any(each.fate in FOUND for each in verdicts)
-    verdicts = _limited(verdicts, export, arguments.limit)
-    done, error = {}, None
+    if arguments.limit:
+        past = {each.row.url for each in export.past_limit(verdicts, arguments.limit)}
+        verdicts = [Verdict(each.row, Fate.SKIPPED, "limit") if each.row.url in past else each for each in verdicts]
+    is_patchy = not is_whole or has_start_failed or is_mostly_troubled(verdicts)
+
+    done, problems = {}, []
     try:
-        if _may_write(arguments, export, verdicts, ending, is_whole and not stats.get("maintext/start_failed")):
+        if ending == CANNOT_WRITE:
+            raise MainTextError(f"cannot write to {export.history}. Nothing is lost; run it again when there is room")
+        if export.is_replaced and ending in INTERRUPTIONS:
+            pass  # It is written by the run that goes on.
+        elif has_found and is_patchy and export.has_unknown_articles(ledger) and not arguments.force:
+            raise MainTextError(f"{arguments.output} is left as it was, as the crawl is not whole. --force replaces it")
+        else:
             for verdict in export.write(ledger, verdicts):
                 done[verdict.row.url] = verdict
         if is_whole:
             ledger.forget_unmet()
-    except OSError as failure:
-        error = f"cannot write to {arguments.output}: {failure.strerror}. Nothing is lost; run it again"
-    except MainTextError as failure:
-        error = str(failure)
-    verdicts = [done.get(each.row.url) or _unwritten(each) for each in verdicts]
+    except OSError as error:
+        problems.append(f"cannot write to {arguments.output}: {error.strerror}. Nothing is lost; run it again")
+    except MainTextError as error:
+        problems.append(str(error))
+    unwritten = Fate.FAILED if problems else Fate.SKIPPED
+    verdicts = [done.get(each.row.url) or _unless_to_write(each, unwritten) for each in verdicts]
 
-    summary = Summary(verdicts, stats)
+    summary, is_interrupted = Summary(verdicts, stats), ending in INTERRUPTIONS and not problems
     print(summary.text(arguments.output, export), file=sys.stderr)
-    problems = [error] if error else []
     problems += [summary.why_broken(site) for site in sorted(broken)]
-    if not has_found and not problems and ending not in INTERRUPTIONS:
+    if not (has_found or problems or is_interrupted):
         problems.append(f"no article was found: {summary.why_nothing()}")
     for problem in problems:
         report(problem)
     if arguments.report:
         write_report(arguments.report, verdicts)
-    if ending in INTERRUPTIONS and not error:
+    if is_interrupted:
         print("The crawl was cut short. Run it again to go on.", file=sys.stderr)
         return INTERRUPTED
-    if not is_whole and ending not in (_AT_LIMIT, CANNOT_WRITE):
+    if ending not in (*_WHOLE, _AT_LIMIT, CANNOT_WRITE):
         print(f"The crawl was ended early by {ending}.", file=sys.stderr)
-    return 1 if problems or stats.get("maintext/start_failed") else 0
+    return 1 if problems or has_start_failed else 0
 
 
-def _may_write(
-    arguments: argparse.Namespace, export: Export, verdicts: list[Verdict], ending: str | None, is_whole: bool
-) -> bool:
-    if ending == CANNOT_WRITE:
-        raise MainTextError(f"cannot write to {export.history}. Nothing is lost; run it again when there is room")
-    if not isinstance(export, FeedExport) or not export.is_replaced:
-        return True
-    if ending in INTERRUPTIONS:
-        return False
-    # Where the ledger knows the feed's articles, it fills in those that this run did not reach.
-    is_unknown = export.path.exists() and not any(each.row.kept for each in verdicts)
-    has_found = any(each.fate in FOUND for each in verdicts)
-    if is_unknown and has_found and not (is_whole or arguments.limit or arguments.force):
-        raise MainTextError(f"{arguments.output} is left as it was, since the crawl is not whole. --force replaces it")
-    return True
-
-
-def _limited(verdicts: list[Verdict], export: Export, limit: int | None) -> list[Verdict]:
-    """Requests that were under way may have brought more. A feed that is replaced gets no earlier articles either."""
-    if limit is None:
-        return verdicts
-    due = [each.row.url for each in verdicts if each.fate in FOUND and export.is_due(each.row)]
-    if export.is_replaced:
-        due += [each.row.url for each in verdicts if each.keeps_earlier]
-    over, reason = set(due[limit:]), "limit"
-    left_out = Fate.DROPPED if export.is_replaced else Fate.SKIPPED
-    return [Verdict(each.row, left_out, reason) if each.row.url in over else each for each in verdicts]
-
-
-def _unwritten(verdict: Verdict) -> Verdict:
-    return Verdict(verdict.row, Fate.FAILED, "unwritten") if verdict.fate in (Fate.NEW, Fate.CHANGED) else verdict
+def _unless_to_write(verdict: Verdict, fate: Fate) -> Verdict:
+    return Verdict(verdict.row, fate, "unwritten") if verdict.fate in (Fate.NEW, Fate.CHANGED) else verdict
 
 
 def _check(arguments: argparse.Namespace) -> None:

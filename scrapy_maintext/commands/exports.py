@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..crawl.addresses import site_in
 from ..crawl.ledger import Ledger
+from ..crawl.lines import end_last_line
 from ..crawl.rows import File, Row
 from ..crawl.settle import FOUND, Fate, Verdict
 from ..settings import Settings
@@ -18,7 +17,6 @@ from .folder import Folder, checksum_of, content_of
 from .output import Form, json_line, writer_to
 
 _TO_WRITE = Fate.NEW, Fate.CHANGED
-_TAIL_STEP = 2**16  # Bytes.
 
 
 class Export:
@@ -26,6 +24,7 @@ class Export:
 
     count = 0  # Of the crawl's articles in the output, or of those added to it.
     removed: int | None = None
+    left_out = 0  # Articles of other start addresses, which the output had and has no more.
     is_replaced = False  # As a whole, by each run.
 
     def __init__(self, history: Path) -> None:
@@ -37,6 +36,14 @@ class Export:
     def is_due(self, row: Row) -> bool:
         """Whether the article that it shows is to be written."""
         return self.is_replaced or not row.is_same
+
+    def past_limit(self, verdicts: Sequence[Verdict], limit: int) -> list[Verdict]:
+        """Requests that were under way may have brought more articles than were asked for."""
+        return [each for each in verdicts if each.fate in FOUND and self.is_due(each.row)][limit:]
+
+    def has_unknown_articles(self, ledger: Ledger) -> bool:
+        """Whether writing would replace articles that the ledger cannot fill in."""
+        return False
 
     def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
         raise NotImplementedError
@@ -103,7 +110,7 @@ class FolderExport(Export):
     def _saved(self, ledger: Ledger, verdict: Verdict) -> Verdict:
         row, path = verdict.row, self._path_of(verdict.row)
         assert row.answer.shown
-        if path and row.file and row.is_same and not self._is_forced:
+        if path and row.file and row.is_same and not self._is_forced and path.stat().st_size:
             if not row.file.checksums:
                 self._adopt(ledger, row, path)
             ledger.keep(row.url, row.answer.shown)
@@ -137,7 +144,7 @@ class FolderExport(Export):
 
     def _is_protected(self, row: Row, path: Path) -> bool:
         """Whether its owner may have edited it. Of one from a history of format 1, that cannot be told."""
-        if self._is_forced or (row.file and not row.file.checksums):
+        if self._is_forced or (row.file and not row.file.checksums) or not path.stat().st_size:
             return False
         return not row.file or checksum_of(path.read_bytes()) not in row.file.checksums
 
@@ -146,23 +153,10 @@ class FolderExport(Export):
         return (self._folder.file_named(row.file.path) if row.file else None) or self._folder.file_of(row.url)
 
 
-class FeedExport(Export):
-    """One file with every article. It is written anew, and then takes the earlier one's place."""
-
-    is_replaced = True
-
-    def __init__(self, path: Path, settings: Settings, form: Form) -> None:
-        self.path, self._settings, self._form = path.resolve(), settings, form
-        super().__init__(self.path.with_name(f".{self.path.name}.history"))
-
-    def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
-        # The ledger must know of all that the feed has, since the next feed is written from it alone.
-        with writer_to(self.path, self._form, when_whole=lambda: self._note(ledger, verdicts)) as writer:
-            for each in verdicts:
-                if (each.fate in FOUND or each.keeps_earlier) and (record := self._record_of(ledger, each)):
-                    writer.write_record(record)
-        self.count = writer.written
-        yield from verdicts
+class _OneFile(Export):
+    def __init__(self, path: Path, history: Path, settings: Settings) -> None:
+        super().__init__(history)
+        self._path, self._settings = path.resolve(), settings
 
     def _record_of(self, ledger: Ledger, verdict: Verdict) -> dict[str, Any] | None:
         values = ledger.values(verdict.row.url, is_kept=verdict.fate not in FOUND)
@@ -178,52 +172,59 @@ class FeedExport(Export):
                     ledger.forget(row.url)
 
 
-class ChangesExport(FeedExport):
+class FeedExport(_OneFile):
+    """One file with every article. It is written anew, and then takes the earlier one's place."""
+
+    is_replaced = True
+
+    def __init__(self, path: Path, settings: Settings, form: Form) -> None:
+        super().__init__(path, path.resolve().with_name(f".{path.resolve().name}.history"), settings)
+        self._form = form
+
+    def past_limit(self, verdicts: Sequence[Verdict], limit: int) -> list[Verdict]:
+        """The articles that it has already count first, and all of them stay."""
+        known = sum(each.keeps_earlier or each.fate in (Fate.SAME, Fate.CHANGED) for each in verdicts)
+        return [each for each in verdicts if each.fate == Fate.NEW][max(limit - known, 0) :]
+
+    def has_unknown_articles(self, ledger: Ledger) -> bool:
+        return self._path.exists() and self._path.stat().st_size > 0 and not ledger.articles()
+
+    def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+        # The ledger must know of all that the feed has, since the next feed is written from it alone.
+        with writer_to(self._path, self._form, when_whole=lambda: self._note(ledger, verdicts)) as writer:
+            for each in verdicts:
+                if (each.fate in FOUND or each.keeps_earlier) and (record := self._record_of(ledger, each)):
+                    writer.write_record(record)
+        self.count = writer.written
+        yield from verdicts
+        others = set(ledger.articles()) - {each.row.url for each in verdicts} if self.count else set()
+        self.left_out = len(others)
+        for url in others:
+            ledger.forget(url)
+
+
+class ChangesExport(_OneFile):
     """JSON Lines with the user's own history: each run adds what is new or has changed."""
 
-    is_replaced = False
-
     def __init__(self, path: Path, settings: Settings) -> None:
-        super().__init__(path, settings, "jsonl")
-        self.history = Path(settings.history)
+        super().__init__(path, Path(settings.history), settings)
 
     def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
         due = [each for each in verdicts if each.fate in _TO_WRITE]
-        self.path.touch()
-        size = _end_last_line(self.path)
+        self._path.touch()
+        size = end_last_line(self._path)
         try:
-            with self.path.open("a", encoding="utf-8", newline="\n") as file:
+            with self._path.open("a", encoding="utf-8", newline="\n") as file:
                 for each in due:
                     print(json_line({**(self._record_of(ledger, each) or {}), "change": each.fate}), file=file)
                 file.flush()
                 os.fsync(file.fileno())
         except BaseException:
-            os.truncate(self.path, size)
+            os.truncate(self._path, size)
             raise
         self.count = len(due)
         yield from verdicts
         self._note(ledger, verdicts)
-
-
-def _end_last_line(path: Path) -> int:
-    """A kill may have left half a line, whose article is given again. Gives the file's size."""
-    with path.open("r+b") as file:
-        start, tail = file.seek(0, os.SEEK_END), b""
-        while start and b"\n" not in tail:
-            end, start = start, file.seek(max(start - _TAIL_STEP, 0))
-            tail = file.read(end - start) + tail
-        last = tail.rpartition(b"\n")[2]
-        size = file.seek(0, os.SEEK_END)
-        if last.startswith(b"{") and not _is_json(last):
-            return file.truncate(size - len(last))
-        return size + file.write(b"\n" if last else b"")
-
-
-def _is_json(line: bytes) -> bool:
-    with suppress(ValueError):
-        json.loads(line)
-        return True
-    return False
 
 
 def write_report(path: Path, verdicts: Sequence[Verdict]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from ..crawl.addresses import site_in
@@ -17,11 +18,10 @@ from .exports import ChangesExport, Export
 _COUNTED_AS = {
     "kind": "of other kinds",
     "empty": "with no text",
-    "duplicate": "copies",
+    "duplicate": "copying another",
     "later_page": "joined to their first page",
-    "redirect": "redirects",
-    "view": "views of another page",
-    "list": "sitemaps or feeds",
+    "redirect": "redirected",
+    "view": "showing a view of another page",
     "language": "in other languages",
     "min_length": "too short",
     "min_confidence": "too doubtful",
@@ -29,8 +29,8 @@ _COUNTED_AS = {
     "allow": "not allowed",
     "deny": "denied",
     "robots": "forbidden by robots.txt",
-    "file": "files",
-    "action": "actions such as logging out",
+    "file": "with a file",
+    "action": "with an action such as logging out",
     "given_up": "given up on",
     "private_address": "at a private address",
     "limit": "past the limit",
@@ -44,8 +44,9 @@ _TROUBLES = {
     "file": "it is now no page",
     "list": "it is now no page",
     "shrunk": "it now shows a far shorter text",
+    "paywalled": "it now stops at a paywall",
     "notice": "it now shows the same text as other articles",
-    "partial": "one of its pages is missing",
+    "partial": "a part of it is missing",
     "duplicate": "it now shows another article",
     "later_page": "it is now a later page of another article",
     "redirect": "it redirects to something else",
@@ -54,9 +55,10 @@ _TROUBLES = {
     "edited": "its file is not as a crawl left it; --force overwrites it",
 }
 _ALWAYS_COUNTED = *FOUND, Fate.GONE
-_WALLS = "HTTP 401", "HTTP 403", "HTTP 429", "HTTP 503"
+_WALLS = "HTTP 401", "HTTP 403", "HTTP 429"
 _TO_TUNE = "doubtful", "selector_missed"
-_MOST_NAMED = 5
+_WALL = "kind: other"
+_MOST_NAMED, _LEAST_WALLS = 5, 3
 
 
 class Summary:
@@ -73,6 +75,10 @@ class Summary:
         where = "added to" if isinstance(export, ChangesExport) else "in" if export.count else "written to"
         requests = _counted(self._stats.get("downloader/request_count", 0), "request")
         lines = [f"{_counted(export.count, 'article')} {where} {output}, from {requests}."]
+        if export.is_replaced and not export.count and Path(output).exists():
+            lines.append("The earlier file is left as it was.")
+        if export.left_out:
+            lines.append(f"It no longer has {_counted(export.left_out, 'article')} from other start addresses.")
         for site, fates in self._fates.items():
             counts = (f"{fates[fate]:,} {fate}" for fate in Fate if fates[fate] or fate in _ALWAYS_COUNTED)
             lines.append(f"{readable_name(site)}: {', '.join(counts)}.")
@@ -96,26 +102,26 @@ class Summary:
     def why_broken(self, site: str) -> str:
         return (
             f"{readable_name(site)} is broken: over half of its articles are held, failed or gone. "
-            "None was replaced or pruned. --force accepts what it shows now"
+            "None was replaced or pruned. --force accepts what it shows now, even if that is no article"
         )
 
     def why_nothing(self) -> str:
         failed, dropped, skipped = (self._reasons[each] for each in (Fate.FAILED, Fate.DROPPED, Fate.SKIPPED))
         empty = dropped["empty"] + self._reasons[Fate.HELD]["empty"]
         read = dropped.total() - dropped["empty"] - dropped["redirect"]
-        if skipped["robots"] and not read:
+        if skipped["robots"] > read or (skipped["robots"] and not failed and not empty):
             return "the site's robots.txt forbids it"
         if failed["robots.txt"] and not read:
             return "the site's robots.txt could not be fetched, and until it can, nothing else is"
-        if any(failed[each] for each in _WALLS) and not read:
+        if 2 * sum(failed[each] for each in _WALLS) > read:
             return "the site refuses crawlers, or asks for a log-in"
         if self._stats.get("maintext/start_failed"):
-            return "the address could not be fetched"
+            return "the address could not be fetched or read"
         if empty > read:
             return "the pages have no text. They may be built by scripts, which needs a browser, or stand behind a wall"
         if read and read + empty <= self._stats.get("maintext/kinds/other", 0):
             return "the site shows only a wall or a form, such as a bot check or a log-in"
-        return "no page was wanted. The crawl stays under the address's folder"
+        return "the lines above say what became of each page. The crawl stays under the address's folder"
 
     def _causes(self, fate: Fate) -> str:
         counts = self._reasons[fate].most_common()
@@ -126,10 +132,22 @@ class Summary:
         for row, fate, reason, _ in self._verdicts:
             is_lost = fate == Fate.FAILED and row.kept and reason != "unwritten"
             if fate == Fate.HELD or is_lost or (fate in FOUND and reason):
-                yield f"{row.url}: {fate}, {_TROUBLES.get(reason or '', reason)}"
-        for row, fate, reason, _ in self._verdicts:
-            if fate == Fate.FAILED and not row.kept and row.answer.outcome == Outcome.FAILED:
-                yield f"{row.url}: {fate}, {reason}"
+                cause, _, details = (reason or "").partition(": ")
+                words = _TROUBLES.get(cause, reason)
+                yield f"{row.url}: {fate}, {words}" + (f" ({details})" if cause == "broken" else "")
+        walls = [each.row.url for each in self._verdicts if each.fate == Fate.DROPPED and each.reason == _WALL]
+        if len(walls) >= _LEAST_WALLS and 2 * len(walls) > sum(each.fate in FOUND for each in self._verdicts):
+            yield f"{len(walls):,} pages show a wall, a form or nothing to read, such as {walls[0]}"
+        titles = {each.row.url: each.row.answer.shown.title for each in self._verdicts if each.row.answer.shown}
+        for row, fate, reason, of in self._verdicts:
+            if not row.kept and (row.answer.outcome == Outcome.FAILED or reason == "empty"):
+                yield f"{row.url}: {fate}, {'it shows no text' if reason == 'empty' else reason}"
+            elif (
+                fate == Fate.DROPPED
+                and reason == "duplicate"
+                and titles[row.url] != titles.get(of or "", titles[row.url])
+            ):
+                yield f"{row.url}: {fate}, it has the text of {of} under another title"
 
     def _sites_to_tune(self) -> str:
         sites: Counter[str] = Counter()
@@ -138,6 +156,12 @@ class Summary:
             if name.startswith("maintext/sites/") and trouble in _TO_TUNE:
                 sites[site] += count
         return ", ".join(f"{readable_name(site)} ({count:,})" for site, count in sites.most_common(_MOST_NAMED))
+
+
+def is_mostly_troubled(verdicts: Sequence[Verdict]) -> bool:
+    """Whether more pages have failed or shown a wall than have given an article."""
+    troubled = sum(each.row.answer.outcome == Outcome.FAILED or each.reason in ("empty", _WALL) for each in verdicts)
+    return troubled > sum(each.fate in FOUND for each in verdicts)
 
 
 def _cause_in(reason: str) -> str:

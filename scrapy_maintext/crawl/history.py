@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
+from w3lib.url import file_uri_to_path
 
 from .ledger import Ledger, LedgerError
+from .lines import end_last_line
 from .rows import Version
 from .stats import Reporter
 
@@ -26,6 +30,8 @@ class History:
         self.ledger, self._crawler, self._reporter = ledger, crawler, Reporter(crawler)
         self._has_feed_failed = False
         _SIGNAL_LOG.addFilter(self._note_feed_error)
+        if ledger.path:
+            _mend_feeds(crawler.settings.getdict("FEEDS"))
         crawler.signals.connect(self._close, signals.engine_stopped)
 
     def change_in(self, url: str, version: Version) -> str | None:
@@ -57,3 +63,12 @@ class History:
         except LedgerError as error:
             self._reporter.log(logging.ERROR, "The next crawl will give articles again: %s", str(error))
             self._reporter.count("history/failed")
+
+
+def _mend_feeds(feeds: Mapping[Any, Mapping[str, Any]]) -> None:
+    """Scrapy would add the article that is given again to the half line that it has left."""
+    for uri, options in feeds.items():
+        path = Path(file_uri_to_path(str(uri)) if str(uri).startswith("file:") else uri)
+        form = options.get("format") or path.suffix.removeprefix(".")
+        if form in ("jsonlines", "jsonl", "jl") and not options.get("postprocessing") and os.path.isfile(path):
+            end_last_line(path)

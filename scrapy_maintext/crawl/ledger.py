@@ -139,6 +139,9 @@ class Ledger:
         condition = f"WHERE met = ? OR (kept IS NOT NULL AND start IN ({starts})) ORDER BY key"
         return list(self._rows(condition, self._run, *self._starts))
 
+    def articles(self) -> list[str]:
+        return [url for (url,) in self._execute("SELECT url FROM addresses WHERE kept IS NOT NULL")]
+
     def articles_without_file(self) -> list[Row]:
         return list(self._rows("WHERE kept IS NOT NULL AND file IS NULL"))
 
@@ -210,15 +213,14 @@ class Ledger:
 
     def _prepare(self) -> None:
         if self._value("PRAGMA application_id") != _APPLICATION and self._value("SELECT count(*) FROM sqlite_master"):
-            raise LedgerError(f"cannot use the history {self.path}: it is a database of something else")
+            raise self._failure("it is a database of something else")
         self._execute("PRAGMA journal_mode = WAL")  # So no change waits for the disk.
         self._execute("PRAGMA synchronous = NORMAL")
         self._execute("CREATE TEMP TABLE given (key TEXT PRIMARY KEY, url TEXT, version TEXT)")
         with self.transaction():
             version = self._value("PRAGMA user_version")
             if version > FORMAT_VERSION:
-                cause = f"it has format version {version}; this release reads up to version {FORMAT_VERSION}"
-                raise LedgerError(f"cannot use the history {self.path}: {cause}")
+                raise self._failure(f"it has format version {version}; this release reads up to {FORMAT_VERSION}")
             for statement in _SCHEMA if version < FORMAT_VERSION else ():
                 self._execute(statement)
             if version == 1:
@@ -247,14 +249,20 @@ class Ledger:
         try:
             return self._database.execute(query, values).fetchall()
         except sqlite3.Error as error:
-            raise LedgerError(f"cannot use the history {self.path}: {error}") from None
+            raise self._failure(error) from None
 
     @contextmanager
     def _failing_clearly(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            raise LedgerError(f"cannot use the history {self.path}: {error}") from None
+            raise self._failure(error) from None
+
+    def _failure(self, cause: object) -> LedgerError:
+        is_damaged = getattr(cause, "sqlite_errorcode", None) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
+        return LedgerError(
+            f"cannot use the history {self.path}: {cause}{'. Move it away to start afresh' * is_damaged}"
+        )
 
 
 def _row_of(

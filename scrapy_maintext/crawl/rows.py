@@ -24,7 +24,8 @@ class Version(NamedTuple):
     title: str | None = None
     canonical: str | None = None  # Another address, which it names as its own.
     is_borrowed: bool = False  # The page shows another page's post, as an archive does.
-    is_partial: bool = False  # One of its pages is missing.
+    is_paywalled: bool = False
+    is_partial: bool = False  # One of its pages is missing, or its download broke off.
     parts: Sequence[str] = ()  # The body of each page, if it has several.
 
     @classmethod
@@ -37,6 +38,7 @@ class Version(NamedTuple):
             values.get("title"),
             None if key_of(canonical) == key_of(address_of(url)) else canonical,
             bool(values.get("_shows_another_page")),
+            bool(values.get("paywalled")),
         )
 
 
@@ -62,7 +64,6 @@ class Answer(NamedTuple):
 
 
 UNREACHED = Answer(Outcome.SKIPPED, "unreached")
-NO_ARTICLE = Answer(Outcome.NO_ARTICLE, "kind")
 A_FILE = Answer(Outcome.SKIPPED, "file")
 
 

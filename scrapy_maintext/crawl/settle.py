@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from .addresses import key_of, site_in
 from .rows import Outcome, Row, Version
 
 USERS_CHOICES = "deny", "allow", "since"  # Reasons for which the user has an address skipped.
-_NOTICE_SIZE = 1_000  # Characters. A shorter text that replaces a far longer one is a notice or a teaser.
-_LEAST_SHARE, _LEAST_SHARE_IF_RETITLED = 1 / 3, 2 / 3
+# Of an article's earlier text. With less it is taken for a notice or a teaser: in any case, or if more points to that.
+_LEAST_SHARE, _LEAST_SHARE_IF_SUSPECT = 1 / 3, 2 / 3
 _LEAST_BROKEN = 3  # Articles.
 _MOST_HOPS = 30
 _Body = tuple[str, str | None]  # With its site.
@@ -55,6 +55,7 @@ def settle(rows: Sequence[Row], *, is_whole: bool, drops_copies: bool = True, is
     verdicts = {key_of(row.url): _by_itself(row) for row in rows}
     if not is_forced:
         _revise(verdicts, _notices(verdicts.values()))
+        _revise(verdicts, _shrunk_together(verdicts.values()))
     if drops_copies:
         _revise(verdicts, _copies(verdicts.values(), is_forced))
     _revise(verdicts, (_followed(each, verdicts) for each in verdicts.values() if each.row.answer.target))
@@ -64,7 +65,7 @@ def settle(rows: Sequence[Row], *, is_whole: bool, drops_copies: bool = True, is
     broken = set() if is_forced else _broken_sites(verdicts)
     for key, verdict in verdicts.items():
         if verdict.fate in (Fate.CHANGED, Fate.GONE) and site_in(verdict.row.url) in broken:
-            verdicts[key] = verdict._replace(fate=Fate.HELD, reason="broken")
+            verdicts[key] = verdict._replace(fate=Fate.HELD, reason=f"broken: {verdict.reason or verdict.fate}")
         elif verdict.fate == Fate.GONE and not is_whole:
             verdicts[key] = verdict._replace(fate=Fate.HELD, reason="unconfirmed")
     return Settlement(list(verdicts.values()), broken)
@@ -77,8 +78,15 @@ def doubt_of(row: Row) -> str | None:
         return None
     if shown.is_partial:
         return "partial"
-    least = _LEAST_SHARE if shown.title == kept.title else _LEAST_SHARE_IF_RETITLED
-    return "shrunk" if shown.size < min(_NOTICE_SIZE, least * kept.size) else None
+    if shown.is_paywalled and not kept.is_paywalled:
+        return "paywalled"
+    return (
+        "shrunk" if _has_shrunk(row, _LEAST_SHARE if shown.title == kept.title else _LEAST_SHARE_IF_SUSPECT) else None
+    )
+
+
+def _has_shrunk(row: Row, share: float) -> bool:
+    return bool(row.kept and row.answer.shown and row.answer.shown.size < share * row.kept.size)
 
 
 def _revise(verdicts: dict[str, Verdict], revised: Iterable[Verdict]) -> None:
@@ -121,6 +129,16 @@ def _notices(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
     for alike in _by_body(each for each in verdicts if each.fate == Fate.CHANGED).values():
         if len({each.row.kept.body for each in alike if each.row.kept}) > 1:
             yield from (Verdict(each.row, Fate.HELD, "notice") for each in alike)
+
+
+def _shrunk_together(verdicts: Collection[Verdict]) -> Iterator[Verdict]:
+    """An author cuts one article. What cuts most of them at once is a paywall or a fault."""
+    known = [each for each in verdicts if each.row.kept and each.row.answer.shown]
+    shrunk = [each for each in known if _has_shrunk(each.row, _LEAST_SHARE_IF_SUSPECT)]
+    sites = _sites_with_most(shrunk, known)
+    for each in shrunk:
+        if each.fate == Fate.CHANGED and site_in(each.row.url) in sites:
+            yield Verdict(each.row, Fate.HELD, "shrunk")
 
 
 def _copies(verdicts: Iterable[Verdict], is_forced: bool) -> Iterator[Verdict]:
@@ -199,14 +217,18 @@ def _renamed(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
 
 
 def _broken_sites(verdicts: dict[str, Verdict]) -> set[str]:
-    known: Counter[str] = Counter()
-    troubled: Counter[str] = Counter()
-    for row, fate, _, of in verdicts.values():
-        if row.kept and not row.is_gone and fate != Fate.SKIPPED:
-            has_moved = fate == Fate.GONE and of is not None and _lives_on(row, verdicts[key_of(of)].row)
-            known[site_in(row.url)] += 1
-            troubled[site_in(row.url)] += fate in (Fate.HELD, Fate.FAILED, Fate.GONE) and not has_moved
-    return {site for site, count in troubled.items() if count >= _LEAST_BROKEN and 2 * count > known[site]}
+    def is_troubled(verdict: Verdict) -> bool:
+        if verdict.fate == Fate.GONE:
+            return not (verdict.of and _lives_on(verdict.row, verdicts[key_of(verdict.of)].row))
+        return verdict.fate in (Fate.HELD, Fate.FAILED)
+
+    known = [each for each in verdicts.values() if each.row.kept and not each.row.is_gone and each.fate != Fate.SKIPPED]
+    return _sites_with_most(filter(is_troubled, known), known)
+
+
+def _sites_with_most(some: Iterable[Verdict], known: Iterable[Verdict]) -> set[str]:
+    counts, totals = (Counter(site_in(each.row.url) for each in verdicts) for verdicts in (some, known))
+    return {site for site, count in counts.items() if count >= _LEAST_BROKEN and 2 * count > totals[site]}
 
 
 def _lives_on(known: Row, other: Row) -> bool:

@@ -14,7 +14,7 @@ from scrapy.exceptions import IgnoreRequest
 from ...errors import OptionError
 from ..addresses import address_of, key_of, site_in
 from ..ledger import Ledger, Way
-from ..rows import A_FILE, NO_ARTICLE, UNREACHED, Answer, Outcome, Row
+from ..rows import A_FILE, UNREACHED, Answer, Outcome, Row
 from .frontier import Frontier, Lead, Scope, does_something
 
 LEAD = "maintext_lead"  # In a request's meta.
@@ -136,7 +136,9 @@ class Gate:
             raise Refused("its like have led to no article", Answer(Outcome.SKIPPED, "given_up"))
 
     def _note_ways_out(self, row: Row, links: Sequence[str], lead: Lead) -> None:
-        if row.kept or not (row.answer in (NO_ARTICLE, A_FILE) or row.answer.outcome == Outcome.MISSING):
+        outcome, reason, *_ = row.answer
+        is_no_article = outcome == Outcome.MISSING or (reason or "").startswith(("kind: ", "file"))
+        if row.kept or not is_no_article:
             self.ways_out.pop(lead.start, None)
         elif lead.start in self.ways_out:
             self.ways_out[lead.start] |= dict.fromkeys(url for url in links if not self.is_in_scope(url))

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from lxml import etree
 from scrapy.http import Response
 
 from ...decoding import opening_text
-from ...errors import MainTextError
 from ...labels.records import DAMAGE, reason_for, unpacked
 from ...page.read import LIST_OF_PAGES
 from ...page.urls import absolute_url
@@ -19,10 +17,11 @@ from ..addresses import is_on_web
 
 _LARGEST = 64 * 2**20  # Bytes. The protocol of sitemaps allows 50 MB.
 _WIDE_CHARACTER = 4  # Bytes, with the byte order mark before it.
-_ADDRESS_LINE = re.compile(r"(?:^|(?<=\r))[ \t]*(https?://\S+)[ \t]*(?=\r|$)", re.IGNORECASE | re.MULTILINE)
+_TEXT_SITEMAP = re.compile(r"(?:#[^\r\n]*+\s*+)*+https?://\S+[ \t]*(?:[\r\n]|$)", re.IGNORECASE)
 # lxml would drop such an ampersand and the name after it, and with them a part of the address.
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^\]]*+\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
 _SITEMAP_END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex)\s*>")
+_ENTRY_END = re.compile(rb"</(?:\w+:)?(?:url|sitemap)\s*>")
 _DAY = re.compile(r"\s*(\d{4}-\d\d-\d\d)")
 
 
@@ -42,43 +41,46 @@ def list_in(response: Response) -> Listed | None:
     try:
         body = unpacked(io.BufferedReader(io.BytesIO(response.body))).read(_LARGEST + 1)
     except DAMAGE as error:
-        raise MainTextError(reason_for(error)) from None
+        return Listed([], reason_for(error))
     if len(body) > _LARGEST:
-        raise MainTextError(f"it unpacks to over {_LARGEST:,} bytes")
+        return Listed([], f"it unpacks to over {_LARGEST:,} bytes")
     opening = opening_text(body)
-    if not (root := LIST_OF_PAGES.match(opening)) and not _ADDRESS_LINE.match(opening):
+    if not (root := LIST_OF_PAGES.match(opening)) and not _TEXT_SITEMAP.match(opening):
         return None
-    fault = None
     if root and not root["sitemap"]:
-        entries = _in_feed(body, response)
+        entries, fault = _in_feed(body, response)
     elif b"\0" in body[:_WIDE_CHARACTER]:
-        raise MainTextError("a sitemap must be in UTF-8")
-    elif root:
-        entries = list(_in_sitemap(body))
-        if not _SITEMAP_END.search(body) and entries:
-            fault = "it is cut off"
-        elif not all(each.url for each in entries):
-            fault = "some of its entries have no <loc>"
+        return Listed([], "a sitemap must be in UTF-8")
     else:
-        entries = [Entry(url) for url in _ADDRESS_LINE.findall(body.decode("utf-8-sig", errors="replace"))]
+        entries, fault = _in_xml_sitemap(body) if root else _in_text_sitemap(body)
     absolute = (each._replace(url=absolute_url(each.url, response.url) or "") for each in entries)
     return Listed([each for each in absolute if is_on_web(each.url)], fault)
 
 
-def _in_sitemap(body: bytes) -> Iterable[Entry]:
+def _in_xml_sitemap(body: bytes) -> Listed:
     mended = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body[body.index(b"<") :])
-    tags = "{*}url", "{*}sitemap"
+    entries, tags = [], ("{*}url", "{*}sitemap")
     for _, entry in etree.iterparse(io.BytesIO(mended), tag=tags, recover=True, resolve_entities=False):
-        day = _DAY.match(entry.findtext("{*}lastmod") or "")
-        yield Entry((entry.findtext("{*}loc") or "").strip(), day and day[1], str(entry.tag).endswith("sitemap"))
+        url, day = (entry.findtext("{*}loc") or "").strip(), _DAY.match(entry.findtext("{*}lastmod") or "")
+        entries.append(Entry(url, day and day[1], str(entry.tag).endswith("sitemap")))
         entry.clear()
+    if entries and not _SITEMAP_END.search(body):
+        return Listed(entries[: len(_ENTRY_END.findall(body))], "it is cut off")  # Half an address is another one.
+    return Listed(entries, None if all(each.url for each in entries) else "some of its entries have no <loc>")
 
 
-def _in_feed(body: bytes, response: Response) -> list[Entry]:
+def _in_text_sitemap(body: bytes) -> Listed:
+    lines = [line.strip() for line in body.decode("utf-8-sig", errors="replace").splitlines()]
+    entries = [Entry(line) for line in lines if is_on_web(line) and len(line.split()) == 1]
+    is_whole = len(entries) == sum(bool(line) and not line.startswith("#") for line in lines)
+    return Listed(entries, None if is_whole else "some of its lines are no whole address")
+
+
+def _in_feed(body: bytes, response: Response) -> Listed:
     import feedparser
 
     headers = {"content-location": response.url, "content-type": "application/xml"}
     feed = feedparser.parse(
         io.BytesIO(body), response_headers=headers, resolve_relative_uris=False, sanitize_html=False
     )
-    return [Entry(each.get("link", "")) for each in feed.entries]
+    return Listed([Entry(each.get("link", "")) for each in feed.entries])

@@ -17,7 +17,7 @@ from ..addresses import address_of, is_on_web, key_of, site_in
 from ..further_pages import FurtherPages, Part, Story, Values, has_other_pages
 from ..joining import joined
 from ..origins import is_success
-from ..rows import A_FILE, COMPARED, NO_ARTICLE, Answer, Outcome, Row, Version
+from ..rows import A_FILE, COMPARED, Answer, Outcome, Row, Version
 from ..stats import Reporter
 from .frontier import Hint, Lead
 from .revisits import DONE_BEFORE
@@ -44,6 +44,10 @@ class Visit(NamedTuple):
     further: Sequence[str] = ()  # Its pages that are past the limit, or missing.
 
 
+def reason_of(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
 def answer_to(status: int) -> Answer:
     return Answer(Outcome.MISSING if status in NOT_THERE else Outcome.FAILED, f"HTTP {status}")
 
@@ -59,7 +63,7 @@ class Reader:
         if gate.since:
             pipeline.extractor.also_needed += ("published",)
         if ledger.path:
-            pipeline.extractor.also_needed += COMPARED
+            pipeline.extractor.also_needed += *COMPARED, "paywalled"
 
     async def read(self, response: Response, lead: Lead, is_start: bool = False) -> Visit | None:
         """None for a page that this run has had. A start is read in any case, for its links and feeds."""
@@ -91,7 +95,7 @@ class Reader:
             own = Part(url, given, await extractor.extract(given, options))
         except Exception as error:
             self._reporter.count_failure(error, url)
-            return self._noted(url, lead, Answer(Outcome.FAILED, f"{type(error).__name__}: {error}"))
+            return self._noted(url, lead, Answer(Outcome.FAILED, reason_of(error)))
         self._reporter.count_result(own.values, url)
         if options.max_pages == 1 or not has_other_pages(own):
             return self._noted_story(Story({1: own}), own.values, response, lead, options)
@@ -114,8 +118,10 @@ class Reader:
         unwanted = why_unwanted(values, options, self._gate.since)
         answer = self._judged(url, values, lead, unwanted)
         if answer.shown:
+            kept = self._ledger.row(url).kept
+            is_partial = bool(story.missing or (kept and kept.size > answer.shown.size and _may_be_cut(response)))
             bodies = [Version.of(url, each).body or "" for each in parts]
-            answer = answer._replace(shown=answer.shown._replace(is_partial=bool(story.missing), parts=bodies))
+            answer = answer._replace(shown=answer.shown._replace(is_partial=is_partial, parts=bodies))
         outlinks = [each.values.get("_outlinks", _NO_LINKS) for each in pages]
         linked = [link for each in outlinks for link in each.pages]
         following = values.get("next_page") if has_other_pages(first) else None
@@ -132,17 +138,18 @@ class Reader:
         if later:
             self._reporter.count("pages/joined", by=len(later))
         if answer.reason:
-            self._reporter.count_drop(answer.reason, url)
+            self._reporter.count_drop(answer.reason.partition(":")[0], url)
         if sampler := self._pipeline.sampler:
             sampler.offer(first.given, options, values, dropped=str(unwanted) if unwanted else None)
         return Visit(self._ledger.row(url), links, outlinks[0].feeds, values, parts, further)
 
     def _judged(self, url: str, values: Values, lead: Lead, unwanted: Unwanted | None) -> Answer:
         shown = Version.of(url, values) if values.get("text") else None
-        if values.get("text") == "":
+        kind = values.get("kind")
+        if values.get("text") == "" and kind != "listing":
             return Answer(Outcome.NO_ARTICLE, "empty")
-        if unwanted and unwanted.reason == "kind" and values["kind"] not in TO_READ:
-            return NO_ARTICLE
+        if values.get("text") == "" or (unwanted and unwanted.reason == "kind" and kind not in TO_READ):
+            return Answer(Outcome.NO_ARTICLE, f"kind: {kind}")
         if unwanted:
             return Answer(Outcome.UNWANTED, unwanted.reason, shown=shown)
         assert shown
@@ -157,6 +164,11 @@ class Reader:
     def _noted(self, url: str, lead: Lead, answer: Answer) -> Visit:
         self._ledger.note(url, lead.start, answer)
         return Visit(self._ledger.row(url))
+
+
+def _may_be_cut(response: Response) -> bool:
+    """With no Content-Length, only the markup can tell that a download broke off."""
+    return "partial" in response.flags and b"</html" not in response.body.lower()
 
 
 def _links_within(url: str, links: Sequence[str | None], encoding: str) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import astuple
 from datetime import date
 from functools import cached_property
@@ -17,7 +16,7 @@ from scrapy.settings import default_settings
 from scrapy.utils.defer import deferred_from_coro
 
 from ... import __version__
-from ...errors import MainTextError, OptionError
+from ...errors import OptionError
 from ...options import TO_READ
 from ..addon import Addon, install
 from ..addresses import address_of, is_on_web, key_of, site_in, spellings_of
@@ -29,7 +28,7 @@ from .frontier import Lead, Scope, file_type_of
 from .gate import LEAD, Gate, Patterns, Refused, lead_of
 from .lists import Listed, list_in
 from .manners import MannersMiddleware, check_network
-from .reader import Reader, Visit, answer_to
+from .reader import Reader, Visit, answer_to, reason_of
 from .revisits import NOT_MODIFIED, Revisits
 
 if TYPE_CHECKING:
@@ -109,11 +108,12 @@ class SiteSpider(Spider):
 
     async def parse_start(self, response: Response) -> AsyncIterator[Any]:
         lead, url = lead_of(response.request), address_of(response.url)
-        with suppress(MainTextError):  # Then it is taken for a file.
-            if (listed := list_in(response)) is not None:
-                for request in self._follow_list(url, listed, lead):
-                    yield request
-                return
+        if listed := list_in(response):
+            if listed.fault and not listed.entries:
+                self._report_start(lead, Answer(Outcome.FAILED, listed.fault))
+            for request in self._follow_list(url, listed, lead):
+                yield request
+            return
         visit = await self._reader.read(response, lead, is_start=True)
         assert visit
         if visit.values is None:
@@ -145,14 +145,8 @@ class SiteSpider(Spider):
 
     def parse_list(self, response: Response) -> Iterator[Request]:
         lead, url = lead_of(response.request), address_of(response.url)
-        try:
-            if (listed := list_in(response)) is None:
-                raise MainTextError("it is no sitemap or feed")
-        except MainTextError as error:
-            if not response.meta.get(_IS_GUESSED):
-                self._note_failure(url, lead, Answer(Outcome.FAILED, str(error)))
-        else:
-            yield from self._follow_list(url, listed, lead)
+        if (listed := list_in(response)) or not response.meta.get(_IS_GUESSED):
+            yield from self._follow_list(url, listed or Listed([], "it is no sitemap or feed"), lead)
 
     def page_failed(self, failure: Any) -> Iterator[Request]:
         request, answer = failure.request, _answer_to_error(failure.value)
@@ -165,6 +159,8 @@ class SiteSpider(Spider):
             return
         if request.callback == self.parse_start:
             self._report_start(lead, answer)
+        if request.callback == self.parse_list and answer.outcome == Outcome.MISSING:  # It is more than a dead link.
+            answer = answer._replace(outcome=Outcome.FAILED)
         if not self.ledger.row(url).is_answered:
             self._note_failure(url, lead, answer)
 
@@ -188,7 +184,7 @@ class SiteSpider(Spider):
                 dont_filter=not self._shares_queue,  # The ledger knows what this crawler has asked for.
             )
         except ValueError as error:
-            self._note_failure(address_of(url), lead, Answer(Outcome.FAILED, f"ValueError: {error}"))
+            self._note_failure(address_of(url), lead, Answer(Outcome.FAILED, reason_of(error)))
 
     def close_for(self, reason: str) -> None:
         assert self.crawler.engine
@@ -207,7 +203,7 @@ class SiteSpider(Spider):
     def _follow_list(self, url: str, listed: Listed, lead: Lead) -> Iterator[Request]:
         """With no scope, the user gave the list: all that it has is taken."""
         if listed.fault:
-            self._note_failure(url, lead, Answer(Outcome.FAILED, listed.fault))
+            self._note_failure(url, lead, Answer(Outcome.FAILED, f"unreadable: {listed.fault}"))
         else:
             self.ledger.note(url, lead.start, Answer(Outcome.NO_ARTICLE, "list"))
         deeper, fresh = lead._replace(distance=lead.distance + 1), lead.afresh()
@@ -352,4 +348,4 @@ def _answer_to_error(error: Exception) -> Answer | None:
         return answer_to(response.status)
     if isinstance(error, IgnoreRequest) and "robots.txt" in str(error):
         return Answer(Outcome.SKIPPED, "robots")
-    return Answer(Outcome.FAILED, f"{type(error).__name__}: {error}")
+    return Answer(Outcome.FAILED, reason_of(error))
