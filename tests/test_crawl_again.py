@@ -1,5 +1,6 @@
 """A second crawl, of a site that has changed, moved or broken."""
 
+import signal
 import sqlite3
 import time
 from contextlib import closing
@@ -235,6 +236,33 @@ def test_a_crawl_that_is_not_whole_prunes_nothing(blog, run):
     del blog.routes["/blog/0"]
     run("--prune", "-s", "CLOSESPIDER_PAGECOUNT=8")
     assert (len(run.files), run.fate("/blog/0")) == (30, "held unconfirmed")
+
+
+def test_going_on_asks_again_for_an_article_that_was_in_trouble(blog, run):
+    run()
+    first_post, last_post = blog.routes["/blog/0"], blog.routes["/blog/2"]
+    blog.add("/blog/0", SHELL + '<a href="/blog/2"></a>')
+    blog.routes["/blog/2"] = lambda request: (first.send(signal.SIGKILL), last_post)[1]
+    first = run.start()
+    first.wait()
+    blog.routes |= {"/blog/0": first_post, "/blog/2": last_post}
+    assert "3 same" in run()
+
+
+def test_a_redirect_takes_no_validator_along(blog, run):
+    run()
+    blog.add("/blog/1", "", status=301, Location=blog.add("/blog/new", post(1), ETag='"1"'))
+    run()
+    assert run.fate("/blog/new") == "new"
+
+
+def test_the_ledger_forgets_what_is_no_article_and_no_longer_linked(blog, run):
+    add_posts(blog, [0, 1], [f"/blog/dead-{at}" for at in range(9)])
+    run()
+    add_posts(blog, [0])
+    run()
+    with closing(sqlite3.connect(run.folder / "out/.maintext-history")) as ledger:
+        assert ledger.execute("SELECT count(*) FROM addresses").fetchall() == [(3,)]
 
 
 def test_a_run_that_was_cut_short_long_ago_is_not_gone_on_from(tmp_path, monkeypatch):

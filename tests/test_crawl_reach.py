@@ -244,3 +244,22 @@ def test_a_public_site_cannot_lead_to_a_private_address(blog, other_site, run):
     run(at=f"{home}/blog/", proxy=blog.url)
     assert [each for each in blog.requests if not each.startswith(home)] == []
     assert [run.fate(f"{each}/map.xml") for each in (other_site.url, inner)] == ["skipped private_address"] * 2
+
+
+def test_a_private_site_can(blog, other_site, run):
+    other_site.add("/map.xml", sitemap([blog.add("/blog/3", post(3))]), "text/xml")
+    blog.add("/robots.txt", f"Sitemap: {other_site.url.replace('127.0.0.1', 'localhost')}/map.xml", "text/plain")
+    run()
+    assert "3" in run.files
+
+
+def test_a_page_that_its_story_went_without_is_not_lost(blog, run):
+    """Page 3 fails for the first gathering, and page 2 for the next."""
+    blog.add("/map.xml", sitemap(add_story(blog, 3)[:1]), "text/xml")
+    for path, failing in ("/blog/walk?page=3", 1), ("/blog/walk?page=2", 2):
+        route = blog.routes[path]
+        blog.routes[path] = lambda _, path=path, route=route, failing=failing: (
+            (503, {}, b"") if blog.requests.count(path) == failing else route
+        )
+    run("-s", "RETRY_ENABLED=0", at="/map.xml")
+    assert [sum(story(500 + at)[0] in each for each in run.contents.values()) for at in (1, 2, 3)] == [1, 1, 1]
