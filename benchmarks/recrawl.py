@@ -30,7 +30,7 @@ def links(paths: list[str]) -> bytes:
 def page_at(path: str, pages: list[bytes], count: int) -> bytes | None:
     """Each article has words of its own and the site's menu, and a paged index lists them all."""
     kind, _, number = path.strip("/").partition("/")
-    if kind == "post":
+    if kind == "post" and number.isdecimal():
         menu = links([f"/post/{at}" for at in range(IN_THE_MENU)])
         return pages[int(number) % len(pages)].replace(b"</p>", b" %b</p>" % number.encode()) + b"<nav>%b</nav>" % menu
     if kind not in ("", "page"):
