@@ -6,6 +6,7 @@ import logging
 import re
 from typing import TYPE_CHECKING, Self
 
+import scrapy.http
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 from ..decoding import choose_encoding, is_binary, known_encoding, opening_text
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_IN_FILE = getattr(scrapy.http, "BodyFileResponse", ())  # Older versions of Scrapy have no such responses.
 _PROLOGUE = r"(?:<\?xml[^>]*+>\s*+|<!--.*?-->\s*+)*+"
 _HTML = re.compile(rf"{_PROLOGUE}<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE | re.DOTALL)
 _DATA = re.compile(
@@ -77,7 +79,7 @@ class DecodingMiddleware:
 
 def _is_page(response: Response) -> bool:
     """The response's class proves nothing, because it comes from a header that may be wrong."""
-    if type(response).__name__ == "BodyFileResponse" or not response.body or is_binary(response.body):
+    if isinstance(response, _IN_FILE) or not response.body or is_binary(response.body):
         return False
     if response.headers.get("Content-Encoding", b"") not in (b"", b"identity") and response.body[:1] != b"<":
         return False

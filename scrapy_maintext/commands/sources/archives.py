@@ -102,7 +102,7 @@ def _warc_page(record: Any, name: str, most: int) -> Source | None:
         pass
     is_headless = record.rec_type == "response" and not record.length  # It is cut off within its own header.
     try:
-        if record.length is None or is_headless or getattr(record.raw_stream, "limit", 0) > 0:
+        if record.length is None or is_headless or _is_unfinished(record):
             raise MainTextError("the file ends within this record")
         for mark in ("WARC-Truncated", "WARC-Segment-Number") if is_wanted else ():
             if value := headers.get_header(mark):
@@ -111,6 +111,11 @@ def _warc_page(record: Any, name: str, most: int) -> Source | None:
     except MainTextError as error:
         return Source(name, url, error)
     return Source(name, url, body, content_type) if is_wanted and is_page(content_type, body) else None
+
+
+def _is_unfinished(record: Any) -> bool:
+    """Of one that has been read to the end of its data."""
+    return bool(record.raw_stream.tell() < record.length)
 
 
 def _final_head(record: Any) -> Any:
