@@ -106,7 +106,10 @@ def describe(element: Element, keeps_hidden: bool = False) -> tuple[int, str]:
         if kind in (IGNORED, WIDGET):
             return kind, label
     hidden = False
-    for name, value in element.items():
+    for name in element.keys():  # noqa: SIM118 - Most values are of no use, and reading them takes time.
+        if name not in _TELLING:
+            continue
+        value = element.get(name, "")
         if name == "class":
             label = f"{label} {value}"
             if not _MARKED_CLASSES.isdisjoint(names := value.split()):
@@ -114,8 +117,6 @@ def describe(element: Element, keeps_hidden: bool = False) -> tuple[int, str]:
                     kind = _kind_by_class(element, names, kind)
                 else:
                     hidden = hidden or hides_by_class(value)
-        elif name not in _TELLING:
-            continue
         elif name == "href":
             if kind == INLINE:
                 kind = LINK

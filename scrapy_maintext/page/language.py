@@ -12,6 +12,7 @@ _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _SAMPLE_BYTES, _LEAST_BYTES = 450, 60
 _MOST_BLOCKS, _LEAST_PARAGRAPHS, _MOST_PARAGRAPHS = 200, 3, 20
+_GLANCE = 3  # The sample is this many times as long.
 # Too alike for a short sample to overrule the page.
 _KIN = [set(group.split()) for group in ("no nb nn da", "hr bs sr sh cnr", "id ms", "tl fil", "he iw")]
 
@@ -23,12 +24,12 @@ def language(page: Page, body: Mask) -> str | None:
         return declared
     from ..written.detector import detect
 
+    primary = (declared or "").partition("-")[0]
+    if declared and detect(sample[: len(sample) // _GLANCE]) == primary:  # It takes more only to overrule the page.
+        return declared
     detected = detect(sample)
-    if declared:
-        primary = declared.partition("-")[0]
-        if primary == detected or any({primary, detected} <= group for group in _KIN) or not _is_known(primary):
-            return declared
-    return detected
+    is_alike = primary == detected or any({primary, detected} <= group for group in _KIN)
+    return declared if declared and (is_alike or not _is_known(primary)) else detected
 
 
 def declared_language(page: Page) -> str | None:

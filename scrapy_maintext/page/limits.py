@@ -26,12 +26,14 @@ _ATTRIBUTES_PER_ELEMENT = 2  # On average, at the limit of elements.
 _SHORTEST_ATTRIBUTE = len(' a=""')
 _SHORTEST_ELEMENT = len("<p>a")
 _LONG_TAG, _LONGEST_NAMES = 10_000, 3_000
+_LONG_NAMES = re.compile(rb' (?:class|id|style)="[^"]{%d}' % _LONGEST_NAMES)
 _SPARE_ELEMENTS = 20_000
 
 
 def check_source(markup: str, options: Options) -> None:
     """Before the parse, which takes quadratic time over the elements beyond a browser's depth."""
-    if markup.count("<") <= min(options.max_depth, options.max_elements):
+    most, signs = min(options.max_depth, options.max_elements), markup.count("<")
+    if signs <= most or signs - markup.count("</") <= most:
         return
     opened: Counter[str | None] = Counter()
     elements = depth = deep_elements = 0
@@ -64,7 +66,7 @@ def _is_deep(markup: str, line: int, column: int) -> bool:
 
 
 def check_tree(xml: bytes, source_size: int, options: Options) -> bool:
-    """Before lxml builds it, which takes quadratic time over attributes. Returns whether some tag is long."""
+    """Before lxml builds it, which takes quadratic time over attributes. Returns whether some name is long."""
     # Browsers open unclosed formatting elements again in each paragraph, which can multiply them.
     most = min(options.max_elements, _SPARE_ELEMENTS + source_size // _SHORTEST_ELEMENT)
     if len(xml) > most * _SHORTEST_ELEMENT and xml.count(b"<") - xml.count(b"</") > most:
@@ -76,7 +78,7 @@ def check_tree(xml: bytes, source_size: int, options: Options) -> bool:
     long_tags = re.findall(rb"<[^!][^>]{%d,}" % min(options.max_attributes * _SHORTEST_ATTRIBUTE, _LONG_TAG), xml)
     if any(tag.count(b'="') > options.max_attributes for tag in long_tags):
         raise LimitError.past("max_attributes", options.max_attributes, "attributes in a tag")
-    return bool(long_tags)
+    return any(map(_LONG_NAMES.search, long_tags))
 
 
 def check_blocks(count: int, options: Options) -> None:

@@ -82,13 +82,13 @@ def _to_lxml(document: turbohtml.Document, source_size: int, options: Options) -
         del declaring.attrs["xmlns"]
     assert document.root is not None
     xml = document.root.encode(options=_AS_XML)
-    has_long_tag = check_tree(xml, source_size, options)
+    has_long_name = check_tree(xml, source_size, options)
     # Threads must not share a parser. It has to recover only from undeclared prefixes, as in <o:p>.
     parser = etree.XMLParser(recover=True, huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False)
     root = etree.fromstring(xml, parser)
     for element in root.iter(*_FOREIGN_ELEMENTS):
         element.tag = str(element.tag).rpartition("}")[2]
-    if has_long_tag:
+    if has_long_name:
         shorten_names(root)
     return root
 
