@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,14 +14,13 @@ from .body.cleanup import body_of
 from .body.comments import comments_in
 from .body.confidence import confidence
 from .body.fingerprint import fingerprint_of
-from .body.voices import of_others, posts_in
 from .metadata import authors, dates, identity, paging, title, topics
 from .metadata.entries import byline_of
 from .metadata.sources import Sources
-from .options import TO_READ, Options
+from .options import Options
 from .options.attributes import ATTRIBUTES, check_attribute
 from .page.inputs import input_of, is_response, meta_of
-from .page.language import declared_language, language
+from .page.language import language
 from .page.outlinks import Outlinks, outlinks_of
 from .page.page import Page
 from .page.paywall import is_paywalled
@@ -160,13 +160,12 @@ class Article:
     @cached_property
     def kind(self) -> str:
         """One of "article", "documentation", "forum", "listing", "product" or "other"."""
-        kind = "article" if self.page.is_embedded else learned.kind_of(self.page, self.options.model)
-        return "other" if kind in TO_READ and not self.body.any() else kind
+        return self._sources.kind
 
     @cached_property
     def posts(self) -> list[Post]:
         """A thread's posts, the opening one first."""
-        return [self._as_post(each) for each in self._posts]
+        return [self._as_post(each) for each in self._sources.posts]
 
     @cached_property
     def comments(self) -> list[Post]:
@@ -217,26 +216,16 @@ class Article:
 
     @cached_property
     def _shows_another_page(self) -> bool:
-        return self.kind == "listing" or learned.has_borrowed_heading(self.page)
+        return self.kind == "listing" or learned.assessment_of(self.page, self.options.model).has_borrowed_heading
 
     @cached_property
     def _sources(self) -> Sources:
-        others = of_others(self.page, self.body, is_thread=self.kind == "forum")
-        opening = byline_of(self.page, self._posts[0], self._spoken) if self._posts else (None, None)
-        return Sources(self.page, self.body, others, self.kind == "listing", opening)
-
-    @cached_property
-    def _posts(self) -> list[Entry]:
-        return posts_in(self.page, self.body) if self.kind == "forum" and self.body.any() else []
-
-    @cached_property
-    def _spoken(self) -> str | None:
-        """The language in which dates are written."""
-        return declared_language(self.page) or self.language
+        return Sources(self.page, self.body, self.options.model)
 
     def _as_post(self, entry: Entry) -> Post:
-        author, published = byline_of(self.page, entry, self._spoken)
-        return {"author": author, "published": published, "text": message_of(self.page, entry)}
+        author, published = byline_of(self.page, entry, self._sources.spoken)
+        said = [at for at in entry.message if at not in entry.lines or self.page.blocks[at].text != author]
+        return {"author": author, "published": published, "text": message_of(self.page, replace(entry, message=said))}
 
     @cached_property
     def _inlines(self) -> Inlines:
@@ -246,9 +235,9 @@ class Article:
     def _illustrated(self) -> list[Node]:
         parts = illustrated(self.page, self.body, self._inlines, self._conserved_beside_body())
         wrappers = wrappers_of(self.page, self.body)
-        if self._posts:
-            parts = with_bylines(self.page, parts, list(zip(self._posts, self.posts, strict=True)))
-            wrappers = wrappers.union(*(holders_of(self.page, each) for each in self._posts))
+        if self._sources.posts:
+            parts = with_bylines(self.page, parts, list(zip(self._sources.posts, self.posts, strict=True)))
+            wrappers = wrappers.union(*(holders_of(self.page, each) for each in self._sources.posts))
         return outline(parts, wrappers, is_rich=True)
 
     def _conserved_beside_body(self) -> set[int]:

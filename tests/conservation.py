@@ -5,7 +5,7 @@ import re
 import lxml.html
 
 from scrapy_maintext import Options, extract
-from scrapy_maintext.algorithms.learned import probabilities
+from scrapy_maintext.algorithms.learned import assessment_of
 from scrapy_maintext.page.read import read_page
 from scrapy_maintext.structure import structure_of
 
@@ -31,7 +31,7 @@ def lost_text(html, url, model=None):
     headers = {at for run in structure.runs for at in structure.headers_of(run) if article.posts or article.comments}
     return [
         block.text
-        for at, (block, belief) in enumerate(zip(page.blocks, probabilities(page, model), strict=True))
+        for at, (block, belief) in enumerate(zip(page.blocks, assessment_of(page, model).belief, strict=True))
         if belief >= SURE
         and at not in headers
         and letters(block.text) not in found

@@ -8,9 +8,7 @@ from samples import STORY, page, rendered
 
 from scrapy_maintext import LimitError, NotHtmlError, Options, extract
 from scrapy_maintext.algorithms import ALGORITHMS
-from scrapy_maintext.algorithms.learned import network
-from scrapy_maintext.algorithms.learned.files import load_model
-from scrapy_maintext.algorithms.learned.graph import graph_of
+from scrapy_maintext.algorithms.learned import Assessment, network
 from scrapy_maintext.article import article_of
 from scrapy_maintext.options.attributes import ATTRIBUTES
 from scrapy_maintext.page.read import read_page
@@ -86,10 +84,10 @@ def test_a_long_base_is_not_copied_into_each_link():
 
 
 def test_a_huge_page_is_scored_in_pieces_as_it_would_be_whole(monkeypatch):
-    graph = graph_of(read_page(PAGES["unclosed_span_per_item"].build(), None, Options()))
-    in_pieces = load_model(None).predict(graph).belief
+    huge = read_page(PAGES["unclosed_span_per_item"].build(), None, Options())
+    in_pieces = Assessment(huge, None).belief
     monkeypatch.setattr(network, "_ROWS_AT_ONCE", len(in_pieces))
-    assert load_model(None).predict(graph).belief == pytest.approx(in_pieces, abs=1e-5)
+    assert Assessment(huge, None).belief == pytest.approx(in_pieces, abs=1e-5)
 
 
 @pytest.mark.parametrize("prologue", ['<?xml version="1.0"?>', ""])

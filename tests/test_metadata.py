@@ -6,6 +6,8 @@ import pytest
 from samples import STORY, TITLE, URL, page
 
 from scrapy_maintext import extract
+from scrapy_maintext.metadata import authors
+from scrapy_maintext.metadata.claims import best
 from scrapy_maintext.written.names import names_in
 
 VAGUE, STAMP = 'class="timeline" title="See the log at 05/03/21"', "2021-05-03T08:00:00+00:00"
@@ -173,7 +175,7 @@ def test_json_ld_loses_its_markup_and_none_of_its_text(value, text):
 
 def test_the_language_needs_no_temporary_folder(monkeypatch):
     monkeypatch.delitem(
-        sys.modules, "scrapy_maintext.metadata.detector", raising=False
+        sys.modules, "scrapy_maintext.written.detector", raising=False
     )  # So that its model loads again.
     monkeypatch.setattr(tempfile, "tempdir", "/no/such/folder")
     assert extract(page(lang="de")).language == "en"
@@ -244,3 +246,22 @@ def test_the_link_home_is_no_headline_over_a_short_one():
         f'<title>Coast Notes - Back</title><h1><a href="/">Coast Notes</a></h1><h2><a href="{URL}">Back</a></h2>{STORY}'
     )
     assert extract(html, URL).title == "Back"
+
+
+@pytest.mark.parametrize(
+    ("byline", "names", "moment"),
+    [
+        ("By Ida Voss <time>2 March 2026</time>", ["Ida Voss"], "2026-03-02T09:00:00+00:00"),
+        (
+            'By Ida Voss and Tom Reed <time datetime="2026-03-02T10:00:00+01:00">2 March 2026</time>',
+            ["Ida Voss", "Tom Reed"],
+            "2026-03-02T10:00:00+01:00",
+        ),
+    ],
+)
+def test_declarations_that_the_byline_bears_out_hide_nothing_that_it_adds(byline, names, moment):
+    head = linked(author={"name": "Ida Voss"}, datePublished="2026-03-02T09:00:00Z")
+    article = extract(page(head=head, byline=f'<p class="byline">{byline}</p>'), URL)
+    full = best("authors", authors.author_claims(article._sources))
+    assert (article.authors, article.published) == (full, moment)
+    assert authors._agreed(article._sources) == (names if len(names) == 1 else None)

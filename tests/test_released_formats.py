@@ -16,8 +16,7 @@ from samples import NOTICE, URL
 from spiders import ADDON
 
 from scrapy_maintext import Options, extract
-from scrapy_maintext.algorithms.learned.files import load_model
-from scrapy_maintext.algorithms.learned.graph import graph_of
+from scrapy_maintext.algorithms.learned import assessment_of
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.memory.sites import SiteMemory
 from scrapy_maintext.labels.store import Store, read_labels
@@ -39,7 +38,7 @@ def html_of(release, name):
 def test_a_model_scores_each_block_as_it_did(release, name):
     model, then = str(RELEASED / release / "model.npz"), RESULTS[release]["model"][name]
     article = extract(html_of(release, name), URL, model=model)
-    probabilities = np.clip(load_model(model).predict(graph_of(article.page)).belief.astype(float), 1e-4, 1 - 1e-4)
+    probabilities = np.clip(assessment_of(article.page, model).prediction.belief.astype(float), 1e-4, 1 - 1e-4)
     assert np.log(probabilities / (1 - probabilities)) == pytest.approx(then["logits"], abs=0.02)
     if name in LESS_CLUTTERED and release < "0.3.0":
         assert set(article.text.splitlines()) <= set(then["text"].splitlines())

@@ -13,6 +13,7 @@ from scrapy_maintext.labels.labelled import LabelledPage
 from scrapy_maintext.page.read import read_page
 from scrapy_maintext.training.composed import compose
 from scrapy_maintext.training.examples import example_of, join_graphs, owner_of
+from scrapy_maintext.training.vocabulary import extended_model
 
 LAST_WORD = f'<p class="lastword">{NOTICE}</p>'
 PAGES = [
@@ -47,7 +48,7 @@ def test_training_is_reproducible(labels, tmp_path):
 
 
 def test_pages_in_a_batch_do_not_hear_of_each_other():
-    model = load_model(None)
+    model = extended_model(load_model(None), [])
     graphs = [graph_of(read_page(html, None, Options())) for html in (page(), "<p>One block", site_page(1))]
     assert model.predict(join_graphs(graphs)).belief == pytest.approx(
         np.concatenate([model.predict(each).belief for each in graphs]), abs=1e-4

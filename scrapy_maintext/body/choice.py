@@ -9,7 +9,7 @@ import numpy as np
 from lxml.builder import E
 
 from ..algorithms import Verdict, load_algorithm
-from ..algorithms.learned import is_error_page, kind_of
+from ..algorithms.learned import assessment_of, kind_of
 from ..errors import OptionError
 from ..options import TO_READ, Options
 from ..page.names import spelt_out, whole_words
@@ -46,7 +46,7 @@ def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
         if _length(embedded, second_verdict := judge(embedded, options)) > shown:
             return embedded, _keeping(sure, embedded, second_verdict)
     if shown < _LEAST_SENTENCE and options.algorithm == "learned" and page.blocks:
-        found_anyway = _by_density(page, options) | _short_text(page)
+        found_anyway = _by_density(page, options) | _short_text(page, options)
         scores = np.maximum(verdict.scores, found_anyway * _LIKELY)
         verdict = replace(verdict, scores=scores, kept=scores >= verdict.threshold)
     return page, verdict
@@ -99,10 +99,10 @@ def _by_density(page: Page, options: Options) -> Mask:
     return dense & (prose >= (_LEAST_BODY if kind_of(page, options.model) in TO_READ else _LEAST_PROSE))
 
 
-def _short_text(page: Page) -> Mask:
+def _short_text(page: Page, options: Options) -> Mask:
     """The sentences right under a headline that names no error. The network takes so little text for a notice."""
     found = np.zeros(len(page.blocks), bool)
-    if page.headline is not None and not is_error_page(page):
+    if page.headline is not None and not assessment_of(page, options.model).is_error_page:
         sentences = list(takewhile(_is_sentence, page.blocks[page.headline + 1 :]))
         found[page.headline + 1 :][: len(sentences)] = True
     return found

@@ -18,6 +18,7 @@ from ..page.tabs import TAB_LABEL, TAB_PANEL
 from ..page.walk import Block
 from ..structure import structure_of
 from ..structure.layout import TAG_AND_NAME
+from ..structure.regions import is_comments_heading, name_comments
 from .comments import drop_comments
 from .repeats import Box, drop_copies, drop_pull_quotes
 
@@ -38,19 +39,21 @@ def body_of(page: Page, verdict: Verdict, model: str | None = None) -> Mask:
     """
     body = np.array(verdict.kept, bool)
     kept_before = [0, *body.cumsum().tolist()]
-    quotes, panels = [], []
+    quotes, panels, around_body = [], [], set()
     for element, label, start, end in page.boxes:
         if TAB_PANEL in label:
             panels.append((element, label, start, end))
         if not (count := kept_before[end] - kept_before[start]):
             continue
+        around_body.add(label)
         if label.startswith(("table", "dl", "ul", "ol")):
             if (end - start) / 2 <= count < end - start and _is_one_piece(element, end - start):
                 body[start:end] = True
         elif count == end - start <= _MOST_QUOTE_BLOCKS and _may_be_pull_quote(label):
             quotes.append((element, label, start, end))
-    _keep_tabs_whole(page, body, panels)
-    if not page.is_selected and _may_have_comments(page, body, model):
+    if panels:
+        _keep_tabs_whole(page, body, panels)
+    if not page.is_selected and _may_have_comments(page, body, around_body, model):
         drop_comments(page, verdict, body)
     _drop_headline_and_captions(page, body)
     drop_pull_quotes(page, body, quotes, verdict.sure)
@@ -61,11 +64,18 @@ def body_of(page: Page, verdict: Verdict, model: str | None = None) -> Mask:
     return body
 
 
-def _may_have_comments(page: Page, body: Mask, model: str | None) -> bool:
-    """The replies of a thread are its body."""
+def _may_have_comments(page: Page, body: Mask, labels: set[str], model: str | None) -> bool:
+    """*labels* are those of the elements around the body's blocks. The replies of a thread are its body."""
+    if not name_comments(labels) and not _has_comments_heading(page, body):
+        return False  # As on most pages, whose entries then need not be found.
     structure, last = structure_of(page), body.nonzero()[0][-1:].tolist()
     in_runs = (body[run.blocks].any() for run in structure.runs if run.is_called_comments)
     return (any(map(structure.regions.is_for_comments, last)) or any(in_runs)) and kind_of(page, model) != "forum"
+
+
+def _has_comments_heading(page: Page, body: Mask) -> bool:
+    kept = body.nonzero()[0]
+    return len(kept) > 0 and any(map(is_comments_heading, page.blocks[max(kept[0] - _LEAD_BLOCKS, 0) : kept[-1]]))
 
 
 def _drop_headline_and_captions(page: Page, body: Mask) -> None:

@@ -17,15 +17,16 @@ def confidence(page: Page, verdict: Verdict, body: Mask, model: str | None) -> f
     if page.is_selected:  # The user has said that this is body, but not that it is all of it.
         return round(float(page.lengths @ body / (page.lengths @ (body | surely_body(page, model)))), 3)
     # Any other body is as good as the default one, times how far the two agree.
-    usual = learned.verdict_on(page, model)
+    assessment = learned.assessment_of(page, model)
+    usual = assessment.verdict()
     default = body if np.array_equal(usual.kept, verdict.kept) else body_of(page, usual, model)
     if not default.any():
         return _AGAINST_NETWORK
     agreement = 2 * (page.lengths @ (default & body)) / (page.lengths @ default + page.lengths @ body)
-    return round(learned.confidence_in(page, default, model) * float(agreement), 3)
+    return round(assessment.confidence_in(default) * float(agreement), 3)
 
 
 def surely_body(page: Page, model: str | None) -> Mask:
     """What the default algorithm keeps and has no doubt of."""
-    usual = learned.verdict_on(page, model)
+    usual = learned.assessment_of(page, model).verdict()
     return body_of(page, usual, model) & usual.sure

@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, compress
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -91,8 +92,9 @@ def linked_body(page: Page, shown: int, options: Options) -> Page | None:
 
 def body_in_state(page: Page, shown: list[int], is_stub: bool, options: Options) -> tuple[Page, bool] | None:
     """*page* with the blocks of its body in the state, and whether they are of a whole page, with its clutter."""
+    # A product has several texts, and none is its body. Nor does a list of things that the page shows go on as one.
     scripts = _telling_scripts(page, shown, is_stub)
-    if not scripts or kind_of(page, options.model) == "product":  # That has several texts, and none is its body.
+    if not scripts or kind_of(page, options.model) in (("product",) if is_stub else ("product", "listing")):
         return None
     if is_too_large("".join(scripts), options.max_elements):
         return None
@@ -232,8 +234,14 @@ def _reads_as_body(markup: str) -> bool:
 
 
 def _stated(record: Record, name: re.Pattern[str]) -> list[str]:
-    values = (each for key in filter(name.fullmatch, record) for each in listed(record[key]))
+    values = (each for key in _keys_like(name, tuple(record)) for each in listed(record[key]))
     return [text for value in values if (text := plain(value, *_VALUES)) and len(text) <= _LONGEST_TITLE]
+
+
+@lru_cache(maxsize=1024)
+def _keys_like(name: re.Pattern[str], keys: tuple[str, ...]) -> list[str]:
+    """A state has many records of each shape."""
+    return list(filter(name.fullmatch, keys))
 
 
 def _own(found: list[_Candidate], openings: list[str], slug: str, may_guess: bool) -> list[_Candidate]:

@@ -39,7 +39,20 @@ _MOST_MARKED, _MOST_WORDS, _OPENING, _CREDIT_REACH = 10, 4, 120, 16
 
 
 def authors(sources: Sources) -> Names:
-    return best("authors", author_claims(sources)) or []
+    return _agreed(sources) or best("authors", author_claims(sources)) or []
+
+
+def _agreed(sources: Sources) -> Names | None:
+    """People whom every declaration names, and the lines by the headline too. No other claim could beat them."""
+    if sources.may_have_entries:
+        return None
+    claims = [_claim(sources, *each) for each in _declared_in_head(sources) if each[0]]
+    if len({claim.key for claim in claims}) != 1 or not all(map(_FULL_NAME.fullmatch, claims[0].value)):
+        return None
+    names, lines = claims[0].value, (sources.page.blocks[at].text for at in sources.over_text)
+    byline = next((line for line in lines if names[0].casefold() in line.casefold()), "")
+    is_shown = all(name.casefold() in byline.casefold() for name in names) and len(names_in(byline)) <= len(names)
+    return names if is_shown and claims[0].key not in sources.site_names else None
 
 
 def author_claims(sources: Sources) -> list[Claim[Names]]:
@@ -86,7 +99,7 @@ def _claim(sources: Sources, names: Names, evidence: Iterable[str]) -> Claim[Nam
     return Claim(list(distinct.values()), "".join(distinct), set(evidence))
 
 
-def _declared(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
+def _declared_in_head(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
     yield [name for value in sources.linked.values("author") for name in _linked_names(value)], ["JSON-LD"]
     for tag in _TAGS:
         values = [plain(value) or "" for value in listed(sources.page.meta.get(tag, []))]
@@ -94,6 +107,10 @@ def _declared(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
             values = [" ".join(reversed(value.split(", "))) for value in values]
         names = [name for value in values for name in names_in(value)]
         yield names, ["meta author" if tag == "author" else "other meta"]
+
+
+def _declared(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
+    yield from _declared_in_head(sources)
     marked = list(islice(sources.microdata("author"), _MOST_MARKED))
     together = [each for each in marked if _is_near(each, marked[0])]
     yield [name for each in together for name in names_in(_microdata_name(each))], ["microdata"]

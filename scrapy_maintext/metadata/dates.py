@@ -40,8 +40,22 @@ class _Dated(NamedTuple):
 
 
 def published(sources: Sources) -> str | None:
-    when = best("published", date_claims(sources))
+    when = _agreed(sources) or best("published", date_claims(sources))
     return when.isoformat() if when else None
+
+
+def _agreed(sources: Sources) -> date | None:
+    """A moment whose day every stamp states, and the first date by the headline too. No other could beat it."""
+    stamps = [] if sources.may_have_entries else list(_stamps(sources))
+    if not stamps or not isinstance(stamps[0].when, datetime):
+        return None
+    spoken, blocks = declared_language(sources.page), sources.page.blocks
+    lines = (at for at in sources.over_text if _HAS_NUMBER.search(blocks[at].text))
+    shown = next((each for at in lines for each in dates_of(sources.page, at, spoken)), None)
+    if not shown or shown.role not in (Role.PUBLISHED, Role.BARE) or len(shown.readings) > 1:
+        return None
+    found = _in_own_zone([*stamps, _Dated(shown.readings[0], set())])
+    return found[0].when if len({day_of(each.when) for each in found}) == 1 else None
 
 
 def modified(sources: Sources) -> str | None:

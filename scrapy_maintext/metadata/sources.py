@@ -11,18 +11,23 @@ from typing import Any, TypeVar, cast
 
 from lxml import etree
 
+from ..algorithms.learned import assessment_of, kind_of
+from ..body.voices import of_others, posts_in
+from ..options import TO_READ
 from ..page.characters import one_line
 from ..page.domains import site_of
 from ..page.elements import HEADINGS
+from ..page.language import declared_language, language
 from ..page.linked_data import LinkedData, linked_data, plain, types_of
 from ..page.page import Mask, Page
 from ..page.roles import letters
 from ..page.subtrees import Element, opening_text
 from ..structure import structure_of
 from ..structure.cues import WHEN
+from ..structure.entries import Entry
 from ..structure.header import header_of, wide_header_of
 from .claims import facts
-from .entries import Byline
+from .entries import Byline, byline_of
 
 T = TypeVar("T")
 
@@ -31,29 +36,67 @@ _OTHER_THINGS = "Comment", "Comments", "Review", "Answer", "Object"
 _NEAR_ANCESTORS, _MOST_OF_A_PROPERTY = 12, 30
 _LONGEST_BYLINE = 200
 _SENTENCE = re.compile(r"(?!By |Written by |Posted )(?=.*(?: [a-z]+){3} ).*[.:]")
-_EDGE, _NEAR = 2, 3  # Blocks.
+_EDGE, _NEAR, _OVER_TEXT = 2, 3, 12  # Blocks.
 _HAS_NUMBER, _OPENING = re.compile(r"\d\d"), 120
 
 
 class Sources:
-    def __init__(
-        self, page: Page, body: Mask, others: Mask, is_listing: bool = False, opening: Byline = (None, None)
-    ) -> None:
-        self.page = page
-        self.body = body
-        self.others = others  # The blocks of teasers, comments and replies.
-        self.is_listing = is_listing  # Then what it shows of writers and dates is its teasers'.
-        self.opening = opening  # Of a thread's first post.
+    def __init__(self, page: Page, body: Mask, model: str | None = None) -> None:
+        self.page, self.body, self._model = page, body, model
         self._results: dict[Hashable, Any] = {}
+
+    @cached_property
+    def kind(self) -> str:
+        kind = "article" if self.page.is_embedded else kind_of(self.page, self._model)
+        return "other" if kind in TO_READ and not self.body.any() else kind
+
+    @property
+    def is_listing(self) -> bool:
+        """Then what it shows of writers and dates is its teasers'."""
+        return self.kind == "listing"
+
+    @cached_property
+    def may_have_entries(self) -> bool:
+        """Whether it may be a listing or a thread. That is quicker to tell than its kind."""
+        return bool(self.page.blocks) and assessment_of(self.page, self._model).may_be("listing", "forum")
+
+    @cached_property
+    def posts(self) -> list[Entry]:
+        return posts_in(self.page, self.body) if self.kind == "forum" else []
+
+    @cached_property
+    def others(self) -> Mask:
+        """The blocks of teasers, comments and replies."""
+        return of_others(self.page, self.body, is_thread=self.kind == "forum")
+
+    @cached_property
+    def spoken(self) -> str | None:
+        """The language in which dates are written."""
+        return declared_language(self.page) or language(self.page, self.body)
+
+    @cached_property
+    def opening(self) -> Byline:
+        """Of a thread's first post."""
+        return byline_of(self.page, self.posts[0], self.spoken) if self.posts else (None, None)
+
+    @cached_property
+    def over_text(self) -> list[int]:
+        """The short lines around the headline, down to the first paragraph. No teaser or comment stands there."""
+        if (headline := self.page.headline) is None:
+            return []
+        prose = (at for at in self.body_blocks if at > headline and self.page.lengths[at] > _LONGEST_BYLINE)
+        lines = range(max(headline - _NEAR, 0), min(next(prose, len(self.body)), headline + _OVER_TEXT))
+        return [at for at in lines if at != headline and self.page.lengths[at] < _LONGEST_BYLINE]
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
         if key not in self._results:
             self._results[key] = work()
         return cast(T, self._results[key])
 
-    @property
+    @cached_property
     def linked(self) -> LinkedData:
-        return linked_data(self.page, self.is_listing)
+        found = linked_data(self.page)
+        return linked_data(self.page, is_listing=True) if found.may_be_teaser and self.is_listing else found
 
     @cached_property
     def _item_properties(self) -> dict[str, list[Element]]:
@@ -65,8 +108,8 @@ class Sources:
 
     def microdata(self, name: str) -> Iterator[Element]:
         """The elements with this property, but for those of comments, reviews, pictures and teasers."""
-        elements = [] if self.is_listing else self._item_properties.get(name, [])[:_MOST_OF_A_PROPERTY]
-        return (element for element in elements if self._is_own(element))
+        elements = self._item_properties.get(name, [])[:_MOST_OF_A_PROPERTY]
+        return (element for element in elements if not self.is_listing and self._is_own(element))
 
     def _is_own(self, element: Element) -> bool:
         around = list(islice(element.iterancestors(), _NEAR_ANCESTORS))

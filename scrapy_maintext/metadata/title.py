@@ -71,13 +71,13 @@ def title_claims(sources: Sources) -> list[Claim[str]]:
 
 def _shown(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
     """The headline, and any other heading between it and the body or that the title echoes."""
-    page = sources.page
+    page, body = sources.page, sources.body_blocks
     if page.headline is not None:
         block, (shown, with_kicker) = page.blocks[page.headline], _headline_text(page, page.headline)
         how = facts(h1=block.tag == "h1", linked=block.linked, in_parts=len(block.pieces) > 1)
-        yield shown, {"headline", *how, *facts(amid_body=sources.standing_of(page.headline) & {"amid body"})}
+        yield shown, {"headline", *how, *facts(amid_body=body and body[0] < page.headline < body[-1])}
         yield with_kicker if with_kicker != shown else "", ["with kicker"]
-    opening, stated = (sources.body_blocks or [0])[0], letters(" ".join(page.titles))
+    opening, stated = (body or [0])[0], letters(" ".join(page.titles))
     for at in range(max(opening - _OVER_BODY, 0), min(opening + 1, len(page.blocks))):
         block = page.blocks[at]
         if block.tag in HEADINGS and at != page.headline and len(block.text) <= _LONGEST_JOINED:

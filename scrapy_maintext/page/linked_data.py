@@ -41,11 +41,11 @@ class LinkedData:
         writings = [thing for thing in self.things if any(map(_WRITING.search, types_of(thing)))]
         # A list of questions is a part of its page. One question is the page.
         writings = [each for each in writings if "Question" not in types_of(each)] or writings
-        if len(writings) > 1 or is_listing:  # Teasers have JSON-LD too.
-            titles = " ".join(page.titles).casefold()
-            headlines = [(plain(each.get("headline")) or "")[:_TITLE_START].casefold() for each in writings]
-            named = [each for each, start in zip(writings, headlines, strict=True) if start and start in titles]
-            writings = named or (writings[:1] if len(writings) <= _MOST_WRITINGS and not is_listing else [])
+        titles = " ".join(page.titles).casefold()
+        headlines = [(plain(each.get("headline")) or "")[:_TITLE_START].casefold() for each in writings]
+        named = [each for each, start in zip(writings, headlines, strict=True) if start and start in titles]
+        writings = named or (writings[:1] if len(writings) <= _MOST_WRITINGS and not is_listing else [])
+        self.may_be_teaser = bool(writings) and not named  # They have JSON-LD too.
         self.is_writing = bool(writings)
         self._subjects = writings + [each for each in self.things if any(map(_PAGE.search, types_of(each)))]
 

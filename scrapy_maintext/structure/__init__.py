@@ -1,4 +1,4 @@
-"""A page's parts, found once: its own header, and its runs of entries, which are teasers, posts or comments."""
+"""A page's runs of entries, which are teasers, posts or comments. They are found when something asks for them."""
 
 from __future__ import annotations
 
@@ -41,14 +41,24 @@ class Structure:
     def __init__(self, page: Page) -> None:
         self.page = page = proxy(page)  # The page holds this, and a cycle would keep both in memory.
         self.layout = Layout(page)
-        self.cues = cues_of(self.layout)
-        self.regions = Regions(self.layout)
-        self.runs: list[Run] = []
         self._taken: set[int] = set()
+
+    @cached_property
+    def cues(self) -> list[int]:
+        return cues_of(self.layout)
+
+    @cached_property
+    def regions(self) -> Regions:
+        return Regions(self.layout)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        runs = []
         for candidate in RunFinder(self.layout, self.cues, self.regions).candidates():
             if (run := self._run_of(candidate)) and run.entries:
-                self.runs.append(run)
+                runs.append(run)
                 self._taken.update(run.blocks)
+        return runs
 
     @cached_property
     def thread(self) -> Run | None:

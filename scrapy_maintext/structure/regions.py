@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Final
 
 from ..page.elements import HEADINGS
 from ..page.names import spelt_out, whole_words
 from ..page.subtrees import Element, inherited
+from ..page.walk import Block
 from .layout import Layout
 
 _COMMENTS: Final = 1
@@ -29,6 +31,7 @@ _NAMES = {
 }
 _PATTERNS = {region: whole_words(names) for region, names in _NAMES.items()}
 _ANY_NAME = re.compile("|".join(_NAMES.values()))  # Most names have none of them even as a part, which is quick to see.
+_PART_OF_COMMENTS = re.compile(_NAMES[_COMMENTS])
 # These tell what an element has, or what it is about, and not what it is.
 _STATE = re.compile(r"^(?:has|no|with(?:out)?|tag|category)-|comments-(?:open|closed|enabled|disabled)$")
 _MESSAGE = re.compile(r"message|post|comment")  # Some forums set every message in a <blockquote>.
@@ -75,9 +78,7 @@ class Regions:
         return bool(self._of(self._blocks[at].element) & _SIGNATURE)
 
     def is_comments_heading(self, at: int) -> bool:
-        block = self._blocks[at]
-        longest = _LONGEST_HEADING if block.tag in HEADINGS else _LONGEST_LABEL
-        return not block.linked and len(block.text) <= longest and _OVER_COMMENTS.fullmatch(block.text) is not None
+        return is_comments_heading(self._blocks[at])
 
     def follows_comments_heading(self, at: int) -> bool:
         return any(map(self.is_comments_heading, range(max(0, at - _HEADING_REACH), at)))
@@ -89,6 +90,16 @@ class Regions:
     def _extend(self, outer: int, element: Element) -> int:
         own = _of_label(self._labels.get(element, ""))
         return own | (outer & ~_FORM if own & _LIST else outer)
+
+
+def is_comments_heading(block: Block) -> bool:
+    longest = _LONGEST_HEADING if block.tag in HEADINGS else _LONGEST_LABEL
+    return not block.linked and len(block.text) <= longest and _OVER_COMMENTS.fullmatch(block.text) is not None
+
+
+def name_comments(labels: Iterable[str]) -> bool:
+    """Whether one of them does."""
+    return any(_of_label(label) & _COMMENTS for label in labels if _PART_OF_COMMENTS.search(label.lower()))
 
 
 @lru_cache(maxsize=8192)

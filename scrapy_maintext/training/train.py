@@ -12,7 +12,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..algorithms.learned import probabilities
+from ..algorithms.learned import assessment_of
 from ..algorithms.learned.evidence import evidence_for
 from ..algorithms.learned.files import load_model, save_model
 from ..algorithms.learned.kinds import KindModel
@@ -178,6 +178,6 @@ def _try(page: LabelledPage, model: Path, trials: list[Trial]) -> float:
         return 0.0
     f1, recall = page.scores(article.text)
     if article.text and not article.page.is_embedded:
-        evidence = evidence_for(article.page, probabilities(article.page, str(model)), article.body)
+        evidence = evidence_for(article.page, assessment_of(article.page, str(model)).belief, article.body)
         trials.append(Trial(evidence, f1, recall))
     return f1

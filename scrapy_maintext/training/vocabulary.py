@@ -8,6 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..algorithms.learned.entry_measures import ENTRY_MEASURES
+from ..algorithms.learned.measures import centred
 from ..algorithms.learned.model import Model
 from ..algorithms.learned.shape import LAYERS, WIDTHS
 from ..algorithms.learned.tokens import BUCKETS
@@ -44,7 +46,11 @@ def extended_model(model: Model, examples: Sequence[Example]) -> Model:
     used = _common(([example.graph.label_words] for example in examples), _PAGES_FOR_OWN_LABEL)
     added = np.setdiff1d(used, model.label_buckets)
     weights = model.weights | {"labels": np.pad(model.weights["labels"], ((0, len(added)), (0, 0)))}
-    return replace(model, weights=weights, label_buckets=np.concatenate((model.label_buckets, added)))
+    if model.reads_entries:  # Examples have no such measures. So it starts as on a page that has no entries.
+        of_entries, weights["block"] = np.split(weights["block"], [len(ENTRY_MEASURES)])
+        weights["block_bias"] = weights["block_bias"] + centred(np.zeros(len(of_entries), np.float32)) @ of_entries
+    buckets = np.concatenate((model.label_buckets, added))
+    return replace(model, weights=weights, label_buckets=buckets, reads_entries=False)
 
 
 def _common(groups: Iterable[list[Indexes]], least: int) -> Indexes:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import cached_property
+from weakref import ref
+
 import numpy as np
 
 from ...options import KINDS, Options
@@ -9,6 +13,7 @@ from ...page.page import Mask, Page
 from ...structure import structure_of
 from .. import SURE, Verdict
 from .corrections import drop_contents, drop_pagers, keep_posts, with_bare_text
+from .entry_measures import entry_measures
 from .evidence import confidence_from, evidence_for
 from .files import load_model
 from .graph import Graph, graph_of
@@ -21,25 +26,87 @@ THRESHOLD = 0.5
 _CUT_PER_F1 = 0.25
 _LOWEST_CUT = 0.02
 _CLEAR_LEAD = 3.0  # Of one kind's logit over the next: odds of twenty to one.
+_SLIM_CHANCE = 0.02
 
 
 def learned(page: Page, options: Options) -> Verdict:
-    return verdict_on(page, options.model, options.threshold_or(THRESHOLD))
+    return assessment_of(page, options.model).verdict(options.threshold_or(THRESHOLD))
 
 
-def verdict_on(page: Page, model: str | None, threshold: float = THRESHOLD) -> Verdict:
-    scores = scores_of(page, model)
-    return Verdict(scores, scores >= threshold, threshold, belief=probabilities(page, model))
+def assessment_of(page: Page, model: str | None) -> Assessment:
+    return page.once((Assessment, model), lambda: Assessment(page, model))
 
 
-def scores_of(page: Page, model: str | None) -> Floats:
-    """The network's probabilities, shifted so that 0.5 is the best cut for this page.
+def kind_of(page: Page, model: str | None) -> str:
+    return assessment_of(page, model).kind if page.blocks else "other"
 
-    So on a page where the network is sure of nothing, its likeliest blocks still pass.
-    """
 
-    def shifted() -> Floats:
-        belief = probabilities(page, model)
+class Assessment:
+    """What a model makes of a page. Each stage reads only those above it, and runs at most once."""
+
+    def __init__(self, page: Page, model: str | None) -> None:
+        self._page = ref(page)  # The page holds this, and a cycle would keep both in memory.
+        self._model = load_model(model)
+
+    @property
+    def page(self) -> Page:
+        page = self._page()
+        assert page
+        return page
+
+    @cached_property
+    def graph(self) -> Graph:
+        return graph_of(self.page)
+
+    @cached_property
+    def prediction(self) -> Prediction:
+        graph = self.graph
+        if self._model.reads_entries:
+            graph = replace(graph, measures=np.hstack((entry_measures(self.page), graph.measures)))
+        return self._model.predict(graph)
+
+    @cached_property
+    def belief(self) -> Floats:
+        """For each block, the probability that it is body."""
+        return with_bare_text(self.page, self.prediction.belief, _LOWEST_CUT)
+
+    @cached_property
+    def guess(self) -> Floats:
+        """The network's own logit for each kind. It needs none of the page's structure."""
+        return (
+            self._model.guess_kind(self.prediction) if self._model.knows_kinds else assessment_of(self.page, None).guess
+        )
+
+    def may_be(self, *kinds: str) -> bool:
+        """Whether it is worth finding out, which takes the page's structure."""
+        odds = np.exp(self.guess - self.guess.max())
+        return bool(odds[[*map(KINDS.index, kinds)]].sum() > _SLIM_CHANCE * odds.sum())
+
+    @cached_property
+    def signs(self) -> Signs:
+        return signs_of(self.page, self.graph)
+
+    @cached_property
+    def kind(self) -> str:
+        if not self._model.knows_kinds:
+            return kind_of(self.page, None)
+        kinds = self._model.kinds
+        logits = kinds.logits(self.graph, self.signs)
+        # A blog post with many comments is still an article.
+        if self.signs[BLOG_POST] and self.signs[TEXT_OVER_COMMENTS]:
+            logits[KINDS.index("forum")] = -np.inf
+        second, first = np.sort(logits)[-2:]
+        if first - second < _CLEAR_LEAD or not kinds.signs:  # Only then is the network worth running for it.
+            logits = logits + kinds.trust_in_network * self.guess
+        return KINDS[int(np.argmax(logits))]
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The beliefs, shifted so that 0.5 is the best cut for this page, and then corrected.
+
+        So on a page where the network is sure of nothing, its likeliest blocks still pass.
+        """
+        page, belief = self.page, self.belief
         mass = belief * page.lengths
         expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
         cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
@@ -47,55 +114,22 @@ def scores_of(page: Page, model: str | None) -> Floats:
         scores: Floats = odds / (odds + (1 - belief) * cut)
         drop_contents(page, scores)
         drop_pagers(page, scores)
-        if structure_of(page).thread and kind_of(page, model) == "forum":
+        if self.may_be("forum") and structure_of(page).thread and self.kind == "forum":
             keep_posts(page, scores, belief >= SURE)
         return scores
 
-    return page.once((scores_of, model), shifted)
+    def verdict(self, threshold: float = THRESHOLD) -> Verdict:
+        return Verdict(self.scores, self.scores >= threshold, threshold, belief=self.belief)
 
+    def confidence_in(self, body: Mask) -> float:
+        """Of the body that this algorithm chooses by default, which is what the model was calibrated on."""
+        return confidence_from(evidence_for(self.page, self.belief, body), self._model.calibration)
 
-def probabilities(page: Page, model: str | None) -> Floats:
-    return page.once((probabilities, model), lambda: with_bare_text(page, _prediction(page, model).belief, _LOWEST_CUT))
+    @property
+    def has_borrowed_heading(self) -> bool:
+        """Whether the heading over its text leads to another page, and is not its own title."""
+        return bool(self.page.blocks and self.signs.get("heading leads away") and not self.signs["heading is in title"])
 
-
-def confidence_in(page: Page, body: Mask, model: str | None) -> float:
-    """Of the body that this algorithm chooses by default, which is what the model was calibrated on."""
-    return confidence_from(evidence_for(page, probabilities(page, model), body), load_model(model).calibration)
-
-
-def kind_of(page: Page, model: str | None) -> str:
-    def told() -> str:
-        path = model if load_model(model).knows_kinds else None
-        teller = load_model(path)
-        logits = teller.kinds.logits(_graph(page), _signs(page))
-        # A blog post with many comments is still an article.
-        if _signs(page)[BLOG_POST] and _signs(page)[TEXT_OVER_COMMENTS]:
-            logits[KINDS.index("forum")] = -np.inf
-        second, first = np.sort(logits)[-2:]
-        if first - second < _CLEAR_LEAD or not teller.kinds.signs:  # Only then is the network worth running for it.
-            logits = logits + teller.kinds.trust_in_network * teller.guess_kind(_prediction(page, path))
-        return KINDS[int(np.argmax(logits))]
-
-    return page.once((kind_of, model), told) if page.blocks else "other"
-
-
-def has_borrowed_heading(page: Page) -> bool:
-    """Whether the heading over its text leads to another page, and is not its own title."""
-    signs = _signs(page) if page.blocks else {}
-    return bool(signs.get("heading leads away") and not signs["heading is in title"])
-
-
-def is_error_page(page: Page) -> bool:
-    return bool(_signs(page)["headline is an error"])
-
-
-def _signs(page: Page) -> Signs:
-    return page.once(_signs, lambda: signs_of(page, _graph(page)))
-
-
-def _prediction(page: Page, model: str | None) -> Prediction:
-    return page.once((Prediction, model), lambda: load_model(model).predict(_graph(page)))
-
-
-def _graph(page: Page) -> Graph:
-    return page.once(Graph, lambda: graph_of(page))
+    @property
+    def is_error_page(self) -> bool:
+        return bool(self.signs["headline is an error"])

@@ -51,8 +51,8 @@ def _borne_out(page: Page, run: Run, scores: Floats) -> list[int]:
 
 def drop_contents(page: Page, scores: Floats) -> None:
     """A table of contents that only repeats the body's own headings."""
-    kept = [page.blocks[at] for at in (scores >= LIKELY).nonzero()[0].tolist()]
-    if not any(2 * block.linked > len(block.text) for block in kept):  # Most bodies have no line that is a link.
+    labels = f"{' '.join(page.boxes.labels)} "
+    if not any(f" {name} " in labels for name in _CONTENTS):  # Most pages have none, and this is quick to see.
         return
     headings = {_without_number(block.text) for block in page.blocks if block.tag in HEADINGS}
     for _, label, start, end in page.boxes:

@@ -19,10 +19,11 @@ import numpy as np
 from ...errors import OptionError
 from ...options import KINDS
 from . import version_1
+from .entry_measures import ENTRY_MEASURES
 from .kinds import KindModel
 from .measures import Floats
 from .model import Model
-from .shape import BODY_LAYERS, EMBEDDINGS, LAYERS, NUMBER, Layer
+from .shape import BODY_LAYERS, EMBEDDINGS, LAYERS, NUMBER, Layer, layers_for
 from .tokens import BUCKETS
 
 FORMAT_VERSION = 3
@@ -35,9 +36,10 @@ _DAMAGE = (
 
 
 def save_model(model: Model, path: Path) -> None:
+    layers = layers_for(model.reads_entries)
     description = {
         "widths": _widths(model.weights),
-        "inputs": {name: list(layer.inputs) for name, layer in LAYERS.items() if name in model.weights},
+        "inputs": {name: list(layer.inputs) for name, layer in layers.items() if name in model.weights},
         "calibration": model.calibration,
         "signs": model.kinds.signs,
         "trust in network": model.kinds.trust_in_network,
@@ -88,14 +90,14 @@ def _model_in(stored: Mapping[str, Any]) -> Model:
     if not BODY_LAYERS.keys() <= inputs.keys() <= LAYERS.keys():
         raise OptionError("its network has other layers than this release's")
 
-    weights = {}
+    weights, reads_entries = {}, not set(ENTRY_MEASURES).isdisjoint(inputs["block"])
     buckets = stored["label_buckets"], stored["word_buckets"]
     for name, words in zip(EMBEDDINGS, buckets, strict=True):
         if words.dtype.kind != "i" or words.ndim != 1 or not np.all((words >= 0) & (words < BUCKETS)):
             raise OptionError(f"its vocabulary of {name} is damaged")
         weights[name] = _checked(stored, name, len(words) + 1, widths["embedding"])
     for name, own_inputs in inputs.items():
-        layer = LAYERS[name]
+        layer = layers_for(reads_entries)[name]
         if unknown := [each for each in own_inputs if each not in layer.inputs]:
             raise OptionError(f"it reads {unknown[0]!r}, which this release does not measure")
         sizes = [widths[layer.inputs[each]] for each in own_inputs]
@@ -105,7 +107,7 @@ def _model_in(stored: Mapping[str, Any]) -> Model:
         )
         weights[f"{name}_bias"] = _checked(stored, f"{name}_bias", widths[layer.output])
     calibration = {name: (float(f1), float(whole)) for name, (f1, whole) in description["calibration"].items()}
-    return Model(weights, *buckets, calibration, _kinds_in(stored, description))
+    return Model(weights, *buckets, calibration, _kinds_in(stored, description), reads_entries)
 
 
 def _kinds_in(stored: Mapping[str, Any], description: Mapping[str, Any]) -> KindModel:

@@ -11,8 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...page.page import Page
-from ...structure import structure_of
-from ...structure.cues import WHEN, WHO
 from .tokens import CHARACTER_CLASSES
 from .tree import Indexes, Tree
 
@@ -58,18 +56,14 @@ class Measures:
         self.is_heading = self.ranks > 0
         self.weight = self.size / self.copies  # Saying a thing again adds nothing.
         self.prose = (1 - self.linked) ** 2 * np.minimum(self.size / _PROSE_SIZE, 1)
-        self.cues = np.array(structure_of(page).cues)
-        self.entries = _Entries.of(page)
 
     def of_blocks(self) -> Floats:
         """A row for each block, with the BLOCK_MEASURES."""
         table = np.array([*(each(self) for each in (_COUNTS | _FACTS).values()), *self.shares], np.float32)
         counts, shares = table[: len(_COUNTS)], table[-len(self.shares) :]
-        counts[:] = np.log1p(np.minimum(np.maximum(counts, 0), _LARGEST_COUNT)) / _BLOCK_LOG_UNIT
+        counts[:] = as_logarithms(counts)
         np.sqrt(shares, out=shares)
-        table *= _SPREAD
-        table -= _CENTRE
-        return table.T
+        return centred(table).T
 
     def is_summary(self) -> Floats:
         found = np.zeros(self.count, np.float32)
@@ -97,29 +91,6 @@ class Measures:
         return np.fromiter(values, np.intp, self.count)
 
 
-class _Entries(NamedTuple):
-    """For each block, what it is in the page's structure."""
-
-    in_run: Column  # How many entries its run has.
-    teaser: Column
-    comment: Column
-    message: Column
-    line: Column
-
-    @classmethod
-    def of(cls, page: Page) -> _Entries:
-        found = cls(*np.zeros((len(cls._fields), len(page.blocks)), np.float32))
-        for run in structure_of(page).runs:
-            blocks = np.array(run.blocks)
-            found.in_run[blocks] = len(run.entries)
-            if run.is_teasers:
-                found.teaser[blocks] = 1
-            else:
-                found.comment[blocks] = run.is_called_comments
-                found.message[run.messages] = found.line[run.lines] = 1
-        return found
-
-
 class _Totals(NamedTuple):
     """Of each container's blocks."""
 
@@ -145,7 +116,6 @@ _COUNTS: dict[str, Callable[[Measures], Column]] = {
     "blocks before headline": lambda m: -m.distance,
     "blocks before": lambda m: m.position,
     "blocks after": lambda m: m.position[::-1],
-    "entries in run": lambda m: m.entries.in_run,
 }
 _FACTS: dict[str, Callable[[Measures], Column]] = {
     "link density": lambda m: m.linked,
@@ -161,12 +131,6 @@ _FACTS: dict[str, Callable[[Measures], Column]] = {
     "under later h1": Measures.is_under_later_h1,
     "position": lambda m: m.position / m.count,
     "code": lambda m: m.attribute("is_code"),
-    "says when": lambda m: m.cues & WHEN > 0,
-    "says who": lambda m: m.cues & WHO > 0,
-    "in teaser": lambda m: m.entries.teaser,
-    "in comment": lambda m: m.entries.comment,
-    "in message": lambda m: m.entries.message,
-    "around message": lambda m: m.entries.line,
 }
 _OF_CONTAINERS: dict[str, Callable[[Measures, _Totals], Column]] = {
     "blocks": lambda m, total: np.log1p(np.minimum(total.blocks, _LARGEST_COUNT)) / _CONTAINER_LOG_UNIT,
@@ -181,6 +145,16 @@ _OF_CONTAINERS: dict[str, Callable[[Measures, _Totals], Column]] = {
 }
 BLOCK_MEASURES = (*_COUNTS, *_FACTS, *CHARACTER_CLASSES)
 CONTAINER_MEASURES = tuple(_OF_CONTAINERS)
+
+
+def as_logarithms(counts: Floats) -> Floats:
+    return np.asarray(np.log1p(np.minimum(np.maximum(counts, 0), _LARGEST_COUNT)) / _BLOCK_LOG_UNIT)
+
+
+def centred(table: Floats) -> Floats:
+    table *= _SPREAD
+    table -= _CENTRE
+    return table
 
 
 def first_equal(values: Sequence[Hashable]) -> Indexes:

@@ -30,6 +30,7 @@ class Model:
     word_buckets: Indexes
     calibration: dict[str, tuple[float, float]]  # For each piece of evidence, its weight for F1 and for wholeness.
     kinds: KindModel = field(default_factory=KindModel)
+    reads_entries: bool = False  # Then the ENTRY_MEASURES come first among a block's inputs.
 
     @property
     def knows_kinds(self) -> bool:

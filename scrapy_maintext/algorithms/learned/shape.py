@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...options import KINDS
 from .beliefs import BLOCK_BELIEFS, CONTAINER_BELIEFS
+from .entry_measures import ENTRY_MEASURES
 from .measures import BLOCK_MEASURES, CONTAINER_MEASURES
 
 # A third round gained nothing on unseen sites; one round lost 0.01 of F1.
@@ -59,3 +60,12 @@ KIND_LAYERS = {
 BODY_LAYERS = _FIRST | {f"{name}{turn}": layer for turn in range(ROUNDS) for name, layer in _EACH_ROUND.items()}
 LAYERS = BODY_LAYERS | KIND_LAYERS
 EMBEDDINGS = "labels", "words"
+
+
+def layers_for(reads_entries: bool) -> dict[str, Layer]:
+    first = LAYERS["block"]
+    return (
+        LAYERS | {"block": Layer(_numbers(ENTRY_MEASURES) | dict(first.inputs), first.output)}
+        if reads_entries
+        else LAYERS
+    )
