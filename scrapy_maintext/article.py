@@ -15,7 +15,7 @@ from .body.comments import comments_in
 from .body.confidence import confidence
 from .body.fingerprint import fingerprint_of
 from .metadata import authors, dates, identity, paging, title, topics
-from .metadata.entries import byline_of
+from .metadata.bylines import byline_of
 from .metadata.sources import Sources
 from .options import Options
 from .options.attributes import ATTRIBUTES, check_attribute

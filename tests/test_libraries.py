@@ -5,7 +5,7 @@ from samples import TEXT, URL
 from scrapy.http import HtmlResponse
 
 from scrapy_maintext.page.inputs import labels_of
-from scrapy_maintext.written.detector import detect
+from scrapy_maintext.text.detector import detect
 
 
 def test_a_response_tells_an_encoding_that_was_given_from_one_that_scrapy_guessed():

@@ -8,7 +8,7 @@ from samples import STORY, TITLE, URL, page
 from scrapy_maintext import extract
 from scrapy_maintext.metadata import authors
 from scrapy_maintext.metadata.claims import best
-from scrapy_maintext.written.names import names_in
+from scrapy_maintext.text.names import names_in
 
 VAGUE, STAMP = 'class="timeline" title="See the log at 05/03/21"', "2021-05-03T08:00:00+00:00"
 TERMS = '<a href="/tag/sea">The seafront</a>'
@@ -174,9 +174,7 @@ def test_json_ld_loses_its_markup_and_none_of_its_text(value, text):
 
 
 def test_the_language_needs_no_temporary_folder(monkeypatch):
-    monkeypatch.delitem(
-        sys.modules, "scrapy_maintext.written.detector", raising=False
-    )  # So that its model loads again.
+    monkeypatch.delitem(sys.modules, "scrapy_maintext.text.detector", raising=False)  # So that its model loads again.
     monkeypatch.setattr(tempfile, "tempdir", "/no/such/folder")
     assert extract(page(lang="de")).language == "en"
 

@@ -12,7 +12,7 @@ from ..algorithms import Verdict, load_algorithm
 from ..algorithms.learned import assessment_of, kind_of
 from ..errors import OptionError
 from ..options import TO_READ, Options
-from ..page.names import spelt_out, whole_words
+from ..page.class_names import spelt_out, whole_words
 from ..page.page import Mask, Page
 from ..page.roles import letters
 from ..page.subtrees import Element

@@ -9,8 +9,8 @@ from lxml import etree
 
 from ..algorithms import Verdict
 from ..algorithms.learned import kind_of
+from ..page.code_blocks import code_language
 from ..page.elements import HEADINGS
-from ..page.listings import code_language
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
 from ..page.tables import is_data_table

@@ -17,9 +17,9 @@ from ..crawl.job import Outcome, run_job, warm_up
 from ..crawl.seen import Seen
 from ..crawl.workers import WorkerPool, core_count
 from ..errors import MainTextError
+from ..filters import Unwanted, body_keys, check_wanted, needed_to_judge
 from ..options import Options
 from ..settings import read_settings
-from ..wanted import Unwanted, body_keys, check_wanted, needed_to_judge
 from .folder import is_folder
 from .output import ATTRIBUTES_OF_FORM, RECORD_FORMATS, FolderWriter, Writer, format_of, is_special, locked, writer_to
 from .sources import SourceReader, options_for

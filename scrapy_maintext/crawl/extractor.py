@@ -11,11 +11,11 @@ from scrapy.http import HtmlResponse, Response
 
 from ..article import known_article
 from ..decoding import is_binary
+from ..filters import needed_to_judge
 from ..options import Options
 from ..page.domains import site_of
 from ..page.inputs import Input, input_of
 from ..settings import Settings
-from ..wanted import needed_to_judge
 from .job import Outcome, outcome_of, run_job, warm_up
 from .memory.sites import SiteMemory
 from .rows import COMPARED

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from scrapy.http import Response
 
+from ..filters import Unwanted, body_keys, check_wanted
 from ..metadata.page_numbers import number_in, unnumbered
 from ..options import Options
 from ..page.inputs import Input
-from ..wanted import Unwanted, body_keys, check_wanted
 from .claims import Claims
 from .extractor import Extractor
 from .further_pages import FurtherPages, Part, Story, Values, has_other_pages, page_key

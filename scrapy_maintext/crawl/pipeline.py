@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from scrapy.http import Response
 
+from ..filters import Unwanted, check_wanted
 from ..options import Options
 from ..page.inputs import Input, meta_of
 from ..settings import read_settings
-from ..wanted import Unwanted, check_wanted
 from .claims import Claims, OwnDrop
 from .decoding import DecodingMiddleware
 from .extractor import Extractor

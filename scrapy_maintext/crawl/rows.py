@@ -8,7 +8,7 @@ from enum import StrEnum
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from ..wanted import body_keys
+from ..filters import body_keys
 from .addresses import address_of, key_of
 
 COMPARED = "text", "markdown", "title"  # An article has changed if one of them has.

@@ -12,7 +12,7 @@ from ..page.roles import letters
 from ..page.subtrees import Element
 from ..structure import structure_of
 from ..structure.cues import WHEN, WHO
-from ..written.names import BY, han_names_in, names_in
+from ..text.names import BY, han_names_in, names_in
 from .claims import Claim, best, facts, pooled
 from .fields import fields_in
 from .sources import Sources, value_of

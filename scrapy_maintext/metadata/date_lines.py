@@ -15,8 +15,8 @@ from ..page.elements import HEADINGS
 from ..page.page import Page
 from ..page.subtrees import Element, opening_text
 from ..page.walk import Block
-from ..written.calendar import Written, dates_in
-from ..written.stamps import day_of, read_stamp
+from ..text.calendar import Written, dates_in
+from ..text.stamps import day_of, read_stamp
 
 
 class Role(Enum):

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 from lxml import etree
 
 from ..algorithms.learned import assessment_of, kind_of
-from ..body.voices import of_others, posts_in
+from ..body.posts import of_others, posts_in
 from ..options import TO_READ
 from ..page.characters import one_line
 from ..page.domains import site_of
@@ -26,8 +26,8 @@ from ..structure import structure_of
 from ..structure.cues import WHEN
 from ..structure.entries import Entry
 from ..structure.header import header_of, wide_header_of
+from .bylines import Byline, byline_of
 from .claims import facts
-from .entries import Byline, byline_of
 
 T = TypeVar("T")
 

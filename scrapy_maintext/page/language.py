@@ -22,7 +22,7 @@ def language(page: Page, body: Mask) -> str | None:
     sample = _sample(page, body)
     if len(sample.encode()) < _LEAST_BYTES:
         return declared
-    from ..written.detector import detect
+    from ..text.detector import detect
 
     primary = (declared or "").partition("-")[0]
     if declared and detect(sample[: len(sample) // _GLANCE]) == primary:  # It takes more only to overrule the page.
@@ -45,7 +45,7 @@ def _is_known(primary: str) -> bool:
     """Whether the detector could have answered with this language, or the tag is no language at all."""
     from babel.localedata import exists
 
-    from ..written.detector import LANGUAGES
+    from ..text.detector import LANGUAGES
 
     return primary in LANGUAGES or not exists(primary)
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from .characters import one_line
+from .class_names import spelt_out, whole_words
 from .elements import HEADINGS
-from .names import spelt_out, whole_words
 from .subtrees import Element, opening_text
 from .urls import leads_here, leads_up
 from .walk import Block, Boxes, Figure, link_of

@@ -7,7 +7,7 @@ from itertools import islice
 from lxml import etree
 
 from .characters import one_line
-from .names import spelt_out, whole_words
+from .class_names import spelt_out, whole_words
 from .subtrees import Element, is_small, opening_text
 from .visibility import HIDING_CLASSES, hides_by_style
 

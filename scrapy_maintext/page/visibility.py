@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from .names import spelt_out, whole_words
+from .class_names import spelt_out, whole_words
 from .subtrees import Element
 
 HIDING_CLASSES = frozenset(("hidden", "d-none", "is-hidden", "u-hidden"))

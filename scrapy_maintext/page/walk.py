@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from .characters import one_line
+from .code_blocks import spell_code
 from .elements import (
     BLOCK,
     BREAK,
@@ -22,7 +23,6 @@ from .elements import (
     RULE,
     describe,
 )  # fmt: skip
-from .listings import spell_code
 from .maths import tex_of
 from .notation import is_set_apart, spell_script
 from .subtrees import Element

@@ -7,8 +7,8 @@ from html import escape
 from itertools import pairwise
 from urllib.parse import unquote
 
+from ..page.code_blocks import code_language
 from ..page.elements import HEADINGS
-from ..page.listings import code_language
 from ..page.tables import cells_of, span
 from .anchors import anchor_of
 from .inline import Inlines, Mark

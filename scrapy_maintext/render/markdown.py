@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..page.listings import code_language
+from ..page.code_blocks import code_language
 from ..page.maths import DELIMITED
 from ..page.walk import Block
 from .inline import Inlines, Mark

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Final
 
+from ..page.class_names import spelt_out, whole_words
 from ..page.elements import HEADINGS
-from ..page.names import spelt_out, whole_words
 from ..page.subtrees import Element, inherited
 from ..page.walk import Block
 from .layout import Layout

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algorithms.learned.evidence import Evidence
+from ..algorithms.learned.confidence import Evidence
 from ..algorithms.learned.network import sigmoid
 
 _WHOLE_RECALL = 0.8

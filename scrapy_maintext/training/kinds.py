@@ -12,9 +12,9 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from ..algorithms.learned.graph import graph_of
+from ..algorithms.learned.kind_features import OF_ADDRESS, OF_NAMES, Signs, signs_of
 from ..algorithms.learned.kinds import PLACES, KindModel, telling_words
 from ..algorithms.learned.measures import Floats
-from ..algorithms.learned.signs import OF_ADDRESS, OF_NAMES, Signs, signs_of
 from ..algorithms.learned.tokens import BUCKETS
 from ..algorithms.learned.tree import Indexes
 from ..errors import MainTextError

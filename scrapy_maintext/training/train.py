@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..algorithms.learned import assessment_of
-from ..algorithms.learned.evidence import evidence_for
+from ..algorithms.learned.confidence import evidence_for
 from ..algorithms.learned.files import load_model, save_model
 from ..algorithms.learned.kinds import KindModel
 from ..algorithms.learned.model import Model

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..algorithms.learned.entry_measures import ENTRY_MEASURES
+from ..algorithms.learned.entry_features import ENTRY_MEASURES
 from ..algorithms.learned.measures import centred
 from ..algorithms.learned.model import Model
 from ..algorithms.learned.shape import LAYERS, WIDTHS

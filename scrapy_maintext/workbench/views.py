@@ -9,6 +9,7 @@ from typing import Any
 
 from ..article import Article, article_of
 from ..body.confidence import surely_body
+from ..filters import Unwanted, check_wanted, needed_to_judge
 from ..labels.labelled import LabelledPage
 from ..labels.store import Label, Sample
 from ..options import TO_READ, Options
@@ -17,7 +18,6 @@ from ..page.page import Page
 from ..page.read import read_page
 from ..render.outline import leaves
 from ..tuning.explanation import plot, verdicts
-from ..wanted import Unwanted, check_wanted, needed_to_judge
 from .layout import Layout
 
 _METADATA = (

@@ -19,7 +19,7 @@ import numpy as np
 from ...errors import OptionError
 from ...options import KINDS
 from . import version_1
-from .entry_measures import ENTRY_MEASURES
+from .entry_features import ENTRY_MEASURES
 from .kinds import KindModel
 from .measures import Floats
 from .model import Model

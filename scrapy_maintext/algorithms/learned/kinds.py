@@ -12,8 +12,8 @@ import numpy as np
 
 from ...options import KINDS
 from .graph import Graph
+from .kind_features import Signs
 from .measures import Floats
-from .signs import Signs
 from .tokens import BUCKETS
 from .tree import Indexes
 

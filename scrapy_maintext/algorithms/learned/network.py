@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .beliefs import Beliefs
+from .context_features import Beliefs
 from .graph import Graph
 from .measures import Floats
 from .shape import ROUNDS

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...options import KINDS
-from .beliefs import BLOCK_BELIEFS, CONTAINER_BELIEFS
-from .entry_measures import ENTRY_MEASURES
+from .context_features import BLOCK_BELIEFS, CONTAINER_BELIEFS
+from .entry_features import ENTRY_MEASURES
 from .measures import BLOCK_MEASURES, CONTAINER_MEASURES
 
 # A third round gained nothing on unseen sites; one round lost 0.01 of F1.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import signals
 from scrapy.http import Response
 
-from ...wanted import body_keys
+from ...filters import body_keys
 from ..addresses import is_on_web, key_of, site_in
 from ..history import History
 from ..ledger import Ledger

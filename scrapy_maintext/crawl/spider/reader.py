@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import safe_url_string
 
+from ...filters import Unwanted, why_unwanted
 from ...metadata.page_numbers import unnumbered
 from ...options import TO_READ, Options
 from ...options.attributes import EMPTY
 from ...page.outlinks import Outlinks
-from ...wanted import Unwanted, why_unwanted
 from ..addresses import address_of, is_on_web, key_of, site_in
 from ..further_pages import FurtherPages, Part, Story, Values, has_other_pages
 from ..joining import joined
