@@ -19,7 +19,7 @@ import scrapy
 from corpora import corpora, megabytes, parser_for, print_row
 from scrapy.crawler import AsyncCrawlerProcess
 
-from scrapy_maintext.options.attributes import ATTRIBUTES
+from scrapy_maintext.options import ATTRIBUTES
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from hard_pages import PAGES as HARD_PAGES

@@ -13,7 +13,7 @@ from corpora import corpora, parser_for, print_row
 
 from scrapy_maintext import extract
 from scrapy_maintext.algorithms import ALGORITHMS
-from scrapy_maintext.options.attributes import ATTRIBUTES
+from scrapy_maintext.options import ATTRIBUTES
 
 PAGES = 12
 SMALL_PAGE = (

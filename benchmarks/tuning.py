@@ -12,12 +12,10 @@ from scrapy_maintext import Options
 from scrapy_maintext.algorithms import Verdict
 from scrapy_maintext.body.cleanup import body_of
 from scrapy_maintext.crawl.job import run_job
-from scrapy_maintext.crawl.memory.sites import SiteMemory
-from scrapy_maintext.labels.alignment import align
-from scrapy_maintext.labels.labelled import LabelledPage, labelled_page
-from scrapy_maintext.page.domains import site_of
-from scrapy_maintext.page.inputs import Input
-from scrapy_maintext.page.read import read_page
+from scrapy_maintext.crawl.site_memory import SiteMemory
+from scrapy_maintext.labels.labelled import LabelledPage, align, labelled_page
+from scrapy_maintext.page.read import Input, read_page
+from scrapy_maintext.page.urls import site_of
 from scrapy_maintext.render.text import text_of
 from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.tuning.tune import tune

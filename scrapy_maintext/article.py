@@ -11,29 +11,25 @@ from weakref import WeakKeyDictionary
 from .algorithms import Verdict, learned
 from .body.choice import choose
 from .body.cleanup import body_of
-from .body.comments import comments_in
 from .body.confidence import confidence
 from .body.fingerprint import fingerprint_of
+from .body.posts import comments_in
 from .metadata import authors, dates, identity, paging, title, topics
 from .metadata.bylines import byline_of
 from .metadata.sources import Sources
-from .options import Options
-from .options.attributes import ATTRIBUTES, check_attribute
-from .page.inputs import input_of, is_response, meta_of
+from .options import ATTRIBUTES, Options, check_attribute
 from .page.language import language
 from .page.outlinks import Outlinks, outlinks_of
 from .page.page import Page
 from .page.paywall import is_paywalled
-from .page.read import page_of
-from .render.chunks import chunks_of
-from .render.figures import illustrated
+from .page.read import input_of, is_response, meta_of, page_of
+from .render.figures import Image, Link, illustrated, images_in, links_in
 from .render.html import HtmlWriter
 from .render.inline import Inlines
 from .render.markdown import MarkdownWriter
 from .render.outline import Node, outline
 from .render.posts import Post, holders_of, message_of, with_bylines
-from .render.references import Image, Link, images_in, links_in
-from .render.sections import Part, Section, parts_of, section_of
+from .render.sections import Part, Section, chunks_of, parts_of, section_of
 from .render.text import text_of, wrappers_of
 from .settings import configure, read_settings, remembered_settings
 from .structure.entries import Entry

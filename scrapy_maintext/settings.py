@@ -7,13 +7,12 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from .algorithms import load_algorithm
-from .algorithms.learned.files import load_model
+from .algorithms.learned.model import load_model
 from .errors import OptionError
-from .options import DEFAULTS, Options, checks
-from .options.attributes import check_attribute
+from .options import DEFAULTS, Options, check_attribute, checks
 from .options.checks import checked, did_you_mean, from_json, number, option, whole_number
-from .page.domains import domain_of
 from .page.selectors import compile_selector
+from .page.urls import domain_of
 
 PREFIX = "MAINTEXT_"
 DEFAULT_FIELDS = "text", "title", "authors", "published", "language", "confidence"

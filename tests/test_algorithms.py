@@ -9,8 +9,7 @@ from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.algorithms.classic.blurring import blurred
 from scrapy_maintext.algorithms.classic.density import grow_region
-from scrapy_maintext.algorithms.classic.parent_weight import votes
-from scrapy_maintext.algorithms.classic.stop_words import stop_word_counter
+from scrapy_maintext.algorithms.classic.parent_weight import stop_word_counter, votes
 from scrapy_maintext.article import article_of
 from scrapy_maintext.page.read import read_page
 

@@ -5,7 +5,7 @@ from babel.dates import format_date
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrapy_maintext.text.calendar import dates_in
+from scrapy_maintext.text.dates import dates_in
 
 LOCALES = """af ar az be bg bn bs ca cs cy da de de-AT de-CH el en-AU en-CA en-GB en-IN en-US es es-MX et eu fa fi fil fr
 fr-CA ga gl gu he hi hr hu hy id is it ja ka kk km kn ko lt lv mk ml mr ms my nb ne nl pa pl pt pt-PT ro ru si sk sl sq

@@ -10,7 +10,7 @@ from scrapy_maintext import LimitError, NotHtmlError, Options, extract
 from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.algorithms.learned import Assessment, network
 from scrapy_maintext.article import article_of
-from scrapy_maintext.options.attributes import ATTRIBUTES
+from scrapy_maintext.options import ATTRIBUTES
 from scrapy_maintext.page.read import read_page
 
 REFUSED = {

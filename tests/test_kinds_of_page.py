@@ -8,7 +8,7 @@ import pytest
 from samples import LISTING, NOTICE, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, TITLE, URL, page, rendered, story
 
 from scrapy_maintext import OptionError, extract
-from scrapy_maintext.options.attributes import ATTRIBUTES
+from scrapy_maintext.options import ATTRIBUTES
 
 COMMENTS = [
     ("gullwatcher", "I said all of this years ago, and nobody listened."),

@@ -12,7 +12,7 @@ from samples import PARAGRAPHS, STORY, TEXT, URL, page, rendered
 from scrapy import exporters
 
 from scrapy_maintext import extract
-from scrapy_maintext.options.attributes import ATTRIBUTES
+from scrapy_maintext.options import ATTRIBUTES
 from scrapy_maintext.page.characters import one_line
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])

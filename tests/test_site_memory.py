@@ -4,8 +4,8 @@ from spiders import ADDON
 
 from scrapy_maintext import MainTextError, Options
 from scrapy_maintext.crawl.job import run_job
-from scrapy_maintext.crawl.memory.sites import SiteMemory
-from scrapy_maintext.page.inputs import Input
+from scrapy_maintext.crawl.site_memory import SiteMemory
+from scrapy_maintext.page.read import Input
 
 REMEMBERING = {"MAINTEXT_SITE_MEMORY": True, "CONCURRENT_REQUESTS": 1, **ADDON}
 

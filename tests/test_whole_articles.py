@@ -8,7 +8,7 @@ from spiders import ADDON
 
 from scrapy_maintext import MainTextError, extract
 from scrapy_maintext.crawl.seen import Seen
-from scrapy_maintext.options.attributes import ATTRIBUTES
+from scrapy_maintext.options import ATTRIBUTES
 
 RELEASED = Path(__file__).parent / "released/0.1.0"
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ..crawl.addresses import site_in
+from ..crawl.history import end_last_line
 from ..crawl.ledger import Ledger
-from ..crawl.lines import end_last_line
 from ..crawl.rows import File, Row
 from ..crawl.settle import FOUND, Fate, Verdict
 from ..settings import Settings

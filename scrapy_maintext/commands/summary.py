@@ -11,7 +11,7 @@ from ..crawl.addresses import site_in
 from ..crawl.rows import Outcome
 from ..crawl.settle import FOUND, Fate, Verdict
 from ..page.characters import one_line
-from ..page.domains import readable_name
+from ..page.urls import readable_name
 from .exports import ChangesExport, Export
 
 # Each follows a number.

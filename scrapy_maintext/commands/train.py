@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from statistics import mean
 from typing import TYPE_CHECKING
 
-from ..algorithms.learned.files import save_model
+from ..algorithms.learned.model import save_model
 from ..errors import MainTextError
 from ..labels.store import read_labels
 from ..training.train import Plan, train, train_kinds

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import MainTextError
 from ..labels.store import read_labels, read_unlabelled
-from ..page.domains import site_of
+from ..page.urls import site_of
 from ..settings import read_settings
 from ..tuning.drafts import settings_in
 from ..tuning.tune import as_python, by_entry, domains_setting, tune

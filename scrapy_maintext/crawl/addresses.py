@@ -6,9 +6,8 @@ import re
 from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
-from ..metadata.page_numbers import untracked
-from ..page.domains import site_of
-from ..page.urls import public_url
+from ..metadata.paging import untracked
+from ..page.urls import public_url, site_of
 
 _ESCAPABLE = re.compile(r"%[\da-fA-F]{2}|[^!-~]+")
 _DELIMITERS = "/?#&=+%"  # Escaped, they mean something else.

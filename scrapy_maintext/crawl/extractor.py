@@ -13,13 +13,13 @@ from ..article import known_article
 from ..decoding import is_binary
 from ..filters import needed_to_judge
 from ..options import Options
-from ..page.domains import site_of
-from ..page.inputs import Input, input_of
+from ..page.read import Input, input_of
+from ..page.urls import site_of
 from ..settings import Settings
 from .job import Outcome, outcome_of, run_job, warm_up
-from .memory.sites import SiteMemory
 from .rows import COMPARED
 from .sampler import SAMPLED
+from .site_memory import SiteMemory
 from .stats import Reporter
 from .waiting import result_of
 from .workers import WorkerPool

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import os
 from collections.abc import Iterator, Mapping
@@ -13,14 +14,38 @@ from scrapy import signals
 from w3lib.url import file_uri_to_path
 
 from .ledger import Ledger, LedgerError
-from .lines import end_last_line
 from .rows import Version
 from .stats import Reporter
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
+_STEP = 2**16  # Bytes.
+
 _SIGNAL_LOG = logging.getLogger("scrapy.utils.signal")
+
+
+def end_last_line(path: Path) -> int:
+    """A kill or a full disk may have left half a line, which would spoil the next. Gives the file's size."""
+    with path.open("r+b") as file:
+        size = start = file.seek(0, os.SEEK_END)
+        tail = b""
+        while start and b"\n" not in tail:
+            end, start = start, file.seek(max(start - _STEP, 0))
+            tail = file.read(end - start) + tail
+        last = tail.rpartition(b"\n")[2]
+        if last.startswith(b"{") and not _is_json(last):
+            return file.truncate(size - len(last))
+        file.seek(size)
+        return size + file.write(b"\n" if last else b"")
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True
 
 
 class History:

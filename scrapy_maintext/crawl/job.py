@@ -10,13 +10,12 @@ from typing import Any
 from ..algorithms.learned import kind_of
 from ..article import Article, article_of, extract
 from ..body.choice import is_surely_unwanted
-from ..metadata.page_numbers import likely_number
+from ..metadata.paging import likely_number
 from ..options import KINDS, Options
-from ..page.inputs import Input
 from ..page.outlinks import outlinks_of
-from ..page.read import page_of
+from ..page.read import Input, page_of
 from ..settings import Settings, configure
-from .memory.template import Observation, Template, recall
+from .site_memory import Observation, Template, recall
 
 _SAMPLE = """<html lang="en"><h1>A page to start on</h1><p>By Ann Lee, 3 May 2021</p>
     <p>This page is read once by each worker, so that its libraries and models are loaded before any is timed.</p>"""

@@ -11,22 +11,20 @@ from scrapy.http import Response
 
 from ..filters import Unwanted, check_wanted
 from ..options import Options
-from ..page.inputs import Input, meta_of
+from ..page.read import Input, meta_of
 from ..settings import read_settings
-from .claims import Claims, OwnDrop
 from .decoding import DecodingMiddleware
+from .dedupe import Claims, Once, OwnDrop, Taken
 from .extractor import Extractor
-from .filling import Filler
-from .further_pages import FurtherPages
 from .history import History
-from .items import REMOVED, can_hold, html_of, url_of, with_changes
+from .items import REMOVED, Filler, can_hold, html_of, url_of, with_changes
 from .ledger import Ledger
-from .once import Once, Taken
 from .origins import Origins
 from .rows import Version
 from .sampler import Sampler
 from .seen import record_for
 from .stats import Reporter
+from .stories import FurtherPages
 from .waiting import sleep
 
 if TYPE_CHECKING:

@@ -10,8 +10,7 @@ from typing import Any
 
 from ..labels.store import Store
 from ..options import Options
-from ..page.inputs import Input
-from ..page.read import markup_of
+from ..page.read import Input, markup_of
 from ..settings import Settings
 from .stats import Reporter
 

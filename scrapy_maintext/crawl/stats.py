@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..errors import MainTextError
-from ..page.domains import site_of
+from ..page.urls import site_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

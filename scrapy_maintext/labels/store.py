@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import MainTextError
-from ..page.domains import readable_name, site_of
+from ..page.urls import readable_name, site_of
 from .labelled import LabelledPage, read_labelled
 
 _APPLICATION = 0x4D545854  # "MTXT"

@@ -15,8 +15,7 @@ from ..page.elements import HEADINGS
 from ..page.page import Page
 from ..page.subtrees import Element, opening_text
 from ..page.walk import Block
-from ..text.calendar import Written, dates_in
-from ..text.stamps import day_of, read_stamp
+from ..text.dates import Written, dates_in, day_of, read_stamp
 
 
 class Role(Enum):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from ..page.language import declared_language, language
 from ..structure import structure_of
 from ..structure.cues import WHEN, WHO
+from ..text.dates import day_of, read_stamp
 from ..text.names import BY
-from ..text.stamps import day_of, read_stamp
 from .claims import Claim, best, facts, pooled
 from .date_lines import Role, dates_of
 from .sources import Sources, value_of

@@ -15,17 +15,17 @@ from ..algorithms.learned import assessment_of, kind_of
 from ..body.posts import of_others, posts_in
 from ..options import TO_READ
 from ..page.characters import one_line
-from ..page.domains import site_of
 from ..page.elements import HEADINGS
 from ..page.language import declared_language, language
 from ..page.linked_data import LinkedData, linked_data, plain, types_of
 from ..page.page import Mask, Page
 from ..page.roles import letters
 from ..page.subtrees import Element, opening_text
+from ..page.urls import site_of
 from ..structure import structure_of
 from ..structure.cues import WHEN
 from ..structure.entries import Entry
-from ..structure.header import header_of, wide_header_of
+from ..structure.layout import header_of, wide_header_of
 from .bylines import Byline, byline_of
 from .claims import facts
 

@@ -1,4 +1,4 @@
-"""Every per-page option with its default."""
+"""Every per-page option with its default, and the attributes of an article."""
 
 from __future__ import annotations
 
@@ -10,8 +10,23 @@ from ..errors import OptionError
 from . import checks
 from .checks import checked, did_you_mean, number, option, whole_number
 
+EMPTY: dict[str, Any] = {
+    "text": "", "markdown": "", "html": "",
+    "title": None, "authors": [], "published": None, "modified": None, "language": None, "description": None,
+    "site_name": None, "canonical_url": None, "image": None, "confidence": 0.0,
+    "kind": None, "posts": [], "comments": [], "sections": [], "chunks": [], "links": [], "images": [], "tags": [],
+    "category": None, "paywalled": False, "next_page": None, "fingerprint": None,
+}  # fmt: skip
+ATTRIBUTES = tuple(EMPTY)
+BODIES = "text", "markdown", "html"
+
 KINDS = "article", "documentation", "forum", "listing", "product", "other"
 TO_READ = "article", "documentation", "forum"  # The kinds that people crawl a site for.
+
+
+def check_attribute(name: object) -> None:
+    if name not in ATTRIBUTES:
+        raise OptionError(f"an article has no {name!r}{did_you_mean(name, ATTRIBUTES)}")
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,21 @@
-"""From a user's input to a page."""
+"""From what a user hands over to a page. That may be text, bytes, a response, a selector or an element.
+
+Responses and selectors are known by their attributes, so that neither Scrapy nor parsel is imported.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from ..decoding import SNIFFED_BYTES, decode, is_binary
+from lxml import etree
+
+from ..decoding import SNIFFED_BYTES, decode, header_labels, is_binary
 from ..errors import LimitError, NotHtmlError, OptionError
 from ..options import Options
-from .inputs import Input
-from .limits import check_blocks
 from .page import Page
-from .parse import parse
+from .parse import check_blocks, parse
 from .urls import public_url
 
 WARC = re.compile(r"WARC/\d\.\d+\r?\n")
@@ -19,6 +24,44 @@ MHTML = re.compile(rf"{_MAIL_HEADERS}(?:Content-Type:\s*multipart/related|MIME-V
 _XML_PROLOGUE = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
 LIST_OF_PAGES = re.compile(rf"(?s){_XML_PROLOGUE}<(?:\w+:)?(?:(?P<sitemap>urlset|sitemapindex)|rss|feed|RDF)[\s>]")
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]{0,200}"\s*+:')
+
+
+class Input(NamedTuple):
+    html: str | bytes
+    url: str | None = None
+    labels: tuple[str, ...] = ()  # Of its encoding, from outside it.
+
+
+def input_of(html: Any, url: str | None, content_type: str | bytes | None) -> Input:
+    if not isinstance(content_type, str | bytes | None):
+        raise OptionError(f"content_type must be a string or None, not {content_type!r}")
+    labels = header_labels(content_type)
+    if is_response(html):
+        return Input(html.body, url or html.url, labels or labels_of(html))
+    if (response := getattr(html, "response", None)) is not None:  # A whole response's selector.
+        url = url or response.url
+    if hasattr(html, "getall"):
+        html = "".join(html.getall())
+    elif etree.iselement(html) or isinstance(html, etree._ElementTree):
+        html = etree.tostring(html, method="html", encoding="unicode", with_tail=False)
+    return Input(html, url, labels)
+
+
+def is_response(value: object) -> bool:
+    return hasattr(value, "body") and hasattr(value, "headers") and hasattr(value, "url")
+
+
+def labels_of(response: Any) -> tuple[str, ...]:
+    # A download handler that renders pages states the real encoding, and leaves the old header.
+    # The public `encoding` would not tell that from Scrapy's guess.
+    explicit = getattr(response, "_encoding", None)
+    stated = header_labels(response.headers.get("Content-Type"))
+    return (explicit, *stated) if explicit else stated
+
+
+def meta_of(response: Any) -> Mapping[str, Any]:
+    request = getattr(response, "request", None)
+    return {} if request is None else request.meta
 
 
 def read_page(html: str | bytes, url: str | None, options: Options) -> Page:

@@ -1,8 +1,9 @@
-"""Absolute, harmless URLs from a page's links and pictures."""
+"""A URL's domain and site, and absolute, harmless URLs from a page's links and pictures."""
 
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from itertools import islice
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
@@ -88,3 +89,35 @@ def _largest(source_set: str | None) -> str | None:
     candidates = _CANDIDATE.findall(source_set[:_LONGEST_URL].strip())
     sizes = [(len(size.partition(".")[0]), size or "1") for _, size in candidates]  # Compared as numerals.
     return str(candidates[sizes.index(max(sizes))][0]).rstrip(",") if candidates else None
+
+
+def domain_of(url: str | None) -> str:
+    """The host of *url* in one spelling: lower case, ASCII, without port or outer dots."""
+    try:
+        return _ascii_host(urlsplit(url or "").hostname or "")
+    except ValueError:
+        return ""
+
+
+def site_of(url: str | None) -> str:
+    """The name under which a site's stats, memory and samples are kept."""
+    return domain_of(url).removeprefix("www.")
+
+
+def readable_name(domain: str) -> str:
+    """*domain* in its own script."""
+    import idna
+
+    try:
+        return idna.decode(domain) if "xn--" in domain else domain
+    except UnicodeError:
+        return domain
+
+
+@lru_cache(maxsize=4096)
+def _ascii_host(host: str) -> str:
+    if not host.isascii():
+        import idna
+
+        host = idna.encode(host.strip("."), uts46=True).decode()
+    return host.strip(".")

@@ -1,15 +1,18 @@
-"""Which pictures, rules and captions belong among the body's blocks."""
+"""Which pictures, rules and captions belong among the body's blocks, and the lists of its links and pictures."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, count, islice, takewhile
+from typing import TypedDict
 
 from ..page.page import Mask, Page
 from ..page.subtrees import Element, inherited
 from ..page.walk import Block
-from .inline import Inlines
+from .inline import Inlines, Mark
+from .outline import Node, leaves
 
 _MOST_PASSED_OVER = 30  # Captions, between a figure and the body.
 _MOST_SHOWINGS = 3  # A picture that stands alone more often is a button or a spacer.
@@ -17,6 +20,8 @@ _CONTROL = re.compile(
     r"\W*(?:(?:next|prev(?:ious)?)(?: slide| image| photo)?|\d{1,3} ?(?:/|of) ?\d{1,3}|)\W*", re.IGNORECASE
 )
 _LONGEST_CONTROL, _CONTROL_REACH = 20, 4  # Characters, and blocks.
+
+_MOST_LINES = 4  # Of a caption.
 
 
 def illustrated(page: Page, body: Mask, inlines: Inlines, also: set[int]) -> list[Block | Element]:
@@ -77,3 +82,52 @@ def _is_beside_body(at: int, kept: list[bool], aside: set[int]) -> bool:
     while after in aside and after - at < _MOST_PASSED_OVER:
         after += 1
     return (before >= 0 and kept[before]) or (after < len(kept) and kept[after])
+
+
+class Link(TypedDict):
+    url: str
+    text: str
+
+
+class Image(TypedDict):
+    url: str
+    alt: str
+    caption: str | None
+
+
+def links_in(nodes: Sequence[Node], inlines: Inlines) -> list[Link]:
+    marks = (mark for leaf in leaves(nodes) for mark in _marks_of(leaf, inlines))
+    return [{"url": mark.url, "text": _text(mark)} for mark in marks if mark.tag == "a"]
+
+
+def images_in(nodes: Sequence[Node], inlines: Inlines, page: Page) -> list[Image]:
+    places = dict(page.figures)
+    images: list[Image] = []
+    for leaf in leaves(nodes):
+        for mark in _marks_of(leaf, inlines):
+            if mark.tag == "img":
+                following = count(places[leaf.element]) if leaf.tag == "img" else ()
+                caption = [
+                    page.blocks[at].text for at in takewhile(page.captions.__contains__, islice(following, _MOST_LINES))
+                ]
+                images.append({"url": mark.url, "alt": str(mark.content[0]), "caption": " ".join(caption) or None})
+    return images
+
+
+def _marks_of(leaf: Node, inlines: Inlines) -> Iterator[Mark]:
+    if leaf.tag == "img" and (picture := inlines.picture(leaf.element)):
+        yield picture
+    for line in leaf.lines:
+        if not line.is_code:
+            yield from _within(inlines.of(line))
+
+
+def _within(content: list[Mark | str]) -> Iterator[Mark]:
+    for part in content:
+        if isinstance(part, Mark):
+            yield part
+            yield from _within(part.content)
+
+
+def _text(mark: Mark) -> str:
+    return "".join(part if isinstance(part, str) else _text(part) for part in mark.content)

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from ..page.code_blocks import code_language
 from ..page.elements import HEADINGS
 from ..page.tables import cells_of, span
-from .anchors import anchor_of
 from .inline import Inlines, Mark
 from .outline import CELLS, Node, leaves, numbers, task_states
+from .sections import anchor_of
 
 _CHECKBOXES = {None: "", False: '<input type="checkbox" disabled> ', True: '<input type="checkbox" disabled checked> '}
 

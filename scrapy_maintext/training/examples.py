@@ -1,9 +1,12 @@
-"""Labelled pages as the network sees them, and batches of them."""
+"""Labelled pages as the network sees them, and batches of them.
+
+Disguises hide or falsify what a page could as well be without, so that the model depends on none of it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from hashlib import sha256
 from typing import Any
@@ -11,21 +14,29 @@ from typing import Any
 import numpy as np
 from tldextract import TLDExtract
 
+from ..algorithms.learned.block_features import Floats, Indexes
 from ..algorithms.learned.graph import Graph, graph_of
-from ..algorithms.learned.measures import Floats
+from ..algorithms.learned.tokens import Strings
 from ..body.embedded import linked_body
 from ..errors import MainTextError
-from ..labels.alignment import MOSTLY, align
-from ..labels.labelled import LabelledPage
+from ..labels.labelled import MOSTLY, LabelledPage, align
 from ..options import KINDS, Options
-from ..page.domains import domain_of
 from ..page.page import Mask, Page
 from ..page.read import read_page
+from ..page.urls import domain_of
 
 _LEAST_COVERAGE = 0.6  # Below this, the label is not of this page.
 _PROSE, _NO_PROSE = 0.5, 0.05
 _SHORTEST_LOST_RUN = 4  # Paragraphs.
 _TRUST_IN_PEER, _TRUST_IN_REST = np.float32(0.3), np.float32(0.03)  # Against 1 for a block that a snippet is in.
+
+# The chance that a page loses all of something, and otherwise that each one is lost.
+_ALL_NAMES, _EACH_NAME = 0.15, 0.25
+_ALL_WORDS, _EACH_WORD = 0.25, 0.25
+_SEMANTIC_TAGS, _PARAGRAPH_TAGS = 0.15, 0.5
+_ADDRESS = 0.4
+_MISNAMED = 0.08
+_MOST_OF_BODY = 0.5
 
 
 @dataclass(frozen=True)
@@ -119,3 +130,38 @@ def join_graphs(graphs: Sequence[Graph]) -> Graph:
             parts = [part + offset for part, offset in zip(parts, offsets, strict=True)]
         joined[field.name] = np.concatenate(parts, axes[field.name])
     return Graph(**joined)
+
+
+def _buckets(words: str) -> Indexes:
+    return np.asarray(Strings(words.split()).words(1)[0])
+
+
+_DIV, _ADDRESS_TAG, _PARAGRAPH, *_SEMANTIC = (
+    _buckets("div address p article main section aside header footer nav figure") ^ 1
+)
+# Layouts name the body's own wrappers after what stands beside it: "has-sidebar", "comments-open".
+_MISLEADING = _buckets("sidebar comment comments footer header nav menu related share ad widget promo social modal")
+
+
+def disguised(example: Example, random: np.random.Generator) -> Graph:
+    graph, chance = example.graph, random.random
+    labels = graph.label_words * (chance(graph.label_words.shape) > (1 if chance() < _ALL_NAMES else _EACH_NAME))
+    labels[0] = graph.label_words[0]
+    if chance() < _SEMANTIC_TAGS:
+        tags = [*_SEMANTIC, _PARAGRAPH] if chance() < _PARAGRAPH_TAGS else _SEMANTIC
+        labels[0, np.isin(labels[0], tags)] = _DIV
+    if chance() < _ADDRESS:
+        labels[1:, labels[0] == _ADDRESS_TAG] = 0
+    if chance() < _MISNAMED and len(wrappers := _named_wrappers(example)):
+        labels[-1, random.choice(wrappers)] = random.choice(_MISLEADING)
+    words = graph.words * (chance(graph.words.shape) > (1 if chance() < _ALL_WORDS else _EACH_WORD))
+    return replace(graph, label_words=labels, words=words)
+
+
+def _named_wrappers(example: Example) -> Indexes:
+    """The labels, with a name of their own, of the containers that hold most of the body."""
+    graph = example.graph
+    body_before = np.append(0, (example.target * example.size).cumsum())
+    holds_body = body_before[graph.ends] - body_before[graph.starts] > _MOST_OF_BODY * body_before[-1]
+    labels = graph.container_labels[:, holds_body].ravel()
+    return np.asarray(labels[graph.label_words[1, labels] > 0])

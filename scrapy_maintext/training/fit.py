@@ -1,26 +1,135 @@
-"""Fit the network's weights to examples."""
+"""Fit the network's weights to examples: what training makes small, and its gradients through autograd."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+import autograd.numpy as anp
 import numpy as np
 from autograd import grad
+from autograd.extend import defvjp, primitive
+from autograd.tracer import getval
+from scipy.sparse import csc_array
 
+from ..algorithms.learned.block_features import Floats, Indexes
 from ..algorithms.learned.graph import Graph
 from ..algorithms.learned.model import Model
-from ..algorithms.learned.network import Tensor, forward, kind_logits
-from .disguise import disguised
-from .examples import Example, join_graphs
-from .gradients import TrainingArithmetic
-from .loss import body_loss, kind_loss
+from ..algorithms.learned.network import Arithmetic, Tensor, forward, kind_logits
+from ..options import KINDS
+from .examples import Example, disguised, join_graphs
 from .optimiser import Optimiser
+
+_plain = Arithmetic()
+_take, _bag, _running_sum = primitive(_plain.take), primitive(_plain.bag), primitive(_plain.running_sum)
+_scale = primitive(np.multiply)
+
+_ENTROPY, _F_SCORE, _KIND = 0.5, 3.0, 0.3  # The weight of each part.
+_EARLIER_ROUND = 0.3
+_RECALL = 0.6  # A lost word's weight in the F-score, where a word too many has the rest of 1.
+_SMOOTHING = 2.5  # Tokens.
+_TRUST_IN_SNIPPETS, _TOKENS_PER_SNIPPET = 0.8, 50
+# A long block counts more, but less than in proportion. Composed labels are exact, down to the shortest block.
+_SIZE_POWER, _COMPOSED_SIZE_POWER = np.float32(0.7), np.float32(0.25)
+_TRUST_IN_COMPOSED, _SMALL_PAGE, _SMALL_COMPOSED_PAGE = 2.5, 20, 3
+_TRUST_IN_COMPOSED_KIND = 0.3
+_KIND_SMOOTHING = 0.03
 
 _BATCH = 8
 _COMPOSED_PER_REAL = 0.3  # In each epoch. More made the model worse on real pages.
 _DROPOUT = 0.1
 _WARM_UP = 0.05  # Of the steps.
+
+
+def _scatter(gradient: Floats, indexes: Indexes, rows: int) -> Tensor:
+    """Add each row of *gradient* to the rows that *indexes* names for it. Far faster than ``np.add.at``."""
+    columns, each = indexes.shape
+    ones = np.ones(indexes.size, np.float32)
+    matrix = csc_array((ones, indexes.ravel(), np.arange(columns + 1) * each), (rows, columns))
+    return matrix @ gradient.reshape(columns, -1)
+
+
+defvjp(_take, lambda _, rows, indexes: lambda grad: _scatter(grad, indexes.reshape(-1, 1), len(rows)))
+defvjp(_bag, lambda _, rows, slots: lambda grad: _scatter(grad, slots.T, len(rows)))
+defvjp(_running_sum, lambda _, rows: lambda grad: grad[:0:-1].cumsum(0)[::-1])
+defvjp(_scale, lambda _, values, factors: lambda grad: grad * factors)
+
+
+class TrainingArithmetic(Arithmetic):
+    def __init__(self, random: np.random.Generator, dropout: float) -> None:
+        self._random = random
+        self._noise = (random.random(1 << 22) >= dropout) / np.float32(1 - dropout)
+
+    def join(self, parts: list[Tensor]) -> Tensor:
+        return anp.concatenate(parts, 1)
+
+    def affine(self, rows: Tensor, matrix: Tensor, bias: Tensor) -> Tensor:
+        return anp.matmul(rows, matrix) + bias
+
+    def by_rows(self, function: Callable[..., Tensor], *arrays: Tensor, spare: Tensor = None) -> Tensor:
+        return function(*arrays)
+
+    def take(self, rows: Tensor, indexes: Indexes) -> Tensor:
+        return _take(rows, indexes)
+
+    def bag(self, rows: Tensor, slots: Indexes) -> Tensor:
+        return _bag(rows, slots)
+
+    def activate(self, values: Tensor) -> Tensor:
+        # Dropout takes a slice of stored noise, since drawing it afresh would be the slowest step.
+        noise = self._noise[self._random.integers(len(self._noise) // 2) :]
+        noise = noise[: values.size] if values.size <= len(noise) else np.resize(noise, values.size)
+        return _scale(values, (getval(values) > 0) * noise.reshape(values.shape))
+
+    def running_sum(self, rows: Tensor) -> Tensor:
+        return _running_sum(rows)
+
+    def constant(self, values: Tensor) -> Floats:
+        return np.asarray(getval(values))
+
+
+def body_loss(rounds: list[Tensor], batch: Sequence[Example]) -> Tensor:
+    """Cross-entropy, plus a smooth form of each page's F-score. The last round counts most."""
+    target = np.concatenate([example.target for example in batch])
+    emphasis = np.concatenate([_emphasis(example) for example in batch])
+    trust = np.array([_TRUST_IN_SNIPPETS if example.is_partial else 1 for example in batch], np.float32)
+    sizes, start = np.zeros((len(batch), len(target)), np.float32), 0
+    for row, example in zip(sizes, batch, strict=True):
+        row[start : start + len(example.size)] = example.size * (_TOKENS_PER_SNIPPET if example.is_partial else 1)
+        start += len(example.size)
+    wanted = _RECALL * (sizes @ target) + _SMOOTHING
+    loss = 0
+    for logits in rounds:
+        softplus = anp.logaddexp(np.float32(0), logits)
+        entropy, belief = anp.dot(softplus - logits * target, emphasis), anp.exp(logits - softplus)
+        score = (anp.dot(sizes, belief * target) + _SMOOTHING) / ((1 - _RECALL) * anp.dot(sizes, belief) + wanted)
+        share = 1 if logits is rounds[-1] else _EARLIER_ROUND
+        loss += share * (_ENTROPY * entropy + _F_SCORE * anp.dot(1 - score, trust))
+    return loss / len(batch)
+
+
+def kind_loss(logits: Tensor, batch: Sequence[Example]) -> Tensor:
+    targets = np.zeros((len(batch), len(KINDS)), np.float32)
+    for row, example in zip(targets, batch, strict=True):
+        if example.kind is not None:
+            row += _KIND_SMOOTHING / len(KINDS)
+            row[example.kind] += 1 - _KIND_SMOOTHING
+            row *= _TRUST_IN_COMPOSED_KIND if example.is_composed else 1
+    logits = logits - anp.max(logits, 1, keepdims=True)
+    surprise = anp.log(anp.sum(anp.exp(logits), 1, keepdims=True)) - logits
+    return _KIND * anp.sum(surprise * targets) / len(batch)
+
+
+def _emphasis(example: Example) -> Floats:
+    """Each block's weight in the cross-entropy."""
+    size = example.size ** (_COMPOSED_SIZE_POWER if example.is_composed else _SIZE_POWER)
+    if example.is_composed:
+        share = _TRUST_IN_COMPOSED / (size.sum() + _SMALL_COMPOSED_PAGE)
+    elif example.is_partial:
+        share = _TRUST_IN_SNIPPETS / (size.sum() + 1)
+    else:  # Losing a block of the body is the worse mistake.
+        share = (1 + example.target) / np.sqrt((size @ example.target + _SMALL_PAGE) * (size.sum() + _SMALL_PAGE))
+    return np.asarray(size * share, np.float32)
 
 
 def fit(

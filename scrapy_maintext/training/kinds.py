@@ -11,12 +11,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
+from ..algorithms.learned.block_features import Floats, Indexes
 from ..algorithms.learned.graph import graph_of
 from ..algorithms.learned.kind_features import OF_ADDRESS, OF_NAMES, Signs, signs_of
 from ..algorithms.learned.kinds import PLACES, KindModel, telling_words
-from ..algorithms.learned.measures import Floats
 from ..algorithms.learned.tokens import BUCKETS
-from ..algorithms.learned.tree import Indexes
 from ..errors import MainTextError
 from ..labels.labelled import LabelledPage
 from ..options import KINDS, TO_READ, Options

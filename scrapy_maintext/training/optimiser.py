@@ -6,9 +6,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..algorithms.learned.measures import Floats
-from ..algorithms.learned.network import Tensor
-from ..algorithms.learned.shape import EMBEDDINGS, LAYERS, OUTPUTS
+from ..algorithms.learned.block_features import Floats
+from ..algorithms.learned.network import EMBEDDINGS, LAYERS, OUTPUTS, Tensor
 
 _DECAY, _EMBEDDING_DECAY = 0.05, 1.0
 _MOMENTUM, _SQUARE_MOMENTUM, _EPSILON = 0.9, 0.995, 1e-4

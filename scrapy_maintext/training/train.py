@@ -1,4 +1,4 @@
-"""From labelled pages to a model, with its F1 on sites that it did not see."""
+"""From labelled pages to a model, with its F1 on sites that it did not see. Confidence is fitted to those results."""
 
 from __future__ import annotations
 
@@ -7,25 +7,28 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..algorithms.learned import assessment_of
-from ..algorithms.learned.confidence import evidence_for
-from ..algorithms.learned.files import load_model, save_model
+from ..algorithms.learned.confidence import Evidence, evidence_for
 from ..algorithms.learned.kinds import KindModel
-from ..algorithms.learned.model import Model
+from ..algorithms.learned.model import Model, load_model, save_model
+from ..algorithms.learned.network import sigmoid
 from ..article import extract
 from ..errors import MainTextError
 from ..labels.labelled import LabelledPage
-from .calibration import Trial, calibrate
 from .composed import compose
 from .examples import Example, example_of, fold_of, owner_of
 from .fit import fit
 from .kinds import KindExample, averaged, fit_kinds, kind_example_of, new_kinds
 from .vocabulary import extended_model, new_model
+
+_WHOLE_RECALL = 0.8
+_PRICE_OF_CUT = 7.0  # How many whole bodies a cut one counts for. So under 1% of pages are badly cut and yet sure.
+_SHRINKAGE, _STEPS = 0.5, 25
 
 # Given a title and a number of steps, it yields a function to call after each.
 Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
@@ -37,6 +40,31 @@ _SITES_PER_FOLD, _FITS_OF_KINDS = 5, 3
 _LEAST_TO_CALIBRATE = 300
 _EPOCHS, _ADAPTING_EPOCHS = 16, 20
 _RATE, _ADAPTING_RATE = 0.01, 0.003
+
+
+class Trial(NamedTuple):
+    evidence: Evidence
+    f1: float
+    recall: float
+
+
+def calibrate(trials: Sequence[Trial]) -> dict[str, tuple[float, float]]:
+    """For each piece of evidence, its weight for the F1 and for the body's being whole."""
+    evidence = np.array([list(trial.evidence.values()) for trial in trials])
+    is_whole = np.array([trial.recall >= _WHOLE_RECALL for trial in trials])
+    for_f1 = _regression(evidence, np.array([trial.f1 for trial in trials]), np.ones(len(trials)))
+    for_whole = _regression(evidence, is_whole, np.where(is_whole, 1, _PRICE_OF_CUT))
+    return dict(zip(trials[0].evidence, zip(for_f1, for_whole, strict=True), strict=True))
+
+
+def _regression(evidence: np.ndarray, outcomes: np.ndarray, counts: np.ndarray) -> list[float]:
+    """Logistic, by Newton's method with a little shrinkage."""
+    weights, shrinkage = np.zeros(evidence.shape[1]), _SHRINKAGE * np.eye(evidence.shape[1])
+    for _ in range(_STEPS):
+        expected = sigmoid(evidence @ weights)
+        curvature = evidence.T * (counts * expected * (1 - expected)) @ evidence + shrinkage
+        weights += np.linalg.solve(curvature, evidence.T @ (counts * (outcomes - expected)) - shrinkage @ weights)
+    return [round(float(each), 4) for each in weights]
 
 
 @dataclass(frozen=True)

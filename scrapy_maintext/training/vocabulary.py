@@ -8,12 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..algorithms.learned.block_features import Indexes, centred
 from ..algorithms.learned.entry_features import ENTRY_MEASURES
-from ..algorithms.learned.measures import centred
 from ..algorithms.learned.model import Model
-from ..algorithms.learned.shape import LAYERS, WIDTHS
+from ..algorithms.learned.network import LAYERS, WIDTHS
 from ..algorithms.learned.tokens import BUCKETS
-from ..algorithms.learned.tree import Indexes
 from .examples import Example
 
 # Words that few sites use would only teach the model to recognise those sites.

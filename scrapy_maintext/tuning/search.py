@@ -13,8 +13,7 @@ from ..algorithms import ALGORITHMS
 from ..algorithms.learned import THRESHOLD
 from ..body.choice import judge
 from ..body.confidence import surely_body
-from ..labels.alignment import MOSTLY, align
-from ..labels.labelled import LabelledPage, tokens
+from ..labels.labelled import MOSTLY, LabelledPage, align, tokens
 from ..options import Options
 from ..page.page import Mask
 from ..page.read import read_page

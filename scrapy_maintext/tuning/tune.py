@@ -14,8 +14,8 @@ from ..article import article_of
 from ..errors import MainTextError
 from ..labels.labelled import LabelledPage, Shingles, overlap_scores, shingles, tokens
 from ..options import DEFAULTS, Options
-from ..page.domains import site_of
 from ..page.read import read_page
+from ..page.urls import site_of
 from ..settings import SiteOptions
 from .search import Choices, Trial, search
 

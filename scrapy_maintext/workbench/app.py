@@ -16,9 +16,9 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from ..article import article_of
 from ..errors import MainTextError
 from ..labels.store import Sample, Store
-from ..options.attributes import BODIES
-from ..page.domains import readable_name, site_of
+from ..options import BODIES
 from ..page.read import read_page
+from ..page.urls import readable_name, site_of
 from ..settings import Settings
 from ..tuning.drafts import Drafts, adjustable
 from ..tuning.tune import by_entry, domain_to_tune, tune

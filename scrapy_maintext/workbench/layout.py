@@ -8,8 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..labels.alignment import MOSTLY, align
-from ..labels.labelled import LabelledPage, overlap_scores, tokens
+from ..labels.labelled import MOSTLY, LabelledPage, align, overlap_scores, tokens
 from ..labels.store import Label
 from ..page.page import Page
 from ..page.walk import Block

@@ -13,9 +13,9 @@ from ..filters import Unwanted, check_wanted, needed_to_judge
 from ..labels.labelled import LabelledPage
 from ..labels.store import Label, Sample
 from ..options import TO_READ, Options
-from ..page.domains import domain_of, readable_name
 from ..page.page import Page
 from ..page.read import read_page
+from ..page.urls import domain_of, readable_name
 from ..render.outline import leaves
 from ..tuning.explanation import plot, verdicts
 from .layout import Layout

@@ -1,12 +1,17 @@
-"""Parent-node weights, with the rules of the Goose extractor: paragraphs of prose vote for their parent."""
+"""Parent-node weights, with the rules of the Goose extractor: paragraphs of prose vote for their parent.
+
+Prose is told by its stop words, in the page's own language.
+"""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
+import stopwordsiso
 
 from ...options import Options
 from ...page.language import language
@@ -14,7 +19,9 @@ from ...page.page import Page
 from ...page.subtrees import Element
 from ...page.walk import Block
 from .. import Scores, Verdict
-from .stop_words import stop_word_counter
+
+_WORD = re.compile(r"[^\s.,;:!?\"()\[\]“”„«»…।،؟]+")
+_WITHOUT_SPACES = ("zh", "ja", "th", "ko")  # Korean has spaces, but joins its particles to words.
 
 THRESHOLD = 0.5
 _NOISE = re.compile(
@@ -28,6 +35,18 @@ _LANGUAGE_BLOCKS = 5  # The longest blocks tell the language.
 _BOOST, _BOOST_REACH, _PROSE_STOP_WORDS = 50, 3, 5
 _MANY_PARAGRAPHS, _EARLY_SHARE = 15, 0.75
 _MOST_PENALTY, _BONUS_PAST_PENALTY = 40, 5
+
+
+@cache
+def stop_word_counter(language: str) -> Callable[[str], int]:
+    language = {"nb": "no", "nn": "no"}.get(language, language)
+    if not stopwordsiso.has_lang(language):  # About a third of the words of prose, in most languages.
+        return lambda text: text.count(" ") // 3
+    words = frozenset(word for word in stopwordsiso.stopwords(language) if word[0].isalpha())
+    if language in _WITHOUT_SPACES:
+        find = re.compile("|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))).findall
+        return lambda text: len(find(text))
+    return lambda text: sum(map(words.__contains__, _WORD.findall(text.lower())))
 
 
 def parent_weight(page: Page, options: Options) -> Verdict:

@@ -12,14 +12,13 @@ from ...options import KINDS, Options
 from ...page.page import Mask, Page
 from ...structure import structure_of
 from .. import SURE, Verdict
+from .block_features import Floats
 from .confidence import confidence_from, evidence_for
 from .corrections import drop_contents, drop_pagers, keep_posts, with_bare_text
 from .entry_features import entry_measures
-from .files import load_model
 from .graph import Graph, graph_of
 from .kind_features import BLOG_POST, TEXT_OVER_COMMENTS, Signs, signs_of
-from .measures import Floats
-from .model import Prediction
+from .model import Prediction, load_model
 
 THRESHOLD = 0.5
 # F1 is highest when the cut is at half of the F1 to be expected. It is lower, since a lost block is the worse error.

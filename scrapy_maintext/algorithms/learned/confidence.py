@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...page.page import Mask, Page
-from .measures import Floats
+from .block_features import Floats
 from .network import sigmoid
 
 Evidence = dict[str, float]

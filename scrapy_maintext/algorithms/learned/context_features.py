@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from .block_features import Floats
 from .graph import Graph
-from .measures import Floats
 
 # The stretches of blocks that each block is measured against. The last two are no ranges.
 _STRETCHES = (

@@ -9,7 +9,7 @@ import numpy as np
 from ...page.elements import HEADINGS
 from ...page.page import Mask, Page
 from ...structure import Run, structure_of
-from .measures import Floats
+from .block_features import Floats
 
 LIKELY = 0.5
 _DOUBTFUL, _CLUTTER = 0.25, 0.08

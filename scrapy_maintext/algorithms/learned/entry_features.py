@@ -7,7 +7,7 @@ import numpy as np
 from ...page.page import Page
 from ...structure import structure_of
 from ...structure.cues import WHEN, WHO
-from .measures import Floats, as_logarithms, centred
+from .block_features import Floats, as_logarithms, centred
 
 ENTRY_MEASURES = "entries in run", "says when", "says who", "in teaser", "in comment", "in message", "around message"
 

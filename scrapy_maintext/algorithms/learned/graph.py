@@ -13,9 +13,8 @@ import numpy as np
 
 from ...page.characters import printable
 from ...page.page import Page
-from .measures import OPENING, Floats, Measures, first_equal
+from .block_features import OPENING, Floats, Indexes, Measures, Tree, first_equal
 from .tokens import BUCKETS, Strings, bucket
-from .tree import Indexes, Tree
 
 _WORDS = 10  # How many words of a block or label are read.
 _LONGEST_LABEL, _LONGEST_TOPIC = 150, 300

@@ -11,11 +11,10 @@ from functools import cached_property
 import numpy as np
 
 from ...options import KINDS
+from .block_features import Floats, Indexes
 from .graph import Graph
 from .kind_features import Signs
-from .measures import Floats
 from .tokens import BUCKETS
-from .tree import Indexes
 
 _SHORT_BLOCK = 25  # Characters: a button, a price, a label.
 # Where a word stands, and the weight of all the words there together.

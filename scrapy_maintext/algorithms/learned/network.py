@@ -2,25 +2,84 @@
 
 Each round, blocks tell their containers about themselves and hear back from containers and
 neighbours. The next round also knows where the last one believed the body to be.
+
+A model stores the name of every input of each layer. So an input can be added here, and older models ignore it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .context_features import Beliefs
+from ...options import KINDS
+from .block_features import BLOCK_MEASURES, CONTAINER_MEASURES, Floats, Indexes
+from .context_features import BLOCK_BELIEFS, CONTAINER_BELIEFS, Beliefs
+from .entry_features import ENTRY_MEASURES
 from .graph import Graph
-from .measures import Floats
-from .shape import ROUNDS
-from .tree import Indexes
+
+# A third round gained nothing on unseen sites; one round lost 0.01 of F1.
+ROUNDS = 2
+NUMBER = "number"
+# Of a new model. Half these widths lost 0.004 of F1, also when distilled from two wide networks.
+WIDTHS = {NUMBER: 1, "embedding": 24, "block": 64, "container": 48, "message": 24, "page": 24, "kinds": len(KINDS)}
+OUTPUTS = NUMBER, "kinds"
+
+ABOVE = "parent", "grandparent", "root", "container with headline"
+BESIDE = "second before", "before", "after", "second after", "last heading"
 
 Tensor: TypeAlias = Any  # A NumPy array or, in training, one that records its gradient.
 
 _ANCESTOR_SHARE = np.float32(0.3)  # Of each container's state, in the sum over all those around a block.
 _ROWS_AT_ONCE = 1_024
+
+
+class Layer(NamedTuple):
+    """Each input by name, in the order in which they are joined, and the output. The values name widths."""
+
+    inputs: Mapping[str, str]
+    output: str
+
+
+def _numbers(names: Sequence[str]) -> dict[str, str]:
+    return dict.fromkeys(names, NUMBER)
+
+
+_FIRST = {
+    "block": Layer(
+        _numbers(BLOCK_MEASURES) | dict.fromkeys(("labels", "inline labels", "words"), "embedding"), "block"
+    ),
+    "container": Layer(_numbers(CONTAINER_MEASURES) | {"labels": "embedding"}, "container"),
+}
+_EACH_ROUND = {
+    "message": Layer({"block": "block"}, "message"),
+    "container": Layer({"container": "container", "blocks": "message"} | _numbers(CONTAINER_BELIEFS), "container"),
+    "answer": Layer({"container": "container"}, "message"),
+    "block": Layer(
+        {"block": "block", "enclosing": "container"}
+        | dict.fromkeys((*ABOVE, *BESIDE, "peers"), "message")
+        | _numbers(BLOCK_BELIEFS),
+        "block",
+    ),
+    "logit": Layer({"block": "block"}, NUMBER),
+}
+KIND_LAYERS = {
+    "page": Layer({"root": "container", "body": "block", "all blocks": "block"}, "page"),
+    "kind": Layer({"page": "page"}, "kinds"),
+}
+BODY_LAYERS = _FIRST | {f"{name}{turn}": layer for turn in range(ROUNDS) for name, layer in _EACH_ROUND.items()}
+LAYERS = BODY_LAYERS | KIND_LAYERS
+EMBEDDINGS = "labels", "words"
+
+
+def layers_for(reads_entries: bool) -> dict[str, Layer]:
+    first = LAYERS["block"]
+    return (
+        LAYERS | {"block": Layer(_numbers(ENTRY_MEASURES) | dict(first.inputs), first.output)}
+        if reads_entries
+        else LAYERS
+    )
 
 
 class Arithmetic:

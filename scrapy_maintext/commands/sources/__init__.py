@@ -16,9 +16,8 @@ from typing import TYPE_CHECKING, cast
 from ...errors import MainTextError
 from ...labels.records import DAMAGE, open_file, reason_for, unpacked
 from ...options import Options
-from ...page.inputs import Input
 from ...page.page import Page
-from ...page.read import MHTML, WARC, page_of
+from ...page.read import MHTML, WARC, Input, page_of
 from ...settings import SiteOptions, configure, read_settings
 from .archives import ARC, ZIP, cached_page, is_cached_response, mhtml_page, wacz_pages, warc_pages
 from .feeds import json_lines_pages, json_pages

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...decoding import header_labels, is_binary
 from ...errors import MainTextError
-from ...page.inputs import Input
+from ...page.read import Input
 
 _SUCCESS = range(200, 300)
 _PARTIAL_CONTENT = 206

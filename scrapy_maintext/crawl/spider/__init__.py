@@ -13,9 +13,9 @@ from scrapy.http import Response
 
 from ...filters import body_keys
 from ..addresses import is_on_web, key_of, site_in
+from ..dedupe import Taken
 from ..history import History
 from ..ledger import Ledger
-from ..once import Taken
 from ..origins import is_success
 from ..rows import Outcome, Row
 from ..settle import Fate, doubt_of, settle

@@ -21,8 +21,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.url import url_is_from_any_domain
 
-from ...page.domains import domain_of
-from ...page.urls import absolute_url
+from ...page.urls import absolute_url, domain_of
 from ..addresses import address_of, is_on_web, site_in
 from ..rows import Answer, Outcome
 from ..waiting import result_of, sleep

@@ -9,16 +9,14 @@ from scrapy.http import HtmlResponse, Response
 from w3lib.url import safe_url_string
 
 from ...filters import Unwanted, why_unwanted
-from ...metadata.page_numbers import unnumbered
-from ...options import TO_READ, Options
-from ...options.attributes import EMPTY
+from ...metadata.paging import unnumbered
+from ...options import EMPTY, TO_READ, Options
 from ...page.outlinks import Outlinks
 from ..addresses import address_of, is_on_web, key_of, site_in
-from ..further_pages import FurtherPages, Part, Story, Values, has_other_pages
-from ..joining import joined
 from ..origins import is_success
 from ..rows import A_FILE, COMPARED, Answer, Outcome, Row, Version
 from ..stats import Reporter
+from ..stories import FurtherPages, Part, Story, Values, has_other_pages, joined
 from .frontier import Hint, Lead
 from .revisits import DONE_BEFORE
 

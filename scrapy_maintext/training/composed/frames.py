@@ -8,8 +8,7 @@ from functools import cache
 
 from lxml import etree
 
-from ...labels.alignment import MOSTLY, align
-from ...labels.labelled import LabelledPage
+from ...labels.labelled import MOSTLY, LabelledPage, align
 from ...options import Options
 from ...page.page import Page
 from ...page.read import read_page

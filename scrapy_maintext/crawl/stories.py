@@ -1,4 +1,4 @@
-"""Gather the pages of one story, whichever of them the spider reached first."""
+"""Gather the pages of one story, whichever of them the spider reached first, and make one article of them."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import re
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -17,11 +18,10 @@ from w3lib.url import canonicalize_url
 from ..body.fingerprint import fingerprint_of
 from ..errors import MainTextError
 from ..labels.labelled import tokens
-from ..metadata.page_numbers import first_address, series_of, untracked, with_number
-from ..metadata.paging import Pager
+from ..metadata.paging import Pager, first_address, series_of, untracked, with_number
 from ..options import Options
-from ..page.domains import site_of
-from ..page.inputs import Input
+from ..page.read import Input
+from ..page.urls import site_of
 from .extractor import Extractor
 from .origins import is_success
 from .stats import Reporter
@@ -37,6 +37,10 @@ _PAGED_KINDS = "article", "forum"
 _META_OF_ONE_DOWNLOAD = "redirect_", "retry_times", "download_slot", "download_latency", "cached_response", "_"
 _HEADERS_OF_ONE_DOWNLOAD = b"Content-", b"If-", b"Range", b"Referer", b"Host"
 _PAGE_MARK = re.compile(r"\d+|page|seite|pagina|página|[页頁第]")
+
+_SEPARATORS = {"text": "\n\n", "markdown": "\n\n", "html": "\n"}
+_LISTS = "posts", "sections", "chunks", "links", "images"
+_LEAST_REPEAT = 80  # Characters. Two pages may well both start with "Thanks!"
 
 
 @dataclass(frozen=True)
@@ -190,3 +194,35 @@ def _check_belongs(part: Part, own: Part, asked_for: str) -> None:
 
 def _title_words(part: Part) -> set[str]:
     return set(tokens(_PAGE_MARK.sub("", (part.values.get("title") or "").lower())))
+
+
+def repeated_lines(text: str, earlier: str) -> frozenset[str]:
+    """Those at either end of a later page that an earlier one has too, as a lead or an opening post."""
+    known, lines = set(earlier.splitlines()), text.splitlines()
+    ends = (list(takewhile(known.__contains__, each)) for each in (lines, reversed(lines)))
+    return frozenset(line for end in ends if sum(map(len, end)) >= _LEAST_REPEAT for line in end)
+
+
+async def joined(story: Story, parts: list[Part], extractor: Extractor, options: Options) -> Values:
+    """The metadata and the confidence are the first page's, so a weak later one does not cost the item."""
+    pages = [parts[0].values]
+    for part in parts[1:]:
+        if repeats := repeated_lines(part.values["text"], pages[0]["text"]):
+            pages.append(await extractor.extract(part.given, options, leave_out=repeats, is_part=True))
+        else:
+            pages.append(part.values)
+    values = dict(pages[0])
+    for name in values:
+        found = [each[name] for each in pages if name in each]
+        if name in _SEPARATORS:
+            values[name] = _SEPARATORS[name].join(filter(None, found))
+        elif name in _LISTS:
+            values[name] = [each for page in found for each in page]
+        elif name == "comments":  # Most sites show them under every page.
+            values[name] = list({tuple(each.values()): each for page in found for each in page}.values())
+        elif name == "paywalled":
+            values[name] = any(found)
+    if "fingerprint" in values:
+        values["fingerprint"] = fingerprint_of(values["text"])
+    following = None if story.has_ended else pages[-1].get("next_page")
+    return values | {"next_page": story.missing[min(story.missing)] if story.missing else following}

@@ -1,0 +1,231 @@
+"""Give each story once and whole: gather its pages, and refuse what an earlier item has given.
+
+A body or a page counts as given once its item has passed every pipeline.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from scrapy import signals
+from scrapy.exceptions import DropItem
+from scrapy.http import Response
+
+from ..filters import Unwanted, body_keys, check_wanted
+from ..metadata.paging import number_in, unnumbered
+from ..options import Options
+from ..page.read import Input
+from .extractor import Extractor
+from .items import url_of
+from .seen import Record
+from .stats import Reporter
+from .stories import FurtherPages, Part, Story, Values, has_other_pages, joined, page_key
+from .waiting import sleep
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+_FIRST_WAIT, _LONGEST_WAIT = 0.005, 0.25  # Seconds.
+
+
+class OwnDrop(DropItem):
+    """An item that we dropped ourselves, and that so has no claim."""
+
+
+@dataclass(eq=False)
+class Claim:
+    keys: Collection[str]
+    item_ids: Collection[int]  # Before and after it was filled.
+    url: str | None
+    response_id: int
+    on_passed: Callable[[], None] | None
+    is_on_its_way: bool = False  # To the pipeline, from a spider that has filled it.
+
+
+class Claims:
+    def __init__(self, crawler: Crawler, record: Record, url_field: str) -> None:
+        self.record, self._url_field = record, url_field
+        self._pending: list[Claim] = []
+        crawler.signals.connect(self._on_passed, signals.item_scraped)
+        crawler.signals.connect(self._on_dropped, signals.item_dropped)
+        crawler.signals.connect(self._on_failed, signals.item_error)
+
+    async def hold(self, keys: Collection[str]) -> None:
+        """Wait until no other item holds any of *keys*, and take them all at once. So no two wait for each other."""
+        started = time.monotonic()
+        while keys and not self.record.hold(keys):
+            await sleep(min(max(_FIRST_WAIT, (time.monotonic() - started) / 4), _LONGEST_WAIT))
+
+    @asynccontextmanager
+    async def holding(self, key: str) -> AsyncIterator[None]:
+        await self.hold([key])
+        try:
+            yield
+        finally:
+            self.record.release([key])
+
+    @contextmanager
+    def releasing_on_error(self, keys: Collection[str]) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.record.release(keys)
+            raise
+
+    def settle_later(
+        self, keys: Collection[str], items: list[Any], response: Response | None, on_passed: Callable[[], None] | None
+    ) -> None:
+        """*keys* are held, until it is known how their item ends."""
+        if keys or on_passed:
+            url = url_of(items[-1], self._url_field)
+            self._pending.append(Claim(keys, [id(each) for each in items], url, id(response), on_passed))
+
+    def expect_last(self) -> None:
+        """The item of the last claim comes from a spider, and is filled already."""
+        self._pending[-1].is_on_its_way = True
+
+    def arrives(self, item: Any) -> bool:
+        """Whether it is one that was expected. A middleware may have replaced it, and then its URL tells."""
+        for claim in self._pending:
+            if claim.is_on_its_way and (id(item) in claim.item_ids or claim.url == url_of(item, self._url_field)):
+                claim.is_on_its_way = False
+                return True
+        return False
+
+    def give(self, keys: Collection[str]) -> None:
+        self.record.add(keys)
+        self.record.release(keys)
+
+    def close(self) -> None:
+        for claim in self._pending:
+            self.record.release(claim.keys)
+        self.record.close()
+
+    def _on_passed(self, item: Any, response: object) -> None:
+        if claim := self._claim_of(item, response):
+            self.give(claim.keys)
+            if claim.on_passed:
+                claim.on_passed()
+
+    def _on_dropped(self, item: Any, response: object, exception: Exception) -> None:
+        if isinstance(exception, OwnDrop):
+            # Scrapy's frame would hold it and the response in a cycle, and downloads stop until that is freed.
+            exception.__traceback__ = None
+        else:
+            self._on_failed(item, response)
+
+    def _on_failed(self, item: Any, response: object) -> None:
+        if claim := self._claim_of(item, response):
+            self.record.release(claim.keys)
+
+    def _claim_of(self, item: Any, response: object) -> Claim | None:
+        """Another pipeline may have replaced the item. Then its URL tells or, failing that, its response."""
+        if not self._pending:
+            return None
+        url = url_of(item, self._url_field)
+        claim = (
+            next((each for each in self._pending if id(item) in each.item_ids), None)
+            or next((each for each in self._pending if url and each.url == url), None)
+            or next((each for each in self._pending if not url and each.response_id == id(response)), None)
+        )
+        if claim:
+            self._pending.remove(claim)
+        return claim
+
+
+class Taken(NamedTuple):
+    url: str | None  # Of its first page.
+    values: Values
+    keys: list[str]  # They are held, until the item's end is known.
+
+
+class Once:
+    def __init__(
+        self, claims: Claims, extractor: Extractor, pages: FurtherPages, reporter: Reporter, drops_duplicates: bool
+    ) -> None:
+        self._claims, self._extractor, self._pages, self._reporter = claims, extractor, pages, reporter
+        self._drops_duplicates = drops_duplicates
+
+    async def take(self, given: Input, response: Response | None, options: Options) -> Taken:
+        """Raises Unwanted for a page that is to give no item."""
+        url = given.url
+        if options.max_pages == 1 or url is None:
+            return await self._alone(url, await self._read(given, response, options), options)
+        async with AsyncExitStack() as stack:
+            stack.enter_context(self._pages.offering(url, given))
+            # One item at a time gathers a story. A later page most often finds then that it need not be read.
+            if is_numbered := number_in(url) is not None:
+                await stack.enter_async_context(self._turn(url))
+            await self._check_page_is_new(url)
+            own = Part(url, given, await self._read(given, response, options))
+            if not has_other_pages(own):
+                return await self._alone(url, own.values, options, [page_key(url)] if is_numbered else [])
+            if not is_numbered:
+                await stack.enter_async_context(self._turn(own.pager.next_page or url))
+                await self._check_page_is_new(url)
+            self._check_body_is_new(own.values)
+            return await self._whole(own, await self._pages.story_of(own, response, options), options)
+
+    def _turn(self, later_url: str) -> AbstractAsyncContextManager[None]:
+        return self._claims.holding(f"story {unnumbered(later_url)}")
+
+    async def _read(self, given: Input, response: Response | None, options: Options) -> Values:
+        values = await self._extractor.extract(given, options, response)
+        self._reporter.count_result(values, given.url)
+        return values
+
+    async def _alone(self, url: str | None, values: Values, options: Options, pages: list[str] | None = None) -> Taken:
+        check_wanted(values, options)
+        keys = [*self._body_keys(values)[:1], *(pages or ())]
+        await self._claims.hold(keys)
+        with self._claims.releasing_on_error(keys):
+            self._check_body_is_new(values)
+        return Taken(url, values, keys)
+
+    async def _whole(self, own: Part, story: Story, options: Options) -> Taken:
+        keys_of = {part.url: [*part.keys, *self._body_keys(part.values)[:1]] for part in story.in_order()}
+        keys = [key for each in keys_of.values() for key in each]
+        await self._claims.hold(keys)
+        with self._claims.releasing_on_error(keys):
+            # Another item may have given some of them meanwhile, under another address.
+            parts = [part for part in story.in_order() if not any(map(self._is_given, keys_of[part.url]))]
+            self._check_body_is_new(own.values)
+            if all(part is not own for part in parts):
+                raise _later_page()
+            first, *later = parts
+            values = await joined(story, parts, self._extractor, options)
+            # A site may also show the whole story on one page. No holder of that key waits for another.
+            of_whole = [key for key in self._body_keys(values)[:1] if key not in keys]
+            await self._claims.hold(of_whole)
+            keys += of_whole
+            self._check_body_is_new(values)
+            try:
+                check_wanted(values, options)
+            except Unwanted:  # Each of its pages would gather it again, to the same end.
+                self._claims.record.add([key for part in parts for key in part.keys])
+                raise
+        self._reporter.count("pages/joined", by=len(later))
+        return Taken(first.url, values, keys)
+
+    async def _check_page_is_new(self, url: str) -> None:
+        async with self._claims.holding(page_key(url)):
+            if self._is_given(page_key(url)):
+                raise _later_page()
+
+    def _check_body_is_new(self, values: Values) -> None:
+        if any(map(self._is_given, self._body_keys(values))):
+            raise Unwanted.duplicate()
+
+    def _body_keys(self, values: Values) -> list[str]:
+        return body_keys(values) if self._drops_duplicates else []
+
+    def _is_given(self, key: str) -> bool:
+        return key in self._claims.record
+
+
+def _later_page() -> Unwanted:
+    return Unwanted("later_page", "it is a part of another item")

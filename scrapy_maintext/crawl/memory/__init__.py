@@ -1,1 +1,0 @@
-"""Site memory: what a crawl has learned of each site's template."""
