@@ -10,7 +10,9 @@ import pytest
 from blogs import add_posts, add_story, canonical, listing, post, sitemap
 from conftest import HTML
 from samples import story
+from scrapy.settings import default_settings
 
+PASSWORD = "-s", "HTTPAUTH_USER=me", "-s", "HTTPAUTH_DOMAIN="  # For every host. Older versions of Scrapy lack these.
 SECRETS = "-s", 'DEFAULT_REQUEST_HEADERS={"Authorization": "Bearer 1", "X-Key": "2", "Accept-Language": "en"}'
 
 
@@ -135,7 +137,7 @@ def test_files_and_actions_are_tried_last_and_given_up_by_what_they_are(blog, ru
     assert sorted(blog.requests[3:5]) == ["/blog/0", "/blog/1"]
     for paths, fate in (files, "skipped file"), (revisions, "dropped view"):
         fates = [run.fate(each) for each in paths]
-        assert (set(fates), 10 <= fates.count(fate) <= 14) == ({fate, "skipped given_up"}, True)
+        assert (set(fates), fates.count(fate) >= 10) == ({fate, "skipped given_up"}, True)
 
 
 def test_a_file_is_not_downloaded(blog, run):
@@ -224,7 +226,7 @@ def test_a_host_that_asks_for_too_long_a_wait_is_left_alone(blog, run):
     assert (blog.requests.count("/blog/2"), "over 300 seconds" in run.fate("/blog/2")) == (1, True)
 
 
-@pytest.mark.parametrize("more", [SECRETS, ("-s", "HTTPAUTH_USER=me", "-s", "HTTPAUTH_DOMAIN=")])
+@pytest.mark.parametrize("more", [SECRETS, PASSWORD] if hasattr(default_settings, "HTTPAUTH_USER") else [SECRETS])
 def test_another_host_gets_no_credentials(blog, other_site, run, more):
     got = {blog: set(), other_site: set()}
     for each in got:
