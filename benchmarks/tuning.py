@@ -27,10 +27,10 @@ HARMFUL = 0.1
 def texts(pages: list[Record], options: Options, memory: SiteMemory | None = None) -> list[str]:
     found = []
     for page in pages:
-        outcome = run_job(Input(page["html"], page["url"]), options, (), memory and memory.template("site"))
-        if memory and outcome.observation:
-            memory.learn("site", outcome.observation)
-        found.append(outcome.values["text"])
+        extraction = run_job(Input(page["html"], page["url"]), options, (), memory and memory.template("site"))
+        if memory and extraction.observation:
+            memory.learn("site", extraction.observation)
+        found.append(extraction.values["text"])
     return found
 
 

@@ -40,9 +40,9 @@ _DOUBLE_ENCODED = re.compile(
     rb"\xc3[\x82-\xb4](?:\xc2|\xc5[\x92\x93\xa0\xa1\xb8\xbd\xbe]|\xc6\x92|\xcb|\xe2[\x80\x82\x84])"
 )
 _WESTERN_BYTES = {ord(web.decode(bytes([byte]), WESTERN)): byte for byte in range(0x80, 0xA0)}
-# A listing counts as one, however a highlighter has cut it up.
-_LISTING = r"(?i:<(code|pre|samp)\b(?:[^<]++|<(?!/\1))*+)"
-_TEXT_BEYOND_ASCII = re.compile(rf'{_LISTING}|(?<![^<>"\n])[^<>"\n\x80-\U0010ffff]*+[^\0-\x7f][^<>"\n]*+')
+# A code block counts as one, however a highlighter has cut it up.
+_CODE_BLOCK = r"(?i:<(code|pre|samp)\b(?:[^<]++|<(?!/\1))*+)"
+_TEXT_BEYOND_ASCII = re.compile(rf'{_CODE_BLOCK}|(?<![^<>"\n])[^<>"\n\x80-\U0010ffff]*+[^\0-\x7f][^<>"\n]*+')
 _BYTES_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]+")
 

@@ -23,9 +23,9 @@ def answers(name, outcome, kept=None, target=None, **more):
 
 
 def fates(rows, is_whole=True, **named):
-    verdicts = settle(rows, is_whole=is_whole, **named).verdicts
+    rulings = settle(rows, is_whole=is_whole, **named).rulings
     return {
-        row.url.removeprefix(SITE): f"{fate} {(of or '').removeprefix(SITE)}".strip() for row, fate, _, of in verdicts
+        row.url.removeprefix(SITE): f"{fate} {(of or '').removeprefix(SITE)}".strip() for row, fate, _, of in rulings
     }
 
 

@@ -11,9 +11,9 @@ REMEMBERING = {"MAINTEXT_SITE_MEMORY": True, "CONCURRENT_REQUESTS": 1, **ADDON}
 
 
 def visit(memory, html, site="example.com", **options):
-    outcome = run_job(Input(html, f"https://{site}/"), Options(**options), (), memory.template(site))
-    memory.learn(site, outcome.observation)
-    return outcome.values["text"]
+    extraction = run_job(Input(html, f"https://{site}/"), Options(**options), (), memory.template(site))
+    memory.learn(site, extraction.observation)
+    return extraction.values["text"]
 
 
 def paragraphs(texts):

@@ -166,7 +166,7 @@ def _keep_tabs_whole(page: Page, body: Mask, panels: list[Box]) -> None:
         are_all_wanted = 2 * len(whole) > len(tabs)
         body[[at for tab in tabs for at in tab if are_all_wanted or place(at)[:TAG_AND_NAME] in settings]] = True
     for element, _, start, end in panels:
-        label = start - 1 if element.tag == "pre" else start  # A listing cannot hold its label.
+        label = start - 1 if element.tag == "pre" else start  # A code block cannot hold its label.
         if _is_tab_label(page, label):
             body[label] |= body[label + 1 : end].any()
 
@@ -187,11 +187,11 @@ def _may_be_pull_quote(label: str) -> bool:
 
 
 def _drop_code_bars(blocks: list[Block], body: Mask) -> None:
-    """A line over a listing that only names its language, which Markdown has in the fence."""
+    """A line over a code block that only names its language, which Markdown has in the fence."""
     for at in body[:-1].nonzero()[0].tolist():
-        listing, bar = blocks[at + 1], blocks[at]
-        if listing.is_code and bar.tag == "div" and len(bar.text) <= _LONGEST_CODE_BAR and not bar.is_code:
-            body[at] = bar.text.lower() != code_language(listing.element)
+        code, bar = blocks[at + 1], blocks[at]
+        if code.is_code and bar.tag == "div" and len(bar.text) <= _LONGEST_CODE_BAR and not bar.is_code:
+            body[at] = bar.text.lower() != code_language(code.element)
 
 
 def _drop_empty_sections(blocks: list[Block], body: Mask, sure: Mask) -> None:

@@ -25,7 +25,7 @@ from ..page.roles import letters
 from ..page.state import FLIGHT, is_too_large, state_in, unpacked
 from .rich_text import PLAIN, RichText, html_of_text, is_element, is_tagged
 
-Record = dict[str, Any]
+StateObject = dict[str, Any]
 
 _LEAST_GAIN, _LEAST_BODY = 100, 80  # Characters.
 _PHRASE, _LEAST_PHRASE = 30, 8  # Characters, by which a text is looked for in another.
@@ -69,9 +69,9 @@ _PROPERTIES = {
 _VALUES = "name", "rendered", "basic", "text", "title", "label", "displayName", "fullName", "node", "by"
 
 
-class _Candidate(NamedTuple):
+class _PossibleBody(NamedTuple):
     markup: str
-    record: Record | None  # The one around it that has this page's title.
+    record: StateObject | None  # The one around it that has this page's title.
     is_whole_page: bool
 
     @property
@@ -175,9 +175,9 @@ def _names_of(page: Page) -> set[str]:
     return names - {"", "/"}
 
 
-def _candidates(state: list[Any], names: set[str], rich_text: RichText) -> Iterator[_Candidate]:
+def _candidates(state: list[Any], names: set[str], rich_text: RichText) -> Iterator[_PossibleBody]:
     """What may be a body, unless it stands beside another page's title."""
-    pending: list[tuple[Any, Record | None, bool]] = [(each, None, True) for each in state if _may_hold_body(each)]
+    pending: list[tuple[Any, StateObject | None, bool]] = [(each, None, True) for each in state if _may_hold_body(each)]
     seen: set[tuple[int, bool]] = set()
     while pending:
         value, record, is_free = pending.pop()
@@ -198,7 +198,7 @@ def _candidates(state: list[Any], names: set[str], rich_text: RichText) -> Itera
         else:
             is_written = is_free and _may_be_body(value) and (markup := rich_text.html(value))
             if is_written and (is_element(value) or _reads_as_body(markup)):
-                yield _Candidate(markup, record, is_element(value) and record is None)
+                yield _PossibleBody(markup, record, is_element(value) and record is None)
             if isinstance(value, list):
                 # The parts of a body are none themselves, but a component's properties may hold one.
                 pending += [(each, record, is_free and not is_written) for each in value if _may_hold_body(each)]
@@ -208,7 +208,7 @@ def _may_hold_body(value: Any) -> bool:
     return len(value) >= _LEAST_BODY if isinstance(value, str) else bool(value) and isinstance(value, (list, dict))
 
 
-def _with_front_matter(record: Record) -> Record:
+def _with_front_matter(record: StateObject) -> StateObject:
     """A post made from Markdown has its title a level down from its body."""
     return next((record[key] | record for key in _FRONT_MATTER if isinstance(record.get(key), dict)), record)
 
@@ -233,7 +233,7 @@ def _reads_as_body(markup: str) -> bool:
     return len(prose) > 1 and 2 * sum(map(len, prose)) > sum(map(len, lines))
 
 
-def _stated(record: Record, name: re.Pattern[str]) -> list[str]:
+def _stated(record: StateObject, name: re.Pattern[str]) -> list[str]:
     values = (each for key in _keys_like(name, tuple(record)) for each in listed(record[key]))
     return [text for value in values if (text := plain(value, *_VALUES)) and len(text) <= _LONGEST_TITLE]
 
@@ -244,7 +244,7 @@ def _keys_like(name: re.Pattern[str], keys: tuple[str, ...]) -> list[str]:
     return list(filter(name.fullmatch, keys))
 
 
-def _own(found: list[_Candidate], openings: list[str], slug: str, may_guess: bool) -> list[_Candidate]:
+def _own(found: list[_PossibleBody], openings: list[str], slug: str, may_guess: bool) -> list[_PossibleBody]:
     """Those that are this page's, the longest first."""
     starts = [start for each in openings if len(start := letters(each[:_LONGEST_TITLE])[:_PHRASE]) >= _LEAST_PHRASE]
     texts = [(letters(_TAG.sub("", each.markup)), each) for each in found]
@@ -259,7 +259,7 @@ def _own(found: list[_Candidate], openings: list[str], slug: str, may_guess: boo
     return [each for _, each in texts if len(texts) == 1 and each.markup.count("<div>") >= _LEAST_BLOCKS]
 
 
-def _is_withheld(record: Record) -> bool:
+def _is_withheld(record: StateObject) -> bool:
     inner = (each.items() for key, each in record.items() if isinstance(each, dict) and not _OF_OTHERS.match(key))
     for key, value in chain(record.items(), *inner):
         if isinstance(value, bool) and (_WITHHELD if value else _FREE).fullmatch(key):
@@ -284,7 +284,7 @@ def _adds_to(page: Page, shown: list[int], embedded: Page, is_stub: bool) -> boo
     return bool(is_better and new >= max(_LEAST_GAIN, _LEAST_NEW * len(theirs)))
 
 
-def _as_linked_data(record: Record | None) -> list[str]:
+def _as_linked_data(record: StateObject | None) -> list[str]:
     stated = {name: values for name, key in _PROPERTIES.items() if (values := _stated(record or {}, key))}
     if dates := stated.get("datePublished") or stated.get("dateCreated"):
         stated["datePublished"] = dates

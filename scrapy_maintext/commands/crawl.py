@@ -18,7 +18,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 
 from ..crawl.addresses import site_in
 from ..crawl.ledger import Ledger
-from ..crawl.settle import FOUND, Fate, Verdict, doubt_of, settle
+from ..crawl.settle import FOUND, Fate, Ruling, doubt_of, settle
 from ..crawl.spider.gate import Patterns
 from ..crawl.spider.site import CANNOT_WRITE, INTERRUPTIONS, SiteSpider
 from ..errors import MainTextError
@@ -106,12 +106,12 @@ def _finish(
 ) -> int:
     ending = stats.get("finish_reason")
     is_whole, has_start_failed = ending in _WHOLE, bool(stats.get("maintext/start_failed"))
-    verdicts, broken = settle(ledger.rows(), is_whole=is_whole, drops_copies=drops_copies, is_forced=arguments.force)
-    has_found = any(each.fate in FOUND for each in verdicts)
+    rulings, broken = settle(ledger.rows(), is_whole=is_whole, drops_copies=drops_copies, is_forced=arguments.force)
+    has_found = any(each.fate in FOUND for each in rulings)
     if arguments.limit:
-        past = {each.row.url for each in export.past_limit(verdicts, arguments.limit)}
-        verdicts = [Verdict(each.row, Fate.SKIPPED, "limit") if each.row.url in past else each for each in verdicts]
-    is_patchy = not is_whole or has_start_failed or is_mostly_troubled(verdicts)
+        past = {each.row.url for each in export.past_limit(rulings, arguments.limit)}
+        rulings = [Ruling(each.row, Fate.SKIPPED, "limit") if each.row.url in past else each for each in rulings]
+    is_patchy = not is_whole or has_start_failed or is_mostly_troubled(rulings)
 
     done, problems = {}, []
     try:
@@ -122,8 +122,8 @@ def _finish(
         elif has_found and is_patchy and export.has_unknown_articles(ledger) and not arguments.force:
             raise MainTextError(f"{arguments.output} is left as it was, as the crawl is not whole. --force replaces it")
         else:
-            for verdict in export.write(ledger, verdicts):
-                done[verdict.row.url] = verdict
+            for ruling in export.write(ledger, rulings):
+                done[ruling.row.url] = ruling
         if is_whole:
             ledger.forget_unmet()
     except OSError as error:
@@ -131,9 +131,9 @@ def _finish(
     except MainTextError as error:
         problems.append(str(error))
     unwritten = Fate.FAILED if problems else Fate.SKIPPED
-    verdicts = [done.get(each.row.url) or _unless_to_write(each, unwritten) for each in verdicts]
+    rulings = [done.get(each.row.url) or _unless_to_write(each, unwritten) for each in rulings]
 
-    summary, is_interrupted = Summary(verdicts, stats), ending in INTERRUPTIONS and not problems
+    summary, is_interrupted = Summary(rulings, stats), ending in INTERRUPTIONS and not problems
     print(summary.text(arguments.output, export), file=sys.stderr)
     problems += [summary.why_broken(site) for site in sorted(broken)]
     if not (has_found or problems or is_interrupted):
@@ -141,7 +141,7 @@ def _finish(
     for problem in problems:
         report(problem)
     if arguments.report:
-        write_report(arguments.report, verdicts)
+        write_report(arguments.report, rulings)
     if is_interrupted:
         print("The crawl was cut short. Run it again to go on.", file=sys.stderr)
         return INTERRUPTED
@@ -150,8 +150,8 @@ def _finish(
     return 1 if problems or has_start_failed else 0
 
 
-def _unless_to_write(verdict: Verdict, fate: Fate) -> Verdict:
-    return Verdict(verdict.row, fate, "unwritten") if verdict.fate in (Fate.NEW, Fate.CHANGED) else verdict
+def _unless_to_write(ruling: Ruling, fate: Fate) -> Ruling:
+    return Ruling(ruling.row, fate, "unwritten") if ruling.fate in (Fate.NEW, Fate.CHANGED) else ruling
 
 
 def _check(arguments: argparse.Namespace) -> None:

@@ -11,7 +11,7 @@ from ..crawl.addresses import site_in
 from ..crawl.history import end_last_line
 from ..crawl.ledger import Ledger
 from ..crawl.rows import File, Row
-from ..crawl.settle import FOUND, Fate, Verdict
+from ..crawl.settle import FOUND, Fate, Ruling
 from ..settings import Settings
 from .folder import Folder, checksum_of, content_of
 from .output import Form, json_line, writer_to
@@ -20,7 +20,7 @@ _TO_WRITE = Fate.NEW, Fate.CHANGED
 
 
 class Export:
-    """`write` yields the verdict of each article that it has dealt with, as that has turned out."""
+    """`write` yields the ruling of each article that it has dealt with, as that has turned out."""
 
     count = 0  # Of the crawl's articles in the output, or of those added to it.
     removed: int | None = None
@@ -37,15 +37,15 @@ class Export:
         """Whether the article that it shows is to be written."""
         return self.is_replaced or not row.is_same
 
-    def past_limit(self, verdicts: Sequence[Verdict], limit: int) -> list[Verdict]:
+    def past_limit(self, rulings: Sequence[Ruling], limit: int) -> list[Ruling]:
         """Requests that were under way may have brought more articles than were asked for."""
-        return [each for each in verdicts if each.fate in FOUND and self.is_due(each.row)][limit:]
+        return [each for each in rulings if each.fate in FOUND and self.is_due(each.row)][limit:]
 
     def has_unknown_articles(self, ledger: Ledger) -> bool:
         """Whether writing would replace articles that the ledger cannot fill in."""
         return False
 
-    def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+    def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
         raise NotImplementedError
 
 
@@ -64,18 +64,18 @@ class FolderExport(Export):
     def is_due(self, row: Row) -> bool:
         return not row.is_same or not self._path_of(row)
 
-    def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+    def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
         self.removed = 0 if self._prunes else None
         saved = []
-        for verdict in verdicts:
-            if verdict.fate in FOUND:
-                saved.append(self._saved(ledger, verdict))
+        for ruling in rulings:
+            if ruling.fate in FOUND:
+                saved.append(self._saved(ledger, ruling))
                 self.count += 1
                 yield saved[-1]
-            elif verdict.keeps_earlier:
-                self.count += bool(self._path_of(verdict.row)) or self._restore(ledger, verdict.row)
+            elif ruling.keeps_earlier:
+                self.count += bool(self._path_of(ruling.row)) or self._restore(ledger, ruling.row)
         # Only now, so that an article that has moved is at no time without a file.
-        yield from (self._withdrawn(ledger, each) for each in verdicts if each.fate == Fate.GONE)
+        yield from (self._withdrawn(ledger, each) for each in rulings if each.fate == Fate.GONE)
         for url in (each.row.url for each in saved if each.fate == Fate.NEW and self.removed):
             self._take_plain_name(ledger, ledger.row(url))
 
@@ -96,37 +96,37 @@ class FolderExport(Export):
     def _free_place_for(self, ledger: Ledger, row: Row) -> Path:
         return self._folder.free_place_for(row.url, lambda name: ledger.is_file_of_another(name, row.url))
 
-    def _withdrawn(self, ledger: Ledger, verdict: Verdict) -> Verdict:
-        row, path = verdict.row, self._path_of(verdict.row)
+    def _withdrawn(self, ledger: Ledger, ruling: Ruling) -> Ruling:
+        row, path = ruling.row, self._path_of(ruling.row)
         if path and (not self._prunes or self._is_protected(row, path)):
             ledger.note_gone(row.url)
-            return verdict._replace(fate=Fate.HELD, reason="edited") if self._prunes else verdict
+            return ruling._replace(fate=Fate.HELD, reason="edited") if self._prunes else ruling
         if path:
             self._folder.remove(path)
             self.removed = (self.removed or 0) + 1
         ledger.forget(row.url)
-        return verdict
+        return ruling
 
-    def _saved(self, ledger: Ledger, verdict: Verdict) -> Verdict:
-        row, path = verdict.row, self._path_of(verdict.row)
+    def _saved(self, ledger: Ledger, ruling: Ruling) -> Ruling:
+        row, path = ruling.row, self._path_of(ruling.row)
         assert row.answer.shown
         if path and row.file and row.is_same and not self._is_forced and path.stat().st_size:
             if not row.file.checksums:
                 self._adopt(ledger, row, path)
             ledger.keep(row.url, row.answer.shown)
-            return verdict
+            return ruling
         content = content_of(row.url, ledger.values(row.url, is_kept=False) or {})
         is_written = path is not None and checksum_of(path.read_bytes()) == checksum_of(content)
         if path and not is_written and self._is_protected(row, path):
-            return verdict._replace(fate=Fate.HELD, reason="edited")
+            return ruling._replace(fate=Fate.HELD, reason="edited")
         if not path:  # Then the ledger comes first: it makes good a missing file, but would not know of a stray one.
             ledger.keep(row.url, row.answer.shown)
         if not (is_written and row.is_same):
             self._replace(ledger, row, path, content)
-            verdict = verdict._replace(fate=Fate.CHANGED if path and row.kept else Fate.NEW)
+            ruling = ruling._replace(fate=Fate.CHANGED if path and row.kept else Fate.NEW)
         if path:
             ledger.keep(row.url, row.answer.shown)
-        return verdict
+        return ruling
 
     def _replace(self, ledger: Ledger, row: Row, path: Path | None, content: bytes) -> None:
         """The ledger learns of the new content first. So after a kill, neither one is taken for the owner's edit."""
@@ -158,14 +158,14 @@ class _OneFile(Export):
         super().__init__(history)
         self._path, self._settings = path.resolve(), settings
 
-    def _record_of(self, ledger: Ledger, verdict: Verdict) -> dict[str, Any] | None:
-        values = ledger.values(verdict.row.url, is_kept=verdict.fate not in FOUND)
+    def _record_of(self, ledger: Ledger, ruling: Ruling) -> dict[str, Any] | None:
+        values = ledger.values(ruling.row.url, is_kept=ruling.fate not in FOUND)
         fields = {field: values.get(name) for name, field in self._settings.fields.items()} if values else None
-        return fields and {self._settings.url_field: verdict.row.url, **fields}
+        return fields and {self._settings.url_field: ruling.row.url, **fields}
 
-    def _note(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> None:
+    def _note(self, ledger: Ledger, rulings: Sequence[Ruling]) -> None:
         with ledger.transaction():
-            for row, fate, _, _ in verdicts:
+            for row, fate, _, _ in rulings:
                 if fate in FOUND and row.answer.shown:
                     ledger.keep(row.url, row.answer.shown)
                 elif fate == Fate.GONE:
@@ -181,23 +181,23 @@ class FeedExport(_OneFile):
         super().__init__(path, path.resolve().with_name(f".{path.resolve().name}.history"), settings)
         self._form = form
 
-    def past_limit(self, verdicts: Sequence[Verdict], limit: int) -> list[Verdict]:
+    def past_limit(self, rulings: Sequence[Ruling], limit: int) -> list[Ruling]:
         """The articles that it has already count first, and all of them stay."""
-        known = sum(each.keeps_earlier or each.fate in (Fate.SAME, Fate.CHANGED) for each in verdicts)
-        return [each for each in verdicts if each.fate == Fate.NEW][max(limit - known, 0) :]
+        known = sum(each.keeps_earlier or each.fate in (Fate.SAME, Fate.CHANGED) for each in rulings)
+        return [each for each in rulings if each.fate == Fate.NEW][max(limit - known, 0) :]
 
     def has_unknown_articles(self, ledger: Ledger) -> bool:
         return self._path.exists() and self._path.stat().st_size > 0 and not ledger.articles()
 
-    def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+    def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
         # The ledger must know of all that the feed has, since the next feed is written from it alone.
-        with writer_to(self._path, self._form, when_whole=lambda: self._note(ledger, verdicts)) as writer:
-            for each in verdicts:
+        with writer_to(self._path, self._form, when_whole=lambda: self._note(ledger, rulings)) as writer:
+            for each in rulings:
                 if (each.fate in FOUND or each.keeps_earlier) and (record := self._record_of(ledger, each)):
                     writer.write_record(record)
         self.count = writer.written
-        yield from verdicts
-        others = set(ledger.articles()) - {each.row.url for each in verdicts} if self.count else set()
+        yield from rulings
+        others = set(ledger.articles()) - {each.row.url for each in rulings} if self.count else set()
         self.left_out = len(others)
         for url in others:
             ledger.forget(url)
@@ -209,8 +209,8 @@ class ChangesExport(_OneFile):
     def __init__(self, path: Path, settings: Settings) -> None:
         super().__init__(path, Path(settings.history), settings)
 
-    def write(self, ledger: Ledger, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
-        due = [each for each in verdicts if each.fate in _TO_WRITE]
+    def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
+        due = [each for each in rulings if each.fate in _TO_WRITE]
         self._path.touch()
         size = end_last_line(self._path)
         try:
@@ -223,12 +223,12 @@ class ChangesExport(_OneFile):
             os.truncate(self._path, size)
             raise
         self.count = len(due)
-        yield from verdicts
-        self._note(ledger, verdicts)
+        yield from rulings
+        self._note(ledger, rulings)
 
 
-def write_report(path: Path, verdicts: Sequence[Verdict]) -> None:
+def write_report(path: Path, rulings: Sequence[Ruling]) -> None:
     with writer_to(path, "jsonl") as writer:
-        for row, fate, reason, of in verdicts:
+        for row, fate, reason, of in rulings:
             record = {"url": row.url, "site": site_in(row.url), "fate": fate, "reason": reason, "of": of}
             writer.write_record({name: value for name, value in record.items() if value})

@@ -13,7 +13,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..crawl.job import Outcome, run_job, warm_up
+from ..crawl.job import Extraction, run_job, warm_up
 from ..crawl.seen import Seen
 from ..crawl.workers import WorkerPool, core_count
 from ..errors import MainTextError
@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
             progress("Extracting", total, shown=total != 1 and not (output is None and sys.stdout.isatty()))
         )
 
-        def start(source: Source) -> Callable[[], Outcome]:
+        def start(source: Source) -> Callable[[], Extraction]:
             options = options_for(source.url, settings.domains, arguments)
             job = source.read(), options, (*attributes, *needed_to_judge(options, settings.drop_duplicates))
             return pool.submit(_run, *job).result if pool else partial(_run, *job)
@@ -132,8 +132,8 @@ def _check_not_input(output: Path, names: Iterable[str]) -> None:
 
 
 def _in_order(
-    pages: Iterable[Source], start: Callable[[Source], Callable[[], Outcome]], ahead: int
-) -> Iterator[tuple[Source, Outcome | Exception]]:
+    pages: Iterable[Source], start: Callable[[Source], Callable[[], Extraction]], ahead: int
+) -> Iterator[tuple[Source, Extraction | Exception]]:
     """Keep *ahead* jobs going. A page that fails gives its error and stops no other."""
 
     def attempt(step: Callable[..., Any], *values: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..crawl.addresses import site_in
 from ..crawl.rows import Outcome
-from ..crawl.settle import FOUND, Fate, Verdict
+from ..crawl.settle import FOUND, Fate, Ruling
 from ..page.characters import one_line
 from ..page.urls import readable_name
 from .exports import ChangesExport, Export
@@ -62,11 +62,11 @@ _MOST_NAMED, _LEAST_WALLS = 5, 3
 
 
 class Summary:
-    def __init__(self, verdicts: Sequence[Verdict], stats: Mapping[str, Any]) -> None:
-        self._stats, self._verdicts = stats, verdicts
+    def __init__(self, rulings: Sequence[Ruling], stats: Mapping[str, Any]) -> None:
+        self._stats, self._verdicts = stats, rulings
         self._fates: dict[str, Counter[Fate]] = defaultdict(Counter)  # By site.
         self._reasons: dict[Fate, Counter[str]] = defaultdict(Counter)
-        for row, fate, reason, _ in verdicts:
+        for row, fate, reason, _ in rulings:
             if reason != "list":
                 self._fates[site_in(row.url)][fate] += 1
                 self._reasons[fate][_cause_in(reason or "")] += 1
@@ -158,10 +158,10 @@ class Summary:
         return ", ".join(f"{readable_name(site)} ({count:,})" for site, count in sites.most_common(_MOST_NAMED))
 
 
-def is_mostly_troubled(verdicts: Sequence[Verdict]) -> bool:
+def is_mostly_troubled(rulings: Sequence[Ruling]) -> bool:
     """Whether more pages have failed or shown a wall than have given an article."""
-    troubled = sum(each.row.answer.outcome == Outcome.FAILED or each.reason in ("empty", _WALL) for each in verdicts)
-    return troubled > sum(each.fate in FOUND for each in verdicts)
+    troubled = sum(each.row.answer.outcome == Outcome.FAILED or each.reason in ("empty", _WALL) for each in rulings)
+    return troubled > sum(each.fate in FOUND for each in rulings)
 
 
 def _cause_in(reason: str) -> str:

@@ -21,9 +21,9 @@ from ..options import Options
 from ..page.read import Input
 from .extractor import Extractor
 from .items import url_of
-from .seen import Record
+from .seen import SeenKeys
 from .stats import Reporter
-from .stories import FurtherPages, Part, Story, Values, has_other_pages, joined, page_key
+from .stories import FurtherPages, Story, StoryPage, Values, has_other_pages, joined, page_key
 from .waiting import sleep
 
 if TYPE_CHECKING:
@@ -33,11 +33,11 @@ _FIRST_WAIT, _LONGEST_WAIT = 0.005, 0.25  # Seconds.
 
 
 class OwnDrop(DropItem):
-    """An item that we dropped ourselves, and that so has no claim."""
+    """An item that we dropped ourselves, and that so has no reservation."""
 
 
 @dataclass(eq=False)
-class Claim:
+class Reservation:
     keys: Collection[str]
     item_ids: Collection[int]  # Before and after it was filled.
     url: str | None
@@ -46,10 +46,10 @@ class Claim:
     is_on_its_way: bool = False  # To the pipeline, from a spider that has filled it.
 
 
-class Claims:
-    def __init__(self, crawler: Crawler, record: Record, url_field: str) -> None:
+class Reservations:
+    def __init__(self, crawler: Crawler, record: SeenKeys, url_field: str) -> None:
         self.record, self._url_field = record, url_field
-        self._pending: list[Claim] = []
+        self._pending: list[Reservation] = []
         crawler.signals.connect(self._on_passed, signals.item_scraped)
         crawler.signals.connect(self._on_dropped, signals.item_dropped)
         crawler.signals.connect(self._on_failed, signals.item_error)
@@ -82,17 +82,19 @@ class Claims:
         """*keys* are held, until it is known how their item ends."""
         if keys or on_passed:
             url = url_of(items[-1], self._url_field)
-            self._pending.append(Claim(keys, [id(each) for each in items], url, id(response), on_passed))
+            self._pending.append(Reservation(keys, [id(each) for each in items], url, id(response), on_passed))
 
     def expect_last(self) -> None:
-        """The item of the last claim comes from a spider, and is filled already."""
+        """The item of the last reservation comes from a spider, and is filled already."""
         self._pending[-1].is_on_its_way = True
 
     def arrives(self, item: Any) -> bool:
         """Whether it is one that was expected. A middleware may have replaced it, and then its URL tells."""
-        for claim in self._pending:
-            if claim.is_on_its_way and (id(item) in claim.item_ids or claim.url == url_of(item, self._url_field)):
-                claim.is_on_its_way = False
+        for reservation in self._pending:
+            if reservation.is_on_its_way and (
+                id(item) in reservation.item_ids or reservation.url == url_of(item, self._url_field)
+            ):
+                reservation.is_on_its_way = False
                 return True
         return False
 
@@ -101,15 +103,15 @@ class Claims:
         self.record.release(keys)
 
     def close(self) -> None:
-        for claim in self._pending:
-            self.record.release(claim.keys)
+        for reservation in self._pending:
+            self.record.release(reservation.keys)
         self.record.close()
 
     def _on_passed(self, item: Any, response: object) -> None:
-        if claim := self._claim_of(item, response):
-            self.give(claim.keys)
-            if claim.on_passed:
-                claim.on_passed()
+        if reservation := self._reservation_of(item, response):
+            self.give(reservation.keys)
+            if reservation.on_passed:
+                reservation.on_passed()
 
     def _on_dropped(self, item: Any, response: object, exception: Exception) -> None:
         if isinstance(exception, OwnDrop):
@@ -119,38 +121,43 @@ class Claims:
             self._on_failed(item, response)
 
     def _on_failed(self, item: Any, response: object) -> None:
-        if claim := self._claim_of(item, response):
-            self.record.release(claim.keys)
+        if reservation := self._reservation_of(item, response):
+            self.record.release(reservation.keys)
 
-    def _claim_of(self, item: Any, response: object) -> Claim | None:
+    def _reservation_of(self, item: Any, response: object) -> Reservation | None:
         """Another pipeline may have replaced the item. Then its URL tells or, failing that, its response."""
         if not self._pending:
             return None
         url = url_of(item, self._url_field)
-        claim = (
+        reservation = (
             next((each for each in self._pending if id(item) in each.item_ids), None)
             or next((each for each in self._pending if url and each.url == url), None)
             or next((each for each in self._pending if not url and each.response_id == id(response)), None)
         )
-        if claim:
-            self._pending.remove(claim)
-        return claim
+        if reservation:
+            self._pending.remove(reservation)
+        return reservation
 
 
-class Taken(NamedTuple):
+class Gathered(NamedTuple):
     url: str | None  # Of its first page.
     values: Values
     keys: list[str]  # They are held, until the item's end is known.
 
 
-class Once:
+class Deduplicator:
     def __init__(
-        self, claims: Claims, extractor: Extractor, pages: FurtherPages, reporter: Reporter, drops_duplicates: bool
+        self,
+        reservations: Reservations,
+        extractor: Extractor,
+        pages: FurtherPages,
+        reporter: Reporter,
+        drops_duplicates: bool,
     ) -> None:
-        self._claims, self._extractor, self._pages, self._reporter = claims, extractor, pages, reporter
+        self._reservations, self._extractor, self._pages, self._reporter = reservations, extractor, pages, reporter
         self._drops_duplicates = drops_duplicates
 
-    async def take(self, given: Input, response: Response | None, options: Options) -> Taken:
+    async def take(self, given: Input, response: Response | None, options: Options) -> Gathered:
         """Raises Unwanted for a page that is to give no item."""
         url = given.url
         if options.max_pages == 1 or url is None:
@@ -161,7 +168,7 @@ class Once:
             if is_numbered := number_in(url) is not None:
                 await stack.enter_async_context(self._turn(url))
             await self._check_page_is_new(url)
-            own = Part(url, given, await self._read(given, response, options))
+            own = StoryPage(url, given, await self._read(given, response, options))
             if not has_other_pages(own):
                 return await self._alone(url, own.values, options, [page_key(url)] if is_numbered else [])
             if not is_numbered:
@@ -171,26 +178,28 @@ class Once:
             return await self._whole(own, await self._pages.story_of(own, response, options), options)
 
     def _turn(self, later_url: str) -> AbstractAsyncContextManager[None]:
-        return self._claims.holding(f"story {unnumbered(later_url)}")
+        return self._reservations.holding(f"story {unnumbered(later_url)}")
 
     async def _read(self, given: Input, response: Response | None, options: Options) -> Values:
         values = await self._extractor.extract(given, options, response)
         self._reporter.count_result(values, given.url)
         return values
 
-    async def _alone(self, url: str | None, values: Values, options: Options, pages: list[str] | None = None) -> Taken:
+    async def _alone(
+        self, url: str | None, values: Values, options: Options, pages: list[str] | None = None
+    ) -> Gathered:
         check_wanted(values, options)
         keys = [*self._body_keys(values)[:1], *(pages or ())]
-        await self._claims.hold(keys)
-        with self._claims.releasing_on_error(keys):
+        await self._reservations.hold(keys)
+        with self._reservations.releasing_on_error(keys):
             self._check_body_is_new(values)
-        return Taken(url, values, keys)
+        return Gathered(url, values, keys)
 
-    async def _whole(self, own: Part, story: Story, options: Options) -> Taken:
+    async def _whole(self, own: StoryPage, story: Story, options: Options) -> Gathered:
         keys_of = {part.url: [*part.keys, *self._body_keys(part.values)[:1]] for part in story.in_order()}
         keys = [key for each in keys_of.values() for key in each]
-        await self._claims.hold(keys)
-        with self._claims.releasing_on_error(keys):
+        await self._reservations.hold(keys)
+        with self._reservations.releasing_on_error(keys):
             # Another item may have given some of them meanwhile, under another address.
             parts = [part for part in story.in_order() if not any(map(self._is_given, keys_of[part.url]))]
             self._check_body_is_new(own.values)
@@ -200,19 +209,19 @@ class Once:
             values = await joined(story, parts, self._extractor, options)
             # A site may also show the whole story on one page. No holder of that key waits for another.
             of_whole = [key for key in self._body_keys(values)[:1] if key not in keys]
-            await self._claims.hold(of_whole)
+            await self._reservations.hold(of_whole)
             keys += of_whole
             self._check_body_is_new(values)
             try:
                 check_wanted(values, options)
             except Unwanted:  # Each of its pages would gather it again, to the same end.
-                self._claims.record.add([key for part in parts for key in part.keys])
+                self._reservations.record.add([key for part in parts for key in part.keys])
                 raise
         self._reporter.count("pages/joined", by=len(later))
-        return Taken(first.url, values, keys)
+        return Gathered(first.url, values, keys)
 
     async def _check_page_is_new(self, url: str) -> None:
-        async with self._claims.holding(page_key(url)):
+        async with self._reservations.holding(page_key(url)):
             if self._is_given(page_key(url)):
                 raise _later_page()
 
@@ -224,7 +233,7 @@ class Once:
         return body_keys(values) if self._drops_duplicates else []
 
     def _is_given(self, key: str) -> bool:
-        return key in self._claims.record
+        return key in self._reservations.record
 
 
 def _later_page() -> Unwanted:

@@ -16,7 +16,7 @@ from ..options import Options
 from ..page.read import Input, input_of
 from ..page.urls import site_of
 from ..settings import Settings
-from .job import Outcome, outcome_of, run_job, warm_up
+from .job import Extraction, extraction_of, run_job, warm_up
 from .rows import COMPARED
 from .sampler import SAMPLED
 from .site_memory import SiteMemory
@@ -75,32 +75,32 @@ class Extractor:
         url, whole = given.url, response if response is not None and _is_all_of(given, response) else None
         if whole is not None and whole in self._of_response:
             return self._of_response[whole]
-        outcome = await self._outcome(whole, given, options, leave_out, not (is_part or self._settings.samples))
-        for attribute, failure in outcome.failures.items():
+        extraction = await self._extraction(whole, given, options, leave_out, not (is_part or self._settings.samples))
+        for attribute, failure in extraction.failures.items():
             self._reporter.log(logging.WARNING, "No %s for %s: %s", attribute, url, failure)
             self._reporter.count(f"attribute_failed/{attribute}", url)
-        if outcome.selector_missed:
+        if extraction.selector_missed:
             self._reporter.count("selector_missed", url)
         if whole is not None:
-            self._of_response[whole] = outcome.values
-        return outcome.values
+            self._of_response[whole] = extraction.values
+        return extraction.values
 
-    async def _outcome(
+    async def _extraction(
         self, page: object, given: Input, options: Options, leave_out: frozenset[str], may_stop: bool
-    ) -> Outcome:
+    ) -> Extraction:
         site, attributes = site_of(given.url), self._needed(options)
         template = self._memory.template(site) if self._memory and site else None
         if article := known_article(page, options):  # The callback has extracted it.
-            outcome = outcome_of(article, attributes, template)
+            extraction = extraction_of(article, attributes, template)
         elif self._pool:
-            outcome = await result_of(
+            extraction = await result_of(
                 self._pool.submit(run_job, given, options, attributes, template, leave_out, may_stop)
             )
         else:
-            outcome = run_job(given, options, attributes, template, leave_out, may_stop)
-        if self._memory and outcome.observation:
-            self._memory.learn(site, outcome.observation)
-        return outcome
+            extraction = run_job(given, options, attributes, template, leave_out, may_stop)
+        if self._memory and extraction.observation:
+            self._memory.learn(site, extraction.observation)
+        return extraction
 
     def _needed(self, options: Options) -> tuple[str, ...]:
         names = [*self._settings.fields, *self.also_needed, *needed_to_judge(options, self._settings.drop_duplicates)]

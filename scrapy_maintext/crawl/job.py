@@ -22,7 +22,7 @@ _SAMPLE = """<html lang="en"><h1>A page to start on</h1><p>By Ann Lee, 3 May 202
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Extraction:
     values: dict[str, Any] = field(default_factory=dict)  # By attribute; with text, unless the job stopped early.
     observation: Observation | None = None
     selector_missed: bool = False
@@ -36,19 +36,19 @@ def run_job(
     template: Template | None = None,
     leave_out: frozenset[str] = frozenset(),
     may_stop: bool = False,
-) -> Outcome:
+) -> Extraction:
     """If it *may_stop*, a page of an unwanted kind gets only that and its links."""
     page = page_of(given, options)
     if may_stop and options.kinds != KINDS and is_surely_unwanted(page, options):
         kind = kind_of(page, options.model)
         if kind != "other" or likely_number(page.url or "") == 1:  # A story's last page may be a few lines.
-            return Outcome({"kind": kind} | ({"_outlinks": outlinks_of(page)} if "_outlinks" in attributes else {}))
-    return outcome_of(article_of(page, options), attributes, template, leave_out)
+            return Extraction({"kind": kind} | ({"_outlinks": outlinks_of(page)} if "_outlinks" in attributes else {}))
+    return extraction_of(article_of(page, options), attributes, template, leave_out)
 
 
-def outcome_of(
+def extraction_of(
     article: Article, attributes: Sequence[str], template: Template | None, leave_out: frozenset[str] = frozenset()
-) -> Outcome:
+) -> Extraction:
     """*leave_out* has lines that an earlier page of the same story gives."""
     observation = None
     if template is not None:
@@ -62,7 +62,7 @@ def outcome_of(
             values[name] = getattr(article, name)
         except Exception as error:
             failures[name] = f"{type(error).__name__}: {error}"
-    return Outcome(values, observation, bool(article.options.select) and not article.page.is_selected, failures)
+    return Extraction(values, observation, bool(article.options.select) and not article.page.is_selected, failures)
 
 
 def warm_up(settings: Settings) -> Callable[[], None]:

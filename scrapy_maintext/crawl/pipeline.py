@@ -14,7 +14,7 @@ from ..options import Options
 from ..page.read import Input, meta_of
 from ..settings import read_settings
 from .decoding import DecodingMiddleware
-from .dedupe import Claims, Once, OwnDrop, Taken
+from .dedupe import Deduplicator, Gathered, OwnDrop, Reservations
 from .extractor import Extractor
 from .history import History
 from .items import REMOVED, Filler, can_hold, html_of, url_of, with_changes
@@ -22,7 +22,7 @@ from .ledger import Ledger
 from .origins import Origins
 from .rows import Version
 from .sampler import Sampler
-from .seen import record_for
+from .seen import seen_keys_for
 from .stats import Reporter
 from .stories import FurtherPages
 from .waiting import sleep
@@ -45,9 +45,11 @@ class MainTextPipeline:
         self._reporter = Reporter(crawler)
         folder = Path(name) if (name := crawler.settings.get("JOBDIR")) else None
         self.extractor = Extractor(self.settings, folder, self._reporter)
-        self.claims = Claims(crawler, record_for(crawler, folder), self.settings.url_field)
-        pages = FurtherPages(crawler, self.extractor, self.claims.record, self._reporter)
-        self._once = Once(self.claims, self.extractor, pages, self._reporter, self.settings.drop_duplicates)
+        self.reservations = Reservations(crawler, seen_keys_for(crawler, folder), self.settings.url_field)
+        pages = FurtherPages(crawler, self.extractor, self.reservations.record, self._reporter)
+        self._deduplicator = Deduplicator(
+            self.reservations, self.extractor, pages, self._reporter, self.settings.drop_duplicates
+        )
         self._filler = Filler(self.settings, self._reporter)
         self.sampler = Sampler(self.settings, self._reporter) if self.settings.samples else None
         self.history = History(crawler, Ledger(Path(self.settings.history))) if self.settings.history else None
@@ -64,7 +66,7 @@ class MainTextPipeline:
         while self._in_progress:  # `scrapy parse` does not wait for its items.
             await sleep(_CLOSING_WAIT)
         self.extractor.close()
-        self.claims.close()
+        self.reservations.close()
         if self.sampler:
             self.sampler.close()
         unmatched = self._reporter.counted("unmatched")
@@ -72,7 +74,7 @@ class MainTextPipeline:
             self._reporter.log(logging.WARNING, _NONE_FILLED, unmatched, self.settings.html_field)
 
     async def process_item(self, item: Any) -> Any:
-        if self.claims.arrives(item):
+        if self.reservations.arrives(item):
             return item
         self._in_progress += 1
         try:
@@ -102,13 +104,13 @@ class MainTextPipeline:
             self._reporter.count_failure(error, url)
             check_wanted({}, options)
             return self._filler.filled(item, {})
-        with self.claims.releasing_on_error(taken.keys):
+        with self.reservations.releasing_on_error(taken.keys):
             change = self._change_in(taken)
         return self.filled(item, url, taken, response, self.history, change)
 
-    async def _taken(self, given: Input, response: Response | None, options: Options) -> Taken:
+    async def _taken(self, given: Input, response: Response | None, options: Options) -> Gathered:
         try:
-            taken = await self._once.take(given, response, options)
+            taken = await self._deduplicator.take(given, response, options)
         except Unwanted as unwanted:
             if self.sampler:
                 self.sampler.offer(given, options, unwanted.values, dropped=str(unwanted))
@@ -118,11 +120,17 @@ class MainTextPipeline:
         return taken
 
     def filled(
-        self, item: Any, url: str | None, taken: Taken, response: Response | None, history: History | None, change: str
+        self,
+        item: Any,
+        url: str | None,
+        taken: Gathered,
+        response: Response | None,
+        history: History | None,
+        change: str,
     ) -> Any:
         """What *taken* holds counts as given once the item has passed every pipeline."""
         changes, remember = {}, None
-        with self.claims.releasing_on_error(taken.keys):
+        with self.reservations.releasing_on_error(taken.keys):
             if history and taken.url and change:
                 remember = partial(self._remember, history, taken.url, Version.of(taken.url, taken.values), change)
             if self.history and change and can_hold(item, "change"):
@@ -131,16 +139,16 @@ class MainTextPipeline:
                 changes[self.settings.url_field] = taken.url or ""
             filled = self._filler.filled(item, taken.values)
             filled = with_changes(filled, changes) if changes else filled
-        self.claims.settle_later(taken.keys, [item, filled], response, remember)
+        self.reservations.settle_later(taken.keys, [item, filled], response, remember)
         return filled
 
-    def _change_in(self, taken: Taken) -> str:
+    def _change_in(self, taken: Gathered) -> str:
         if not (self.history and taken.url and taken.values["text"]):
             return ""
         version = Version.of(taken.url, taken.values)
         change = self.history.change_in(taken.url, version)
         if change is None:
-            self.claims.record.add(taken.keys)
+            self.reservations.record.add(taken.keys)
             raise Unwanted("unchanged", "an earlier crawl gave it as it is")
         if change == "new" and self.settings.drop_duplicates:
             keepers = self.history.ledger.keepers_of(version.body)

@@ -27,7 +27,7 @@ return 1
 """
 
 
-class Record(Protocol):
+class SeenKeys(Protocol):
     def __contains__(self, key: Any, /) -> bool: ...
 
     def add(self, keys: Collection[str]) -> None: ...
@@ -40,7 +40,7 @@ class Record(Protocol):
     def close(self) -> None: ...
 
 
-def record_for(crawler: Crawler, job_folder: Path | None) -> Record:
+def seen_keys_for(crawler: Crawler, job_folder: Path | None) -> SeenKeys:
     """Crawlers that share their requests through scrapy-redis share this too."""
     from scrapy.utils.misc import load_object
 

@@ -15,7 +15,7 @@ USERS_CHOICES = "deny", "allow", "since"  # Reasons for which the user has an ad
 _LEAST_SHARE, _LEAST_SHARE_IF_SUSPECT = 1 / 3, 2 / 3
 _LEAST_BROKEN = 3  # Articles.
 _MOST_HOPS = 30
-_Body = tuple[str, str | None]  # With its site.
+_BodyOnSite = tuple[str, str | None]  # With its site.
 
 
 class Fate(StrEnum):
@@ -32,7 +32,7 @@ class Fate(StrEnum):
 FOUND = Fate.NEW, Fate.CHANGED, Fate.SAME
 
 
-class Verdict(NamedTuple):
+class Ruling(NamedTuple):
     row: Row
     fate: Fate
     reason: str | None = None
@@ -46,29 +46,29 @@ class Verdict(NamedTuple):
 
 
 class Settlement(NamedTuple):
-    verdicts: list[Verdict]
+    rulings: list[Ruling]
     broken: set[str]  # Sites.
 
 
 def settle(rows: Sequence[Row], *, is_whole: bool, drops_copies: bool = True, is_forced: bool = False) -> Settlement:
     """Unless the run *is_whole*, nothing is gone: it may stand at an address that was not reached."""
-    verdicts = {key_of(row.url): _by_itself(row) for row in rows}
+    rulings = {key_of(row.url): _by_itself(row) for row in rows}
     if not is_forced:
-        _revise(verdicts, _notices(verdicts.values()))
-        _revise(verdicts, _shrunk_together(verdicts.values()))
+        _revise(rulings, _notices(rulings.values()))
+        _revise(rulings, _shrunk_together(rulings.values()))
     if drops_copies:
-        _revise(verdicts, _copies(verdicts.values(), is_forced))
-    _revise(verdicts, (_followed(each, verdicts) for each in verdicts.values() if each.row.answer.target))
-    _revise(verdicts, _renamed(verdicts.values()))
+        _revise(rulings, _copies(rulings.values(), is_forced))
+    _revise(rulings, (_followed(each, rulings) for each in rulings.values() if each.row.answer.target))
+    _revise(rulings, _renamed(rulings.values()))
     if is_forced:
-        _revise(verdicts, (_accepted(each) for each in verdicts.values() if each.fate == Fate.HELD))
-    broken = set() if is_forced else _broken_sites(verdicts)
-    for key, verdict in verdicts.items():
-        if verdict.fate in (Fate.CHANGED, Fate.GONE) and site_in(verdict.row.url) in broken:
-            verdicts[key] = verdict._replace(fate=Fate.HELD, reason=f"broken: {verdict.reason or verdict.fate}")
-        elif verdict.fate == Fate.GONE and not is_whole:
-            verdicts[key] = verdict._replace(fate=Fate.HELD, reason="unconfirmed")
-    return Settlement(list(verdicts.values()), broken)
+        _revise(rulings, (_accepted(each) for each in rulings.values() if each.fate == Fate.HELD))
+    broken = set() if is_forced else _broken_sites(rulings)
+    for key, ruling in rulings.items():
+        if ruling.fate in (Fate.CHANGED, Fate.GONE) and site_in(ruling.row.url) in broken:
+            rulings[key] = ruling._replace(fate=Fate.HELD, reason=f"broken: {ruling.reason or ruling.fate}")
+        elif ruling.fate == Fate.GONE and not is_whole:
+            rulings[key] = ruling._replace(fate=Fate.HELD, reason="unconfirmed")
+    return Settlement(list(rulings.values()), broken)
 
 
 def doubt_of(row: Row) -> str | None:
@@ -89,34 +89,34 @@ def _has_shrunk(row: Row, share: float) -> bool:
     return bool(row.kept and row.answer.shown and row.answer.shown.size < share * row.kept.size)
 
 
-def _revise(verdicts: dict[str, Verdict], revised: Iterable[Verdict]) -> None:
-    verdicts.update({key_of(each.row.url): each for each in revised})
+def _revise(rulings: dict[str, Ruling], revised: Iterable[Ruling]) -> None:
+    rulings.update({key_of(each.row.url): each for each in revised})
 
 
-def _by_itself(row: Row) -> Verdict:
+def _by_itself(row: Row) -> Ruling:
     outcome, reason, target, _ = row.answer
     if doubt := doubt_of(row):
-        return Verdict(row, Fate.HELD, doubt)
+        return Ruling(row, Fate.HELD, doubt)
     match outcome:
         case Outcome.ARTICLE:
             return _found(row)
         case Outcome.UNWANTED:
-            return Verdict(row, Fate.DROPPED, reason)
+            return Ruling(row, Fate.DROPPED, reason)
         case Outcome.MISSING:
-            return Verdict(row, Fate.GONE if row.kept else Fate.FAILED, reason)
+            return Ruling(row, Fate.GONE if row.kept else Fate.FAILED, reason)
         case Outcome.FAILED:
-            return Verdict(row, Fate.FAILED, reason)
+            return Ruling(row, Fate.FAILED, reason)
         case Outcome.SKIPPED:
-            return Verdict(row, Fate.HELD if row.kept and reason == "file" else Fate.SKIPPED, reason)
-    return Verdict(row, Fate.HELD if row.kept else Fate.DROPPED, reason, target)
+            return Ruling(row, Fate.HELD if row.kept and reason == "file" else Fate.SKIPPED, reason)
+    return Ruling(row, Fate.HELD if row.kept else Fate.DROPPED, reason, target)
 
 
-def _found(row: Row) -> Verdict:
+def _found(row: Row) -> Ruling:
     fate = Fate.SAME if row.is_same else Fate.CHANGED if row.kept else Fate.NEW
-    return Verdict(row, fate, "partial" if _shown(row).is_partial else None)
+    return Ruling(row, fate, "partial" if _shown(row).is_partial else None)
 
 
-def _accepted(held: Verdict) -> Verdict:
+def _accepted(held: Ruling) -> Ruling:
     return (
         _found(held.row)
         if held.row.answer.outcome == Outcome.ARTICLE and not held.of
@@ -124,31 +124,33 @@ def _accepted(held: Verdict) -> Verdict:
     )
 
 
-def _notices(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
+def _notices(rulings: Iterable[Ruling]) -> Iterator[Ruling]:
     """Articles that differed and now all show one text, such as that of a paywall."""
-    for alike in _by_body(each for each in verdicts if each.fate == Fate.CHANGED).values():
+    for alike in _by_body(each for each in rulings if each.fate == Fate.CHANGED).values():
         if len({each.row.kept.body for each in alike if each.row.kept}) > 1:
-            yield from (Verdict(each.row, Fate.HELD, "notice") for each in alike)
+            yield from (Ruling(each.row, Fate.HELD, "notice") for each in alike)
 
 
-def _shrunk_together(verdicts: Collection[Verdict]) -> Iterator[Verdict]:
+def _shrunk_together(rulings: Collection[Ruling]) -> Iterator[Ruling]:
     """An author cuts one article. What cuts most of them at once is a paywall or a fault."""
-    known = [each for each in verdicts if each.row.kept and each.row.answer.shown]
+    known = [each for each in rulings if each.row.kept and each.row.answer.shown]
     shrunk = [each for each in known if _has_shrunk(each.row, _LEAST_SHARE_IF_SUSPECT)]
     sites = _sites_with_most(shrunk, known)
     for each in shrunk:
         if each.fate == Fate.CHANGED and site_in(each.row.url) in sites:
-            yield Verdict(each.row, Fate.HELD, "shrunk")
+            yield Ruling(each.row, Fate.HELD, "shrunk")
 
 
-def _copies(verdicts: Iterable[Verdict], is_forced: bool) -> Iterator[Verdict]:
+def _copies(rulings: Iterable[Ruling], is_forced: bool) -> Iterator[Ruling]:
     """Of a site's addresses with one body, the best gives the article."""
-    verdicts = list(verdicts)
-    groups = _by_body(each for each in verdicts if each.fate in FOUND)
+    rulings = list(rulings)
+    groups = _by_body(each for each in rulings if each.fate in FOUND)
     best = {body: _best_of(alike, is_forced) for body, alike in groups.items()}
     # One page of a story may stand alone at another address.
-    stories: dict[_Body, Row] = {(site, part): row for (site, _), row in best.items() for part in _shown(row).parts}
-    standing = {} if is_forced else _standing(verdicts)
+    stories: dict[_BodyOnSite, Row] = {
+        (site, part): row for (site, _), row in best.items() for part in _shown(row).parts
+    }
+    standing = {} if is_forced else _standing(rulings)
     for (site, body), alike in groups.items():
         original = stories.get((site, body)) or best[site, body]
         if not original.kept:
@@ -156,14 +158,14 @@ def _copies(verdicts: Iterable[Verdict], is_forced: bool) -> Iterator[Verdict]:
             original = next(filter(None, rivals), original)
         for row in (each.row for each in alike):
             if original is not row and not row.kept:
-                yield Verdict(row, Fate.DROPPED, "duplicate", original.url)
+                yield Ruling(row, Fate.DROPPED, "duplicate", original.url)
             elif original is not row:
-                yield Verdict(row, Fate.GONE if _lives_on(row, original) else Fate.HELD, "duplicate", original.url)
+                yield Ruling(row, Fate.GONE if _lives_on(row, original) else Fate.HELD, "duplicate", original.url)
 
 
-def _standing(verdicts: Iterable[Verdict]) -> dict[_Body, Row]:
+def _standing(rulings: Iterable[Ruling]) -> dict[_BodyOnSite, Row]:
     """An article that is held, or has failed, keeps its place against its copies."""
-    rows = (each.row for each in verdicts if each.keeps_earlier and not each.row.answer.target)
+    rows = (each.row for each in rulings if each.keeps_earlier and not each.row.answer.target)
     versions = ((row, version) for row in rows for version in (row.kept, row.answer.shown) if version)
     return {(site_in(row.url), body): row for row, version in versions for body in _bodies_of(version)}
 
@@ -172,7 +174,7 @@ def _bodies_of(version: Version) -> list[str | None]:
     return [version.body, *version.parts]
 
 
-def _best_of(alike: list[Verdict], is_forced: bool) -> Row:
+def _best_of(alike: list[Ruling], is_forced: bool) -> Row:
     named = {key_of(canonical) for each in alike if (canonical := _shown(each.row).canonical)}
 
     def rank(row: Row) -> tuple[object, ...]:
@@ -183,51 +185,51 @@ def _best_of(alike: list[Verdict], is_forced: bool) -> Row:
     return min((each.row for each in alike), key=rank)
 
 
-def _followed(verdict: Verdict, verdicts: dict[str, Verdict]) -> Verdict:
+def _followed(ruling: Ruling, rulings: dict[str, Ruling]) -> Ruling:
     """An address that redirects, or is a later page, shares the fate of the one that it leads to."""
-    row, end = verdict.row, verdict
+    row, end = ruling.row, ruling
     outcomes: list[Outcome] = []
     while end.row.answer.target and len(outcomes) < _MOST_HOPS:
         outcomes.append(end.row.answer.outcome)
-        if not (following := verdicts.get(key_of(end.row.answer.target))):
-            return verdict._replace(of=end.row.answer.target)
+        if not (following := rulings.get(key_of(end.row.answer.target))):
+            return ruling._replace(of=end.row.answer.target)
         end = following
     if end.reason == "duplicate" and end.of:
-        end = verdicts[key_of(end.of)]
+        end = rulings[key_of(end.of)]
     is_for_good = Outcome.REDIRECTED not in outcomes
     if not row.kept:
-        return verdict._replace(of=end.row.url)
+        return ruling._replace(of=end.row.url)
     if end.fate in FOUND and (is_for_good or _lives_on(row, end.row)):
-        return Verdict(row, Fate.GONE, verdict.reason, end.row.url)
+        return Ruling(row, Fate.GONE, ruling.reason, end.row.url)
     if end.row.answer.outcome == Outcome.MISSING and is_for_good:
-        return Verdict(row, Fate.GONE, end.reason)
+        return Ruling(row, Fate.GONE, end.reason)
     if end.fate == Fate.FAILED:
-        return Verdict(row, Fate.FAILED, end.reason, end.row.url)
-    return verdict._replace(of=end.row.url)
+        return Ruling(row, Fate.FAILED, end.reason, end.row.url)
+    return ruling._replace(of=end.row.url)
 
 
-def _renamed(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
+def _renamed(rulings: Iterable[Ruling]) -> Iterator[Ruling]:
     """Articles that are gone from one address and, with no redirect, stand at another."""
-    verdicts = list(verdicts)
-    groups = _by_body(each for each in verdicts if each.fate in FOUND)
-    for each in verdicts:
+    rulings = list(rulings)
+    groups = _by_body(each for each in rulings if each.fate in FOUND)
+    for each in rulings:
         if each.fate == Fate.GONE and not each.of and each.row.kept:
             for found in groups.get((site_in(each.row.url), each.row.kept.body), [])[:1]:
                 yield each._replace(of=found.row.url)
 
 
-def _broken_sites(verdicts: dict[str, Verdict]) -> set[str]:
-    def is_troubled(verdict: Verdict) -> bool:
-        if verdict.fate == Fate.GONE:
-            return not (verdict.of and _lives_on(verdict.row, verdicts[key_of(verdict.of)].row))
-        return verdict.fate in (Fate.HELD, Fate.FAILED)
+def _broken_sites(rulings: dict[str, Ruling]) -> set[str]:
+    def is_troubled(ruling: Ruling) -> bool:
+        if ruling.fate == Fate.GONE:
+            return not (ruling.of and _lives_on(ruling.row, rulings[key_of(ruling.of)].row))
+        return ruling.fate in (Fate.HELD, Fate.FAILED)
 
-    known = [each for each in verdicts.values() if each.row.kept and not each.row.is_gone and each.fate != Fate.SKIPPED]
+    known = [each for each in rulings.values() if each.row.kept and not each.row.is_gone and each.fate != Fate.SKIPPED]
     return _sites_with_most(filter(is_troubled, known), known)
 
 
-def _sites_with_most(some: Iterable[Verdict], known: Iterable[Verdict]) -> set[str]:
-    counts, totals = (Counter(site_in(each.row.url) for each in verdicts) for verdicts in (some, known))
+def _sites_with_most(some: Iterable[Ruling], known: Iterable[Ruling]) -> set[str]:
+    counts, totals = (Counter(site_in(each.row.url) for each in rulings) for rulings in (some, known))
     return {site for site, count in counts.items() if count >= _LEAST_BROKEN and 2 * count > totals[site]}
 
 
@@ -244,9 +246,9 @@ def _lives_on(known: Row, other: Row) -> bool:
     return bool(kept.title and kept.title == shown.title and (is_named or not is_own_article))
 
 
-def _by_body(verdicts: Iterable[Verdict]) -> dict[_Body, list[Verdict]]:
+def _by_body(rulings: Iterable[Ruling]) -> dict[_BodyOnSite, list[Ruling]]:
     groups = defaultdict(list)
-    for each in verdicts:
+    for each in rulings:
         groups[site_in(each.row.url), _shown(each.row).body].append(each)
     return groups
 

@@ -44,7 +44,7 @@ _LEAST_REPEAT = 80  # Characters. Two pages may well both start with "Thanks!"
 
 
 @dataclass(frozen=True)
-class Part:
+class StoryPage:
     """One page of a story. It holds no response, since Scrapy stops downloading while too many are alive."""
 
     url: str
@@ -66,11 +66,11 @@ class Part:
 
 @dataclass
 class Story:
-    parts: dict[int, Part]  # By their numbers.
+    parts: dict[int, StoryPage]  # By their numbers.
     missing: dict[int, str] = field(default_factory=dict)
     has_ended: bool = False  # Its last page leads back to an earlier one.
 
-    def in_order(self) -> list[Part]:
+    def in_order(self) -> list[StoryPage]:
         return [self.parts[number] for number in sorted(self.parts)]
 
     def address_of(self, number: int) -> str | None:
@@ -84,7 +84,7 @@ def page_key(url: str) -> str:
     return f"page {canonicalize_url(untracked(url))}"
 
 
-def has_other_pages(part: Part) -> bool:
+def has_other_pages(part: StoryPage) -> bool:
     """A later page lacks much of what tells an article, so there only a listing is ruled out."""
     if not part.values.get("text"):
         return False
@@ -108,7 +108,7 @@ class FurtherPages:
         finally:
             self._at_hand.pop(page_key(url), None)
 
-    async def story_of(self, own: Part, response: Response | None, options: Options) -> Story:
+    async def story_of(self, own: StoryPage, response: Response | None, options: Options) -> Story:
         """Stories are cut after each *max_pages*, counted from page 1, so that the order of the crawl is no matter."""
         number = own.pager.number
         first = number - (number - 1) % options.max_pages
@@ -118,7 +118,7 @@ class FurtherPages:
         return story
 
     async def _follow(
-        self, story: Story, own: Part, numbers: range, response: Response | None, options: Options
+        self, story: Story, own: StoryPage, numbers: range, response: Response | None, options: Options
     ) -> None:
         for number in numbers:
             stated = story.address_of(number)
@@ -148,9 +148,9 @@ class FurtherPages:
             else:
                 story.parts[number] = part
 
-    async def _part_at(self, url: str, like: Response | None, options: Options) -> Part:
+    async def _part_at(self, url: str, like: Response | None, options: Options) -> StoryPage:
         given = self._at_hand.get(page_key(url)) or await self._fetched(url, like, options)
-        return Part(given.url or url, given, await self._extractor.extract(given, options, is_part=True))
+        return StoryPage(given.url or url, given, await self._extractor.extract(given, options, is_part=True))
 
     async def _fetched(self, url: str, like: Response | None, options: Options) -> Input:
         """Through the downloader's middlewares, so robots.txt, offsite rules, delays and the cache apply."""
@@ -176,11 +176,11 @@ def _request_like(earlier: Request | None, url: str) -> Request:
     return Request(url, headers=headers, meta=meta)
 
 
-def _is_same_page(part: Part, other: Part) -> bool:
+def _is_same_page(part: StoryPage, other: StoryPage) -> bool:
     return page_key(part.url) == page_key(other.url) or part.values["text"] == other.values["text"]
 
 
-def _check_belongs(part: Part, own: Part, asked_for: str) -> None:
+def _check_belongs(part: StoryPage, own: StoryPage, asked_for: str) -> None:
     if site_of(part.url) != site_of(own.url) or series_of(part.url) != series_of(asked_for):
         raise MainTextError(f"it leads to {part.url}")
     if not part.values["text"]:
@@ -192,7 +192,7 @@ def _check_belongs(part: Part, own: Part, asked_for: str) -> None:
         raise MainTextError(f"it has another title, {part.values['title']!r}")
 
 
-def _title_words(part: Part) -> set[str]:
+def _title_words(part: StoryPage) -> set[str]:
     return set(tokens(_PAGE_MARK.sub("", (part.values.get("title") or "").lower())))
 
 
@@ -203,7 +203,7 @@ def repeated_lines(text: str, earlier: str) -> frozenset[str]:
     return frozenset(line for end in ends if sum(map(len, end)) >= _LEAST_REPEAT for line in end)
 
 
-async def joined(story: Story, parts: list[Part], extractor: Extractor, options: Options) -> Values:
+async def joined(story: Story, parts: list[StoryPage], extractor: Extractor, options: Options) -> Values:
     """The metadata and the confidence are the first page's, so a weak later one does not cost the item."""
     pages = [parts[0].values]
     for part in parts[1:]:

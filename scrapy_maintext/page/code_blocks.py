@@ -1,4 +1,4 @@
-"""The text of a code listing: its indentation and line ends, without line numbers, headers and buttons."""
+"""The text of a code block: its indentation and line ends, without line numbers, headers and buttons."""
 
 from __future__ import annotations
 
@@ -20,23 +20,23 @@ _LONGEST_NUMBER = 6
 _LEAST_NUMBERED_LINES = 2
 _LANGUAGE = re.compile(r"(?:\b(?:language|lang|highlight(?:-source)?)-|brush:\s*|sourceCode )([\w+#]+)", re.ASCII)
 _NO_LANGUAGE = ("none", "default", "plain", "plaintext", "wrapper", "container", "auto", "sourcecode", "undefined")
-_LISTING_WRAPPERS, _LONGEST_NAMES = 3, 300
+_WRAPPERS, _LONGEST_NAMES = 3, 300
 
 
-def spell_code(listing: Element) -> str:
-    if _numbers_next_cell(listing):
+def spell_code(code_block: Element) -> str:
+    if _numbers_next_cell(code_block):
         return ""
-    listing = _without_header(listing)
+    code_block = _without_header(code_block)
     pieces = ["\n"]
     numbers: list[int] = []  # The indexes of the pieces that may be line numbers.
     ends_line: list[bool] = []
-    walker = etree.iterwalk(listing, events=("start", "end"))
+    walker = etree.iterwalk(code_block, events=("start", "end"))
     for event, element in walker:
         if event == "end":
-            if element is not listing:
+            if element is not code_block:
                 _close(element, ends_line.pop(), pieces)
             continue
-        kind, label = describe(element) if element is not listing else (BLOCK, "")
+        kind, label = describe(element) if element is not code_block else (BLOCK, "")
         text = element.text
         if kind in (IGNORED, HIDDEN, WIDGET) or _is_button(element, label) or _is_gutter(element, text, label):
             ends_line.append(False)
@@ -56,28 +56,28 @@ def spell_code(listing: Element) -> str:
     return "\n".join(line.rstrip() for line in lines).strip("\n")
 
 
-def _numbers_next_cell(listing: Element) -> bool:
-    """Whether it only counts the lines of the listing in the next cell of a table."""
-    cell = listing.getparent()
+def _numbers_next_cell(code_block: Element) -> bool:
+    """Whether it only counts the lines of the code block in the next cell of a table."""
+    cell = code_block.getparent()
     if cell is None or cell.tag != "td" or (beside := cell.getnext()) is None or beside.find("pre") is None:
         return False
-    numbers = opening_text(listing).split()
+    numbers = opening_text(code_block).split()
     return cell.getprevious() is None and numbers == [str(at + 1) for at in range(len(numbers))]
 
 
-def _without_header(listing: Element) -> Element:
-    """The one <code> in a listing, where all else is a bar with its language, file name or buttons."""
-    codes = list(islice(listing.iterdescendants("code"), 2))
-    if len(codes) != 1 or (listing.text or "").strip():
-        return listing
+def _without_header(code_block: Element) -> Element:
+    """The one <code> in a code block, where all else is a bar with its language, file name or buttons."""
+    codes = list(islice(code_block.iterdescendants("code"), 2))
+    if len(codes) != 1 or (code_block.text or "").strip():
+        return code_block
     inner, outside = codes[0], 0
-    while inner is not listing and (parent := inner.getparent()) is not None:
+    while inner is not code_block and (parent := inner.getparent()) is not None:
         bars = [each for each in parent if each is not inner]
         if (inner.tail or "").strip() or (parent.text or "").strip() or any(each.tag != "div" for each in bars):
-            return listing
+            return code_block
         outside += sum(len(opening_text(each).strip()) + len((each.tail or "").strip()) for each in bars)
         inner = parent
-    return codes[0] if outside <= _LONGEST_HEADER else listing
+    return codes[0] if outside <= _LONGEST_HEADER else code_block
 
 
 def _close(element: Element, ends_line: bool, pieces: list[str]) -> None:
@@ -142,8 +142,8 @@ def _drop_if_counting(pieces: list[str], numbers: list[int]) -> None:
             pieces[at] = ""
 
 
-def code_language(listing: Element) -> str:
-    for element in (*islice(listing.iter("code"), 1), listing, *islice(listing.iterancestors(), _LISTING_WRAPPERS)):
+def code_language(code_block: Element) -> str:
+    for element in (*islice(code_block.iter("code"), 1), code_block, *islice(code_block.iterancestors(), _WRAPPERS)):
         named = element.get("data-lang") or element.get("data-language")
         for name in _LANGUAGE.findall(f"lang-{named or ''} {element.get('class', '')}"[:_LONGEST_NAMES]):
             if name.lower() not in _NO_LANGUAGE:

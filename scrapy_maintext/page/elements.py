@@ -137,11 +137,11 @@ _BY_CLASS = {
 }
 # These names mean other things too, so the element itself must bear them out.
 _MAYBE_FORMULA = frozenset(("math", "arithmatex", "latex", "tex", "equation", "formula", "mathjax", "math-container"))
-_MAYBE_LISTING = frozenset(("fragment", "code", "listing", "highlight", "code-block", "codeblock"))
+_MAYBE_CODE = frozenset(("fragment", "code", "listing", "highlight", "code-block", "codeblock"))
 _MAYBE_TOOLTIP = frozenset(
     "tooltiptext tooltip-text tooltip__text tooltip-content tooltip__content tooltip-body tooltip-inner".split()  # noqa: SIM905
 )
-_MARKED_CLASSES = HIDING_CLASSES | _MAYBE_FORMULA | _MAYBE_LISTING | _MAYBE_TOOLTIP | frozenset(_BY_CLASS)
+_MARKED_CLASSES = HIDING_CLASSES | _MAYBE_FORMULA | _MAYBE_CODE | _MAYBE_TOOLTIP | frozenset(_BY_CLASS)
 _TELLING = frozenset(
     ("class", "href", "id", "style", "hidden", "role", "itemprop", "aria-hidden", "rel", *TEX_ATTRIBUTES)
 )
@@ -233,7 +233,7 @@ def _kind_by_content(element: Element) -> int:
             return WIDGET if _COPY.fullmatch(opening_text(element)) else INLINE
         case "script":
             return FORMULA if element.get("type", "").startswith("math/tex") else IGNORED
-        case "code":  # Highlighted lines that are a listing without being in a <pre>.
+        case "code":  # Highlighted lines that are a code block without being in a <pre>.
             parent = element.getparent()
             alone = parent is not None and parent.tag == "div" and is_only_child(element)
             return CODE if alone and "\n" in opening_text(element).strip() else INLINE
@@ -253,7 +253,7 @@ def _kind_by_class(element: Element, classes: list[str], kind: int) -> int:
     marked = next((_BY_CLASS[name] for name in classes if name in _BY_CLASS), None)
     if marked is None or (marked == BLOCK and kind != INLINE):
         return _kind_by_likely_class(element, classes, kind) if kind <= BLOCK else kind
-    # The same names also switch a feature on for a whole listing, section or page.
+    # The same names also switch a feature on for a whole code block, section or page.
     if marked == IGNORED and (kind == CODE or next(element.iter("p", "h2"), element) is not element):
         return kind
     if marked == IGNORED and _says_more(element, classes):
@@ -275,7 +275,7 @@ def _says_more(element: Element, classes: list[str]) -> bool:
 def _kind_by_likely_class(element: Element, classes: list[str], kind: int) -> int:
     if not _MAYBE_FORMULA.isdisjoint(classes) and element.tag in ("span", "div", "p") and source_of(element):
         return FORMULA
-    if not _MAYBE_LISTING.isdisjoint(classes) and element.tag == "div" and (first := element.find("*")) is not None:
+    if not _MAYBE_CODE.isdisjoint(classes) and element.tag == "div" and (first := element.find("*")) is not None:
         return CODE if LINE_NAME.search(first.get("class", "")) else kind
     if not _MAYBE_TOOLTIP.isdisjoint(classes) and (parent := element.getparent()) is not None:
         # Some pages give these names to the term itself, which is the first text in its wrapper.

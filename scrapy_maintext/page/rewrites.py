@@ -40,7 +40,7 @@ _WITH_ROLE = etree.XPath("//*[@role]")
 _WITH_WHITE_SPACE = etree.XPath("//*[contains(@style, 'pre') or contains(@class, 'whitespace-pre')]")
 _WHITE_SPACE = re.compile(r"white-?space(?:-|\s*:\s*)pre(-wrap|-line)?(?![\w-])", re.IGNORECASE)
 _MONOSPACE = re.compile(r"mono|courier|consolas|menlo|\bcode", re.IGNORECASE)
-_LISTING_TAGS = "div", "p", "code"
+_CODE_TAGS = "div", "p", "code"
 _RANKS = "1", "2", "3", "4", "5", "6"
 _PICTURE_ATTRIBUTES = "data-bg", "data-background-image", "data-background"
 _HAS_BACKGROUND = f""":is([style*="url("], {", ".join(f"[{name}]" for name in _PICTURE_ATTRIBUTES)})"""
@@ -236,7 +236,7 @@ def _keep_white_space(element: Element) -> None:
         return
     has_lines = "\n" in opening_text(element).strip()
     wraps, is_monospace = found[1] is not None, element.tag == "code" or _MONOSPACE.search(look) is not None
-    if element.tag in _LISTING_TAGS and (is_monospace or (has_lines and not wraps)):
+    if element.tag in _CODE_TAGS and (is_monospace or (has_lines and not wraps)):
         if has_lines or (element.tag == "div" and element.find("div") is not None):
             element.tag = "pre"
     elif has_lines and not len(element):

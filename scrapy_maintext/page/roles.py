@@ -140,7 +140,7 @@ def find_captions(blocks: Sequence[Block], boxes: Boxes, figures: Sequence[Figur
 
 
 def _shows_picture(figure: Element | None, has_other_text: bool) -> bool:
-    """As against a figure of a table, a listing, a quotation or paragraphs."""
+    """As against a figure of a table, a code block, a quotation or paragraphs."""
     if figure is None:
         return False
     tags = {each.tag for each in islice(figure.iterdescendants(), _MOST_FIGURE_PARTS)}

@@ -30,7 +30,7 @@ from .subtrees import Element
 
 @dataclass(slots=True)
 class Block:
-    """A paragraph, heading, list item, cell, line or listing: text that is kept or dropped whole."""
+    """A paragraph, heading, list item, cell, line or code block: text that is kept or dropped whole."""
 
     text: str
     element: Element  # The nearest block-level element around the text.
@@ -148,7 +148,7 @@ def walk(root: Element, overrides: Mapping[Element, int], keeps_hidden: bool = F
                 figures.append((element, count))
         elif kind == HIDDEN:
             hidden.append(element)
-        elif kind > HIDDEN:  # A line break, a rule, a listing or a displayed formula.
+        elif kind > HIDDEN:  # A line break, a rule, a code block or a displayed formula.
             before = count
             if runs:
                 end_block()

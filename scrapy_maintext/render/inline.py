@@ -1,4 +1,4 @@
-"""A block's words with their emphasis and links, and what pictures and listings say of themselves."""
+"""A block's words with their emphasis and links, and what pictures and code blocks say of themselves."""
 
 from __future__ import annotations
 

@@ -88,7 +88,7 @@ def is_signature(block: Block) -> bool:
 
 @dataclass(slots=True)
 class Node:
-    """A group has children. A paragraph, heading, label or listing has lines. A figure or rule has neither."""
+    """A group has children. A paragraph, heading, label or code block has lines. A figure or rule has neither."""
 
     tag: str
     element: Element

@@ -168,7 +168,7 @@ def _written_within(room: int, node: Node, writer: MarkdownWriter) -> str | None
 
 
 def _halves(node: Node) -> list[Node]:
-    """Each is whole in itself: a list with its numbers, a table with its header, a listing within its fence."""
+    """Each is whole in itself: a list with its numbers, a table with its header, a code block within its fence."""
     if node.children:
         node = _innermost_alike(node)
         header = node.children[:1] if node.tag == "table" else []

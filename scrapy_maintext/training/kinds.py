@@ -13,7 +13,7 @@ from scipy.special import softmax
 
 from ..algorithms.learned.block_features import Floats, Indexes
 from ..algorithms.learned.graph import graph_of
-from ..algorithms.learned.kind_features import OF_ADDRESS, OF_NAMES, Signs, signs_of
+from ..algorithms.learned.kind_features import OF_ADDRESS, OF_NAMES, KindFeatures, kind_features_of
 from ..algorithms.learned.kinds import PLACES, KindModel, telling_words
 from ..algorithms.learned.tokens import BUCKETS
 from ..errors import MainTextError
@@ -39,7 +39,7 @@ _HIDES_EACH = 0.1
 class KindExample(NamedTuple):
     site: str
     kinds: tuple[str, ...]
-    signs: Signs
+    features: KindFeatures
     words: tuple[Indexes, Floats]
     is_composed: bool
 
@@ -52,19 +52,21 @@ def kind_example_of(label: LabelledPage, is_composed: bool = False) -> KindExamp
     if page is None or not page.blocks:
         return None
     graph = graph_of(page)
-    return KindExample(owner_of(label.url), label.kinds, signs_of(page, graph), telling_words(graph), is_composed)
+    return KindExample(
+        owner_of(label.url), label.kinds, kind_features_of(page, graph), telling_words(graph), is_composed
+    )
 
 
 def new_kinds(examples: Sequence[KindExample], random: np.random.Generator) -> KindModel:
-    """Rare words and signs would only teach it to recognise their sites."""
+    """Rare words and features would only teach it to recognise their sites."""
     buckets = _common(((each.site, each.words[0].tolist()) for each in examples), _SITES_FOR_WORD)
-    signs = _common(((each.site, each.signs) for each in examples), _SITES_FOR_SIGN)
-    of_signs, of_hidden = (
+    features = _common(((each.site, each.features) for each in examples), _SITES_FOR_SIGN)
+    of_features, of_hidden = (
         random.normal(0, _SPREAD, shape).astype(np.float32)
-        for shape in ((len(signs), len(KINDS) + _HIDDEN_UNITS), (_HIDDEN_UNITS, len(KINDS)))
+        for shape in ((len(features), len(KINDS) + _HIDDEN_UNITS), (_HIDDEN_UNITS, len(KINDS)))
     )
     of_words = np.zeros((len(buckets), len(KINDS)), np.float32)
-    return KindModel(_TRUST_IN_NETWORK, np.array(buckets, np.int32), of_words, tuple(signs), of_signs, of_hidden)
+    return KindModel(_TRUST_IN_NETWORK, np.array(buckets, np.int32), of_words, tuple(features), of_features, of_hidden)
 
 
 def _common(uses: Iterable[tuple[str, Iterable[Hashable]]], least: int) -> list[Any]:
@@ -80,15 +82,16 @@ def fit_kinds(
     model: KindModel, examples: Sequence[KindExample], random: np.random.Generator, is_new: bool
 ) -> KindModel:
     """By AdamW. A model that is only adapted decays towards what it was, and not towards nothing."""
-    signs = _matrix([model.known_signs(each.signs) for each in examples], len(model.signs))
+    features = _matrix([model.known_features(each.features) for each in examples], len(model.features))
     words = _matrix([model.known_words(*each.words) for each in examples], len(model.buckets))
-    of_signs = np.array(
-        [next((at for at, start in enumerate(_HIDES_SIGNS) if name.startswith(start)), -1) for name in model.signs], int
+    of_features = np.array(
+        [next((at for at, start in enumerate(_HIDES_SIGNS) if name.startswith(start)), -1) for name in model.features],
+        int,
     )
     chances_of_signs, chances_of_words = [*_HIDES_SIGNS.values(), 0], [_HIDES_WORDS[each] for each in PLACES]
     targets, trust = np.array([[kind in each.kinds for kind in KINDS] for each in examples]), _trust(examples)
 
-    start = model.of_signs, model.of_hidden, model.of_words
+    start = model.of_features, model.of_hidden, model.of_words
     weights = [each.copy() for each in start]
     means, squares = ([np.zeros_like(each) for each in start] for _ in range(2))
     batches = [
@@ -97,7 +100,7 @@ def fit_kinds(
         for batch in np.array_split(random.permutation(len(examples)), -(-len(examples) // _BATCH))
     ]
     for step, batch in enumerate(batches):
-        shown_signs = _disguised(signs[batch], of_signs, chances_of_signs, random)
+        shown_signs = _disguised(features[batch], of_features, chances_of_signs, random)
         shown_words = _disguised(words[batch], model.buckets // BUCKETS, chances_of_words, random)
         gradients = _gradients(weights, shown_signs, shown_words, targets[batch], trust[batch])
         rate = (_RATE if is_new else _ADAPTING_RATE) * (1 - step / len(batches))
@@ -108,15 +111,15 @@ def fit_kinds(
             weights[at] -= rate * (means[at] / (np.sqrt(squares[at]) + _EPSILON) + decay * moved)
     if is_new and "constant" in model.rows:  # When in doubt, keep.
         weights[0][model.rows["constant"], [KINDS.index(each) for each in TO_READ]] += np.log(_PRICE_OF_LOSS)
-    return replace(model, of_signs=weights[0], of_hidden=weights[1], of_words=weights[2])
+    return replace(model, of_features=weights[0], of_hidden=weights[1], of_words=weights[2])
 
 
 def averaged(models: Sequence[KindModel]) -> KindModel:
     """One model that gives the mean of their logits. Single fits disagree on a page in a hundred."""
-    direct, hidden = zip(*(np.split(each.of_signs, [len(KINDS)], 1) for each in models), strict=True)
+    direct, hidden = zip(*(np.split(each.of_features, [len(KINDS)], 1) for each in models), strict=True)
     return replace(
         models[0],
-        of_signs=np.hstack([np.mean(direct, 0), *hidden]),
+        of_features=np.hstack([np.mean(direct, 0), *hidden]),
         of_hidden=np.vstack([each.of_hidden for each in models]) / np.float32(len(models)),
         of_words=np.mean([each.of_words for each in models], 0),
     )
@@ -143,11 +146,11 @@ def _disguised(rows: Any, groups: Indexes, chances: list[float], random: np.rand
     return rows
 
 
-def _gradients(weights: list[Floats], signs: Any, words: Any, targets: Floats, trust: Floats) -> list[Floats]:
+def _gradients(weights: list[Floats], features: Any, words: Any, targets: Floats, trust: Floats) -> list[Floats]:
     """Of the surprise that a page is of one of its *targets*. The sums are those of `KindModel.logits`."""
-    of_signs, of_hidden, of_words = weights
-    direct, hidden = np.split(signs @ of_signs, [len(KINDS)], 1)
+    of_features, of_hidden, of_words = weights
+    direct, hidden = np.split(features @ of_features, [len(KINDS)], 1)
     hidden = np.maximum(hidden, 0)
     logits = direct + hidden @ of_hidden + words @ of_words
     error = (softmax(logits, 1) - softmax(np.where(targets, logits, -np.inf), 1)) * trust[:, None] / len(trust)
-    return [signs.T @ np.hstack((error, error @ of_hidden.T * (hidden > 0))), hidden.T @ error, words.T @ error]
+    return [features.T @ np.hstack((error, error @ of_hidden.T * (hidden > 0))), hidden.T @ error, words.T @ error]

@@ -42,19 +42,19 @@ _EPOCHS, _ADAPTING_EPOCHS = 16, 20
 _RATE, _ADAPTING_RATE = 0.01, 0.003
 
 
-class Trial(NamedTuple):
+class HeldOutResult(NamedTuple):
     evidence: Evidence
     f1: float
     recall: float
 
 
-def calibrate(trials: Sequence[Trial]) -> dict[str, tuple[float, float]]:
+def calibrate(results: Sequence[HeldOutResult]) -> dict[str, tuple[float, float]]:
     """For each piece of evidence, its weight for the F1 and for the body's being whole."""
-    evidence = np.array([list(trial.evidence.values()) for trial in trials])
-    is_whole = np.array([trial.recall >= _WHOLE_RECALL for trial in trials])
-    for_f1 = _regression(evidence, np.array([trial.f1 for trial in trials]), np.ones(len(trials)))
+    evidence = np.array([list(result.evidence.values()) for result in results])
+    is_whole = np.array([result.recall >= _WHOLE_RECALL for result in results])
+    for_f1 = _regression(evidence, np.array([result.f1 for result in results]), np.ones(len(results)))
     for_whole = _regression(evidence, is_whole, np.where(is_whole, 1, _PRICE_OF_CUT))
-    return dict(zip(trials[0].evidence, zip(for_f1, for_whole, strict=True), strict=True))
+    return dict(zip(results[0].evidence, zip(for_f1, for_whole, strict=True), strict=True))
 
 
 def _regression(evidence: np.ndarray, outcomes: np.ndarray, counts: np.ndarray) -> list[float]:
@@ -94,7 +94,7 @@ def train(pages: Sequence[LabelledPage], plan: Plan, progress: Progress) -> Trai
         examples = real + _read(example_of, composed, progress, is_composed=True)
         kinds = _kind_examples(pages, fold_by_site, plan, progress)
         scores: dict[int, float] = {}
-        trials: list[Trial] = []
+        results: list[HeldOutResult] = []
         for fold in range(plan.folds):
             held_out = {at: page for at, page in enumerate(pages) if fold_by_site[owner_of(page.url)] == fold}
             if not held_out or all(fold_by_site[each.site] == fold for each in real):
@@ -105,14 +105,14 @@ def train(pages: Sequence[LabelledPage], plan: Plan, progress: Progress) -> Trai
             of_others = _fitted_kinds([each for each in kinds if fold_by_site[each.site] != fold], plan)
             save_model(replace(model, kinds=of_others), path)
             load_model.cache_clear()
-            scores |= {at: _try(page, path, trials) for at, page in held_out.items() if page.has_body}
+            scores |= {at: _try(page, path, results) for at, page in held_out.items() if page.has_body}
             # Labelled sets have few pages with nothing to read, and confidence must know those.
             for page in composed:
                 if page.text == "" and fold_by_site[owner_of(page.url)] == fold:
-                    _try(page, path, trials)
+                    _try(page, path, results)
         model = replace(_fitted(examples, plan, progress, "Training on every page"), kinds=_fitted_kinds(kinds, plan))
         if len(scores) >= _LEAST_TO_CALIBRATE:
-            model = replace(model, calibration=calibrate(trials))
+            model = replace(model, calibration=calibrate(results))
             for path in plan.keep_folds.glob(f"fold-*-of-{plan.folds}.npz") if plan.keep_folds else ():
                 save_model(replace(load_model(str(path)), calibration=model.calibration), path)
     return Trained(model, len(pages) - len(real), scores)
@@ -199,7 +199,7 @@ def _fitted(examples: Sequence[Example], plan: Plan, progress: Progress, title: 
         return fit(model, examples, epochs, rate, random, advance)
 
 
-def _try(page: LabelledPage, model: Path, trials: list[Trial]) -> float:
+def _try(page: LabelledPage, model: Path, results: list[HeldOutResult]) -> float:
     try:
         article = extract(page.html, page.url, model=str(model))
     except MainTextError:
@@ -207,5 +207,5 @@ def _try(page: LabelledPage, model: Path, trials: list[Trial]) -> float:
     f1, recall = page.scores(article.text)
     if article.text and not article.page.is_embedded:
         evidence = evidence_for(article.page, assessment_of(article.page, str(model)).belief, article.body)
-        trials.append(Trial(evidence, f1, recall))
+        results.append(HeldOutResult(evidence, f1, recall))
     return f1

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..algorithms.learned.block_features import Indexes, centred
-from ..algorithms.learned.entry_features import ENTRY_MEASURES
+from ..algorithms.learned.entry_features import ENTRY_FEATURES
 from ..algorithms.learned.model import Model
 from ..algorithms.learned.network import LAYERS, WIDTHS
 from ..algorithms.learned.tokens import BUCKETS
@@ -45,8 +45,8 @@ def extended_model(model: Model, examples: Sequence[Example]) -> Model:
     used = _common(([example.graph.label_words] for example in examples), _PAGES_FOR_OWN_LABEL)
     added = np.setdiff1d(used, model.label_buckets)
     weights = model.weights | {"labels": np.pad(model.weights["labels"], ((0, len(added)), (0, 0)))}
-    if model.reads_entries:  # Examples have no such measures. So it starts as on a page that has no entries.
-        of_entries, weights["block"] = np.split(weights["block"], [len(ENTRY_MEASURES)])
+    if model.reads_entries:  # Examples have no such features. So it starts as on a page that has no entries.
+        of_entries, weights["block"] = np.split(weights["block"], [len(ENTRY_FEATURES)])
         weights["block_bias"] = weights["block_bias"] + centred(np.zeros(len(of_entries), np.float32)) @ of_entries
     buckets = np.concatenate((model.label_buckets, added))
     return replace(model, weights=weights, label_buckets=buckets, reads_entries=False)

@@ -18,7 +18,7 @@ from ..page.read import read_page
 from ..page.urls import domain_of, readable_name
 from ..render.outline import leaves
 from ..tuning.explanation import plot, verdicts
-from .layout import Layout
+from .drawing import Drawing
 
 _METADATA = (
     "kind", "title", "authors", "published", "modified", "language", "site_name", "description", "canonical_url",
@@ -39,8 +39,8 @@ def _parsed(url: str, html: str, options: Options) -> Page:
     return read_page(html, url, options)
 
 
-def layout_of(article: Article) -> Layout:
-    return article.page.once(Layout, lambda: Layout(article.page))
+def layout_of(article: Article) -> Drawing:
+    return article.page.once(Drawing, lambda: Drawing(article.page))
 
 
 def version_of(sample: Sample, options: Options) -> str:
@@ -73,7 +73,7 @@ def view_of(sample: Sample, article: Article, form: str) -> dict[str, Any]:
     return {
         **heading_of(sample),
         "version": version_of(sample, article.options),
-        "structure": article.page.once(Layout.structure, layout.structure),
+        "structure": article.page.once(Drawing.structure, layout.structure),
         "marks": [("removed", 0) if at is None else judged[at] for _, at in layout.rows],
         "captions": [layout.row_of_block[at] for at in article.page.captions if id(article.page.blocks[at]) in shown],
         "wanted": sample.label and layout.rows_of(sample.label),

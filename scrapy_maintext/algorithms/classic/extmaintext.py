@@ -33,11 +33,11 @@ def extmaintext_filter(page: Page, options: Options) -> Verdict:
     return Verdict.cut(_tree_of(page).scores, options.threshold_or(THRESHOLD))
 
 
-def _tree_of(page: Page) -> _Tree:
-    return page.once(_Tree, lambda: _Tree(stream_of(page)))
+def _tree_of(page: Page) -> _Subtrees:
+    return page.once(_Subtrees, lambda: _Subtrees(stream_of(page)))
 
 
-class _Tree:
+class _Subtrees:
     """A node is named by its first entry in the stream. Text beside elements is a node of its own."""
 
     def __init__(self, stream: Stream) -> None:

@@ -50,7 +50,7 @@ def _entries(page: Page) -> list[Any]:
     """Each entry's tag, size, text and block. Flat, since a tuple for each would keep the garbage collector busy."""
     # For each run of text in an element, the blocks that have it, last first.
     homes: dict[tuple[Element, str], list[int]] = defaultdict(list)
-    spelt: dict[Element, int] = {}  # Listings and formulas count as one run each.
+    spelt: dict[Element, int] = {}  # Code blocks and formulas count as one run each.
     for index, block in reversed(list(enumerate(page.blocks))):
         for piece, owner in zip(block.pieces, block.owners, strict=True):
             if block.is_code or owner in page.formulas:

@@ -15,9 +15,9 @@ from .. import SURE, Verdict
 from .block_features import Floats
 from .confidence import confidence_from, evidence_for
 from .corrections import drop_contents, drop_pagers, keep_posts, with_bare_text
-from .entry_features import entry_measures
+from .entry_features import entry_features
 from .graph import Graph, graph_of
-from .kind_features import BLOG_POST, TEXT_OVER_COMMENTS, Signs, signs_of
+from .kind_features import BLOG_POST, TEXT_OVER_COMMENTS, KindFeatures, kind_features_of
 from .model import Prediction, load_model
 
 THRESHOLD = 0.5
@@ -61,7 +61,7 @@ class Assessment:
     def prediction(self) -> Prediction:
         graph = self.graph
         if self._model.reads_entries:
-            graph = replace(graph, measures=np.hstack((entry_measures(self.page), graph.measures)))
+            graph = replace(graph, features=np.hstack((entry_features(self.page), graph.features)))
         return self._model.predict(graph)
 
     @cached_property
@@ -82,20 +82,20 @@ class Assessment:
         return bool(odds[[*map(KINDS.index, kinds)]].sum() > _SLIM_CHANCE * odds.sum())
 
     @cached_property
-    def signs(self) -> Signs:
-        return signs_of(self.page, self.graph)
+    def kind_features(self) -> KindFeatures:
+        return kind_features_of(self.page, self.graph)
 
     @cached_property
     def kind(self) -> str:
         if not self._model.knows_kinds:
             return kind_of(self.page, None)
         kinds = self._model.kinds
-        logits = kinds.logits(self.graph, self.signs)
+        logits = kinds.logits(self.graph, self.kind_features)
         # A blog post with many comments is still an article.
-        if self.signs[BLOG_POST] and self.signs[TEXT_OVER_COMMENTS]:
+        if self.kind_features[BLOG_POST] and self.kind_features[TEXT_OVER_COMMENTS]:
             logits[KINDS.index("forum")] = -np.inf
         second, first = np.sort(logits)[-2:]
-        if first - second < _CLEAR_LEAD or not kinds.signs:  # Only then is the network worth running for it.
+        if first - second < _CLEAR_LEAD or not kinds.features:  # Only then is the network worth running for it.
             logits = logits + kinds.trust_in_network * self.guess
         return KINDS[int(np.argmax(logits))]
 
@@ -127,8 +127,12 @@ class Assessment:
     @property
     def has_borrowed_heading(self) -> bool:
         """Whether the heading over its text leads to another page, and is not its own title."""
-        return bool(self.page.blocks and self.signs.get("heading leads away") and not self.signs["heading is in title"])
+        return bool(
+            self.page.blocks
+            and self.kind_features.get("heading leads away")
+            and not self.kind_features["heading is in title"]
+        )
 
     @property
     def is_error_page(self) -> bool:
-        return bool(self.signs["headline is an error"])
+        return bool(self.kind_features["headline is an error"])

@@ -35,7 +35,7 @@ _SUMMARY_START = 25  # Characters, by which a block is seen to be the page's des
 _BLOCK_LOG_UNIT, _CONTAINER_LOG_UNIT, _SPREAD, _CENTRE = 2.5, 3, 2, 0.7
 
 
-class Tree:
+class ContainerTree:
     """Made from boxes, inner ones first. The last *roots* of them stand for the page itself."""
 
     def __init__(self, labels: Indexes, starts: Indexes, ends: Indexes, roots: int, headline: int) -> None:
@@ -85,14 +85,14 @@ class Tree:
         return np.array(of_blocks), np.array(of_containers)
 
 
-class Measures:
+class BlockFeatures:
     """*classes* counts the characters of each block's opening, and *topic_words* its words that the title has."""
 
     def __init__(
         self,
         page: Page,
         texts: list[str],
-        tree: Tree,
+        tree: ContainerTree,
         peers: Indexes,
         classes: NDArray[np.uint8],
         topic_words: Indexes,
@@ -113,7 +113,7 @@ class Measures:
         self.prose = (1 - self.linked) ** 2 * np.minimum(self.size / _PROSE_SIZE, 1)
 
     def of_blocks(self) -> Floats:
-        """A row for each block, with the BLOCK_MEASURES."""
+        """A row for each block, with the BLOCK_FEATURES."""
         table = np.array([*(each(self) for each in (_COUNTS | _FACTS).values()), *self.shares], np.float32)
         counts, shares = table[: len(_COUNTS)], table[-len(self.shares) :]
         counts[:] = as_logarithms(counts)
@@ -128,7 +128,7 @@ class Measures:
         return found
 
     def of_containers(self) -> Floats:
-        """A row for each container, with the CONTAINER_MEASURES."""
+        """A row for each container, with the CONTAINER_FEATURES."""
         starts, ends = self.tree.starts, self.tree.ends
         sums = np.zeros((3, self.count + 1))
         np.array([self.weight, self.weight * self.linked, self.is_heading]).cumsum(1, out=sums[:, 1:])
@@ -156,7 +156,7 @@ class _Totals(NamedTuple):
 
 
 # These enter as logarithms.
-_COUNTS: dict[str, Callable[[Measures], Column]] = {
+_COUNTS: dict[str, Callable[[BlockFeatures], Column]] = {
     "size": lambda m: m.size,
     "inline elements": lambda m: m.attribute("inlines"),
     "commas": lambda m: m.column(map(str.count, m.texts, repeat(","))),
@@ -172,7 +172,7 @@ _COUNTS: dict[str, Callable[[Measures], Column]] = {
     "blocks before": lambda m: m.position,
     "blocks after": lambda m: m.position[::-1],
 }
-_FACTS: dict[str, Callable[[Measures], Column]] = {
+_FACTS: dict[str, Callable[[BlockFeatures], Column]] = {
     "link density": lambda m: m.linked,
     "prose": lambda m: m.prose,
     "h1": lambda m: m.ranks == _H1,
@@ -180,14 +180,14 @@ _FACTS: dict[str, Callable[[Measures], Column]] = {
     "minor heading": lambda m: m.ranks == _MINOR_HEADING,
     "after line break": lambda m: m.attribute("continues"),
     "ends sentence": lambda m: m.column(map(_SENTENCE_ENDS.__contains__, map(itemgetter(-1), m.texts))),
-    "summary": Measures.is_summary,
+    "summary": BlockFeatures.is_summary,
     "headline": lambda m: m.position == m.headline,
     "repeat": lambda m: m.first_copy < m.position,
-    "under later h1": Measures.is_under_later_h1,
+    "under later h1": BlockFeatures.is_under_later_h1,
     "position": lambda m: m.position / m.count,
     "code": lambda m: m.attribute("is_code"),
 }
-_OF_CONTAINERS: dict[str, Callable[[Measures, _Totals], Column]] = {
+_OF_CONTAINERS: dict[str, Callable[[BlockFeatures, _Totals], Column]] = {
     "blocks": lambda m, total: np.log1p(np.minimum(total.blocks, _LARGEST_COUNT)) / _CONTAINER_LOG_UNIT,
     "mean size": lambda m, total: np.log1p(total.size / total.blocks) / _CONTAINER_LOG_UNIT,
     "link density": lambda m, total: total.linked / total.size,
@@ -198,8 +198,8 @@ _OF_CONTAINERS: dict[str, Callable[[Measures, _Totals], Column]] = {
     "share of blocks": lambda m, total: total.blocks / m.count,
     "share of text": lambda m, total: np.sqrt(total.size / total.size[-1]),
 }
-BLOCK_MEASURES = (*_COUNTS, *_FACTS, *CHARACTER_CLASSES)
-CONTAINER_MEASURES = tuple(_OF_CONTAINERS)
+BLOCK_FEATURES = (*_COUNTS, *_FACTS, *CHARACTER_CLASSES)
+CONTAINER_FEATURES = tuple(_OF_CONTAINERS)
 
 
 def as_logarithms(counts: Floats) -> Floats:

@@ -17,18 +17,18 @@ _RANGES = _STRETCHES.index("peers")
 _SIZED = "before", "from headline", "peers"
 _COUNTED = [_STRETCHES.index(name) for name in _SIZED]
 # A density is of the stretch's text, and a share is of the page's body.
-BLOCK_BELIEFS = (
+BLOCK_CONTEXT = (
     *(f"{what} {stretch}" for what in ("density", "share") for stretch in _STRETCHES),
     "belief", "own share", "body size",
     *(f"size {stretch}" for stretch in _SIZED),
 )  # fmt: skip
-CONTAINER_BELIEFS = "density in all", "density in children", "share in all", "share in children"
+CONTAINER_CONTEXT = "density in all", "density in children", "share in all", "share in children"
 _WINDOW = 5
 _LEAST_BODY, _LARGEST_BODY, _LARGEST_STRETCH = 20, 50_000, 9_000
 _BODY_LOG_UNIT, _STRETCH_LOG_UNIT = 4, 6
 
 
-class Beliefs:
+class ContextFeatures:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._parent, grandparent, self._root, with_headline = np.ascontiguousarray(graph.above.T)

@@ -9,12 +9,12 @@ from ...structure import structure_of
 from ...structure.cues import WHEN, WHO
 from .block_features import Floats, as_logarithms, centred
 
-ENTRY_MEASURES = "entries in run", "says when", "says who", "in teaser", "in comment", "in message", "around message"
+ENTRY_FEATURES = "entries in run", "says when", "says who", "in teaser", "in comment", "in message", "around message"
 
 
-def entry_measures(page: Page) -> Floats:
+def entry_features(page: Page) -> Floats:
     """A row for each block."""
-    structure, table = structure_of(page), np.zeros((len(ENTRY_MEASURES), len(page.blocks)), np.float32)
+    structure, table = structure_of(page), np.zeros((len(ENTRY_FEATURES), len(page.blocks)), np.float32)
     in_run, when, who, teaser, comment, message, line = table
     when[:], who[:] = (np.array(structure.cues) & cue > 0 for cue in (WHEN, WHO))
     for run in structure.runs:

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...page.characters import printable
 from ...page.page import Page
-from .block_features import OPENING, Floats, Indexes, Measures, Tree, first_equal
+from .block_features import OPENING, BlockFeatures, ContainerTree, Floats, Indexes, first_equal
 from .tokens import BUCKETS, Strings, bucket
 
 _WORDS = 10  # How many words of a block or label are read.
@@ -37,25 +37,25 @@ def _index_of(rows: str, axis: int = 0) -> Any:
 class Graph:
     """A container is an element with two or more blocks; wrappers of the same blocks count as one."""
 
-    measures: Floats  # A row for each block.
-    container_measures: Floats
+    features: Floats  # A row for each block.
+    container_features: Floats
     weight: Floats  # A block's length, with ideographs counted as several letters.
     prose: Floats  # A first guess, from length and link density, that a block is body.
     # A column for each block: its words' buckets or, once encoded, their rows.
     words: Indexes = field(metadata={"axis": 1})
     label_words: Indexes = field(metadata={"axis": 1})  # A column for each distinct label.
-    peers: Indexes = _index_of("measures")  # The first block with the same path from the root.
+    peers: Indexes = _index_of("features")  # The first block with the same path from the root.
     labels: Indexes = _index_of("label_words", 1)  # Of the elements that hold this block alone.
     inline_labels: Indexes = _index_of("label_words", 1)
     container_labels: Indexes = _index_of("label_words", 1)
-    starts: Indexes = _index_of("measures")  # The range of blocks in each container.
-    ends: Indexes = _index_of("measures")
+    starts: Indexes = _index_of("features")  # The range of blocks in each container.
+    ends: Indexes = _index_of("features")
     # A block's parent, grandparent, root, and nearest container that holds the headline too.
-    above: Indexes = _index_of("container_measures")
-    container_roots: Indexes = _index_of("container_measures")
-    beside: Indexes = _index_of("measures")  # Two blocks before, two after, and the last heading.
-    headline: Indexes = _index_of("measures")
-    roots: Indexes = _index_of("container_measures")  # One for each page.
+    above: Indexes = _index_of("container_features")
+    container_roots: Indexes = _index_of("container_features")
+    beside: Indexes = _index_of("features")  # Two blocks before, two after, and the last heading.
+    headline: Indexes = _index_of("features")
+    roots: Indexes = _index_of("container_features")  # One for each page.
 
 
 def graph_of(page: Page) -> Graph:
@@ -70,7 +70,7 @@ def graph_of(page: Page) -> Graph:
     numbers = np.fromiter(map(distinct.__getitem__, labels), np.intp, len(labels))
     box_labels, inline_labels = numbers[1:-size], numbers[None, -size:]
     starts, ends = np.array(boxes.starts + [0] * len(roots)), np.array(boxes.ends + [size] * len(roots))
-    tree = Tree(box_labels, starts, ends, len(roots), headline)
+    tree = ContainerTree(box_labels, starts, ends, len(roots), headline)
 
     texts = [block.text for block in page.blocks]
     topic = _in_pieces(" ".join([*page.titles[:1], page.summary])[:_LONGEST_TOPIC])
@@ -82,16 +82,16 @@ def graph_of(page: Page) -> Graph:
     steps = (label_words[0] * _STEP_FACTOR + label_words[1])[box_labels]
     paths = (np.bincount(starts, steps, size + 1) - np.bincount(ends, steps, size + 1)).cumsum()
     peers = first_equal(paths[:-1].tolist())
-    measures = Measures(page, texts, tree, peers, strings.counts(size), _count_shared(words, topic_words))
+    features = BlockFeatures(page, texts, tree, peers, strings.counts(size), _count_shared(words, topic_words))
 
     position = np.arange(size)
     beside = np.minimum(np.maximum(position[:, None] + _BESIDE, 0), size - 1)
-    beside[:, -1] = np.maximum.accumulate(position * measures.is_heading)
+    beside[:, -1] = np.maximum.accumulate(position * features.is_heading)
     return Graph(
-        measures=measures.of_blocks(),
-        container_measures=measures.of_containers(),
-        weight=measures.weight.astype(np.float32),
-        prose=measures.prose.astype(np.float32),
+        features=features.of_blocks(),
+        container_features=features.of_containers(),
+        weight=features.weight.astype(np.float32),
+        prose=features.prose.astype(np.float32),
         words=np.concatenate((words, _end_characters(texts))),
         label_words=label_words,
         peers=peers,

@@ -1,4 +1,4 @@
-"""The signs of a page's kind: what its structure, its header, its forms and its address show. Each has a name."""
+"""The features of a page's kind: what its structure, its header, its forms and its address show. Each has a name."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ from ...structure import Run, structure_of
 from ...structure.cues import TITLE, WHEN, WHO
 from .graph import Graph
 
-Signs = dict[str, float]
+KindFeatures = dict[str, float]
 
-# What starts the names of the signs that training hides at random.
+# What starts the names of the features that training hides at random.
 OF_ADDRESS, OF_NAMES = "address: ", "class: "
 BLOG_POST = f"{OF_ADDRESS}dated over comments"
 TEXT_OVER_COMMENTS = "text over comments"
@@ -43,7 +43,7 @@ _ERROR = re.compile(
 _ELLIPSES = "…", "...", "…]", "...]", "»", "→"
 
 
-def signs_of(page: Page, graph: Graph) -> Signs:
+def kind_features_of(page: Page, graph: Graph) -> KindFeatures:
     # The main text is the prose at the place that has most of it, comments aside. No network is needed for that.
     prose = graph.prose * graph.weight
     own = prose.copy()
@@ -54,7 +54,7 @@ def signs_of(page: Page, graph: Graph) -> Signs:
     main = (graph.peers == by_place.argmax()).nonzero()[0]
     first, last = int(main[0]), int(main[-1])
     heading = _heading_over(page, first)
-    signs: Signs = {
+    features: KindFeatures = {
         "constant": 1,
         "main text": _amount(by_place.max() / 100),
         "main paragraphs": _amount(len(main)),
@@ -76,15 +76,15 @@ def signs_of(page: Page, graph: Graph) -> Signs:
         **_words("title: ", page.titles[-1] if page.titles else ""),
         **{OF_ADDRESS + name: value for name, value in _of_address(page, heading).items()},
     }
-    is_blog_post = signs.get("posts are called comments") and signs.get(f"{OF_ADDRESS}dated")
-    return signs | {BLOG_POST: bool(is_blog_post)}
+    is_blog_post = features.get("posts are called comments") and features.get(f"{OF_ADDRESS}dated")
+    return features | {BLOG_POST: bool(is_blog_post)}
 
 
 def _amount(count: float) -> float:
     return math.log1p(count) / 2
 
 
-def _words(prefix: str, text: str) -> Signs:
+def _words(prefix: str, text: str) -> KindFeatures:
     words = _LETTERS.findall(text[:_LONGEST_URL].lower())[:_MOST_WORDS]
     return dict.fromkeys((prefix + word for word in words), len(words) ** -0.5) if words else {}
 
@@ -103,19 +103,19 @@ def _heading_over(page: Page, first: int) -> int | None:
     return at if rank else page.headline
 
 
-def _of_heading(page: Page, at: int | None) -> Signs:
+def _of_heading(page: Page, at: int | None) -> KindFeatures:
     """An archive that shows one whole post has that post's heading, which links to it and is not the page's title."""
     titles = letters(" ".join(page.titles))
-    signs: Signs = {"has headline": page.headline is not None, "title length": _amount(len(titles) / 10)}
-    signs["headline is an error"] = page.headline is not None and bool(
+    features: KindFeatures = {"has headline": page.headline is not None, "title length": _amount(len(titles) / 10)}
+    features["headline is an error"] = page.headline is not None and bool(
         _ERROR.fullmatch(page.blocks[page.headline].text)
     )
     if at is None:
-        return signs | {"no heading": 1}
+        return features | {"no heading": 1}
     block = page.blocks[at]
     text, target = letters(block.text), link_of(block) if block.linked else None
     is_own = target is not None and leads_here(target.get("href"), page.base, page.url)
-    return signs | {
+    return features | {
         "heading is headline": at == page.headline,
         "heading is h1": block.tag == "h1",
         "heading is in title": text[:_TITLE_START] in titles,
@@ -136,7 +136,7 @@ def _is_under_another_title(page: Page, first: int) -> bool:
     return any(link is not None and not leads_here(link.get("href"), page.base, page.url) for link in links)
 
 
-def _of_lines(page: Page, heading: int, first: int, last: int) -> Signs:
+def _of_lines(page: Page, heading: int, first: int, last: int) -> KindFeatures:
     cues = structure_of(page).cues
     header = cues[max(heading - 2, 0) : heading + _UNDER_HEADING]
     footer, among = cues[last + 1 : last + _UNDER_TEXT], cues[first:last]
@@ -161,11 +161,11 @@ def _of_lines(page: Page, heading: int, first: int, last: int) -> Signs:
     }
 
 
-def _of_entries(page: Page, prose: np.ndarray, first: int) -> Signs:
+def _of_entries(page: Page, prose: np.ndarray, first: int) -> KindFeatures:
     structure, whole = structure_of(page), prose.sum() + 1
     teasers = [run for run in structure.runs if run.is_teasers and not run.is_aside]
     in_teasers = [at for run in teasers for at in run.blocks]
-    signs: Signs = {
+    features: KindFeatures = {
         "teasers": _amount(max((len(run.entries) for run in teasers), default=0)),
         "prose in teasers": prose[in_teasers].sum() / whole,
         "main text opens in a teaser": first in in_teasers,
@@ -173,7 +173,7 @@ def _of_entries(page: Page, prose: np.ndarray, first: int) -> Signs:
     }
     if thread := structure.thread:
         start, cues = thread.blocks[0], [structure.cues[at] for at in thread.lines]
-        signs |= {
+        features |= {
             "posts": _amount(len(thread.entries)),
             "prose in posts": prose[thread.blocks].sum() / whole,
             "prose before posts": _amount(prose[page.headline or 0 : start].sum() / 100),
@@ -185,7 +185,7 @@ def _of_entries(page: Page, prose: np.ndarray, first: int) -> Signs:
             "posts are dated": any(cue & WHEN for cue in cues),
             "lines a post": _amount(len(cues) / len(thread.entries)),
         }
-    return signs
+    return features
 
 
 def _is_set_otherwise(page: Page, prose: np.ndarray, thread: Run) -> bool:
@@ -195,7 +195,7 @@ def _is_set_otherwise(page: Page, prose: np.ndarray, thread: Run) -> bool:
     return sum(prose[at] for at in before if prose[at] > _LEAST_TEXT / 4 and place(at) not in of_messages) > _LEAST_TEXT
 
 
-def _of_markup(page: Page) -> Signs:
+def _of_markup(page: Page) -> KindFeatures:
     fields = [each.get("type", each.tag) for each in islice(page.root.iter("input", "textarea"), _MOST_FIELDS)]
     tags = [label.partition(" ")[0] for label in page.boxes.labels if label.startswith(("article", "h1"))]
     return {
@@ -213,7 +213,7 @@ def _of_markup(page: Page) -> Signs:
     }
 
 
-def _of_address(page: Page, heading: int | None) -> Signs:
+def _of_address(page: Page, heading: int | None) -> KindFeatures:
     if not page.url:
         return {}
     address, _, query = unquote(page.url[:_LONGEST_URL]).lower().partition("#")[0].partition("?")

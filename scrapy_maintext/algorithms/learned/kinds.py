@@ -1,6 +1,6 @@
 """The model of a page's kind. It is small and apart from the network, so that it trains in a minute.
 
-Three things vote: the page's signs, through one hidden layer; its telling words; and the network's own guess.
+Three things vote: the page's features, through one hidden layer; its telling words; and the network's own guess.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import numpy as np
 from ...options import KINDS
 from .block_features import Floats, Indexes
 from .graph import Graph
-from .kind_features import Signs
+from .kind_features import KindFeatures
 from .tokens import BUCKETS
 
 _SHORT_BLOCK = 25  # Characters: a button, a price, a label.
@@ -30,13 +30,13 @@ class KindModel:
     trust_in_network: float = 1.0
     buckets: Indexes = field(default_factory=lambda: np.zeros(0, np.int32))  # The telling words, in order.
     of_words: Floats = field(default_factory=_no_rows)
-    signs: tuple[str, ...] = ()
-    of_signs: Floats = field(default_factory=_no_rows)  # A column for each kind, and then one for each hidden unit.
+    features: tuple[str, ...] = ()
+    of_features: Floats = field(default_factory=_no_rows)  # A column for each kind, and then one for each hidden unit.
     of_hidden: Floats = field(default_factory=_no_rows)
 
     @cached_property
     def rows(self) -> dict[str, int]:
-        return {name: row for row, name in enumerate(self.signs)}
+        return {name: row for row, name in enumerate(self.features)}
 
     def known_words(self, words: Indexes, weights: Floats) -> tuple[Indexes, Floats]:
         """The rows and the weights of those that it knows."""
@@ -44,14 +44,14 @@ class KindModel:
         is_known = self.buckets.take(rows, mode="clip") == words if len(self.buckets) else np.zeros(len(words), bool)
         return rows[is_known], weights[is_known]
 
-    def known_signs(self, signs: Signs) -> tuple[Indexes, Floats]:
-        known = {row: value for name, value in signs.items() if value and (row := self.rows.get(name)) is not None}
+    def known_features(self, features: KindFeatures) -> tuple[Indexes, Floats]:
+        known = {row: value for name, value in features.items() if value and (row := self.rows.get(name)) is not None}
         return np.fromiter(known, np.intp, len(known)), np.fromiter(known.values(), np.float32, len(known))
 
-    def logits(self, graph: Graph, signs: Signs) -> Floats:
+    def logits(self, graph: Graph, features: KindFeatures) -> Floats:
         """For each of KINDS, without the network's guess."""
-        rows, values = self.known_signs(signs)
-        sums = values.dot(self.of_signs.take(rows, 0))
+        rows, values = self.known_features(features)
+        sums = values.dot(self.of_features.take(rows, 0))
         rows, values = self.known_words(*telling_words(graph))
         hidden = np.maximum(sums[len(KINDS) :], 0)
         return np.asarray(sums[: len(KINDS)] + hidden.dot(self.of_hidden) + values.dot(self.of_words.take(rows, 0)))

@@ -23,7 +23,7 @@ from ...errors import OptionError
 from ...options import KINDS
 from . import version_1
 from .block_features import Floats, Indexes
-from .entry_features import ENTRY_MEASURES
+from .entry_features import ENTRY_FEATURES
 from .graph import Graph
 from .kinds import KindModel
 from .network import (
@@ -62,7 +62,7 @@ class Model:
     word_buckets: Indexes
     calibration: dict[str, tuple[float, float]]  # For each piece of evidence, its weight for F1 and for wholeness.
     kinds: KindModel = field(default_factory=KindModel)
-    reads_entries: bool = False  # Then the ENTRY_MEASURES come first among a block's inputs.
+    reads_entries: bool = False  # Then the ENTRY_FEATURES come first among a block's inputs.
 
     @property
     def knows_kinds(self) -> bool:
@@ -97,12 +97,12 @@ def save_model(model: Model, path: Path) -> None:
         "widths": _widths(model.weights),
         "inputs": {name: list(layer.inputs) for name, layer in layers.items() if name in model.weights},
         "calibration": model.calibration,
-        "signs": model.kinds.signs,
+        "signs": model.kinds.features,
         "trust in network": model.kinds.trust_in_network,
     }
     kinds = {
         "kind_words": model.kinds.of_words,
-        "kind_signs": model.kinds.of_signs,
+        "kind_signs": model.kinds.of_features,
         "kind_hidden": model.kinds.of_hidden,
     }
     arrays = {name: values.astype(np.float16) for name, values in (model.weights | kinds).items()}
@@ -146,7 +146,7 @@ def _model_in(stored: Mapping[str, Any]) -> Model:
     if not BODY_LAYERS.keys() <= inputs.keys() <= LAYERS.keys():
         raise OptionError("its network has other layers than this release's")
 
-    weights, reads_entries = {}, not set(ENTRY_MEASURES).isdisjoint(inputs["block"])
+    weights, reads_entries = {}, not set(ENTRY_FEATURES).isdisjoint(inputs["block"])
     buckets = stored["label_buckets"], stored["word_buckets"]
     for name, words in zip(EMBEDDINGS, buckets, strict=True):
         if words.dtype.kind != "i" or words.ndim != 1 or not np.all((words >= 0) & (words < BUCKETS)):
@@ -174,10 +174,10 @@ def _kinds_in(stored: Mapping[str, Any], description: Mapping[str, Any]) -> Kind
     of_words = _checked(stored, "kind_words", len(buckets), len(KINDS))
     if "signs" not in description:
         return KindModel(1, buckets, of_words * np.float32(_TRUST_IN_WORDS_OF_VERSION_2))
-    signs, width = tuple(description["signs"]), len(stored["kind_hidden"])
-    of_signs = _checked(stored, "kind_signs", len(signs), len(KINDS) + width)
+    features, width = tuple(description["signs"]), len(stored["kind_hidden"])
+    of_features = _checked(stored, "kind_signs", len(features), len(KINDS) + width)
     of_hidden = _checked(stored, "kind_hidden", width, len(KINDS))
-    return KindModel(float(description["trust in network"]), buckets, of_words, signs, of_signs, of_hidden)
+    return KindModel(float(description["trust in network"]), buckets, of_words, features, of_features, of_hidden)
 
 
 def _checked(stored: Mapping[str, Any], name: str, *shape: int) -> Floats:

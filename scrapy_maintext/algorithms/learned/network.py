@@ -14,9 +14,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ...options import KINDS
-from .block_features import BLOCK_MEASURES, CONTAINER_MEASURES, Floats, Indexes
-from .context_features import BLOCK_BELIEFS, CONTAINER_BELIEFS, Beliefs
-from .entry_features import ENTRY_MEASURES
+from .block_features import BLOCK_FEATURES, CONTAINER_FEATURES, Floats, Indexes
+from .context_features import BLOCK_CONTEXT, CONTAINER_CONTEXT, ContextFeatures
+from .entry_features import ENTRY_FEATURES
 from .graph import Graph
 
 # A third round gained nothing on unseen sites; one round lost 0.01 of F1.
@@ -48,18 +48,18 @@ def _numbers(names: Sequence[str]) -> dict[str, str]:
 
 _FIRST = {
     "block": Layer(
-        _numbers(BLOCK_MEASURES) | dict.fromkeys(("labels", "inline labels", "words"), "embedding"), "block"
+        _numbers(BLOCK_FEATURES) | dict.fromkeys(("labels", "inline labels", "words"), "embedding"), "block"
     ),
-    "container": Layer(_numbers(CONTAINER_MEASURES) | {"labels": "embedding"}, "container"),
+    "container": Layer(_numbers(CONTAINER_FEATURES) | {"labels": "embedding"}, "container"),
 }
 _EACH_ROUND = {
     "message": Layer({"block": "block"}, "message"),
-    "container": Layer({"container": "container", "blocks": "message"} | _numbers(CONTAINER_BELIEFS), "container"),
+    "container": Layer({"container": "container", "blocks": "message"} | _numbers(CONTAINER_CONTEXT), "container"),
     "answer": Layer({"container": "container"}, "message"),
     "block": Layer(
         {"block": "block", "enclosing": "container"}
         | dict.fromkeys((*ABOVE, *BESIDE, "peers"), "message")
-        | _numbers(BLOCK_BELIEFS),
+        | _numbers(BLOCK_CONTEXT),
         "block",
     ),
     "logit": Layer({"block": "block"}, NUMBER),
@@ -76,7 +76,7 @@ EMBEDDINGS = "labels", "words"
 def layers_for(reads_entries: bool) -> dict[str, Layer]:
     first = LAYERS["block"]
     return (
-        LAYERS | {"block": Layer(_numbers(ENTRY_MEASURES) | dict(first.inputs), first.output)}
+        LAYERS | {"block": Layer(_numbers(ENTRY_FEATURES) | dict(first.inputs), first.output)}
         if reads_entries
         else LAYERS
     )
@@ -147,13 +147,13 @@ def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> tupl
     def layer(name: str, *inputs: Tensor) -> Tensor:
         return _layer(weights, name, inputs, do)
 
-    def first_layer(measures: Floats, own: Indexes, inline: Indexes, words: Indexes) -> Tensor:
+    def first_layer(features: Floats, own: Indexes, inline: Indexes, words: Indexes) -> Tensor:
         embedded = do.bag(labels, own.T), do.bag(labels, inline.T), do.bag(weights["words"], words.T)
-        return do.activate(layer("block", measures, *embedded))
+        return do.activate(layer("block", features, *embedded))
 
     labels = do.bag(weights["labels"], graph.label_words)
-    blocks = do.by_rows(first_layer, graph.measures, graph.labels.T, graph.inline_labels.T, graph.words.T)
-    containers = do.activate(layer("container", graph.container_measures, do.bag(labels, graph.container_labels)))
+    blocks = do.by_rows(first_layer, graph.features, graph.labels.T, graph.inline_labels.T, graph.words.T)
+    containers = do.activate(layer("container", graph.container_features, do.bag(labels, graph.container_labels)))
 
     # Sums over a container's blocks, and over a block's containers, are both running sums.
     starts, ends = graph.starts, graph.ends
@@ -196,7 +196,7 @@ def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> tupl
         blocks = do.by_rows(next_layer, blocks, passed, graph.above, graph.beside, peer_group, of_blocks, spare=blocks)
         return blocks, containers
 
-    beliefs, belief, logits = Beliefs(graph), graph.prose, []
+    beliefs, belief, logits = ContextFeatures(graph), graph.prose, []
     for turn in range(ROUNDS):
         blocks, containers = one_round(turn, blocks, containers, belief)
         logits.append(layer(f"logit{turn}", blocks).reshape(-1))

@@ -13,7 +13,7 @@ from scrapy.http import Response
 
 from ...filters import body_keys
 from ..addresses import is_on_web, key_of, site_in
-from ..dedupe import Taken
+from ..dedupe import Gathered
 from ..history import History
 from ..ledger import Ledger
 from ..origins import is_success
@@ -49,7 +49,7 @@ class ArticleSpider(SiteSpider):
         return self._history.ledger
 
     async def results_for(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
-        row, values, claims = visit.row, visit.values, self.pipeline.claims
+        row, values, reservations = visit.row, visit.values, self.pipeline.reservations
         if values is None or not row.answer.shown or doubt_of(row):
             return
         if not (change := self._history.change_in(row.url, row.answer.shown)):
@@ -62,15 +62,17 @@ class ArticleSpider(SiteSpider):
                 yield result
             copied = [f"{site_in(row.url)} {key}" for key in body_keys(values)]
             keys += copied[:1] + [f"{site_in(row.url)} {key}" for part in visit.parts for key in body_keys(part)[:1]]
-        await claims.hold(keys)
-        if self._yields_to_rival(row) or any(key in claims.record for key in (keys[0], *copied)):
-            claims.record.release(keys)
+        await reservations.hold(keys)
+        if self._yields_to_rival(row) or any(key in reservations.record for key in (keys[0], *copied)):
+            reservations.record.release(keys)
             self.reporter.count_drop("duplicate", row.url)
             return
-        with claims.releasing_on_error(keys):
+        with reservations.releasing_on_error(keys):
             item = self.item_for(response)
-        item = self.pipeline.filled(item, response.url, Taken(row.url, values, keys), response, self._history, change)
-        claims.expect_last()
+        item = self.pipeline.filled(
+            item, response.url, Gathered(row.url, values, keys), response, self._history, change
+        )
+        reservations.expect_last()
         yield item
 
     async def _fetch_rivals(self, row: Row, response: Response) -> AsyncIterator[Any]:
@@ -112,9 +114,9 @@ class ArticleSpider(SiteSpider):
         if not self.pipeline.history:
             return
         drops_copies = self.pipeline.settings.drop_duplicates
-        verdicts, broken = settle(self.ledger.rows(), is_whole=reason == "finished", drops_copies=drops_copies)
+        rulings, broken = settle(self.ledger.rows(), is_whole=reason == "finished", drops_copies=drops_copies)
         with self.ledger.transaction():
-            for row, fate, cause, _ in verdicts:
+            for row, fate, cause, _ in rulings:
                 if fate == Fate.SAME and row.answer.shown and row.answer.shown != row.kept:
                     self.ledger.keep(row.url, row.answer.shown)
                 elif fate == Fate.GONE:

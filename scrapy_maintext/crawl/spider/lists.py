@@ -25,14 +25,14 @@ _ENTRY_END = re.compile(rb"</(?:\w+:)?(?:url|sitemap)\s*>")
 _DAY = re.compile(r"\s*(\d{4}-\d\d-\d\d)")
 
 
-class Entry(NamedTuple):
+class Location(NamedTuple):
     url: str
     modified: str | None = None  # The day, as a sitemap states it.
     is_sitemap: bool = False
 
 
 class Listed(NamedTuple):
-    entries: list[Entry]
+    entries: list[Location]
     fault: str | None = None  # For which some may be missing.
 
 
@@ -62,7 +62,7 @@ def _in_xml_sitemap(body: bytes) -> Listed:
     entries, tags = [], ("{*}url", "{*}sitemap")
     for _, entry in etree.iterparse(io.BytesIO(mended), tag=tags, recover=True, resolve_entities=False):
         url, day = (entry.findtext("{*}loc") or "").strip(), _DAY.match(entry.findtext("{*}lastmod") or "")
-        entries.append(Entry(url, day and day[1], str(entry.tag).endswith("sitemap")))
+        entries.append(Location(url, day and day[1], str(entry.tag).endswith("sitemap")))
         entry.clear()
     if entries and not _SITEMAP_END.search(body):
         return Listed(entries[: len(_ENTRY_END.findall(body))], "it is cut off")  # Half an address is another one.
@@ -71,7 +71,7 @@ def _in_xml_sitemap(body: bytes) -> Listed:
 
 def _in_text_sitemap(body: bytes) -> Listed:
     lines = [line.strip() for line in body.decode("utf-8-sig", errors="replace").splitlines()]
-    entries = [Entry(line) for line in lines if is_on_web(line) and len(line.split()) == 1]
+    entries = [Location(line) for line in lines if is_on_web(line) and len(line.split()) == 1]
     is_whole = len(entries) == sum(bool(line) and not line.startswith("#") for line in lines)
     return Listed(entries, None if is_whole else "some of its lines are no whole address")
 
@@ -83,4 +83,4 @@ def _in_feed(body: bytes, response: Response) -> Listed:
     feed = feedparser.parse(
         io.BytesIO(body), response_headers=headers, resolve_relative_uris=False, sanitize_html=False
     )
-    return Listed([Entry(each.get("link", "")) for each in feed.entries])
+    return Listed([Location(each.get("link", "")) for each in feed.entries])

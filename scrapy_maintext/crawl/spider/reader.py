@@ -16,7 +16,7 @@ from ..addresses import address_of, is_on_web, key_of, site_in
 from ..origins import is_success
 from ..rows import A_FILE, COMPARED, Answer, Outcome, Row, Version
 from ..stats import Reporter
-from ..stories import FurtherPages, Part, Story, Values, has_other_pages, joined
+from ..stories import FurtherPages, Story, StoryPage, Values, has_other_pages, joined
 from .frontier import Hint, Lead
 from .revisits import DONE_BEFORE
 
@@ -66,7 +66,7 @@ class Reader:
     async def read(self, response: Response, lead: Lead, is_start: bool = False) -> Visit | None:
         """None for a page that this run has had. A start is read in any case, for its links and feeds."""
         url = address_of(response.url)
-        async with self._pipeline.claims.holding(f"address {key_of(url)}"):
+        async with self._pipeline.reservations.holding(f"address {key_of(url)}"):
             if not is_start and self._ledger.row(url).is_answered:
                 return None
             if not is_start and (visit := self._recalled(url, response, lead)):
@@ -90,7 +90,7 @@ class Reader:
         try:
             options = settings.options_for(url, response.meta) or settings.domains.for_url(url)
             given = extractor.input_of(response, url, options)
-            own = Part(url, given, await extractor.extract(given, options))
+            own = StoryPage(url, given, await extractor.extract(given, options))
         except Exception as error:
             self._reporter.count_failure(error, url)
             return self._noted(url, lead, Answer(Outcome.FAILED, reason_of(error)))
@@ -99,7 +99,7 @@ class Reader:
             return self._noted_story(Story({1: own}), own.values, response, lead, options)
         later_url = url if own.pager.number > 1 else own.pager.next_page or url
         with self._pages.offering(url, given):
-            async with self._pipeline.claims.holding(f"story {unnumbered(later_url)}"):
+            async with self._pipeline.reservations.holding(f"story {unnumbered(later_url)}"):
                 if not is_start and self._ledger.row(url).is_answered:  # Another of its pages has gathered it.
                     return None
                 story = await self._pages.story_of(own, response, options)

@@ -13,15 +13,15 @@ from urllib.parse import urljoin
 
 from ...labels.labelled import LabelledPage
 from . import bodies, clutter, frames, indexes, manuals, particulars, threads
+from .composer import Composer, paragraphs_of
 from .dead_ends import dead_end
-from .writer import Writer, paragraphs_of
 
 _LEAST_PARAGRAPHS, _PAGES_FOR_WORDS = 4, 4
 _LONGEST_EMPTY = 450  # Characters of markup.
 _SCRIPT_BITS = 10  # Code points that differ only in these are taken to be of one script.
 _RARE_SCRIPT_POWER = 0.6  # Rare scripts get more than their share.
 
-Body = Callable[[Writer], str]
+Body = Callable[[Composer], str]
 # How often each body is composed, and the kind of page that it makes.
 _BODIES: dict[Body, tuple[float, str | None]] = {
     bodies.article: (7, "article"),
@@ -57,7 +57,7 @@ def compose(pages: Sequence[LabelledPage], count: int, seed: int) -> Iterator[La
     for _ in range(count if groups else 0):
         group = random.choices(groups, [len(each) ** _RARE_SCRIPT_POWER for each in groups])[0]
         source, *others = random.sample(group, min(_PAGES_FOR_WORDS, len(group)))
-        w = Writer(random, paragraphs_of(source), [text for other in others for text in paragraphs_of(other)])
+        w = Composer(random, paragraphs_of(source), [text for other in others for text in paragraphs_of(other)])
         composed = None
         if source.kind == "documentation" and w.chance(0.3):
             composed = _stub_of_manual(w, source, real)
@@ -79,7 +79,7 @@ def _transplanted(source: LabelledPage, others: list[LabelledPage], real: frames
     return LabelledPage(source.url, frame.replace(frames.BODY, body), source.text) if frame and body else None
 
 
-def _stub_of_manual(w: Writer, source: LabelledPage, real: frames.RealParts) -> LabelledPage | None:
+def _stub_of_manual(w: Composer, source: LabelledPage, real: frames.RealParts) -> LabelledPage | None:
     """A sentence or two in a manual's own theme are a page of it, and no notice."""
     if (frame := real.frame(source)) is None:
         return None
@@ -87,7 +87,7 @@ def _stub_of_manual(w: Writer, source: LabelledPage, real: frames.RealParts) -> 
     return LabelledPage(source.url, html, "\n".join(w.body), kinds=source.kinds)
 
 
-def _in_real_frame(w: Writer, source: LabelledPage, real: frames.RealParts) -> LabelledPage | None:
+def _in_real_frame(w: Composer, source: LabelledPage, real: frames.RealParts) -> LabelledPage | None:
     frame = real.frame(source, following=w.pick(1, 1, 2, 4) if w.chance(0.25) else 0)
     if frame is None or source.kind not in (None, "article"):
         return None
@@ -100,7 +100,7 @@ def _in_real_frame(w: Writer, source: LabelledPage, real: frames.RealParts) -> L
     return LabelledPage(source.url, html, "\n".join(w.body), kinds=source.kinds)
 
 
-def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
+def _in_invented_frame(w: Composer, url: str) -> LabelledPage:
     if w.chance(0.07):
         title, message = dead_end(w)
         content = w.maybe(0.8, f"<h1>{title}</h1>") + message
@@ -131,7 +131,7 @@ def _in_invented_frame(w: Writer, url: str) -> LabelledPage:
     return LabelledPage(url, html, "\n".join(w.body), kinds=(kind,) if kind else ())
 
 
-def _index(w: Writer, url: str) -> LabelledPage:
+def _index(w: Composer, url: str) -> LabelledPage:
     """Sets of labels disagree on the body of these, so only their kind is learned."""
     index, subject = w.pick(*indexes.INDEXES), w.phrase(1, 2)
     title = w.one_of(index.titles).format(subject)
@@ -140,7 +140,7 @@ def _index(w: Writer, url: str) -> LabelledPage:
     return LabelledPage(urljoin(url, f"/{path}"), html, kinds=(index.kind,))
 
 
-def _top(w: Writer, title: str, is_story: bool) -> str:
+def _top(w: Composer, title: str, is_story: bool) -> str:
     tag = w.pick("h1", "h1", "h1", "h1", "h2", "div")
     top = w.maybe(0.93, w.wrap(tag, "title|headline|entry-title||", title))
     top += w.maybe(
@@ -159,7 +159,7 @@ def _top(w: Writer, title: str, is_story: bool) -> str:
     return top + w.maybe(0.25, clutter.picture(w))
 
 
-def _middle(w: Writer, body: Body, is_story: bool) -> str:
+def _middle(w: Composer, body: Body, is_story: bool) -> str:
     names = "content|entry-content|article-body|story|post-content|text|body|prose|rich-text||"
     markup = body(w)
     if is_story and w.chance(0.12):  # Both end a text, and look alike but for their links.

@@ -5,22 +5,22 @@ from __future__ import annotations
 from html import escape
 
 from . import clutter
-from .writer import Writer
+from .composer import Composer
 
 
-def paragraph(w: Writer) -> str:
+def paragraph(w: Composer) -> str:
     return f"<p>{w.say(w.sentences())}</p>"
 
 
-def paragraphs(w: Writer, least: int, most: int) -> str:
+def paragraphs(w: Composer, least: int, most: int) -> str:
     return "".join(paragraph(w) for _ in w.times(least, most))
 
 
-def heading(w: Writer, level: int = 2) -> str:
+def heading(w: Composer, level: int = 2) -> str:
     return f"<h{level}>{w.say(w.phrase(1, 6))}</h{level}>"
 
 
-def bullets(w: Writer, depth: int = 0) -> str:
+def bullets(w: Composer, depth: int = 0) -> str:
     tag, is_short = w.pick("ul", "ol"), w.chance(0.65)
     items = "".join(
         f"<li>{w.say(w.phrase(1, 5) if is_short else w.sentences(1))}"
@@ -30,7 +30,7 @@ def bullets(w: Writer, depth: int = 0) -> str:
     return f"<{tag}>{items}</{tag}>"
 
 
-def table(w: Writer, most: int = 6) -> str:
+def table(w: Composer, most: int = 6) -> str:
     numeric = [False, *(w.chance(0.6) for _ in w.times(1, 4))]
     cell = w.pick("th", "th", "td")
     head = "".join(f"<{cell}>{w.say(w.phrase(1, 2))}</{cell}>" for _ in numeric)
@@ -41,11 +41,11 @@ def table(w: Writer, most: int = 6) -> str:
     return w.nest(f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>", "table-wrap|scroll|")
 
 
-def _call(w: Writer) -> str:
+def _call(w: Composer) -> str:
     return "{}.{}({}={})".format(*(w.phrase(1, 1).lower() for _ in range(3)), w.number())
 
 
-def code(w: Writer, most: int = 6) -> str:
+def code(w: Composer, most: int = 6) -> str:
     lines = "\n".join(
         w.say(w.one_of("|  |const x = |$ |# ") + w.pick(_call(w), _call(w), w.phrase(1, 6) + w.one_of(":|,| {")))
         for _ in w.times(1, most)
@@ -54,7 +54,7 @@ def code(w: Writer, most: int = 6) -> str:
     return w.nest(f"{toolbar}<pre>{lines}</pre>", "highlight|code-block|snippet|")
 
 
-def callout(w: Writer) -> str:
+def callout(w: Composer) -> str:
     title = ""
     if w.chance(0.6):
         label = w.say(w.one_of("Note|Warning|Tip|Important|Caution"))
@@ -67,7 +67,7 @@ def callout(w: Writer) -> str:
     return f'<{tag} class="{names}"{role}>{title}{f"<p>{text}</p>" if title or w.chance(0.6) else text}</{tag}>'
 
 
-def quotation(w: Writer) -> str:
+def quotation(w: Composer) -> str:
     if w.chance(0.4):
         return f"<blockquote>{paragraphs(w, 1, 2)}</blockquote>"
     post, signature = paragraph(w), w.say(f"— {w.phrase(2, 2)} (@{w.phrase(1, 1)})")
@@ -76,7 +76,7 @@ def quotation(w: Writer) -> str:
     return w.nest(quote, "embed|social-media|widget social|embed-twitter|")
 
 
-def definitions(w: Writer, depth: int = 0) -> str:
+def definitions(w: Composer, depth: int = 0) -> str:
     entries = "".join(
         f"<dt><code>{w.say(w.phrase(1, 1) if depth else _call(w))}</code></dt><dd><p>{w.say(w.phrase(2, 9) + '.')}</p>"
         f"{definitions(w, 1) if not depth and w.chance(0.5) else ''}</dd>"
@@ -85,7 +85,7 @@ def definitions(w: Writer, depth: int = 0) -> str:
     return w.wrap("dl", "field-list|params|" if depth else "function|method|api|", entries)
 
 
-def footnotes(w: Writer) -> str:
+def footnotes(w: Composer) -> str:
     notes = "".join(f"<li>{paragraph(w) if w.chance(0.6) else w.say(w.sentences(1))}</li>" for _ in w.times(1, 4))
     tag, names = (
         w.pick("div", "section", "aside"),
@@ -94,7 +94,7 @@ def footnotes(w: Writer) -> str:
     return f'<{tag} class="{names}"><ol>{notes}</ol></{tag}>'
 
 
-def references(w: Writer) -> str:
+def references(w: Composer) -> str:
     title = w.say(w.one_of("References|Sources|Notes|Bibliography|Works cited|Literatur"))
     tag, is_linked = w.pick("div", "p", "li"), w.chance(0.4)
 
@@ -116,20 +116,20 @@ def references(w: Writer) -> str:
     return w.wrap("section", "references|bibliography|sources|", f"<h3>{title}</h3>{entries}")
 
 
-def formula(w: Writer) -> str:
+def formula(w: Composer) -> str:
     letters = w.random.choices("abcnxyQP", k=4)
     tex = w.say(w.pick(r"{} = \sum_{} {}_{}", r"\frac{{{}}}{{{}}} \le {}^{}", "{}({}) = {} + {}").format(*letters))
     return w.pick(f'<div class="math">\\[{tex}\\]</div>', f'<math display="block" alttext="{tex}"></math>')
 
 
-def named_list(w: Writer) -> str:
+def named_list(w: Composer) -> str:
     """Short items, which only the sentence before them ties to the body."""
     opening, is_linked = f"<p>{w.say(w.phrase(5, 12) + ':')}</p>", w.chance(0.5)
     items = (w.say(w.phrase(1, 3)) for _ in w.times(3, 10))
     return opening + w.wrap("ul", "list|items||", "".join(f"<li>{w.link(x) if is_linked else x}</li>" for x in items))
 
 
-def linked_note(w: Writer) -> str:
+def linked_note(w: Composer) -> str:
     def sentence() -> str:
         before, linked, after = w.phrase(1, 6), w.phrase(2, 6).lower(), w.phrase(1, 5).lower()
         w.say(f"{before} {linked} {after}.")
@@ -138,13 +138,13 @@ def linked_note(w: Writer) -> str:
     return "".join(f"<p>{' '.join(sentence() for _ in w.times(1, 2))}</p>" for _ in w.times(2, 5))
 
 
-def snippet(w: Writer) -> str:
+def snippet(w: Composer) -> str:
     """A few short sentences around code."""
     lines = (f"<p>{w.say(w.phrase(3, 9) + ':')}</p>{code(w, w.pick(6, 25))}" for _ in w.times(1, 2))
     return "".join(lines) + f"<p>{w.say(w.phrase(4, 10) + '.')}</p>"
 
 
-def long_read(w: Writer) -> str:
+def long_read(w: Composer) -> str:
     is_sectioned = w.chance(0.4)
 
     def section() -> str:
@@ -163,7 +163,7 @@ _INSERTS = (
 )  # fmt: skip
 
 
-def article(w: Writer) -> str:
+def article(w: Composer) -> str:
     style = w.pick("p", "p", "p", "p", "p", "div", "br", "split")
     if style == "br":
         gap = w.pick("<br>", "<br><br>")
@@ -184,11 +184,11 @@ def article(w: Writer) -> str:
     return "".join(parts) + w.maybe(0.15, clutter.related(w))
 
 
-def brief(w: Writer) -> str:
+def brief(w: Composer) -> str:
     return "".join(f"<p>{w.say(w.sentences(2))}</p>" for _ in w.times(1, w.pick(1, 2, 4)))
 
 
-def live_blog(w: Writer) -> str:
+def live_blog(w: Composer) -> str:
     tag, has_titles = w.pick("article", "div", "li"), w.chance(0.6)
     return "".join(
         w.wrap(
@@ -201,7 +201,7 @@ def live_blog(w: Writer) -> str:
     )
 
 
-def transcript(w: Writer) -> str:
+def transcript(w: Composer) -> str:
     speakers, tag, has_times = [w.phrase(2, 2).title() for _ in w.times(2, 3)], w.pick("p", "div"), w.chance(0.6)
 
     def turn() -> str:
@@ -213,7 +213,7 @@ def transcript(w: Writer) -> str:
     return "".join(turn() for _ in w.times(4, 16))
 
 
-def questions(w: Writer) -> str:
+def questions(w: Composer) -> str:
     form = w.pick(
         "<details><summary>{}</summary>{}</details>",
         '<div class="accordion-item"><h3><button>{}</button></h3><div class="accordion-panel" hidden>{}</div></div>',
@@ -224,7 +224,7 @@ def questions(w: Writer) -> str:
     return paragraphs(w, 0, 1) + "".join(form.format(w.say(w.phrase(4, 9) + "?"), paragraph(w)) for _ in w.times(3, 8))
 
 
-def round_up(w: Writer) -> str:
+def round_up(w: Composer) -> str:
     opening, items = paragraphs(w, 1, 1), []
     for _ in w.times(4, 10):
         title, remark = w.phrase(5, 10), w.one_of(": | – ") + w.phrase(1, 7).lower() + "."
@@ -233,11 +233,11 @@ def round_up(w: Writer) -> str:
     return f"{opening}<ul>{''.join(items)}</ul>{paragraphs(w, 0, 1)}"
 
 
-def one_table(w: Writer) -> str:
+def one_table(w: Composer) -> str:
     return paragraphs(w, 0, 1) + table(w, 30)
 
 
-def recipe(w: Writer) -> str:
+def recipe(w: Composer) -> str:
     opening, box = paragraphs(w, 1, 3), w.maybe(0.5, '<input type="checkbox">')
     title = heading(w, 3)
     amounts = "".join(
@@ -249,13 +249,13 @@ def recipe(w: Writer) -> str:
     return opening + w.wrap("div", "recipe|recipe-card|card|", title + w.wrap("ul", "ingredients|", amounts) + method)
 
 
-def verse(w: Writer) -> str:
+def verse(w: Composer) -> str:
     opening, refrain = paragraphs(w, 0, 1), [w.phrase(4, 8) + "."] if w.chance(0.5) else []
     stanzas = ([w.phrase(3, 8) + w.one_of(",||;") for _ in w.times(2, 4)] + refrain for _ in w.times(2, 6))
     return opening + "".join(w.wrap("p", "verse|stanza|", "<br>".join(map(w.say, lines))) for lines in stanzas)
 
 
-def log(w: Writer) -> str:
+def log(w: Composer) -> str:
     form, line = w.pick("<p>{}</p>", "{}<br>", "<font>{}<br>", "<div>{}</div>", "<li><span>{}"), w.phrase(1, 6)
     is_numbered = w.chance(0.5)
     lines = "".join(

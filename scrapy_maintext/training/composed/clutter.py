@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .writer import Writer
+from .composer import Composer
 
 _PITCHES = (
     "Sign up for our newsletter and get the best stories in your inbox every week.|"
@@ -23,19 +23,19 @@ _DISCLAIMERS = (
 )
 
 
-def day(w: Writer) -> str:
+def day(w: Composer) -> str:
     return f"{w.one_of('January|March|June|October|December')} {1 + w.number() % 28}, {2008 + w.number() % 19}"
 
 
-def moment(w: Writer) -> str:
+def moment(w: Composer) -> str:
     date = w.pick(day(w), "{2}.{1:02}.{0}", "{0}-{1:02}-{2:02}", "{2}/{1}/{0}")
     date = date.format(2005 + w.number() % 22, 1 + w.number() % 12, 1 + w.number() % 28)
     return f"{date} {w.number() % 24}:{10 + w.number() % 50}"
 
 
-def byline(w: Writer) -> str:
+def byline(w: Composer) -> str:
     if w.chance(0.2):  # Plain lines, with nothing to mark them.
-        jobs = "Editor|Senior Engineer|Director of Research|Staff Writer|Chief Economist|Curator|Analyst"
+        jobs = "Editor|Senior Engineer|Director of Research|Staff Composer|Chief Economist|Curator|Analyst"
         names = [w.phrase(2, 2).title() + w.maybe(0.6, f", {w.one_of(jobs)}") for _ in w.times(1, 3)]
         lines = [w.one_of(", and | and |; ").join(names), *[day(w)] * w.pick(0, 1, 1)]
         return "".join(f"<p>{line}</p>" for line in w.random.sample(lines, len(lines)))
@@ -49,15 +49,15 @@ def byline(w: Writer) -> str:
     )
 
 
-def picture(w: Writer) -> str:
+def picture(w: Composer) -> str:
     return f'<figure><img src="/a.jpg">{w.maybe(0.6, f"<figcaption>{w.other(1)}</figcaption>")}</figure>'
 
 
-def advert(w: Writer) -> str:
+def advert(w: Composer) -> str:
     return w.wrap("div", "ad|advert|ad-slot|", w.one_of("Advertisement|Anzeige|Sponsored|Story continues below|"))
 
 
-def pitch(w: Writer) -> str:
+def pitch(w: Composer) -> str:
     action = w.pick(
         '<form><input type="email"><button>Subscribe</button></form>', w.link(w.one_of("Subscribe|Join now|Log in"))
     )
@@ -66,18 +66,18 @@ def pitch(w: Writer) -> str:
     return w.wrap(w.pick("div", "aside"), "newsletter|paywall|cta|promo|subscribe|signup-box", title + text + action)
 
 
-def read_more(w: Writer) -> str:
+def read_more(w: Composer) -> str:
     lead = w.one_of("Read more|READ MORE|Related|See also|Also read|Don’t miss|Lesen Sie auch")
     text = f"{lead}: {w.link(w.phrase(5, 11))}"
     return f"<p><strong>{text}</strong></p>" if w.chance(0.5) else f"<p>{text}</p>"
 
 
-def related(w: Writer) -> str:
+def related(w: Composer) -> str:
     title = w.one_of("Related stories|More on this topic|You may also like|Read next|Popular now|More from us")
     return f"<h3>{title if w.chance(0.7) else w.phrase(1, 3)}</h3>{w.links(2, 6, 10)}"
 
 
-def pager(w: Writer) -> str:
+def pager(w: Composer) -> str:
     """Of a story in several pages. It stands within the body's own wrapper."""
     count = w.random.randint(2, 9)
     own = w.random.randint(1, count)
@@ -88,7 +88,7 @@ def pager(w: Writer) -> str:
     return w.wrap(w.pick("div", "p"), "page-links|pagination|pager|pages||", line)
 
 
-def card(w: Writer) -> str:
+def card(w: Composer) -> str:
     title = w.wrap(w.pick("h3", "h5", "p"), "", w.link(w.phrase(5, 12)))
     return w.wrap(
         w.pick("div", "aside"),
@@ -97,11 +97,11 @@ def card(w: Writer) -> str:
     )
 
 
-def interruption(w: Writer) -> str:
+def interruption(w: Composer) -> str:
     return w.pick(advert, pitch, read_more, read_more, picture, card)(w)
 
 
-def teasers(w: Writer) -> str:
+def teasers(w: Composer) -> str:
     """On a portal they are many times the length of the article."""
     tag, title, text = w.pick("article", "div", "li"), w.pick("h2", "h3", "div", "b"), w.pick("p", "div")
     is_dated, is_wrapped = w.chance(0.35), w.chance(0.8)
@@ -116,7 +116,7 @@ def teasers(w: Writer) -> str:
     return w.wrap("section", "related|more|recommended|latest||", cards)
 
 
-def author_box(w: Writer) -> str:
+def author_box(w: Composer) -> str:
     name = w.phrase(2, 2).title()
     role = w.one_of(
         "is a reporter who covers|has written about|is an editor and writes on|writes about|joined us to report on"
@@ -131,12 +131,12 @@ def author_box(w: Writer) -> str:
     )
 
 
-def disclaimer(w: Writer) -> str:
+def disclaimer(w: Composer) -> str:
     lines = "".join(f"<p>{w.one_of(_DISCLAIMERS)} {w.maybe(0.4, w.other(1))}</p>" for _ in w.times(1, 3))
     return w.wrap(w.pick("div", "div", "section"), "disclaimer|statement|copyright|legal|declare|notice|", lines)
 
 
-def comments(w: Writer) -> str:
+def comments(w: Composer) -> str:
     """Under a popular post they are many times its length."""
     title = w.one_of(f"Comments|{w.number()} comments|{w.number()} responses|Discussion|Kommentare")
     tag, has_reply = w.pick("li", "li", "div", "div", "article", "dl", "table"), w.chance(0.6)
@@ -163,8 +163,8 @@ def comments(w: Writer) -> str:
     return w.wrap("section", "comments|comments-area|discussion", heading + entries)
 
 
-def after_article(w: Writer) -> str:
-    def boxed_links(w: Writer) -> str:
+def after_article(w: Composer) -> str:
+    def boxed_links(w: Composer) -> str:
         return w.wrap("div", "related|more|tags|share|", related(w))
 
     parts = w.random.sample(
@@ -173,7 +173,7 @@ def after_article(w: Writer) -> str:
     return "".join(part(w) for part in parts)
 
 
-def next_article(w: Writer) -> str:
+def next_article(w: Composer) -> str:
     title, tag = w.phrase(4, 10), w.pick("h1", "h1", "h2")
     text = "".join(f"<p>{w.other(3)}</p>" for _ in w.times(4, 14))
     body = w.wrap("div", "content|entry-content|article-body|story|post-content|text|body|prose|rich-text||", text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import tomllib
 from pathlib import Path
 
-from .writer import Writer
+from .composer import Composer
 
 _WORDING: dict[str, list[list[str]]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _CONSENT_BUTTONS = "<button>Accept all</button> <button>Reject all</button> <button>Settings</button>"
@@ -19,16 +19,16 @@ _CONTROLS = {
 _QUESTIONS = "What happened?|Why am I seeing this?|What can I do?|How do I get access?|What now?"
 
 
-def _wording(w: Writer, cause: str) -> list[str]:
+def _wording(w: Composer, cause: str) -> list[str]:
     """Half of it is in English, which most sites leave such pages in."""
     return _WORDING[cause][0] if w.chance(0.5) else w.pick(*_WORDING[cause])
 
 
-def _paragraphs(w: Writer, sentences: str, most: int) -> str:
+def _paragraphs(w: Composer, sentences: str, most: int) -> str:
     return "".join(f"<p>{' '.join(w.one_of(sentences) for _ in w.times(1, most))}</p>" for _ in w.times(1, most))
 
 
-def dead_end(w: Writer) -> tuple[str, str]:
+def dead_end(w: Composer) -> tuple[str, str]:
     """The title and the message of a page with nothing to read."""
     cause = w.pick(*_WORDING)
     titles, sentences = _wording(w, cause)
@@ -40,7 +40,7 @@ def dead_end(w: Writer) -> tuple[str, str]:
     return w.one_of(titles), w.nest(message + w.pick(*_CONTROLS[cause]), "error|content|message|entry-content|")
 
 
-def consent_banner(w: Writer) -> str:
+def consent_banner(w: Composer) -> str:
     text = _paragraphs(w, _wording(w, "consent")[1], w.pick(1, 2, 5)) + w.maybe(0.3, f"<p>{w.other()}</p>")
     box = w.wrap("div", "cookie-banner|consent|cmp|gdpr|modal|overlay", text + _CONSENT_BUTTONS)
     return f'<div role="dialog">{box}</div>' if w.chance(0.4) else box

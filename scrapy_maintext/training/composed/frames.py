@@ -14,8 +14,8 @@ from ...page.page import Page
 from ...page.read import read_page
 from ...page.walk import Block
 from . import clutter
+from .composer import Composer
 from .dead_ends import consent_banner
-from .writer import Writer
 
 BODY, NEXT_BODY = "[the body]", "[the next body]"
 _LEAST_PARAGRAPHS, _PARAGRAPH_LENGTH = 4, 100
@@ -84,7 +84,7 @@ def _real_frame(source: LabelledPage, following: int = 0) -> str | None:
     return etree.tostring(page.root, method="html", encoding="unicode")
 
 
-def invented_frame(w: Writer, title: str, article: str, after: str, is_bare: bool = False) -> str:
+def invented_frame(w: Composer, title: str, article: str, after: str, is_bare: bool = False) -> str:
     site = w.phrase(2, 3).title()
     menu = w.wrap("nav", "menu|navigation|nav|", w.links(3, 8, 2))
     header = w.wrap(

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from . import clutter
-from .writer import Writer
+from .composer import Composer
 
 
-def price(w: Writer) -> str:
+def price(w: Composer) -> str:
     return w.wrap("div", "price|amount|", w.one_of("${}.99|{},00 €|¥{}|£{}|{} kr|{} руб.").format(w.number()))
 
 
-def listing(w: Writer) -> str:
+def listing(w: Composer) -> str:
     tag, title = w.pick("article", "div", "li"), w.pick("h2", "h2", "h3", "div")
     has_picture, has_summary, has_date, has_price = (w.chance(each) for each in (0.6, 0.7, 0.5, 0.15))
 
@@ -35,7 +35,7 @@ def listing(w: Writer) -> str:
     )
 
 
-def product(w: Writer) -> str:
+def product(w: Composer) -> str:
     order = f"<form><select></select><input><button>{w.one_of(f'Add to cart|Buy now|{w.phrase(1, 2)}')}</button></form>"
     facts = "".join(
         f"<tr><th>{w.phrase(1, 2)}</th><td>{w.number()} {w.one_of('cm|kg|W|')}</td></tr>" for _ in w.times(2, 8)
@@ -46,7 +46,7 @@ def product(w: Writer) -> str:
     return w.wrap("div", "product|product-detail|item|", f'<img src="/p.jpg">{price(w)}{order}{description}')
 
 
-def archive(w: Writer) -> str:
+def archive(w: Composer) -> str:
     """A blog's posts of one tag or month, in full. Often there is only one."""
     tag, title = w.pick("article", "article", "div"), w.pick("h2", "h2", "h1", "h3")
 
@@ -58,7 +58,7 @@ def archive(w: Writer) -> str:
     return "".join(post() for _ in w.times(1, w.pick(1, 1, 3, 6)))
 
 
-def link_index(w: Writer) -> str:
+def link_index(w: Composer) -> str:
     """All of a site's pages, tags or threads."""
     if w.chance(0.5):
         return "".join(w.maybe(0.5, f"<h2>{w.phrase(1, 1)}</h2>") + w.links(2, 15, w.pick(1, 6)) for _ in w.times(1, 4))
@@ -71,7 +71,7 @@ def link_index(w: Writer) -> str:
     return f"<table><tr>{heads}</tr>{''.join(rows)}</table>"
 
 
-def history(w: Writer) -> str:
+def history(w: Composer) -> str:
     line = '<li><input type="checkbox"> {} {} {} – {} <span>+{} B</span></li>'
     lines = (
         line.format(w.link(w.one_of("diff|prev|cur")), clutter.moment(w), w.phrase(1, 1), w.phrase(1, 4), w.number())
@@ -80,18 +80,18 @@ def history(w: Writer) -> str:
     return w.maybe(0.5, f"<p>{w.other(2)}</p>") + f"<form><ul>{''.join(lines)}</ul><button>Compare</button></form>"
 
 
-def editor(w: Writer) -> str:
+def editor(w: Composer) -> str:
     notice = f"<p>{w.other(2)}</p>"
     buttons = "<button>Save</button> <button>Preview</button>"
     return w.maybe(0.7, notice) + f"<form><textarea></textarea><input>{buttons}</form>" + w.maybe(0.3, notice)
 
 
-def form(w: Writer) -> str:
+def form(w: Composer) -> str:
     fields = "".join(f"<div><label>{w.phrase(1, 3)}</label><input></div>" for _ in w.times(1, 6))
     return w.maybe(0.5, f"<p>{w.other(1)}</p>") + f"<form>{fields}<button>{w.phrase(1, 1)}</button></form>"
 
 
-def profile(w: Writer) -> str:
+def profile(w: Composer) -> str:
     facts = w.random.sample(["Joined", "Last seen", "Posts", "Location", "Website", "Groups", "Topics"], 4)
     rows = "".join(f"<dt>{each}</dt><dd>{w.pick(w.number(), clutter.day(w))}</dd>" for each in facts)
     return f'<img class="avatar" src="/me.jpg"><dl>{rows}</dl>' + w.maybe(0.5, w.links(1, 5, 6))
@@ -99,7 +99,7 @@ def profile(w: Writer) -> str:
 
 class Index(NamedTuple):
     kind: str
-    write: Callable[[Writer], str]
+    write: Callable[[Composer], str]
     paths: str  # Where sites put such a page. {} is its title, and # a number.
     titles: str = "{}"
 

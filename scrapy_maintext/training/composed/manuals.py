@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .bodies import bullets, callout, code, definitions, named_list, paragraph, paragraphs, table
-from .writer import Writer
+from .composer import Composer
 
 # Headings of manuals, whose generated ids look like the names of boilerplate.
 _TOPICS = (
@@ -12,7 +12,7 @@ _TOPICS = (
 )
 
 
-def manual(w: Writer) -> str:
+def manual(w: Composer) -> str:
     before, after = w.maybe(0.25, _navigation(w)), w.maybe(0.3, w.pick(_navigation, _navigation, _subjects)(w))
     opening = paragraphs(w, 0, 3)
     if w.chance(0.2):
@@ -30,7 +30,7 @@ def manual(w: Writer) -> str:
     return before + opening + "".join(_section(w, topic, is_sectioned, is_linked) for topic in topics) + after
 
 
-def _section(w: Writer, topic: str, is_sectioned: bool, is_linked: bool) -> str:
+def _section(w: Composer, topic: str, is_sectioned: bool, is_linked: bool) -> str:
     title = f'<a href="#{_anchor(topic)}">{w.say(topic)}</a>' if is_linked else w.say(topic)
     parts = paragraph, paragraph, paragraph, callout, callout, code, bullets, table, definitions, named_list
     content = paragraph(w) + "".join(w.pick(*parts)(w) for _ in w.times(0, 2))
@@ -39,7 +39,7 @@ def _section(w: Writer, topic: str, is_sectioned: bool, is_linked: bool) -> str:
     return (w.wrap("div", "heading|", f"<h3>{title}</h3>") if w.chance(0.2) else f"<h2>{title}</h2>") + content
 
 
-def _members(w: Writer) -> str:
+def _members(w: Composer) -> str:
     """In a generated reference, most members have only a signature, whose types are links."""
     heading, tag = f"<h2>{w.say(w.phrase(1, 3))}</h2>", w.pick("h3", "h4", "dt", "div")
     keyword, described = w.one_of("def |fn |func |public |static |"), w.pick(0, 0.3, 0.8)
@@ -53,7 +53,7 @@ def _members(w: Writer) -> str:
     return heading + w.nest("".join(member() for _ in w.times(2, w.pick(6, 30))), "members|details|")
 
 
-def _chapter(w: Writer) -> str:
+def _chapter(w: Composer) -> str:
     """The list of its sections, each on a page of its own, is most of what a chapter's first page says."""
     number = w.number() % 30
     titles = (w.say(w.pick(f"{number}.{at + 1} ", "") + w.phrase(1, 5)) for at in w.times(3, 12))
@@ -64,14 +64,14 @@ def _anchor(topic: str) -> str:
     return topic.lower().replace(" ", "-")
 
 
-def _contents(w: Writer, topics: list[str]) -> str:
+def _contents(w: Composer, topics: list[str]) -> str:
     """It only repeats the headings."""
     items = "".join(f'<li><a href="#{_anchor(topic)}">{topic}</a></li>' for topic in topics)
     title = w.maybe(0.6, f"<div>{w.one_of('Contents|Table of Contents|On this page')}</div>")
     return w.wrap("div", "toc|toc|contents|table-of-contents|", f"{title}<ul>{items}</ul>")
 
 
-def _navigation(w: Writer) -> str:
+def _navigation(w: Composer) -> str:
     """Links to the pages before and after, or to all those on the same subject, as a table within the content."""
 
     def cell() -> str:
@@ -83,7 +83,7 @@ def _navigation(w: Writer) -> str:
     return w.wrap("div", names, w.nest(f"<table>{rows}</table>", "inner|group|"))
 
 
-def _subjects(w: Writer) -> str:
+def _subjects(w: Composer) -> str:
     """A wiki's box of the pages on like subjects: each row has a label and a line of links."""
 
     def row() -> str:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from .bodies import code, paragraph, paragraphs
-from .writer import Writer
+from .composer import Composer
 
 _DAYS = "Monday|Tuesday|Wednesday|Thursday|Friday|Saturday|Sunday", "Mo|Di|Mi|Do|Fr|Sa|So"
 
 
-def _heading(w: Writer, titles: str) -> str:
+def _heading(w: Composer, titles: str) -> str:
     tag = w.pick("h2", "h3", "h4")
     return f"<{tag}>{w.say(w.one_of(titles) if w.chance(0.7) else w.phrase(1, 2))}</{tag}>"
 
 
-def attachments(w: Writer) -> str:
+def attachments(w: Composer) -> str:
     heading = _heading(w, "Downloads|Attachments|Documents|Files|Anhänge|Documents à télécharger|附件")
     tag, has_sizes = w.pick("div", "li", "p"), w.chance(0.8)
 
@@ -27,7 +27,7 @@ def attachments(w: Writer) -> str:
     return w.nest(heading + (f"<ul>{files}</ul>" if tag == "li" else files), "attachments|downloads|files|")
 
 
-def key_facts(w: Writer) -> str:
+def key_facts(w: Composer) -> str:
     def fact() -> tuple[str, str]:
         value = w.pick(w.phrase(1, 6).lower(), f"{w.phrase(1, 2).lower()} {w.number()} {w.phrase(1, 2).lower()}")
         return w.phrase(1, 2) + ":", value
@@ -40,7 +40,7 @@ def key_facts(w: Writer) -> str:
     return w.wrap("ul", names, "".join(f"<li><strong>{name}</strong> {value}</li>" for name, value in facts))
 
 
-def opening_hours(w: Writer) -> str:
+def opening_hours(w: Composer) -> str:
     opening, days = paragraphs(w, 0, 1), w.pick(*_DAYS).split("|")[w.pick(0, 0, 1, 3) :: w.pick(1, 1, 2)]
     hours = [(day, f"{7 + w.number() % 4}:00 {w.one_of('-|–')} {12 + w.number() % 9}:30") for day in days]
     if w.chance(0.4):
@@ -50,7 +50,7 @@ def opening_hours(w: Writer) -> str:
     return opening + w.wrap("ul", "hours|schedule|times|", items) + paragraph(w)
 
 
-def vacancies(w: Writer) -> str:
+def vacancies(w: Composer) -> str:
     heading = _heading(w, "Open roles|Open positions|Current vacancies|Jobs|Offene Stellen|Nos offres|Join us")
     place, is_one_link = w.phrase(1, 1), w.chance(0.6)
 
@@ -64,7 +64,7 @@ def vacancies(w: Writer) -> str:
     return heading + w.wrap("div", "jobs|vacancies|openings|careers|", "".join(vacancy() for _ in w.times(2, 8)))
 
 
-def link_cards(w: Writer) -> str:
+def link_cards(w: Composer) -> str:
     """A listing in which each card is one link."""
     tag, has_summary = w.pick("span", "div"), w.chance(0.7)
 
@@ -78,7 +78,7 @@ def link_cards(w: Writer) -> str:
     return w.wrap("div", "grid|events|cards|list|", "".join(card() for _ in w.times(4, 12)))
 
 
-def tabs(w: Writer) -> str:
+def tabs(w: Composer) -> str:
     """As they stand once each label has been put before its panel."""
     labels = w.one_of("Windows,macOS,Linux|npm,pnpm,yarn|Python,JavaScript|" + ",".join(w.phrase(1, 1) for _ in "ab"))
     content = w.pick(code, paragraph)
@@ -89,6 +89,6 @@ def tabs(w: Writer) -> str:
     return paragraph(w) + w.nest("".join(panels), "tabs|tabbed-set|code-group|") + paragraph(w)
 
 
-def with_particulars(w: Writer) -> str:
+def with_particulars(w: Composer) -> str:
     opening = paragraphs(w, 1, 6)
     return opening + w.pick(attachments, attachments, vacancies, vacancies, tabs, tabs)(w)

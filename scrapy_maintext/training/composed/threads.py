@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from . import clutter
 from .bodies import article, bullets, code, paragraphs
-from .writer import Writer
+from .composer import Composer
 
 _PROFILE_FACTS = "Posts|Joined|Location|Likes received|Beiträge|Registriert seit|Messages|Сообщений|积分|Reputation"
 PATHS = (
@@ -30,7 +30,7 @@ class _Board:
     has_buttons: bool
 
 
-def thread(w: Writer) -> str:
+def thread(w: Composer) -> str:
     board = _Board(
         tag=w.pick("div", "div", "article", "li", "table"),
         subject=w.maybe(0.3, f"Re: {w.phrase(3, 9)}"),
@@ -55,13 +55,13 @@ def thread(w: Writer) -> str:
     return w.maybe(0.2, _notice(w)) + opening + posts + w.maybe(0.3, _similar_threads(w))
 
 
-def _byline(w: Writer, name: str, verbs: str) -> str:
+def _byline(w: Composer, name: str, verbs: str) -> str:
     when = w.pick(clutter.moment(w), f"<time>{w.number()} days ago</time>")
     person = f'<a href="/{w.one_of("user/|u/|~|members/")}{name}">{name}</a>'
     return w.wrap("div", "meta|tagline|byline|comment-header|head|", f"{person} {w.one_of(verbs)} {when}")
 
 
-def _opening(w: Writer, name: str) -> str:
+def _opening(w: Composer, name: str) -> str:
     """A question, or a ticket with its table of facts."""
     header = w.maybe(0.7, _byline(w, name, "asked|opened this issue|submitted|·|"))
     if w.chance(0.25):
@@ -72,7 +72,7 @@ def _opening(w: Writer, name: str) -> str:
     return w.wrap("div", "question|selftext|op|issue|ticket|", header + (_message(w, text) if w.chance(0.5) else text))
 
 
-def _reply(w: Writer, board: _Board, users: list[tuple[str, str]], depth: int) -> str:
+def _reply(w: Composer, board: _Board, users: list[tuple[str, str]], depth: int) -> str:
     name = w.pick(*users)[0]
     own = _byline(w, name, "commented|answered|·|") + _message(w, _written(w, board))
     own += w.wrap("div", "actions|buttons|", "<button>Reply</button> <button>Share</button>") * board.has_buttons
@@ -81,7 +81,7 @@ def _reply(w: Writer, board: _Board, users: list[tuple[str, str]], depth: int) -
     return w.wrap("div", "comment|comment|reply|change|answer|", own + replies) + w.maybe(0.1, event)
 
 
-def _post(w: Writer, board: _Board, name: str, signature: str, text: str) -> str:
+def _post(w: Composer, board: _Board, name: str, signature: str, text: str) -> str:
     facts = "".join(f"<div>{each}: {w.pick(w.number(), clutter.day(w), w.phrase(1, 3))}</div>" for each in board.facts)
     person = w.wrap("div", "username|author|user|", w.link(name) if board.has_profiles else name)
     card = w.wrap("div", "profile|user-info|post-meta|", person + facts)
@@ -102,11 +102,11 @@ def _post(w: Writer, board: _Board, name: str, signature: str, text: str) -> str
     return w.wrap(board.tag, "post|message|reply|answer|forum-post|", inner)
 
 
-def _message(w: Writer, text: str) -> str:
+def _message(w: Composer, text: str) -> str:
     return w.wrap("div", "content|message|post-text|comment-body|answer-body|", text)
 
 
-def _written(w: Writer, board: _Board) -> str:
+def _written(w: Composer, board: _Board) -> str:
     """What a member wrote, with any earlier post that it quotes."""
     quote = ""
     if w.chance(0.15):
@@ -121,15 +121,15 @@ def _written(w: Writer, board: _Board) -> str:
     return quote + text + (w.pick(bullets, code, _log)(w) if w.chance(0.1) else "")
 
 
-def _log(w: Writer) -> str:
+def _log(w: Composer) -> str:
     return "<br>" + "<br>".join(w.say(f"{clutter.moment(w)} {w.phrase(2, 6)}") for _ in w.times(2, 8))
 
 
-def _notice(w: Writer) -> str:
+def _notice(w: Composer) -> str:
     return w.wrap("div", "notice|announcement|alert|banner|rules|welcome", f"{w.other(3)} {w.link(w.phrase(1, 2))}")
 
 
-def _similar_threads(w: Writer) -> str:
+def _similar_threads(w: Composer) -> str:
     has_excerpts = w.chance(0.6)
 
     def row() -> str:

@@ -21,7 +21,7 @@ def paragraphs_of(page: LabelledPage) -> list[str]:
     return [line.strip() for line in (page.text or "").splitlines() if len(line.encode()) in _PARAGRAPH_BYTES]
 
 
-class Writer:
+class Composer:
     def __init__(self, random: Random, own: list[str], others: list[str]) -> None:
         self.random = random
         self.body: list[str] = []

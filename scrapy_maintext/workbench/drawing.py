@@ -19,12 +19,12 @@ _SAME_BLOCK = 0.8  # As the F1 of their words.
 _DEEPEST = 14  # Rails, one within another.
 
 
-class Row(NamedTuple):
+class Line(NamedTuple):
     block: Block
     at: int | None  # Among the page's blocks. None for a removed one.
 
 
-class Layout:
+class Drawing:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.rows = list(_rows(page))
@@ -111,7 +111,7 @@ def _counterpart(key: tuple[str, int], blocks: list[tuple[str, int]]) -> tuple[s
     return best if score >= _SAME_BLOCK else None
 
 
-def _rows(page: Page) -> Iterator[Row]:
+def _rows(page: Page) -> Iterator[Line]:
     """Each block of *page* comes once and in order, so the marks cannot differ from the output."""
     at = 0
     if page.tree.removed:
@@ -122,8 +122,8 @@ def _rows(page: Page) -> Iterator[Row]:
                 removed.add(element)
         for block in uncut.blocks:
             if all(owner in removed for piece, owner in zip(block.pieces, block.owners, strict=True) if piece.strip()):
-                yield Row(block, None)
+                yield Line(block, None)
             elif at < len(page.blocks) and page.blocks[at].element is block.element:
-                yield Row(page.blocks[at], at)
+                yield Line(page.blocks[at], at)
                 at += 1
-    yield from (Row(page.blocks[rest], rest) for rest in range(at, len(page.blocks)))
+    yield from (Line(page.blocks[rest], rest) for rest in range(at, len(page.blocks)))
