@@ -2,7 +2,7 @@
 
 import os
 
-from example_project.articles.settings import *  # noqa: F403
+from .settings import *  # noqa: F403
 
 REDIS_URL = os.environ.get("REDIS_URL", "redis://127.0.0.1:6379")
 SCHEDULER = "scrapy_redis.scheduler.Scheduler"

@@ -5,8 +5,9 @@ from typing import Any
 from demo_site import DemoSite
 from scrapy.http import Response
 
-from example_project.articles.items import ArticleItem
 from scrapy_maintext import ArticleSpider
+
+from ..items import ArticleItem
 
 
 class SiteSpider(ArticleSpider):
