@@ -64,7 +64,7 @@ def _opened_with(texts: list[str], embedded: Page, host: Page) -> Page:
         return embedded
     embedded.tree.root[:0] = missing
     whole = Page(embedded.tree, host.url, host)
-    whole.linked_data = embedded.linked_data
+    whole.stated = embedded.stated
     return whole
 
 

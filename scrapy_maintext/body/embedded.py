@@ -112,7 +112,7 @@ def body_in_state(page: Page, shown: list[int], is_stub: bool, options: Options)
         except LimitError:
             continue
         if _adds_to(page, shown, embedded, is_stub):
-            embedded.linked_data = [*page.linked_data, *_as_linked_data(candidate.record)]
+            embedded.stated = _properties_of(candidate.record)
             return embedded, candidate.is_whole_page
     return None
 
@@ -284,8 +284,8 @@ def _adds_to(page: Page, shown: list[int], embedded: Page, is_stub: bool) -> boo
     return bool(is_better and new >= max(_LEAST_GAIN, _LEAST_NEW * len(theirs)))
 
 
-def _as_linked_data(record: StateObject | None) -> list[str]:
+def _properties_of(record: StateObject | None) -> dict[str, list[str]]:
     stated = {name: values for name, key in _PROPERTIES.items() if (values := _stated(record or {}, key))}
     if dates := stated.get("datePublished") or stated.get("dateCreated"):
         stated["datePublished"] = dates
-    return [json.dumps({"@type": "Article", **stated})] if stated else []
+    return stated

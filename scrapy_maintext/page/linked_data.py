@@ -39,6 +39,8 @@ class LinkedData:
         self._documents = list(_documents(page))
         self.things = [thing for document in self._documents for thing in _things(document)]
         writings = [thing for thing in self.things if any(map(_WRITING.search, types_of(thing)))]
+        if page.stated:
+            writings.append(page.stated)
         # A list of questions is a part of its page. One question is the page.
         writings = [each for each in writings if "Question" not in types_of(each)] or writings
         titles = " ".join(page.titles).casefold()

@@ -37,6 +37,7 @@ class Page:
         self.selected = tree.selected
         walked = walk(tree.root, _overrides(tree), keeps_hidden)
         self.blocks, self.boxes, self.figures, self.formulas, self.hidden = walked
+        self.stated: dict[str, Any] = {}  # What an application's state says of the article, by JSON-LD's names.
         self._results: dict[Hashable, Any] = {}
 
     @property
