@@ -108,7 +108,7 @@ class Article:
     @cached_property
     def html(self) -> str:
         """The body as a sanitised fragment with absolute URLs."""
-        return HtmlWriter(self._inlines).write(self._illustrated)
+        return HtmlWriter(self._inlines).write(self.nodes)
 
     @cached_property
     def title(self) -> str | None:
@@ -180,11 +180,11 @@ class Article:
 
     @cached_property
     def links(self) -> list[Link]:
-        return links_in(self._illustrated, self._inlines)
+        return links_in(self.nodes, self._inlines)
 
     @cached_property
     def images(self) -> list[Image]:
-        return images_in(self._illustrated, self._inlines, self.page)
+        return images_in(self.nodes, self._inlines, self.page)
 
     @cached_property
     def tags(self) -> list[str]:
@@ -200,18 +200,22 @@ class Article:
 
     @cached_property
     def next_page(self) -> str | None:
-        return self._pager.next_page
+        return self.pager.next_page
 
     @cached_property
     def fingerprint(self) -> str | None:
         return fingerprint_of(self.text)
 
     @cached_property
-    def _pager(self) -> paging.Pager:
+    def pager(self) -> paging.Pager:
         return paging.pager_of(self.page, self.kind)
 
     @cached_property
-    def _shows_another_page(self) -> bool:
+    def outlinks(self) -> Outlinks:
+        return outlinks_of(self.page)
+
+    @cached_property
+    def shows_another_page(self) -> bool:
         return self.kind == "listing" or learned.assessment_of(self.page, self.options.model).has_borrowed_heading
 
     @cached_property
@@ -228,7 +232,7 @@ class Article:
         return Inlines(self.page)
 
     @cached_property
-    def _illustrated(self) -> list[Node]:
+    def nodes(self) -> list[Node]:
         parts = illustrated(self.page, self.body, self._inlines, self._conserved_beside_body())
         wrappers = wrappers_of(self.page, self.body)
         if self._sources.posts:
@@ -247,13 +251,9 @@ class Article:
     @cached_property
     def _parts(self) -> list[tuple[Part, str]]:
         """The body cut at its headings, each part with its Markdown."""
-        return [(part, self._writer.write(part.nodes)) for part in parts_of(self._illustrated)]
+        return [(part, self._writer.write(part.nodes)) for part in parts_of(self.nodes)]
 
     @cached_property
     def _writer(self) -> MarkdownWriter:
         links, images = self.options.markdown_links, self.options.markdown_images
         return MarkdownWriter(self._inlines if links and images else Inlines(self.page, links, images))
-
-    @cached_property
-    def _outlinks(self) -> Outlinks:
-        return outlinks_of(self.page)

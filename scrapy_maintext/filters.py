@@ -30,7 +30,6 @@ def needed_to_judge(options: Options, drops_duplicates: bool) -> list[str]:
         "language": options.languages,
         "confidence": options.min_confidence,
         "title": drops_duplicates,
-        "_shows_another_page": drops_duplicates,
     }
     return [name for name, is_needed in needs.items() if is_needed]
 
@@ -63,7 +62,7 @@ def _is_among(language: str, wanted: tuple[str, ...]) -> bool:
     return not wanted or any(own.startswith(f"{each}-") or f"{each}-".startswith(own) for each in wanted)
 
 
-def body_keys(values: Mapping[str, Any]) -> list[str]:
+def body_keys(values: Mapping[str, Any], shows_another_page: bool) -> list[str]:
     """The key under which a body is recorded, and then any other under which it would be a duplicate.
 
     An archive that shows a post is a duplicate of that post, but never the post of the archive.
@@ -72,4 +71,4 @@ def body_keys(values: Mapping[str, Any]) -> list[str]:
         return []
     title = values.get("title") if len(text) < _SHORT_BODY else None
     key = f"body {values.get('fingerprint') or fingerprint_of(text)} {title or ''}"
-    return [f"shown {key}", key] if values.get("_shows_another_page") else [key]
+    return [f"shown {key}", key] if shows_another_page else [key]

@@ -13,11 +13,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..crawl.job import Extraction, run_job, warm_up
+from ..crawl.job import Extraction, Extras, run_job, warm_up
 from ..crawl.seen import Seen
 from ..crawl.workers import WorkerPool, core_count
 from ..errors import MainTextError
-from ..filters import Unwanted, body_keys, check_wanted, needed_to_judge
+from ..filters import Unwanted, check_wanted, needed_to_judge
 from ..options import Options
 from ..settings import read_settings
 from .folder import is_folder
@@ -36,7 +36,6 @@ _FIELDS = (
 _SETTINGS = {"kind": "MAINTEXT_KINDS", "language": "MAINTEXT_LANGUAGES", "duplicate": "MAINTEXT_DROP_DUPLICATES"}
 _WORTH_WORKERS = 100  # Fewer pages are done before the workers have started.
 _JOBS_AHEAD = 4  # For each worker.
-_run = partial(run_job, may_stop=True)
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
@@ -54,6 +53,8 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     total = len(first) if len(first) < _WORTH_WORKERS else None
     jobs = arguments.jobs or (1 if total is not None else core_count())
 
+    extras = Extras.SHOWS_ANOTHER_PAGE if settings.drop_duplicates else Extras.NONE
+    extract = partial(run_job, may_stop=True, extras=extras)
     failures, sieve = 0, _Sieve(settings.drop_duplicates)
     with ExitStack() as stack:
         writer = stack.enter_context(_writing(output, form, fields))
@@ -65,14 +66,14 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         def start(source: Source) -> Callable[[], Extraction]:
             options = options_for(source.url, settings.domains, arguments)
             job = source.read(), options, (*attributes, *needed_to_judge(options, settings.drop_duplicates))
-            return pool.submit(_run, *job).result if pool else partial(_run, *job)
+            return pool.submit(extract, *job).result if pool else partial(extract, *job)
 
         for source, result in _in_order(chain(first, rest), start, ahead=_JOBS_AHEAD * jobs):
             if isinstance(result, Exception):
                 problems = [str(result)]
             else:
                 problems = [f"no {attribute}: {failure}" for attribute, failure in result.failures.items()]
-                if sieve.passes(result.values, options_for(source.url, settings.domains, arguments)):
+                if sieve.passes(result, options_for(source.url, settings.domains, arguments)):
                     writer.write_page(source, result.values, is_alone=total == 1)
             for problem in problems:
                 report(f"{source.name}: {problem}")
@@ -93,13 +94,13 @@ class _Sieve:
         self._seen = Seen(None) if drops_duplicates else None
         self.dropped: Counter[str] = Counter()
 
-    def passes(self, values: dict[str, Any], options: Options) -> bool:
+    def passes(self, extraction: Extraction, options: Options) -> bool:
         try:
-            check_wanted(values, options)
+            check_wanted(extraction.values, options)
             if self._seen:
-                if any(key in self._seen for key in body_keys(values)):
+                if any(key in self._seen for key in extraction.body_keys):
                     raise Unwanted.duplicate()
-                self._seen.add(body_keys(values)[:1])
+                self._seen.add(extraction.body_keys[:1])
         except Unwanted as unwanted:
             self.dropped[_SETTINGS.get(unwanted.reason, f"MAINTEXT_{unwanted.reason.upper()}")] += 1
             return False

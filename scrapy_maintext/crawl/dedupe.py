@@ -15,15 +15,16 @@ from scrapy import signals
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
 
-from ..filters import Unwanted, body_keys, check_wanted
+from ..filters import Unwanted, check_wanted
 from ..metadata.paging import number_in, unnumbered
 from ..options import Options
 from ..page.read import Input
 from .extractor import Extractor
 from .items import url_of
+from .job import Extraction
 from .seen import SeenKeys
 from .stats import Reporter
-from .stories import FurtherPages, Story, StoryPage, Values, has_other_pages, joined, page_key
+from .stories import FurtherPages, Story, StoryPage, has_other_pages, joined, page_key
 from .waiting import sleep
 
 if TYPE_CHECKING:
@@ -141,7 +142,7 @@ class Reservations:
 
 class Gathered(NamedTuple):
     url: str | None  # Of its first page.
-    values: Values
+    extraction: Extraction
     keys: list[str]  # They are held, until the item's end is known.
 
 
@@ -170,67 +171,67 @@ class Deduplicator:
             await self._check_page_is_new(url)
             own = StoryPage(url, given, await self._read(given, response, options))
             if not has_other_pages(own):
-                return await self._alone(url, own.values, options, [page_key(url)] if is_numbered else [])
+                return await self._alone(url, own.extraction, options, [page_key(url)] if is_numbered else [])
             if not is_numbered:
                 await stack.enter_async_context(self._turn(own.pager.next_page or url))
                 await self._check_page_is_new(url)
-            self._check_body_is_new(own.values)
+            self._check_body_is_new(own.extraction)
             return await self._whole(own, await self._pages.story_of(own, response, options), options)
 
     def _turn(self, later_url: str) -> AbstractAsyncContextManager[None]:
         return self._reservations.holding(f"story {unnumbered(later_url)}")
 
-    async def _read(self, given: Input, response: Response | None, options: Options) -> Values:
-        values = await self._extractor.extract(given, options, response)
-        self._reporter.count_result(values, given.url)
-        return values
+    async def _read(self, given: Input, response: Response | None, options: Options) -> Extraction:
+        extraction = await self._extractor.extract(given, options, response)
+        self._reporter.count_result(extraction.values, given.url)
+        return extraction
 
     async def _alone(
-        self, url: str | None, values: Values, options: Options, pages: list[str] | None = None
+        self, url: str | None, extraction: Extraction, options: Options, pages: list[str] | None = None
     ) -> Gathered:
-        check_wanted(values, options)
-        keys = [*self._body_keys(values)[:1], *(pages or ())]
+        check_wanted(extraction.values, options)
+        keys = [*self._body_keys(extraction)[:1], *(pages or ())]
         await self._reservations.hold(keys)
         with self._reservations.releasing_on_error(keys):
-            self._check_body_is_new(values)
-        return Gathered(url, values, keys)
+            self._check_body_is_new(extraction)
+        return Gathered(url, extraction, keys)
 
     async def _whole(self, own: StoryPage, story: Story, options: Options) -> Gathered:
-        keys_of = {part.url: [*part.keys, *self._body_keys(part.values)[:1]] for part in story.in_order()}
+        keys_of = {part.url: [*part.keys, *self._body_keys(part.extraction)[:1]] for part in story.in_order()}
         keys = [key for each in keys_of.values() for key in each]
         await self._reservations.hold(keys)
         with self._reservations.releasing_on_error(keys):
             # Another item may have given some of them meanwhile, under another address.
             parts = [part for part in story.in_order() if not any(map(self._is_given, keys_of[part.url]))]
-            self._check_body_is_new(own.values)
+            self._check_body_is_new(own.extraction)
             if all(part is not own for part in parts):
                 raise _later_page()
             first, *later = parts
-            values = await joined(story, parts, self._extractor, options)
+            extraction = await joined(story, parts, self._extractor, options)
             # A site may also show the whole story on one page. No holder of that key waits for another.
-            of_whole = [key for key in self._body_keys(values)[:1] if key not in keys]
+            of_whole = [key for key in self._body_keys(extraction)[:1] if key not in keys]
             await self._reservations.hold(of_whole)
             keys += of_whole
-            self._check_body_is_new(values)
+            self._check_body_is_new(extraction)
             try:
-                check_wanted(values, options)
+                check_wanted(extraction.values, options)
             except Unwanted:  # Each of its pages would gather it again, to the same end.
                 self._reservations.record.add([key for part in parts for key in part.keys])
                 raise
         self._reporter.count("pages/joined", by=len(later))
-        return Gathered(first.url, values, keys)
+        return Gathered(first.url, extraction, keys)
 
     async def _check_page_is_new(self, url: str) -> None:
         async with self._reservations.holding(page_key(url)):
             if self._is_given(page_key(url)):
                 raise _later_page()
 
-    def _check_body_is_new(self, values: Values) -> None:
-        if any(map(self._is_given, self._body_keys(values))):
+    def _check_body_is_new(self, extraction: Extraction) -> None:
+        if any(map(self._is_given, self._body_keys(extraction))):
             raise Unwanted.duplicate()
 
-    def _body_keys(self, values: Values) -> list[str]:
-        return body_keys(values) if self._drops_duplicates else []
+    def _body_keys(self, extraction: Extraction) -> list[str]:
+        return extraction.body_keys if self._drops_duplicates else []
 
     def _is_given(self, key: str) -> bool:
         return key in self._reservations.record

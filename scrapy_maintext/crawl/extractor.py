@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from pathlib import Path
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from scrapy.http import HtmlResponse, Response
@@ -16,7 +15,7 @@ from ..options import Options
 from ..page.read import Input, input_of
 from ..page.urls import site_of
 from ..settings import Settings
-from .job import Extraction, extraction_of, run_job, warm_up
+from .job import Extraction, Extras, extraction_of, run_job, warm_up
 from .rows import COMPARED
 from .sampler import SAMPLED
 from .site_memory import SiteMemory
@@ -30,12 +29,13 @@ class Extractor:
         self._settings, self._reporter = settings, reporter
         self._pool: WorkerPool | None = None
         self._is_decoded = False
-        self.also_needed: tuple[str, ...] = ()  # The attributes that the spider reads.
+        self.also_needed: tuple[str, ...] = ()  # What the spider reads.
+        self.extras = Extras.SHOWS_ANOTHER_PAGE if settings.drop_duplicates else Extras.NONE
         self._memory = SiteMemory(settings.site_memory_blocks) if settings.site_memory else None
         self._memory_file = job_folder and job_folder / "maintext-memory.jsonl"
         if self._memory and self._memory_file and self._memory_file.exists():
             self._memory.load(self._memory_file)
-        self._of_response: WeakKeyDictionary[Response, dict[str, Any]] = WeakKeyDictionary()  # For its further items.
+        self._of_response: WeakKeyDictionary[Response, Extraction] = WeakKeyDictionary()  # For its further items.
 
     async def open(self, is_decoded: bool) -> None:
         """*is_decoded* says that our middleware has made each response's text right."""
@@ -67,8 +67,8 @@ class Extractor:
         response: Response | None = None,
         leave_out: frozenset[str] = frozenset(),
         is_part: bool = False,
-    ) -> dict[str, Any]:
-        """The values that the item or the crawl needs, by attribute. *response* is where *given* came from.
+    ) -> Extraction:
+        """What the item or the crawl needs. *response* is where *given* came from.
 
         A page that *is_part* of a story is read whatever its own kind.
         """
@@ -82,22 +82,23 @@ class Extractor:
         if extraction.selector_missed:
             self._reporter.count("selector_missed", url)
         if whole is not None:
-            self._of_response[whole] = extraction.values
-        return extraction.values
+            self._of_response[whole] = extraction
+        return extraction
 
     async def _extraction(
         self, page: object, given: Input, options: Options, leave_out: frozenset[str], may_stop: bool
     ) -> Extraction:
         site, attributes = site_of(given.url), self._needed(options)
+        extras = self.extras | Extras.PAGER if options.max_pages > 1 else self.extras
         template = self._memory.template(site) if self._memory and site else None
         if article := known_article(page, options):  # The callback has extracted it.
-            extraction = extraction_of(article, attributes, template)
+            extraction = extraction_of(article, attributes, extras, template)
         elif self._pool:
             extraction = await result_of(
-                self._pool.submit(run_job, given, options, attributes, template, leave_out, may_stop)
+                self._pool.submit(run_job, given, options, attributes, template, leave_out, may_stop, extras)
             )
         else:
-            extraction = run_job(given, options, attributes, template, leave_out, may_stop)
+            extraction = run_job(given, options, attributes, template, leave_out, may_stop, extras)
         if self._memory and extraction.observation:
             self._memory.learn(site, extraction.observation)
         return extraction
@@ -109,7 +110,7 @@ class Extractor:
         if self._settings.samples:
             names += SAMPLED
         if options.max_pages > 1:
-            names += "title", "next_page", "_pager"
+            names += "title", "next_page"
         # Metadata depends on the kind, so with it the kind is there to be counted.
         if not {"title", "authors", "published"}.isdisjoint(names):
             names.append("kind")

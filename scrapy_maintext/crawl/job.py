@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Flag, auto
 from functools import partial
 from typing import Any
 
 from ..algorithms.learned import kind_of
 from ..article import Article, article_of, extract
 from ..body.choice import is_surely_unwanted
-from ..metadata.paging import likely_number
+from ..filters import body_keys
+from ..metadata.paging import Pager, likely_number
 from ..options import KINDS, Options
-from ..page.outlinks import outlinks_of
+from ..page.outlinks import Outlinks, outlinks_of
 from ..page.read import Input, page_of
 from ..settings import Settings, configure
 from .site_memory import Observation, Template, recall
@@ -21,12 +23,28 @@ _SAMPLE = """<html lang="en"><h1>A page to start on</h1><p>By Ann Lee, 3 May 202
     <p>This page is read once by each worker, so that its libraries and models are loaded before any is timed.</p>"""
 
 
+class Extras(Flag):
+    """What a crawl may need beside the attributes. An article and an extraction have each under its name."""
+
+    NONE = 0
+    PAGER = auto()
+    OUTLINKS = auto()
+    SHOWS_ANOTHER_PAGE = auto()
+
+
 @dataclass(frozen=True)
 class Extraction:
-    values: dict[str, Any] = field(default_factory=dict)  # By attribute; with text, unless the job stopped early.
+    values: dict[str, Any]  # By attribute; with text, unless the job stopped early.
+    pager: Pager = field(default_factory=lambda: Pager(1, None, {}))
+    outlinks: Outlinks = field(default_factory=lambda: Outlinks([], []))
+    shows_another_page: bool = False
     observation: Observation | None = None
     selector_missed: bool = False
-    failures: dict[str, str] = field(default_factory=dict)  # By attribute, what went wrong. It has no value.
+    failures: dict[str, str] = field(default_factory=dict)  # By name, what went wrong. It has no value.
+
+    @property
+    def body_keys(self) -> list[str]:
+        return body_keys(self.values, self.shows_another_page)
 
 
 def run_job(
@@ -36,18 +54,24 @@ def run_job(
     template: Template | None = None,
     leave_out: frozenset[str] = frozenset(),
     may_stop: bool = False,
+    extras: Extras = Extras.NONE,
 ) -> Extraction:
     """If it *may_stop*, a page of an unwanted kind gets only that and its links."""
     page = page_of(given, options)
     if may_stop and options.kinds != KINDS and is_surely_unwanted(page, options):
         kind = kind_of(page, options.model)
         if kind != "other" or likely_number(page.url or "") == 1:  # A story's last page may be a few lines.
-            return Extraction({"kind": kind} | ({"_outlinks": outlinks_of(page)} if "_outlinks" in attributes else {}))
-    return extraction_of(article_of(page, options), attributes, template, leave_out)
+            stopped = Extraction({"kind": kind})
+            return replace(stopped, outlinks=outlinks_of(page)) if Extras.OUTLINKS in extras else stopped
+    return extraction_of(article_of(page, options), attributes, extras, template, leave_out)
 
 
 def extraction_of(
-    article: Article, attributes: Sequence[str], template: Template | None, leave_out: frozenset[str] = frozenset()
+    article: Article,
+    attributes: Sequence[str],
+    extras: Extras,
+    template: Template | None,
+    leave_out: frozenset[str] = frozenset(),
 ) -> Extraction:
     """*leave_out* has lines that an earlier page of the same story gives."""
     observation = None
@@ -56,13 +80,25 @@ def extraction_of(
     if leave_out:
         is_new = [not leave_out.issuperset(block.text.splitlines()) for block in article.page.blocks]
         article = Article(article.page, replace(article.verdict, kept=article.body & is_new), article.options)
-    values, failures = {"text": article.text}, {}
-    for name in attributes:
-        try:
-            values[name] = getattr(article, name)
-        except Exception as error:
-            failures[name] = f"{type(error).__name__}: {error}"
-    return Extraction(values, observation, bool(article.options.select) and not article.page.is_selected, failures)
+    failures: dict[str, str] = {}
+
+    def read(names: Iterable[str]) -> dict[str, Any]:
+        """A failure costs only its own value."""
+        values = {}
+        for name in names:
+            try:
+                values[name] = getattr(article, name)
+            except Exception as error:
+                failures[name] = f"{type(error).__name__}: {error}"
+        return values
+
+    return Extraction(
+        {"text": article.text, **read(attributes)},
+        **read(str(each.name).lower() for each in extras),
+        observation=observation,
+        selector_missed=bool(article.options.select) and not article.page.is_selected,
+        failures=failures,
+    )
 
 
 def warm_up(settings: Settings) -> Callable[[], None]:

@@ -97,58 +97,60 @@ class MainTextPipeline:
                 self._reporter.count("skipped")
                 return item
             options = own_options
-            taken = await self._taken(self.extractor.input_of(page, url, options), response, options)
+            gathered = await self._gathered(self.extractor.input_of(page, url, options), response, options)
         except Unwanted:
             raise
         except Exception as error:
             self._reporter.count_failure(error, url)
             check_wanted({}, options)
             return self._filler.filled(item, {})
-        with self.reservations.releasing_on_error(taken.keys):
-            change = self._change_in(taken)
-        return self.filled(item, url, taken, response, self.history, change)
+        with self.reservations.releasing_on_error(gathered.keys):
+            change = self._change_in(gathered)
+        return self.filled(item, url, gathered, response, self.history, change)
 
-    async def _taken(self, given: Input, response: Response | None, options: Options) -> Gathered:
+    async def _gathered(self, given: Input, response: Response | None, options: Options) -> Gathered:
         try:
-            taken = await self._deduplicator.take(given, response, options)
+            gathered = await self._deduplicator.take(given, response, options)
         except Unwanted as unwanted:
             if self.sampler:
                 self.sampler.offer(given, options, unwanted.values, dropped=str(unwanted))
             raise
         if self.sampler:
-            self.sampler.offer(given, options, taken.values)
-        return taken
+            self.sampler.offer(given, options, gathered.extraction.values)
+        return gathered
 
     def filled(
         self,
         item: Any,
         url: str | None,
-        taken: Gathered,
+        gathered: Gathered,
         response: Response | None,
         history: History | None,
         change: str,
     ) -> Any:
-        """What *taken* holds counts as given once the item has passed every pipeline."""
+        """What *gathered* holds counts as given once the item has passed every pipeline."""
         changes, remember = {}, None
-        with self.reservations.releasing_on_error(taken.keys):
-            if history and taken.url and change:
-                remember = partial(self._remember, history, taken.url, Version.of(taken.url, taken.values), change)
+        with self.reservations.releasing_on_error(gathered.keys):
+            if history and gathered.url and change:
+                remember = partial(
+                    self._remember, history, gathered.url, Version.of(gathered.url, gathered.extraction), change
+                )
             if self.history and change and can_hold(item, "change"):
                 changes["change"] = change
-            if taken.url != url and url_of(item, self.settings.url_field):  # The spider reached a later page first.
-                changes[self.settings.url_field] = taken.url or ""
-            filled = self._filler.filled(item, taken.values)
+            if gathered.url != url and url_of(item, self.settings.url_field):  # The spider reached a later page first.
+                changes[self.settings.url_field] = gathered.url or ""
+            filled = self._filler.filled(item, gathered.extraction.values)
             filled = with_changes(filled, changes) if changes else filled
-        self.reservations.settle_later(taken.keys, [item, filled], response, remember)
+        self.reservations.settle_later(gathered.keys, [item, filled], response, remember)
         return filled
 
-    def _change_in(self, taken: Gathered) -> str:
-        if not (self.history and taken.url and taken.values["text"]):
+    def _change_in(self, gathered: Gathered) -> str:
+        if not (self.history and gathered.url and gathered.extraction.values["text"]):
             return ""
-        version = Version.of(taken.url, taken.values)
-        change = self.history.change_in(taken.url, version)
+        version = Version.of(gathered.url, gathered.extraction)
+        change = self.history.change_in(gathered.url, version)
         if change is None:
-            self.reservations.record.add(taken.keys)
+            self.reservations.record.add(gathered.keys)
             raise Unwanted("unchanged", "an earlier crawl gave it as it is")
         if change == "new" and self.settings.drop_duplicates:
             keepers = self.history.ledger.keepers_of(version.body)

@@ -6,10 +6,10 @@ import json
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..filters import body_keys
 from .addresses import address_of, key_of
+from .job import Extraction
 
 COMPARED = "text", "markdown", "title"  # An article has changed if one of them has.
 _DIGEST_BYTES = 16
@@ -29,15 +29,16 @@ class Version(NamedTuple):
     parts: Sequence[str] = ()  # The body of each page, if it has several.
 
     @classmethod
-    def of(cls, url: str, values: Mapping[str, Any]) -> Version:
+    def of(cls, url: str, extraction: Extraction) -> Version:
+        values = extraction.values
         canonical = address_of(values.get("canonical_url") or url)
         return cls(
             digest_of(json.dumps([values.get(name) for name in COMPARED])),
-            digest_of(body_keys(values)[-1]),
+            digest_of(extraction.body_keys[-1]),
             len(values["text"]),
             values.get("title"),
             None if key_of(canonical) == key_of(address_of(url)) else canonical,
-            bool(values.get("_shows_another_page")),
+            extraction.shows_another_page,
             bool(values.get("paywalled")),
         )
 

@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -23,14 +23,13 @@ from ..options import Options
 from ..page.read import Input
 from ..page.urls import site_of
 from .extractor import Extractor
+from .job import Extraction
 from .origins import is_success
 from .stats import Reporter
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
-
-Values = dict[str, Any]
 
 _PAGED_KINDS = "article", "forum"
 # What Scrapy notes in a request of that one download.
@@ -49,12 +48,15 @@ class StoryPage:
 
     url: str
     given: Input
-    values: Values
+    extraction: Extraction
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return self.extraction.values
 
     @property
     def pager(self) -> Pager:
-        pager: Pager = self.values.get("_pager", Pager(1, None, {}))
-        return pager
+        return self.extraction.pager
 
     @property
     def keys(self) -> list[str]:
@@ -203,12 +205,12 @@ def repeated_lines(text: str, earlier: str) -> frozenset[str]:
     return frozenset(line for end in ends if sum(map(len, end)) >= _LEAST_REPEAT for line in end)
 
 
-async def joined(story: Story, parts: list[StoryPage], extractor: Extractor, options: Options) -> Values:
+async def joined(story: Story, parts: list[StoryPage], extractor: Extractor, options: Options) -> Extraction:
     """The metadata and the confidence are the first page's, so a weak later one does not cost the item."""
     pages = [parts[0].values]
     for part in parts[1:]:
         if repeats := repeated_lines(part.values["text"], pages[0]["text"]):
-            pages.append(await extractor.extract(part.given, options, leave_out=repeats, is_part=True))
+            pages.append((await extractor.extract(part.given, options, leave_out=repeats, is_part=True)).values)
         else:
             pages.append(part.values)
     values = dict(pages[0])
@@ -225,4 +227,5 @@ async def joined(story: Story, parts: list[StoryPage], extractor: Extractor, opt
     if "fingerprint" in values:
         values["fingerprint"] = fingerprint_of(values["text"])
     following = None if story.has_ended else pages[-1].get("next_page")
-    return values | {"next_page": story.missing[min(story.missing)] if story.missing else following}
+    values["next_page"] = story.missing[min(story.missing)] if story.missing else following
+    return replace(parts[0].extraction, values=values)

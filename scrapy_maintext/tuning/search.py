@@ -85,7 +85,7 @@ class Trial(Choices):
 
 
 @dataclass
-class _Plan:
+class _Choice:
     changes: dict[str, Any]
     kept: list[Mask]
     merit: float  # The mean F1, less a price for each change, since each may not hold on other pages.
@@ -113,32 +113,32 @@ class _Search:
 
     def best(self) -> dict[str, Any]:
         plans = sorted(filter(self._is_harmless, self._thresholds()), key=lambda each: -each.merit)
-        starts = [self._plan({}, 0), *plans[:2], *(each for each in plans if each.changes == {"threshold": _LENIENT})]
+        starts = [self._choice({}, 0), *plans[:2], *(each for each in plans if each.changes == {"threshold": _LENIENT})]
         if not self._options.select:
             nothing = [trial.nothing for trial in self._trials]
-            empty = _Plan({}, nothing, self._f1(nothing) - _PRICE_OF_SELECTING)
+            empty = _Choice({}, nothing, self._f1(nothing) - _PRICE_OF_SELECTING)
             # The children of one kind, such as "div > p", are all of a body only until a page has a list.
             selecting = (self._extended(empty, "select", _MOST_SELECTED, each) for each in (False, True))
             starts += [each for each in selecting if each.changes and self._is_harmless(each)]
         ends = (self._extended(start, "remove", _MOST_REMOVED, takes_children=True) for start in starts)
         return max(ends, key=lambda each: each.merit).changes
 
-    def _thresholds(self) -> Iterator[_Plan]:
+    def _thresholds(self) -> Iterator[_Choice]:
         for algorithm in dict.fromkeys((self._options.algorithm, *ALGORITHMS)):
             for threshold in _THRESHOLDS if algorithm == "learned" else _CLASSIC_THRESHOLDS:
                 if algorithm == self._options.algorithm:
-                    yield self._plan({"threshold": threshold}, _PRICE_OF_THRESHOLD)
+                    yield self._choice({"threshold": threshold}, _PRICE_OF_THRESHOLD)
                 else:
-                    yield self._plan({"algorithm": algorithm, "threshold": threshold}, _PRICE_OF_ALGORITHM)
+                    yield self._choice({"algorithm": algorithm, "threshold": threshold}, _PRICE_OF_ALGORITHM)
 
-    def _plan(self, changes: dict[str, Any], price: float) -> _Plan:
+    def _choice(self, changes: dict[str, Any], price: float) -> _Choice:
         kept = [trial.kept_by(changes) for trial in self._trials]
-        return _Plan(changes, kept, self._f1(kept) - price)
+        return _Choice(changes, kept, self._f1(kept) - price)
 
     def _f1(self, kept: list[Mask]) -> float:
         return float(np.mean([trial.f1(each) for trial, each in zip(self._trials, kept, strict=True)]))
 
-    def _extended(self, plan: _Plan, option: str, most: int, takes_children: bool) -> _Plan:
+    def _extended(self, plan: _Choice, option: str, most: int, takes_children: bool) -> _Choice:
         """Add the selector that gains most, for as long as one gains enough."""
         # On another page, the paragraphs that a selector removes here may be the body.
         is_barred = [
@@ -156,7 +156,7 @@ class _Search:
             merits = np.where(is_barred, 0, gains.mean(0) - np.where(is_correction, 0, _PRICE_OF_SELECTOR))
             best = (at for at in np.argsort(-merits.round(6), kind="stable").tolist() if merits[at] > 0)
             longer = (
-                _Plan(
+                _Choice(
                     plan.changes | {option: [*plan.changes.get(option, ()), self._selectors[at]]},
                     [rows[at] for rows in masks],
                     plan.merit + merits[at],
@@ -170,7 +170,7 @@ class _Search:
             plan = found
         return plan
 
-    def _is_harmless(self, plan: _Plan) -> bool:
+    def _is_harmless(self, plan: _Choice) -> bool:
         """On other pages it may drop the sure text that the user has clicked off, and little else."""
         changes = plan.changes
         if not self._others:  # Only what cannot cut: a container, a removal, a lower threshold.

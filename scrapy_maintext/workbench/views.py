@@ -68,7 +68,7 @@ def heading_of(sample: Sample) -> dict[str, Any]:
 
 def view_of(sample: Sample, article: Article, form: str) -> dict[str, Any]:
     layout = layout_of(article)
-    shown = {id(line) for leaf in leaves(article._illustrated) for line in leaf.lines}
+    shown = {id(line) for leaf in leaves(article.nodes) for line in leaf.lines}
     judged = list(zip(verdicts(article), article.verdict.scores.astype(float).round(2).tolist(), strict=True))
     return {
         **heading_of(sample),
@@ -106,7 +106,7 @@ def _f1(sample: Sample, article: Article) -> float | None:
 def _fate(article: Article) -> list[str]:
     """What a crawl does with the page, if it does not just give it."""
     options = article.options
-    is_joined = options.max_pages > 1 and article.kind in TO_READ and (article.next_page or article._pager.number > 1)
+    is_joined = options.max_pages > 1 and article.kind in TO_READ and (article.next_page or article.pager.number > 1)
     try:
         check_wanted(article.to_dict(("text", *needed_to_judge(options, drops_duplicates=False))), options)
     except Unwanted as unwanted:

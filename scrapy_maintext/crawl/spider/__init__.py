@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import signals
 from scrapy.http import Response
 
-from ...filters import body_keys
 from ..addresses import is_on_web, key_of, site_in
 from ..dedupe import Gathered
 from ..history import History
@@ -49,8 +48,8 @@ class ArticleSpider(SiteSpider):
         return self._history.ledger
 
     async def results_for(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
-        row, values, reservations = visit.row, visit.values, self.pipeline.reservations
-        if values is None or not row.answer.shown or doubt_of(row):
+        row, extraction, reservations = visit.row, visit.extraction, self.pipeline.reservations
+        if extraction is None or not row.answer.shown or doubt_of(row):
             return
         if not (change := self._history.change_in(row.url, row.answer.shown)):
             self.reporter.count_drop("unchanged", row.url)
@@ -60,8 +59,8 @@ class ArticleSpider(SiteSpider):
         if self.pipeline.settings.drop_duplicates:
             async for result in self._fetch_rivals(row, response):
                 yield result
-            copied = [f"{site_in(row.url)} {key}" for key in body_keys(values)]
-            keys += copied[:1] + [f"{site_in(row.url)} {key}" for part in visit.parts for key in body_keys(part)[:1]]
+            copied = [f"{site_in(row.url)} {key}" for key in extraction.body_keys]
+            keys += copied[:1] + [f"{site_in(row.url)} {key}" for part in visit.parts for key in part.body_keys[:1]]
         await reservations.hold(keys)
         if self._yields_to_rival(row) or any(key in reservations.record for key in (keys[0], *copied)):
             reservations.record.release(keys)
@@ -70,7 +69,7 @@ class ArticleSpider(SiteSpider):
         with reservations.releasing_on_error(keys):
             item = self.item_for(response)
         item = self.pipeline.filled(
-            item, response.url, Gathered(row.url, values, keys), response, self._history, change
+            item, response.url, Gathered(row.url, extraction, keys), response, self._history, change
         )
         reservations.expect_last()
         yield item

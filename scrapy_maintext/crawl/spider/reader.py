@@ -11,12 +11,12 @@ from w3lib.url import safe_url_string
 from ...filters import Unwanted, why_unwanted
 from ...metadata.paging import unnumbered
 from ...options import EMPTY, TO_READ, Options
-from ...page.outlinks import Outlinks
 from ..addresses import address_of, is_on_web, key_of, site_in
+from ..job import Extraction, Extras
 from ..origins import is_success
 from ..rows import A_FILE, COMPARED, Answer, Outcome, Row, Version
 from ..stats import Reporter
-from ..stories import FurtherPages, Story, StoryPage, Values, has_other_pages, joined
+from ..stories import FurtherPages, Story, StoryPage, has_other_pages, joined
 from .frontier import Hint, Lead
 from .revisits import DONE_BEFORE
 
@@ -29,16 +29,15 @@ if TYPE_CHECKING:
     from .revisits import Revisits
 
 NOT_THERE = 404, 410
-_NEEDED = "kind", "title", "canonical_url", "next_page", "_pager", "_outlinks", "_shows_another_page"
-_NO_LINKS = Outlinks([], [])
+_NEEDED = "kind", "title", "canonical_url", "next_page"
 
 
 class Visit(NamedTuple):
     row: Row  # For a story, that of its first page.
     links: Sequence[str] = ()
     feeds: Sequence[str] = ()
-    values: Values | None = None  # None if the page was not read, as when it is as it was.
-    parts: Sequence[Values] = ()  # Those of each page of a story.
+    extraction: Extraction | None = None  # None if the page was not read, as when it is as it was.
+    parts: Sequence[Extraction] = ()  # Those of each page of a story.
     further: Sequence[str] = ()  # Its pages that are past the limit, or missing.
 
 
@@ -58,6 +57,7 @@ class Reader:
         self._reporter = Reporter(crawler)
         self._pages = FurtherPages(crawler, pipeline.extractor, (), self._reporter)
         pipeline.extractor.also_needed = _NEEDED
+        pipeline.extractor.extras = ~Extras.NONE
         if gate.since:
             pipeline.extractor.also_needed += ("published",)
         if ledger.path:
@@ -96,7 +96,7 @@ class Reader:
             return self._noted(url, lead, Answer(Outcome.FAILED, reason_of(error)))
         self._reporter.count_result(own.values, url)
         if options.max_pages == 1 or not has_other_pages(own):
-            return self._noted_story(Story({1: own}), own.values, response, lead, options)
+            return self._noted_story(Story({1: own}), own.extraction, response, lead, options)
         later_url = url if own.pager.number > 1 else own.pager.next_page or url
         with self._pages.offering(url, given):
             async with self._pipeline.reservations.holding(f"story {unnumbered(later_url)}"):
@@ -107,21 +107,23 @@ class Reader:
                 earlier = self._ledger.row(address_of(first.url)).answer.shown
                 if first is not own and earlier and len(earlier.parts) >= len(story.parts):
                     story = Story({1: own})  # The story has been gathered without this page.
-                values = await joined(story, story.in_order(), extractor, options)
-                return self._noted_story(story, values, response, lead, options)
+                whole = await joined(story, story.in_order(), extractor, options)
+                return self._noted_story(story, whole, response, lead, options)
 
-    def _noted_story(self, story: Story, values: Values, response: HtmlResponse, lead: Lead, options: Options) -> Visit:
+    def _noted_story(
+        self, story: Story, whole: Extraction, response: HtmlResponse, lead: Lead, options: Options
+    ) -> Visit:
         first, *later = pages = story.in_order()
-        url, parts = address_of(first.url), [each.values for each in pages] if later else []
+        url, parts = address_of(first.url), [each.extraction for each in pages] if later else []
+        values = whole.values
         unwanted = why_unwanted(values, options, self._gate.since)
-        answer = self._judged(url, values, lead, unwanted)
+        answer = self._judged(url, whole, lead, unwanted)
         if answer.shown:
             kept = self._ledger.row(url).kept
             is_partial = bool(story.missing or (kept and kept.size > answer.shown.size and _may_be_cut(response)))
             bodies = [Version.of(url, each).body or "" for each in parts]
             answer = answer._replace(shown=answer.shown._replace(is_partial=is_partial, parts=bodies))
-        outlinks = [each.values.get("_outlinks", _NO_LINKS) for each in pages]
-        linked = [link for each in outlinks for link in each.pages]
+        linked = [link for each in pages for link in each.extraction.outlinks.pages]
         following = values.get("next_page") if has_other_pages(first) else None
         further = _links_within(url, [following, *story.missing.values()], response.encoding)
         links = _links_within(url, [*linked, values.get("canonical_url")], response.encoding)
@@ -139,10 +141,11 @@ class Reader:
             self._reporter.count_drop(answer.reason.partition(":")[0], url)
         if sampler := self._pipeline.sampler:
             sampler.offer(first.given, options, values, dropped=str(unwanted) if unwanted else None)
-        return Visit(self._ledger.row(url), links, outlinks[0].feeds, values, parts, further)
+        return Visit(self._ledger.row(url), links, whole.outlinks.feeds, whole, parts, further)
 
-    def _judged(self, url: str, values: Values, lead: Lead, unwanted: Unwanted | None) -> Answer:
-        shown = Version.of(url, values) if values.get("text") else None
+    def _judged(self, url: str, extraction: Extraction, lead: Lead, unwanted: Unwanted | None) -> Answer:
+        values = extraction.values
+        shown = Version.of(url, extraction) if values.get("text") else None
         kind = values.get("kind")
         if values.get("text") == "" and kind != "listing":
             return Answer(Outcome.NO_ARTICLE, "empty")
@@ -152,7 +155,7 @@ class Reader:
             return Answer(Outcome.UNWANTED, unwanted.reason, shown=shown)
         assert shown
         # A page's old revision, or its form for editing. The address hints at that, and the page bears it out.
-        is_disowned = shown.canonical or not values.get("_outlinks", _NO_LINKS).is_indexed
+        is_disowned = shown.canonical or not extraction.outlinks.is_indexed
         if lead.hint == Hint.ACTION and is_disowned and not self._ledger.row(url).kept:
             return Answer(Outcome.NO_ARTICLE, "view")
         if not self._gate.is_allowed(url):

@@ -116,10 +116,10 @@ class SiteSpider(Spider):
             return
         visit = await self._reader.read(response, lead, is_start=True)
         assert visit
-        if visit.values is None:
+        if visit.extraction is None:
             self._report_start(lead, visit.row.answer)
             return
-        scope, is_listing = Scope(site_in(url), "/"), visit.values.get("kind") == "listing"
+        scope, is_listing = Scope(site_in(url), "/"), visit.extraction.values.get("kind") == "listing"
         if _WAYS_OUT in response.meta:
             visit = visit._replace(links=response.meta[_WAYS_OUT])
         elif self.stays_in_folder:
