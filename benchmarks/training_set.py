@@ -3,19 +3,37 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from corpora import Record, corpora, parser_for, snapshots
+
+from scrapy_maintext.labels.labelled import MOSTLY, LabelledPage, align
+from scrapy_maintext.options import Options
+from scrapy_maintext.page.read import read_page
 
 WITH_BODIES = "wcxb", "news", "fundus", "chinese", "snippets", "manuals", "forums", "recipes", "press", "products"
 # What is known of the pages that have no kind of ours.
 TEXTS, INDEXES = ["article", "documentation"], ["listing", "other"]
 POSSIBLE_KINDS = {"snippets": TEXTS, "dates": TEXTS, "paging": ["listing", "forum"], "fronts": INDEXES}
+INDEXES_APART = 6  # Of a real site's pages with no body, the network needs only a few to guess their kind.
 
 
 def with_kind(corpus: str, record: Record) -> Record:
     return record | {"kind": POSSIBLE_KINDS[corpus]} if record["kind"] in ("page", "front") else record
+
+
+def with_bodies(site: list[Record]) -> Iterator[Record]:
+    """The pages that have a kind. The body of a thread's page is those of its messages that it shows."""
+    threads = {row["post"]: row for row in site if row.get("kind") == "forum" and "text" in row}
+    for row in site:
+        if "kind" in row and (thread := threads.get(row.get("post"))):
+            shown = [block.text for block in read_page(row["html"], row["url"], Options()).blocks]
+            messages = (each["text"] for each in (thread, *thread["comments"]))
+            found = [each for each in messages if align(shown, LabelledPage("", "", each)).coverage > MOSTLY]
+            yield row | {"text": "\n".join(found)} if found else row
+        elif "kind" in row:
+            yield row
 
 
 def write(path: Path, records: Iterable[Record]) -> None:
@@ -37,7 +55,7 @@ if __name__ == "__main__":
     # The same texts recur on all these sites, so they go in with their kinds alone.
     rows = (row for site in snapshots(arguments.sites) for row in site if "kind" in row)
     write(arguments.output / "kinds/sites.jsonl", ({key: row[key] for key in ("url", "html", "kind")} for row in rows))
-    # A manual's text goes along, since stubs are composed in its frame.
-    rows = (row for site in snapshots(arguments.real) for row in site if "kind" in row)
-    rows = (row if row["kind"] == "documentation" else row | {"text": None} for row in rows)
-    write(arguments.output / "kinds/real.jsonl", rows)
+    real = [row for site in snapshots(arguments.real) for row in with_bodies(site)]
+    write(arguments.output / "kinds/real.jsonl", real)
+    indexes = [row for row in real if "post" not in row][::INDEXES_APART]
+    write(arguments.output / "bodies/real.jsonl", [row for row in real if "text" in row] + indexes)

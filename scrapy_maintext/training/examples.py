@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from hashlib import sha256
+from random import Random
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -35,7 +37,7 @@ _ALL_NAMES, _EACH_NAME = 0.15, 0.25
 _ALL_WORDS, _EACH_WORD = 0.25, 0.25
 _SEMANTIC_TAGS, _PARAGRAPH_TAGS = 0.15, 0.5
 _ADDRESS = 0.4
-_MISNAMED = 0.08
+_MISNAMED, _GENERATED = 0.12, 0.1
 _MOST_OF_BODY = 0.5
 
 
@@ -116,7 +118,7 @@ def fold_of(site: str, folds: int) -> int:
 
 @cache
 def _suffixes() -> TLDExtract:
-    return TLDExtract(suffix_list_urls=(), cache_dir=None)
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
 def join_graphs(graphs: Sequence[Graph]) -> Graph:
@@ -141,6 +143,8 @@ _DIV, _ADDRESS_TAG, _PARAGRAPH, *_SEMANTIC = (
 )
 # Layouts name the body's own wrappers after what stands beside it: "has-sidebar", "comments-open".
 _MISLEADING = _buckets("sidebar comment comments footer header nav menu related share ad widget promo social modal")
+# Build tools add names like "css-1xKq9e", some of whose pieces happen to be words.
+_NONSENSE = _buckets(" ".join("".join(Random(seed).choices(ascii_lowercase, k=1 + seed % 4)) for seed in range(2_000)))
 
 
 def disguised(example: Example, random: np.random.Generator) -> Graph:
@@ -152,6 +156,8 @@ def disguised(example: Example, random: np.random.Generator) -> Graph:
         labels[0, np.isin(labels[0], tags)] = _DIV
     if chance() < _ADDRESS:
         labels[1:, labels[0] == _ADDRESS_TAG] = 0
+    if chance() < _GENERATED:
+        labels[-3:-1] = random.choice(_NONSENSE, labels[-3:-1].shape) * (graph.label_words[1] > 0)
     if chance() < _MISNAMED and len(wrappers := _named_wrappers(example)):
         labels[-1, random.choice(wrappers)] = random.choice(_MISLEADING)
     words = graph.words * (chance(graph.words.shape) > (1 if chance() < _ALL_WORDS else _EACH_WORD))

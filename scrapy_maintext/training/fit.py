@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -37,7 +38,9 @@ _KIND_SMOOTHING = 0.03
 
 _BATCH = 8
 _COMPOSED_PER_REAL = 0.3  # In each epoch. More made the model worse on real pages.
+_DRAWN_PER_ROOT = 3  # A site's pages are much alike, so an epoch draws this many times the root of their number.
 _DROPOUT = 0.1
+_AVERAGED = 0.15  # The share of the steps, at the end, whose weights are averaged.
 _WARM_UP = 0.05  # Of the steps.
 
 
@@ -140,7 +143,7 @@ def fit(
     random: np.random.Generator,
     advance: Callable[[], None],
 ) -> Model:
-    """The learning rate warms up to *rate*, and then falls to nothing."""
+    """The learning rate warms up to *rate*, and then falls to nothing. The last steps' weights are averaged."""
     optimiser, arithmetic = Optimiser(model.weights), TrainingArithmetic(random, _DROPOUT)
 
     def loss(values: Tensor, graph: Graph, batch: list[Example]) -> Tensor:
@@ -148,6 +151,7 @@ def fit(
         rounds, summaries = forward(weights, graph, arithmetic)
         return body_loss(rounds, batch) + kind_loss(kind_logits(weights, summaries, arithmetic), batch)
 
+    mean, averaged = optimiser.values.copy(), 0
     for epoch in range(epochs):
         batches = list(_batches(examples, random))
         for number, batch in enumerate(batches):
@@ -155,12 +159,19 @@ def fit(
             done = (epoch + (number + 0.5) / len(batches)) / epochs
             schedule = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
             optimiser.step(grad(loss)(optimiser.values, graph, batch), rate * schedule)
+            averaged = averaged + 1 if done > 1 - _AVERAGED else 1
+            mean += (optimiser.values - mean) / averaged
         advance()
-    return replace(model, weights=optimiser.named(optimiser.values))
+    return replace(model, weights=optimiser.named(mean))
 
 
 def _batches(examples: Sequence[Example], random: np.random.Generator) -> Iterator[list[Example]]:
-    real, composed = (np.flatnonzero([each.is_composed == kind for each in examples]) for kind in (False, True))
+    by_site = defaultdict(list)
+    for at in random.permutation(len(examples)):
+        if not examples[at].is_composed:
+            by_site[examples[at].site].append(at)
+    real = [at for pages in by_site.values() for at in pages[: int(_DRAWN_PER_ROOT * len(pages) ** 0.5)]]
+    composed = np.flatnonzero([each.is_composed for each in examples])
     drawn = random.choice(composed, min(len(composed), int(len(real) * _COMPOSED_PER_REAL)), replace=False)
     order = random.permutation(np.concatenate((real, drawn)))
     for chosen in np.array_split(order, -(-len(order) // _BATCH)):

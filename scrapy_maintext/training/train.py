@@ -35,7 +35,7 @@ Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], N
 
 _Read = TypeVar("_Read")
 
-_COMPOSED_PER_PAGE, _COMPOSED_FOR_KINDS = 3, 1
+_COMPOSED_PER_PAGE, _COMPOSED_FOR_KINDS = 2, 1
 _SITES_PER_FOLD, _FITS_OF_KINDS = 5, 3
 _LEAST_TO_CALIBRATE = 300
 _EPOCHS, _ADAPTING_EPOCHS = 16, 20
