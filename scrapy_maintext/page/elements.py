@@ -12,7 +12,7 @@ from .subtrees import Element, is_only_child, opening_text
 
 HIDING_CLASSES = frozenset(("hidden", "d-none", "is-hidden", "u-hidden"))
 _SHOWING_CLASS = re.compile(r":|\bd-(?:sm|md|lg|xx?l)-|visible|show")  # On some sizes of screen.
-_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)")
 _OPENS_ON_CLICK = re.compile(
     r"accordion|collaps|answer|faq|spoiler|tab-?(?:pane|content)|expand|toggle-?content|(?:read|show)[-_]?more|"
     r" comments(?: |$)",
@@ -59,7 +59,8 @@ def hides_by_class(classes: str) -> bool:
 
 
 def hides_by_style(style: str) -> bool:
-    return _HIDING_STYLE.search(style) is not None
+    style = style.lower()
+    return ("none" in style or "hidden" in style) and _HIDING_STYLE.search(style) is not None
 
 
 def is_revealed(hidden: Element, label: str) -> bool:

@@ -43,7 +43,7 @@ DELIMITED = re.compile(r"\\\(((?:[^\\]|\\[^()])++)\\\)|\\\[((?:[^\\]|\\[^\[\]])+
 _IN_DOLLARS = re.compile(r"\$([^$]++)\$")
 _ENVIRONMENT = re.compile(r"\\begin\{[a-z]+\*?\}.*", re.DOTALL)
 _EQUATION_NUMBER = re.compile(r"\s*\([\w.]+\)\s*[¶#]?\s*")
-_TEX_SIGN = re.compile(r"(?<![\w:\\])\\[a-zA-Z]{2,}(?![\w.]*\\\w+\.)|[_^]\{|^\$.+\$$")
+_TEX_SIGN = re.compile(r"\\(?<![\w:\\]\\)[a-zA-Z]{2,}(?![\w.]*\\\w+\.)|_\{|\^\{|\$(?<![\s\S]\$).+\$$")
 _FORMULA_NAME = re.compile(r"(?<![a-z])(?:(?:la)?tex|math|formula\w{0,3}|equation|eqn?)(?![a-z])", re.IGNORECASE)
 _DISPLAY_NAME = re.compile(r"(?<![a-z])(?:display|block)(?![a-z])", re.IGNORECASE)
 _LONGEST_ALT, _LEAST_PROSE_WORDS = 2_000, 3
@@ -151,7 +151,10 @@ def _source_of_picture(picture: Element) -> str:
     if not alt or len(alt) > _LONGEST_ALT:
         return ""
     is_named = _FORMULA_NAME.search(picture.get("class", "")) is not None
-    is_prose = len(_PROSE_WORD.findall(alt)) >= _LEAST_PROSE_WORDS and "\\" not in alt
-    if (is_named and not is_prose) or _TEX_SIGN.search(alt):
+    if (is_named and not _is_prose(alt)) or _TEX_SIGN.search(alt):
         return _undelimited(alt) or one_line(alt)
     return ""
+
+
+def _is_prose(text: str) -> bool:
+    return len(_PROSE_WORD.findall(text)) >= _LEAST_PROSE_WORDS and "\\" not in text

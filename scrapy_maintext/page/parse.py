@@ -95,10 +95,18 @@ def check_tree(xml: bytes, source_size: int, options: Options) -> bool:
     most = options.max_elements * _ATTRIBUTES_PER_ELEMENT
     if len(xml) > most * _SHORTEST_ATTRIBUTE and xml.count(b'="') > most:
         raise LimitError.past("max_elements", most, "attributes in all, which is two for each element allowed")
-    long_tags = re.findall(rb"<[^!][^>]{%d,}" % min(options.max_attributes * _SHORTEST_ATTRIBUTE, _LONG_TAG), xml)
+    long_tags = _long_tags(xml, min(options.max_attributes * _SHORTEST_ATTRIBUTE, _LONG_TAG))
     if any(tag.count(b'="') > options.max_attributes for tag in long_tags):
         raise LimitError.past("max_attributes", options.max_attributes, "attributes in a tag")
     return any(map(_LONG_NAMES.search, long_tags))
+
+
+def _long_tags(xml: bytes, length: int) -> list[bytes]:
+    """Such a tag covers one of the stretches of half its length, and those are far quicker to search."""
+    half = length // 2
+    if all(xml.find(b">", start, start + half) >= 0 for start in range(0, len(xml), half)):
+        return []
+    return re.findall(rb"<[^!][^>]{%d,}" % length, xml)
 
 
 def check_blocks(count: int, options: Options) -> None:
@@ -146,7 +154,7 @@ def _browser_tree(markup: str, options: Options) -> turbohtml.Document:
     check_source(markup, options)
     document = turbohtml.parse(markup, scripting=True, allow_declarative_shadow_roots=False)
     # With scripting, a tag left open in <noscript> cannot reach beyond it. Some pages have their text there.
-    fallbacks = [(each, _NOSCRIPT_TAG.sub("<span", each.text)) for each in document.select("body noscript")]
+    fallbacks = [(each, _NOSCRIPT_TAG.sub("<span", each.text)) for each in document.select("noscript:not(head *)")]
     check_source("".join(text for _, text in fallbacks), options)
     for noscript, text in fallbacks:
         content = turbohtml.parse_fragment(text)
