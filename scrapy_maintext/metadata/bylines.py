@@ -15,6 +15,7 @@ from .date_lines import Role, dates_of
 Byline = tuple[str | None, str | None]  # An author and a date.
 
 _OF_WRITING = Role.PUBLISHED, Role.BARE
+_NAME_AND_DATE = 2
 _MOST_LINES, _REACH, _MOST_WORDS = 25, 8, 4
 
 
@@ -44,7 +45,7 @@ def _names(page: Page, lines: list[int], dated_lines: list[int]) -> Iterator[str
     for at in dated_lines:  # What stands at an end of a date line, and is set apart from the date, is a name.
         parts = [part for piece in page.blocks[at].pieces for part in GAP.split(piece) if any(map(str.isalnum, part))]
         if len(parts) > 1:
-            ends = parts[0], *parts[1:] * (len(parts) == 2)
+            ends = parts if len(parts) == _NAME_AND_DATE else parts[:1]
             yield from (as_name(each.strip().removesuffix(" on")) for each in ends if not any(map(str.isdigit, each)))
     if lines and (first := page.blocks[min(lines)]).text.count(" ") < _MOST_WORDS:
         is_set_off = "avatar" in first.label or first.tag in HEADINGS

@@ -217,11 +217,14 @@ def _cut(block: Block) -> list[Block]:
         for each in (_IN_CODE if block.is_code else _IN_PROSE)
     )
     place = min(next(filter(None, places), [middle]), key=lambda each: abs(each - middle))
-    halves: tuple[list[object], list[object]] = [], []
+    first: list[object] = []
+    second: list[object] = []
     for piece, owner, piece_end in zip(block.pieces, block.owners, accumulate(map(len, block.pieces)), strict=True):
         cut = max(place - (piece_end - len(piece)), 0)
-        for runs, text in zip(halves, (piece[:cut], piece[cut:]), strict=True):
-            if text or (not piece and (runs is halves[0]) == (cut > 0)):
-                runs += text, owner
+        is_picture = not piece
+        if cut > 0:
+            first += piece[:cut], owner
+        if piece[cut:] or (is_picture and cut == 0):
+            second += piece[cut:], owner
     texts = [each.strip("\n") if block.is_code else one_line(each) for each in (source[:place], source[place:])]
-    return [replace(block, text=text, runs=runs) for text, runs in zip(texts, halves, strict=True)]
+    return [replace(block, text=text, runs=runs) for text, runs in zip(texts, (first, second), strict=True)]
