@@ -39,7 +39,11 @@ def is_only_child(element: Element) -> bool:
 
 
 def inherited(element: Element, known: dict[Element | None, T], extend: Callable[[T, Element], T]) -> T:
-    """A value that each element derives from its parent's. *known* remembers them all."""
+    """A value that each element derives from its parent's. *known* remembers those that have children."""
+    if element in known:
+        return known[element]
+    if not len(element) and (parent := element.getparent()) in known:
+        return extend(known[parent], element)
     unknown: list[Element] = []
     ancestor: Element | None = element
     while ancestor is not None and ancestor not in known:

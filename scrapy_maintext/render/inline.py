@@ -37,6 +37,7 @@ _SLANT = re.compile(r"font-style\s*:\s*(?:(?P<on>italic|oblique)|normal)", re.IG
 _STYLED = {"strong": _WEIGHT, "em": _SLANT, "del": re.compile(r"(?P<on>line-through)")}
 _SMALLEST_PICTURE, _THINNEST_PICTURE = 33, 6  # Pixels.
 _PIXELS = re.compile(r"([1-9][0-9]{0,5})(?:px)?")
+_ONE_PIECE = 2  # A piece of text and its element.
 _MOST_BLOCKS_IN_LINK = 10  # One with more was left open.
 
 
@@ -59,6 +60,8 @@ class Inlines:
 
     def of(self, block: Block, without: str = "") -> list[Mark | str]:
         """The block's text within its marks. No mark starts or ends with a space."""
+        if len(block.runs) == _ONE_PIECE and not inherited(block.runs[1], self._styles, self._extend):
+            return [block.text]
         if known := self._marked.get((id(block), without)):
             return known[1]
         styles = [inherited(owner, self._styles, self._extend) for owner in block.owners]

@@ -9,7 +9,7 @@ from ..page.code_blocks import code_language
 from ..page.maths import DELIMITED
 from ..page.walk import Block
 from .inline import Inlines, Mark
-from .outline import LISTS, Node, cell_lines, grid, numbers, task_states
+from .outline import LISTS, Node, cell_lines, grid, numbers, only_line, task_states
 
 _SPECIAL = re.compile(r"[\\`*\[\]<~|$_&](?:(?<![_&])|(?<=&)(?=#?\w{1,32};)|(?<=_)(?:(?<![^\W_]_)|(?![^\W_])))")
 _LINE_START = re.compile(r"\d+(?=[.)](?: |$))|(?=[#>=+-]|:-)")
@@ -120,6 +120,8 @@ class MarkdownWriter:
         return "\n".join([f"| {' | '.join(cells)} |" for cells in lines])
 
     def _cell(self, cell: Node) -> str:
+        if line := only_line(cell):
+            return _inline(self._inlines.of(line), in_table=True)
         lines = []
         for leaves in cell_lines(cell):
             parts = [_inline(line, in_table=True) for leaf in leaves for line in self._lines_of(leaf)]

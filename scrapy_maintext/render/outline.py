@@ -161,9 +161,10 @@ class _Builder:
         return Node("p", block.element, (), lines)
 
     def _open(self, path: Path) -> None:
-        opened, shared = self._opened, 0
-        while shared < min(len(path), len(opened)) and opened[shared][0].element is path[shared]:
-            shared += 1
+        opened = self._opened
+        shared = min(len(path), len(opened))
+        while shared and opened[shared - 1][0].element is not path[shared - 1]:
+            shared -= 1
         del opened[shared:]
         for group in path[shared:]:
             children: list[Node] = []
@@ -249,7 +250,16 @@ def implied(text: str) -> Block:
 
 def leaves(nodes: Iterable[Node]) -> Iterator[Node]:
     for node in nodes:
-        yield from leaves(node.children) if node.children else (node,)
+        if node.children:
+            yield from leaves(node.children)
+        else:
+            yield node
+
+
+def only_line(cell: Node) -> Block | None:
+    """Most cells have one line of text, and nothing else."""
+    lines = cell.children[0].lines if len(cell.children) == 1 else ()
+    return lines[0] if len(lines) == 1 and not lines[0].is_code else None
 
 
 def cell_lines(cell: Node) -> Iterator[list[Node]]:

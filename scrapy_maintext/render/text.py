@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
 from ..page.walk import Block
-from .outline import LISTS, Node, grid, leaves, outline
+from .outline import LISTS, Node, grid, leaves, only_line, outline
 
 
 def render_text(nodes: Sequence[Node], separator: str = "\n\n") -> str:
@@ -25,8 +25,8 @@ def _text(node: Node, separator: str) -> str:
 
 
 def _cell(cell: Node) -> str:
-    if len(cell.children) == 1 and len(lines := cell.children[0].lines) == 1 and not lines[0].is_code:
-        return lines[0].text
+    if line := only_line(cell):
+        return line.text
     return " ".join(
         [" ".join(line.text.split()) for leaf in leaves(cell.children) if not leaf.is_implied for line in leaf.lines]
     )

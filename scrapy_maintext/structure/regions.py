@@ -84,8 +84,7 @@ class Regions:
         return any(map(self.is_comments_heading, range(max(0, at - _HEADING_REACH), at)))
 
     def _of(self, element: Element) -> int:
-        known = self._known.get(element)
-        return inherited(element, self._known, self._extend) if known is None else known
+        return inherited(element, self._known, self._extend)
 
     def _extend(self, outer: int, element: Element) -> int:
         own = _of_label(self._labels.get(element, ""))
