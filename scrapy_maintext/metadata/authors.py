@@ -60,7 +60,7 @@ def author_claims(sources: Sources) -> list[Claim[Names]]:
     found = (*_declared(sources), *([([opener], ["opening post"])] if opener else _shown(sources)))
     # Some systems join several names with nothing between them, and another source has them apart.
     claims = pooled(sorted((_claim(sources, *each) for each in found if each[0]), key=lambda claim: -len(claim.value)))
-    claims = [claim for claim in claims if any(map(_SUPPORT.search, claim.evidence))]  # A name alone is no byline.
+    claims = [claim for claim in claims if _is_byline(claim.evidence)]
     header = letters(" ".join([sources.page.blocks[at].text for at in sources.header]))
     titles = letters(" ".join(sources.page.titles))
     masthead = letters(sources.page.blocks[0].text) if sources.page.blocks else ""
@@ -117,35 +117,45 @@ def _declared(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
 
 
 def _shown(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
-    page, of_others = sources.page, set()
+    for at, names, evidence in _in_header(sources):
+        if names and not (_is_byline(evidence) and sources.is_of_others(at)):
+            yield names, evidence
+    yield _within_body(sources), ["in brackets"]
+
+
+def _is_byline(evidence: Iterable[str]) -> bool:
+    """A name alone is none."""
+    return any(map(_SUPPORT.search, evidence))
+
+
+def _in_header(sources: Sources) -> Iterator[tuple[int, Names, Iterable[str]]]:
+    page, other_credits = sources.page, set()
     for at in sources.header:
         block, text = page.blocks[at], page.blocks[at].text
         if not text.isascii() and not text.endswith("。") and (names := han_names_in(text)):
-            yield names, ["labelled in Chinese", *sources.standing_of(at)]
+            yield at, names, ["labelled in Chinese", *sources.standing_of(at)]
         elif lead := BY.search(text):
             before = text[: lead.start()].rstrip()
             is_in_title = before[-1:].isalpha() and min(block.linked, len(block.pieces[0])) > lead.end()
             if is_in_title or _OTHER_CREDIT.search(before[-_CREDIT_REACH:]):
-                of_others.add(at)
+                other_credits.add(at)
                 continue
             how = facts(by_opens_line=not before, by_amid_words=before[-1:].isalpha(), by_particle=lead["particle"])
-            yield names_in(text[lead.end() :]), ["by", *how, *sources.standing_of(at)]
-    for field in fields_in(sources, [at for at in sources.header if at not in of_others]):
+            yield at, names_in(text[lead.end() :]), ["by", *how, *sources.standing_of(at)]
+    for field in fields_in(sources, [at for at in sources.header if at not in other_credits]):
         if any("author" in each for each in field.evidence) or _FULL_NAME.match(field.texts[0]):
             names = [name for text in field.texts[:_MOST_MARKED] for name in names_in(text.lstrip("@ "))]
-            yield names, field.evidence | _company_of(sources.page, field.at)
-    yield _within_body(sources), ["in brackets"]
+            yield field.at, names, field.evidence | _company_of(sources.page, field.at)
 
 
 def _company_of(page: Page, at: int) -> set[str]:
     """What stands with a line makes it a byline, where nothing in it says so."""
     structure = structure_of(page)
-    cues = structure.cues
     start, end = page.boxes.ranges[structure.layout.around(at, 2)[-1]]
     return facts(
-        beside_date=any(cue & WHEN for cue in cues[max(at - 1, 0) : at + 2]),
-        in_box_with_date=end - start <= _SMALL_BOX and any(cue & WHEN for cue in cues[start:end]),
-        line_of_author=cues[at] & WHO,
+        beside_date=structure.has_cue(WHEN, at - 1, at + 2),
+        in_box_with_date=end - start <= _SMALL_BOX and structure.has_cue(WHEN, start, end),
+        line_of_author=structure.has_cue(WHO, at, at + 1),
     )
 
 

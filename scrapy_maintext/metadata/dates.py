@@ -14,7 +14,7 @@ from ..structure.cues import WHEN, WHO
 from ..text.dates import day_of, read_stamp
 from ..text.names import BY
 from .claims import Claim, best, facts, pooled
-from .date_lines import Role, dates_of
+from .date_lines import Role, Shown, dates_of
 from .sources import Sources, value_of
 
 # The names of meta tags, with any prefix.
@@ -60,8 +60,7 @@ def _agreed(sources: Sources) -> date | None:
 
 def modified(sources: Sources) -> str | None:
     spoken = declared_language(sources.page)
-    lines = (line for at in sources.date_lines for line in dates_of(sources.page, at, spoken))
-    shown = (readings[0] for readings, role in lines if role is Role.UPDATED and len(readings) == 1)
+    shown = (readings[0] for _, (readings, role) in _shown(sources, spoken) if role is Role.UPDATED and len(readings) == 1)
     when = _last_edit(sources) or next(shown, None)
     return when.isoformat() if when else None
 
@@ -140,13 +139,20 @@ def _in_address(sources: Sources) -> Iterator[_Dated]:
 def _in_header(sources: Sources, spoken: str | None, known: set[date]) -> Iterator[_Dated]:
     """A date with two readings can only confirm one that is *known*."""
     roles: set[Role] = set()
+    for at, (readings, role) in _shown(sources, spoken):
+        when = next((each for each in readings if len(readings) == 1 or each in known), None)
+        if when and (role is Role.PUBLISHED or (role is Role.BARE and when.year >= _FIRST_YEAR_OF_WEB)):
+            rank = "later" if role in roles else "first"
+            yield _Dated(when, {f"{rank} {role.name.lower()} line", *_of_line(sources, at)})
+            roles.add(role)
+
+
+def _shown(sources: Sources, spoken: str | None) -> Iterator[tuple[int, Shown]]:
+    """The dates in the page's own header, each with its block."""
     for at in sources.date_lines:
-        for readings, role in dates_of(sources.page, at, spoken):
-            when = next((each for each in readings if len(readings) == 1 or each in known), None)
-            if when and (role is Role.PUBLISHED or (role is Role.BARE and when.year >= _FIRST_YEAR_OF_WEB)):
-                rank = "later" if role in roles else "first"
-                yield _Dated(when, {f"{rank} {role.name.lower()} line", *_of_line(sources, at)})
-                roles.add(role)
+        for shown in dates_of(sources.page, at, spoken):
+            if shown.role is not Role.OTHER and not sources.is_of_others(at):
+                yield at, shown
 
 
 def _elsewhere(sources: Sources, spoken: str | None) -> list[_Dated]:
@@ -156,9 +162,10 @@ def _elsewhere(sources: Sources, spoken: str | None) -> list[_Dated]:
     lines = [
         (at, line)
         for at in islice(places, _MOST_FAR_LINES)
-        if not sources.others[at] and not (sources.is_amid_body(at) and len(blocks[at].text) > _LONGEST_DATE_LINE)
+        if not (sources.is_amid_body(at) and len(blocks[at].text) > _LONGEST_DATE_LINE)
         for line in dates_of(sources.page, at, spoken)
         if line.role is Role.PUBLISHED or not (sources.is_aside(at) or sources.is_amid_body(at))
+        if line.role is not Role.OTHER and not sources.is_of_others(at)
     ]
     for role in Role.PUBLISHED, Role.BARE:
         if found := [(at, when) for at, line in lines if line.role is role for when in line.readings]:
@@ -169,13 +176,13 @@ def _elsewhere(sources: Sources, spoken: str | None) -> list[_Dated]:
 
 
 def _of_line(sources: Sources, at: int) -> set[str]:
-    block, cues = sources.page.blocks[at], structure_of(sources.page).cues
+    block, has_cue, top = sources.page.blocks[at], structure_of(sources.page).has_cue, sources.page.headline or at
     # A byline that says "3 hours ago" is the date line, so that a date further off is another's.
-    follows_date_line = any(cues[each] & WHEN for each in range(sources.page.headline or at, at)[:_BYLINE_BLOCKS])
+    follows_date_line = has_cue(WHEN, top, min(at, top + _BYLINE_BLOCKS))
     return sources.standing_of(at) | facts(
         time_element="time" in block.label,
         beside_a_title=block.linked > _LONGEST_NAME,
         follows_date_line=follows_date_line,
-        with_a_name=cues[at] & WHO or BY.match(block.text),
+        with_a_name=has_cue(WHO, at, at + 1) or BY.match(block.text),
         set_as_text=sources.body[at] and block.tag in ("p", "li") and not block.inlines,
     )

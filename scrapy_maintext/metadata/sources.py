@@ -53,7 +53,11 @@ class Sources:
     @property
     def is_listing(self) -> bool:
         """Then what it shows of writers and dates is its teasers'."""
-        return self.kind == "listing"
+        return self.may_have_entries and self.kind == "listing"
+
+    @property
+    def is_thread(self) -> bool:
+        return self.may_have_entries and self.kind == "forum"
 
     @cached_property
     def may_have_entries(self) -> bool:
@@ -64,10 +68,23 @@ class Sources:
     def posts(self) -> list[Entry]:
         return posts_in(self.page, self.body) if self.kind == "forum" else []
 
+    def is_of_others(self, at: int) -> bool:
+        """Whether a block is of a teaser, a comment or a reply. Entries are looked for only if it may be in one."""
+        return self._may_be_in_entry(at) and bool(self._of_others[at])
+
+    def _may_be_in_entry(self, at: int) -> bool:
+        if self.may_have_entries:
+            return True
+        if self.body[at] or (at in self.over_text and at > (self.page.headline or 0)):
+            return False
+        peers = assessment_of(self.page, self._model).graph.peers
+        alike = (peers == peers[at]).nonzero()[0]
+        recurs = alike[-1] - alike[0] >= len(alike)  # With other blocks between.
+        return bool(recurs) or structure_of(self.page).regions.is_for_comments(at)
+
     @cached_property
-    def others(self) -> Mask:
-        """The blocks of teasers, comments and replies."""
-        return of_others(self.page, self.body, is_thread=self.kind == "forum")
+    def _of_others(self) -> Mask:
+        return of_others(self.page, self.body, self.is_thread)
 
     @cached_property
     def spoken(self) -> str | None:
@@ -77,7 +94,7 @@ class Sources:
     @cached_property
     def opening(self) -> Byline:
         """Of a thread's first post."""
-        return byline_of(self.page, self.posts[0], self.spoken) if self.posts else (None, None)
+        return byline_of(self.page, self.posts[0], self.spoken) if self.is_thread and self.posts else (None, None)
 
     @cached_property
     def over_text(self) -> list[int]:
@@ -120,7 +137,7 @@ class Sources:
         if holder is None or holder in self.around_article:
             return True
         start, end = self.page.boxes.ranges[holder]
-        return not self.others[start:end].all() and not structure_of(self.page).regions.is_aside(holder)
+        return not (structure_of(self.page).regions.is_aside(holder) or all(map(self.is_of_others, range(start, end))))
 
     def is_amid_body(self, at: int) -> bool:
         inner = self.body_blocks[_EDGE:-_EDGE]
@@ -163,23 +180,25 @@ class Sources:
 
     @cached_property
     def date_lines(self) -> list[int]:
-        """The blocks of the page's own header that have a number, the likeliest first."""
-        cues, blocks = structure_of(self.page).cues, self.page.blocks
-        return [at for at in self._own(header_of) if cues[at] & WHEN or _HAS_NUMBER.search(blocks[at].text[:_OPENING])]
+        """The lines of the header that may have a date, the likeliest first. Some may be of others."""
+        has_cue, blocks = structure_of(self.page).has_cue, self.page.blocks
+        lines = self._lines(header_of)
+        return [at for at in lines if _HAS_NUMBER.search(blocks[at].text[:_OPENING]) or has_cue(WHEN, at, at + 1)]
 
     @cached_property
     def header(self) -> list[int]:
+        """The short lines where a byline may stand. Some may be of others."""
         regions, is_thread = structure_of(self.page).regions, any(self.opening)
-        return [at for at in self._short(self._own(header_of)) if is_thread or not regions.is_for_comments(at)]
+        return [at for at in self._short(self._lines(header_of)) if is_thread or not regions.is_for_comments(at)]
 
     @cached_property
     def wide_header(self) -> list[int]:
         """Tags may stand well below the body, and take a line each."""
-        return self._short(self._own(wide_header_of))
+        return [at for at in self._short(self._lines(wide_header_of)) if not self.is_of_others(at)]
 
-    def _own(self, lines_of: Callable[[Page, list[int]], list[int]]) -> list[int]:
+    def _lines(self, lines_of: Callable[[Page, list[int]], list[int]]) -> list[int]:
         lines = [] if self.is_listing else lines_of(self.page, self.body_blocks)
-        return [at for at in lines if not self.others[at] and not self._is_text(at)]
+        return [at for at in lines if not self._is_text(at)]
 
     def _is_text(self, at: int) -> bool:
         """A line in the middle of a text, and set like it, is never of its header."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from weakref import proxy
 
 from ..page.page import Page
-from .cues import LONGEST_LINE, TITLE, WHEN, WHO, cues_of
+from .cues import LONGEST_LINE, TITLE, WHEN, WHO, cue_of
 from .entries import Entry, EntryReader
 from .layout import Layout
 from .regions import Regions
@@ -45,7 +45,13 @@ class Structure:
 
     @cached_property
     def cues(self) -> list[int]:
-        return cues_of(self.layout)
+        labels = self.layout.labels
+        return [cue_of(block, labels[block.element]) for block in self.page.blocks]
+
+    def has_cue(self, cue: int, start: int, end: int) -> bool:
+        """Whether a block in that range has it. This spares reading all the others."""
+        blocks = self.page.blocks[max(start, 0) : end]
+        return any(cue_of(block, self.layout.labels[block.element]) & cue for block in blocks)
 
     @cached_property
     def regions(self) -> Regions:

@@ -10,7 +10,6 @@ from typing import Final
 from ..page.characters import one_line
 from ..page.elements import HEADINGS
 from ..page.walk import Block, first_owner, link_of
-from .layout import Layout
 
 # Plain bits, since every short block of every page is tested. For the same reason most patterns are for lower case.
 WHEN: Final = 1
@@ -62,16 +61,11 @@ _LONGEST_UNSPACED = 20
 _MOSTLY = 0.8
 
 
-def cues_of(layout: Layout) -> list[int]:
-    labels = layout.labels
-    return [
-        _cue(block, labels[block.element]) if len(block.text) <= LONGEST_LINE and not block.is_code else 0
-        for block in layout.page.blocks
-    ]
-
-
-def _cue(block: Block, label: str) -> int:
+def cue_of(block: Block, label: str) -> int:
+    """*label* is that of the block's element."""
     text, cue = block.text, 0
+    if len(text) > LONGEST_LINE or block.is_code:
+        return 0
     is_by_avatar = "avatar" in block.label and len(text) <= _LONGEST_NAME and not text.endswith(_SENTENCE_ENDS)
     if is_by_avatar or _names_person(label) or _names_person(block.label) or _states_writer(text):
         cue = WHO
