@@ -14,6 +14,7 @@ from .options.checks import checked, did_you_mean, from_json, number, option, wh
 from .page.selectors import compile_selector
 from .page.urls import domain_of
 
+AUTO = "auto"
 PREFIX = "MAINTEXT_"
 DEFAULT_FIELDS = "text", "title", "authors", "published", "language", "confidence"
 
@@ -84,6 +85,10 @@ def _item_fields(name: str, value: Any) -> dict[str, str]:
     return mapping
 
 
+def _workers(name: str, value: Any) -> int | str:
+    return AUTO if str(value).strip().lower() == AUTO else int(whole_number(0)(name, value))
+
+
 @dataclass(frozen=True)
 class Settings:
     """The settings that hold for a whole crawl. Each field is ``MAINTEXT_<NAME>``."""
@@ -95,7 +100,7 @@ class Settings:
     keep_html: bool = option(checks.switch, False)
     drop_duplicates: bool = option(checks.switch, False)
     history: str = option(checks.string, "")
-    workers: int = option(whole_number(0), 0)
+    workers: int | str = option(_workers, 0)
     timeout: float = option(number(0.01, 86_400), 30)
     site_memory: bool = option(checks.switch, False)
     site_memory_blocks: int = option(whole_number(1_000), 500_000)

@@ -1,6 +1,8 @@
 """Callbacks, item types, pipelines and algorithms for the tests' crawls."""
 
 import dataclasses
+import logging
+import multiprocessing
 import os
 import re
 import signal
@@ -167,6 +169,14 @@ def treacherous(page, options):
         time.sleep(600)
     if page.url.endswith("/raise"):
         raise RuntimeError("a fault in the algorithm")
+    return learned(page, options)
+
+
+def laborious(page, options):
+    """Slow in the crawler's own process, where it leaves a line in the log."""
+    if not multiprocessing.current_process().daemon:
+        logging.getLogger(__name__).warning("Without a worker")
+        time.sleep(1.6)
     return learned(page, options)
 
 

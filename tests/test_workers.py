@@ -4,13 +4,14 @@ import subprocess
 import time
 from contextlib import closing
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from samples import TEXT, page
 from spiders import ADDON
 
 from scrapy_maintext import MainTextError
-from scrapy_maintext.crawl.workers import WorkerPool
+from scrapy_maintext.crawl.workers import Load, WorkerPool, core_count
 
 TREACHEROUS = {"MAINTEXT_WORKERS": 2, "MAINTEXT_ALGORITHM": "spiders.treacherous", **ADDON}
 
@@ -44,6 +45,27 @@ def test_a_fatal_page_costs_only_itself(site, crawl):
     }
     for cause in "the worker process died", "MAINTEXT_TIMEOUT", "a fault in the algorithm":
         assert cause in done.log
+
+
+@pytest.mark.skipif(core_count() == 1, reason="workers need a second core")
+def test_workers_start_by_themselves_once_extraction_holds_the_crawl_back(site, crawl):
+    urls = [site.add(f"/{n}", page()) for n in range(12)]
+    settings = {"MAINTEXT_ALGORITHM": "spiders.laborious", "DOWNLOAD_DELAY": 0.3}
+    done = crawl("url_only", urls, MAINTEXT_WORKERS="Auto", **settings, **ADDON)
+    assert [item["text"] for item in done.items] == [TEXT] * 12
+    assert 2 <= done.log.count("Without a worker") < 8
+
+
+@pytest.mark.parametrize(("pause", "is_high"), [(0.5, True), (1.5, False)])
+def test_the_load_is_high_when_jobs_take_most_of_the_time(monkeypatch, pause, is_high):
+    clock = [0.0]
+    monkeypatch.setattr("scrapy_maintext.crawl.workers.time", SimpleNamespace(monotonic=lambda: sum(clock)))
+    load = Load()
+    for _ in range(3):
+        assert not load.is_high
+        clock.append(pause)
+        load.timed(partial(clock.append, 1))
+    assert load.is_high == is_high
 
 
 def test_a_stopped_worker_is_replaced_even_while_a_page_is_sent_to_it():

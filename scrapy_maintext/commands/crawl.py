@@ -22,7 +22,7 @@ from ..crawl.settle import FOUND, Fate, Ruling, doubt_of, settle
 from ..crawl.spider.gate import Patterns
 from ..crawl.spider.site import CANNOT_WRITE, INTERRUPTIONS, SiteSpider
 from ..errors import MainTextError
-from ..settings import read_settings
+from ..settings import AUTO, read_settings
 from .exports import ChangesExport, Export, FeedExport, FolderExport, write_report
 from .folder import FRONT_MATTER, is_folder
 from .output import feed_form, locked
@@ -79,6 +79,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     _check(arguments)
     settings = private_settings(project, "spider")
     SiteSpider.update_settings(settings)
+    settings.set("MAINTEXT_WORKERS", AUTO, "addon")
     _choose_fields(settings, is_folder(arguments.output))
     process = process_for(settings)
     crawler = process.create_crawler(CommandSpider)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -14,20 +16,23 @@ from ..filters import needed_to_judge
 from ..options import Options
 from ..page.read import Input, input_of
 from ..page.urls import site_of
-from ..settings import Settings
+from ..settings import AUTO, Settings
 from .job import Extraction, Extras, extraction_of, run_job, warm_up
 from .rows import COMPARED
 from .sampler import SAMPLED
 from .site_memory import SiteMemory
 from .stats import Reporter
 from .waiting import result_of
-from .workers import WorkerPool
+from .workers import Load, WorkerError, WorkerPool, core_count
+
+_MOST_AUTO_WORKERS = 3  # One crawler keeps no more than these busy.
 
 
 class Extractor:
     def __init__(self, settings: Settings, job_folder: Path | None, reporter: Reporter) -> None:
         self._settings, self._reporter = settings, reporter
         self._pool: WorkerPool | None = None
+        self._load = Load() if settings.workers == AUTO and core_count() > 1 else None
         self._is_decoded = False
         self.also_needed: tuple[str, ...] = ()  # What the spider reads.
         self.extras = Extras.SHOWS_ANOTHER_PAGE if settings.drop_duplicates else Extras.NONE
@@ -40,14 +45,18 @@ class Extractor:
     async def open(self, is_decoded: bool) -> None:
         """*is_decoded* says that our middleware has made each response's text right."""
         self._is_decoded = is_decoded
-        if self._settings.workers:
-            self._pool = WorkerPool(self._settings.workers, self._settings.timeout, warm_up(self._settings))
-            try:
-                for started in self._pool.start():
-                    await result_of(started)
-            except BaseException:
-                self._pool.close()
-                raise
+        if isinstance(self._settings.workers, int) and self._settings.workers:
+            await self._start_workers(self._settings.workers)
+
+    async def _start_workers(self, count: int) -> None:
+        pool = WorkerPool(count, self._settings.timeout, warm_up(self._settings))
+        try:
+            for started in pool.start():
+                await result_of(started)
+        except BaseException:
+            pool.close()
+            raise
+        self._pool = pool
 
     def close(self) -> None:
         if self._pool:
@@ -93,15 +102,23 @@ class Extractor:
         template = self._memory.template(site) if self._memory and site else None
         if article := known_article(page, options):  # The callback has extracted it.
             extraction = extraction_of(article, attributes, extras, template)
-        elif self._pool:
-            extraction = await result_of(
-                self._pool.submit(run_job, given, options, attributes, template, leave_out, may_stop, extras)
-            )
         else:
-            extraction = run_job(given, options, attributes, template, leave_out, may_stop, extras)
+            job = partial(run_job, given, options, attributes, template, leave_out, may_stop, extras)
+            extraction = await self._run(job)
         if self._memory and extraction.observation:
             self._memory.learn(site, extraction.observation)
         return extraction
+
+    async def _run(self, job: Callable[[], Extraction]) -> Extraction:
+        if self._load and self._load.is_high:
+            self._load = None
+            try:
+                await self._start_workers(min(core_count(), _MOST_AUTO_WORKERS))
+            except WorkerError as error:
+                self._reporter.log(logging.INFO, "Going on without workers: %s", error)
+        if self._pool:
+            return await result_of(self._pool.submit(job))
+        return self._load.timed(job) if self._load else job()
 
     def _needed(self, options: Options) -> tuple[str, ...]:
         names = [*self._settings.fields, *self.also_needed, *needed_to_judge(options, self._settings.drop_duplicates)]
@@ -110,10 +127,7 @@ class Extractor:
         if self._settings.samples:
             names += SAMPLED
         if options.max_pages > 1:
-            names += "title", "next_page"
-        # Metadata depends on the kind, so with it the kind is there to be counted.
-        if not {"title", "authors", "published"}.isdisjoint(names):
-            names.append("kind")
+            names += "kind", "title", "next_page"
         return tuple(dict.fromkeys(names))
 
 

@@ -6,6 +6,7 @@ import os
 import queue
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -17,6 +18,7 @@ from ..errors import LimitError, MainTextError
 T = TypeVar("T")
 
 _START_TIMEOUT = 120  # Seconds.
+_WORK_TO_JUDGE_BY = 3  # Seconds. Starting the workers takes about one.
 
 
 class WorkerError(MainTextError):
@@ -25,6 +27,25 @@ class WorkerError(MainTextError):
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Load:
+    """Whether jobs take most of this process's time, so that workers would help."""
+
+    def __init__(self) -> None:
+        self.is_high = False
+        self._since, self._busy = time.monotonic(), 0.0
+
+    def timed(self, job: Callable[[], T]) -> T:
+        start = time.monotonic()
+        try:
+            return job()
+        finally:
+            now = time.monotonic()
+            self._busy += now - start
+            if self._busy >= _WORK_TO_JUDGE_BY:
+                self.is_high = 2 * self._busy > now - self._since
+                self._since, self._busy = now, 0.0
 
 
 class WorkerPool:

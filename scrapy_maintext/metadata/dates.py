@@ -60,7 +60,9 @@ def _agreed(sources: Sources) -> date | None:
 
 def modified(sources: Sources) -> str | None:
     spoken = declared_language(sources.page)
-    shown = (readings[0] for _, (readings, role) in _shown(sources, spoken) if role is Role.UPDATED and len(readings) == 1)
+    shown = (
+        readings[0] for _, (readings, role) in _shown(sources, spoken) if role is Role.UPDATED and len(readings) == 1
+    )
     when = _last_edit(sources) or next(shown, None)
     return when.isoformat() if when else None
 
