@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from corpora import Record, corpora, parser_for, print_row, snapshots
+from corpora import Record, corpora, model_for, parser_for, print_row, snapshots
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
@@ -33,12 +33,13 @@ DECLARED = {"tags": {"meta article:tag", "JSON-LD"}, "category": {"meta section"
 FOLDS = 5
 # By cross-validation. Authors have the most evidence that only one theme shows.
 SHRINKAGE = dict.fromkeys(CLAIMS, 0.3) | {"authors": 0.8}
-# What a page counts for. A site's ten posts are all alike, and a corpus leaves out many a name that its page has.
-SITE_PAGE, UNLABELLED, SELF_LABELLED, OUT_OF_REACH = 0.4, 0.05, 0.15, 0.2
+# What a page counts for. A site's posts are all alike, and a corpus leaves out many a name that its page has.
+SITES = {"made": 0.3, "real": 0.25}
+UNLABELLED, SELF_LABELLED, OUT_OF_REACH = 0.05, 0.15, 0.2
 
 
 class Choice(NamedTuple):
-    source: str  # A corpus, "sites", or "" for one that is not scored.
+    source: str  # A corpus, "made", "real", or "" for one that is not scored.
     site: str
     evidence: list[set[str]]
     is_right: list[bool]
@@ -54,8 +55,8 @@ def is_same(attribute: str, value: Any, label: Any) -> bool:
 
 
 def weight_of_none(source: str, attribute: str) -> float:
-    """A site's page with no label shows no term. It may still declare a name or a date."""
-    return SITE_PAGE if source == "sites" and attribute in DECLARED else UNLABELLED
+    """A made site's page with no label shows no term. It may still declare a name or a date."""
+    return SITES[source] if source == "made" and attribute in DECLARED else UNLABELLED
 
 
 def choices_of(source: str, page: Record) -> Iterator[tuple[str, Choice]]:
@@ -68,11 +69,11 @@ def choices_of(source: str, page: Record) -> Iterator[tuple[str, Choice]]:
         evidence = [each.evidence for each in found]
         if words(label):
             is_right = [is_same(attribute, each.value, label) for each in found]
-            weight = (SITE_PAGE if source == "sites" else 1) * (1 if any(is_right) else OUT_OF_REACH)
+            weight = SITES.get(source, 1) * (1 if any(is_right) else OUT_OF_REACH)
             yield attribute, Choice(source, site, evidence, is_right, weight)
-        elif attribute in DECLARED and source != "sites":
+        elif attribute in DECLARED and source not in SITES:
             yield from ((attribute, each) for each in self_labelled(attribute, site, evidence))
-        elif source == "sites" or attribute == "authors":
+        elif source in SITES or attribute == "authors":
             yield attribute, Choice("", site, evidence, [False] * len(found), weight_of_none(source, attribute))
 
 
@@ -126,7 +127,7 @@ def cross_validate(attribute: str, choices: list[Choice]) -> None:
         weights = fitted(attribute, [each for each in choices if fold_of(each.site, FOLDS) != fold])
         for choice in choices:
             if choice.source and fold_of(choice.site, FOLDS) == fold:
-                source = choice.source if choice.source in ("sites", "dates") else "corpora"
+                source = choice.source if choice.source in (*SITES, "dates") else "corpora"
                 outcomes[source][outcome(choice, weights, attribute != "title")] += 1
     for source, counts in outcomes.items():
         shares = (f"{counts[name] / counts.total():.1%} {name}" for name in ("right", "wrong"))
@@ -135,14 +136,17 @@ def cross_validate(attribute: str, choices: list[Choice]) -> None:
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)
-    parser.add_argument("sites", type=Path, help="a folder of snapshots of whole sites")
+    parser.add_argument("made", type=Path, help="a folder of snapshots of made sites")
+    parser.add_argument("real", type=Path, help="a folder of snapshots of real sites")
     parser.add_argument("--write", action="store_true", help="replace the package's weights")
     arguments = parser.parse_args()
     arguments.corpus = CORPORA
     pages = [(name, page) for name, records in corpora(arguments) for page in records]
-    rows = (row for site in snapshots(arguments.sites) for row in site)
+    for source in SITES:
+        rows = [row for site in snapshots(getattr(arguments, source)) for row in site if "text" in row]
+        pages += [(source, row | {"model": model_for(row["url"], arguments.folds)}) for row in rows]
     by_attribute = defaultdict(list)
-    for source, page in [*pages, *(("sites", row) for row in rows if "text" in row)]:
+    for source, page in pages:
         for attribute, choice in choices_of(source, page):
             by_attribute[attribute].append(choice)
     for attribute, found in by_attribute.items():

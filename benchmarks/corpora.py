@@ -34,15 +34,19 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
 
 
 def corpora(arguments: argparse.Namespace) -> Iterator[tuple[str, list[Record]]]:
-    folds = sorted(arguments.folds.glob("fold-*.npz")) if arguments.folds else []
     for path in sorted(arguments.data.glob("*.jsonl*")):
         name = path.name.partition(".")[0]
         if name in (arguments.corpus or [name]):
             records = [prepared(name, record) for _, record in read_records(path)][:: arguments.every]
             for record in records:
-                fold = fold_of(owner_of(record["url"]), len(folds)) if folds else None
-                record["model"] = None if fold is None else str(arguments.folds / f"fold-{fold}-of-{len(folds)}.npz")
+                record["model"] = model_for(record["url"], arguments.folds)
             yield name, records
+
+
+def model_for(url: str, folds: Path | None) -> str | None:
+    """The one that saw nothing of its site."""
+    count = len(list(folds.glob("fold-*.npz"))) if folds else 0
+    return str(folds / f"fold-{fold_of(owner_of(url), count)}-of-{count}.npz") if count else None
 
 
 def snapshots(folder: Path) -> Iterator[list[Record]]:

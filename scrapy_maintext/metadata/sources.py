@@ -31,7 +31,7 @@ from .claims import facts
 
 T = TypeVar("T")
 
-_ITEM_PROPERTIES = etree.XPath("//@itemprop")
+_ITEM_PROPERTIES = etree.XPath("/descendant::*/@itemprop")
 _OTHER_THINGS = "Comment", "Comments", "Review", "Answer", "Object"
 _NEAR_ANCESTORS, _MOST_OF_A_PROPERTY = 12, 30
 _LONGEST_BYLINE = 200
@@ -75,7 +75,7 @@ class Sources:
     def _may_be_in_entry(self, at: int) -> bool:
         if self.may_have_entries:
             return True
-        if self.body[at] or (at in self.over_text and at > (self.page.headline or 0)):
+        if self.body[at] or self.is_by_headline(at):
             return False
         peers = assessment_of(self.page, self._model).graph.peers
         alike = (peers == peers[at]).nonzero()[0]
@@ -104,6 +104,11 @@ class Sources:
         prose = (at for at in self.body_blocks if at > headline and self.page.lengths[at] > _LONGEST_BYLINE)
         lines = range(max(headline - _NEAR, 0), min(next(prose, len(self.body)), headline + _OVER_TEXT))
         return [at for at in lines if at != headline and self.page.lengths[at] < _LONGEST_BYLINE]
+
+    def is_by_headline(self, at: int) -> bool:
+        """Between it and the text."""
+        headline = self.page.headline or 0
+        return at in self.over_text and headline < at < next((each for each in self.body_blocks if each > headline), 0)
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
         if key not in self._results:

@@ -15,16 +15,21 @@ from ..page.subtrees import Element
 from .claims import Claim, best, facts, pooled
 from .sources import Sources, value_of
 
-_SEPARATOR = re.compile(r"( [-–—·•»«/>~]++ | ?[|｜]++ ?| ::? |_|(?<=[^\0-\u2e7f])-++|(?<!-)-++(?=[^\0-\u2e7f]))")
+_SEPARATOR = re.compile(
+    r"( [-–—·•»«/>~]++ | ?[|｜]++ ?| ::? |(?<=[^\0-\u2e7f])[-_]++|(?<![-_])[-_]++(?=[^\0-\u2e7f]))"
+)
 _KICKER = re.compile(
     r"kicker|eyebrow|overline|topline|dachzeile|su(?:pe?r?|r)-?(?:title|titre|head)|pre-?(?:title|head)|roofline|"
     r"badge|category",
     re.IGNORECASE,
 )
+_TITLE_NAME = re.compile(r"title|headline|subject", re.IGNORECASE)
+_PATH_SIGN = re.compile(r"[a-z][:_/][a-z]")
+_TOGGLE = re.compile(r"(?: ?\[(?:\W|src|source|edit)\])+$")
 _LONGEST_TITLE, _LONGEST_JOINED, _LONGEST_NAMES = 500, 200, 200
 _MOST_LINES, _DEEPEST_PART = 10, 4
 _LEAST_PROPER_SHARE = 0.33  # With less left, the name was of the headline itself.
-_START, _FEW_WORDS, _LONG, _OVER_BODY = 15, 3, 120, 6
+_START, _FEW_WORDS, _LONG, _OVER_BODY = 15, 3, 120, 12
 _SHORTEST_ECHO = 4  # Bytes. Any title holds a letter or two.
 _SITE_NAME_EXTRA, _SHORTEST_SITE_NAME = 15, 4
 
@@ -45,14 +50,16 @@ def title_claims(sources: Sources) -> list[Claim[str]]:
     # The first to give a title gives its spelling, and a kicker's is often run into its headline.
     found = sorted([*_shown(sources), *_stated(sources)], key=lambda each: "with kicker" in each[1])
     claims = pooled(Claim(text, letters(text) or text, set(evidence)) for text, evidence in found if text)
+    claims = [claim for claim in claims if claim.key not in sources.site_names] or claims
     is_writing = sources.linked.is_writing or page.first_meta("og:type") == "article"
     in_address, stated = letters(unquote(page.url or "")), letters(" ".join(page.titles))
+    pieces = [] if page.headline is None else list(map(letters, page.blocks[page.headline].pieces))
+    is_all_site = all(letters(each) in sources.site_names for each in page.titles)
     for claim in claims:
         key, words = str(claim.key), claim.value.count(" ") + 1
-        others = [str(each.key) for each in claims if each is not claim and each.key not in sources.site_names]
+        others = [str(each.key) for each in claims if each is not claim]
         is_shown_only = claim.evidence.isdisjoint(("stated", "part of title"))
         claim.evidence |= facts(
-            site_name=key in sources.site_names,
             has_site_name=any(name in key for name in sources.site_names),
             in_address=key[:_START] in in_address,
             few_words=words < _FEW_WORDS and key.isascii(),
@@ -62,6 +69,11 @@ def title_claims(sources: Sources) -> list[Claim[str]]:
             ends_another=any(other.endswith(key) for other in others),
             opens_another=any(other.startswith(key) for other in others),
             holds_another=any(other in key for other in others),
+            cut_from_headline=any(key in each and key != each for each in pieces),
+            piece_of_headline=key in pieces and "headline" not in claim.evidence,
+            shown_and_stated="headline" in claim.evidence and "stated" in claim.evidence,
+            only_shown_under_site_title=is_shown_only and is_all_site,
+            like_an_address=" " not in claim.value.partition(" [")[0] and _PATH_SIGN.search(claim.value),
             only_shown_on_an_article=is_shown_only and is_writing,
             only_shown_and_in_title=is_shown_only and key in stated,
             only_shown_and_unlike_title=is_shown_only and not _shares_words(claim.value, stated),
@@ -70,19 +82,36 @@ def title_claims(sources: Sources) -> list[Claim[str]]:
 
 
 def _shown(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
-    """The headline, and any other heading between it and the body or that the title echoes."""
+    """The headline, and the other headings just over the body."""
     page, body = sources.page, sources.body_blocks
+    opening = next((at for at in body if page.blocks[at].tag not in HEADINGS), page.headline or 0)
+    over_body = range(max(opening - _OVER_BODY, 0), min(opening, len(page.blocks)))
+    headings = [at for at in over_body if page.blocks[at].tag in HEADINGS and page.lengths[at] <= _LONGEST_JOINED]
     if page.headline is not None:
         block, (shown, with_kicker) = page.blocks[page.headline], _headline_text(page, page.headline)
-        how = facts(h1=block.tag == "h1", linked=block.linked, in_parts=len(block.pieces) > 1)
-        yield shown, {"headline", *how, *facts(amid_body=body and body[0] < page.headline < body[-1])}
+        how = facts(
+            h1=block.tag == "h1",
+            linked=block.linked,
+            in_parts=len(block.pieces) > 1,
+            amid_body=body and body[0] < page.headline < body[-1],
+            over_another_h1=any(page.blocks[at].tag == "h1" for at in headings if at > page.headline),
+            far_from_body=abs(opening - page.headline) > _OVER_BODY,
+        )
+        yield shown, {"headline", *how}
         yield with_kicker if with_kicker != shown else "", ["with kicker"]
-    opening, stated = (body or [0])[0], letters(" ".join(page.titles))
-    for at in range(max(opening - _OVER_BODY, 0), min(opening + 1, len(page.blocks))):
-        block = page.blocks[at]
-        if block.tag in HEADINGS and at != page.headline and len(block.text) <= _LONGEST_JOINED:
-            is_echoed = (key := letters(block.text)) in stated and len(key.encode()) >= _SHORTEST_ECHO
-            yield block.text, ["heading over body", *facts(echoed_heading=is_echoed)]
+    stated = letters(" ".join(page.titles))
+    for at in headings:
+        if at != page.headline:
+            block, text = page.blocks[at], _headline_text(page, at)[0]
+            how = facts(
+                echoed_heading=(key := letters(text)) in stated and len(key.encode()) >= _SHORTEST_ECHO,
+                other_h1=block.tag == "h1",
+                highest_heading=block.tag == min(page.blocks[each].tag for each in headings),
+                called_title=_TITLE_NAME.search(block.element.get("class", "")[:_LONGEST_NAMES]),
+                heading_in_body=sources.body[at],
+                only_heading=page.headline is None or not 0 < opening - page.headline <= _OVER_BODY,
+            )
+            yield text, ["heading over body", *how]
 
 
 def _stated(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
@@ -91,12 +120,14 @@ def _stated(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
     stated["tab title"] = page.titles[-1] if page.titles else None
     if not any(stated.values()):
         stated["microdata"] = next(map(value_of, sources.microdata("headline")), None)
+    shown = None if page.headline is None else letters(page.blocks[page.headline].text)
     for source, text in stated.items():
         if text:
-            cleaned = _without_site_name(text[:_LONGEST_TITLE], sources.site_names)
+            cleaned = _without_site_name(text[:_LONGEST_TITLE], sources.site_names, shown)
             yield cleaned, ["stated", source]
             parts = _SEPARATOR.split(cleaned)
-            if len(parts) > 1 and not (parts[-1][:1].islower() and "." not in parts[-1]):  # Then it goes on.
+            goes_on = parts[-1][:1].islower() and "." not in parts[-1]
+            if len(parts) > 1 and not goes_on and letters(cleaned) != shown:
                 yield (
                     "".join(parts[:-2]),
                     ["part of title", "without last part", *facts(part_of_headline=source == "JSON-LD")],
@@ -121,21 +152,21 @@ def _headline_text(page: Page, at: int) -> tuple[str, str]:
     proper = one_line(
         " ".join("".join(piece for piece, owner in line if not _is_aside(owner, heading)) for line in lines)
     )
-    text = proper.lstrip(":|–—·• ") if len(proper) > len(whole) * _LEAST_PROPER_SHARE else whole
+    text = _TOGGLE.sub("", proper.lstrip(":|–—·• ")) if len(proper) > len(whole) * _LEAST_PROPER_SHARE else whole
     return block.text if end - start > 1 and len(text) > _LONGEST_JOINED else text, whole
 
 
 def _is_aside(element: Element, heading: Element) -> bool:
-    """Whether *element* is in a kicker, a badge or a button within *heading*."""
+    """Whether *element* is in a kicker, a badge, a date or a button within *heading*."""
     for each in takewhile(
         lambda each: each is not heading, chain([element], islice(element.iterancestors(), _DEEPEST_PART))
     ):
-        if each.tag == "button" or _KICKER.search(each.get("class", "")[:_LONGEST_NAMES]):
+        if each.tag in ("button", "time") or _KICKER.search(each.get("class", "")[:_LONGEST_NAMES]):
             return True
     return False
 
 
-def _without_site_name(text: str, site_names: set[str]) -> str:
+def _without_site_name(text: str, site_names: set[str], headline: str | None) -> str:
     def is_site(part: str) -> bool:
         part = letters(part)
         holds_name = any(name in part and len(part) < len(name) + _SITE_NAME_EXTRA for name in site_names)
@@ -149,7 +180,8 @@ def _without_site_name(text: str, site_names: set[str]) -> str:
         # A bar sets off the site. Chinese titles use "_" for it, and list the sections in the same way.
         is_bar = parts[-2].strip() in ("|", "｜") or (parts[-2] == "_" and not text.isascii())
         is_section = not parts[-1].isascii() and len(parts[-1]) < len(parts[0]) / 2
-        if not (is_site(parts[-1]) or (is_bar and (len(parts) == count or is_section))):
+        is_own = letters("".join(parts)) == headline
+        if not (is_site(parts[-1]) or (is_bar and not is_own and (len(parts) == count or is_section))):
             break
         del parts[-2:]
     return "".join(parts)

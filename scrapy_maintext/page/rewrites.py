@@ -25,7 +25,7 @@ TABS = [
 ]
 TAB_LABEL, TAB_PANEL = "tab-label", "tabpanel"
 
-_TAB_LISTS = etree.XPath("//@role[. = 'tablist']/..")
+_TAB_LISTS = etree.XPath("/descendant::*/@role[. = 'tablist']/..")
 _NAMED = whole_words("tab(?:bed|ber|bable|bar|nav|page|pane|set)?")
 _MOST_TABS, _LONGEST_LABEL = 20, 60
 _REACH = 3  # How many wrappers may stand around a bar, or between it and its panels.
@@ -36,7 +36,7 @@ _TAG_OF_ROLE = {
 }  # fmt: skip
 _TABLE_PARTS = frozenset(("table", "thead", "tbody", "tfoot", "tr", "td", "th"))
 _PLACE_IN_TABLE = {"caption": -2, "thead": -1, "tfoot": 1}
-_WITH_ROLE = etree.XPath("//*[@role]")
+_WITH_ROLE = etree.XPath("/descendant::*/@role/..")
 _WITH_WHITE_SPACE = etree.XPath("//*[contains(@style, 'pre') or contains(@class, 'whitespace-pre')]")
 _WHITE_SPACE = re.compile(r"white-?space(?:-|\s*:\s*)pre(-wrap|-line)?(?![\w-])", re.IGNORECASE)
 _MONOSPACE = re.compile(r"mono|courier|consolas|menlo|\bcode", re.IGNORECASE)

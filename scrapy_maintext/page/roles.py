@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 from .characters import one_line
@@ -16,7 +16,10 @@ from .walk import Block, Boxes, Figure, link_of
 
 _NOT_WORD = re.compile(r"\W+")
 _SEPARATORS = " -–—|·•»«:/"
-_MASTHEAD_REACH = 6  # Blocks.
+_TITLE_GAP = re.compile(r" [-–—|·•»«/>]+ |::? |[|｜]")
+_MASTHEAD_REACH, _SITE_HEADER = 6, 80  # Blocks.
+_MOST_TOP_HEADINGS, _LONGEST_TAGLINE = 2, 400
+_MAIN_HEADINGS = "h1", "h2", "h3"
 
 # A headline's score is the sum of these and of its likeness to a title, which is from 0 to 1.
 _H1, _SUBHEADING, _LINKED = 1.0, 0.3, -0.35
@@ -42,27 +45,53 @@ def letters(text: str) -> str:
 
 
 def find_masthead(blocks: Sequence[Block], titles: Sequence[str], base: str) -> str | None:
-    """The site's name, as a link at the top to its home page or to a folder above this page, which a title has too."""
+    """The site's name, as the top of the page shows it and a title has it too."""
     for block in blocks[:_MASTHEAD_REACH]:
         link = link_of(block) if block.linked and any(block.text in title for title in titles) else None
         if link is not None and leads_up(link.get("href"), base):
             return block.text
+    tops = [at for at, block in enumerate(blocks[:_SITE_HEADER]) if block.tag == "h1"] if titles else []
+    for at in tops[:_MOST_TOP_HEADINGS]:
+        is_social_title = len(titles) > 1 and blocks[at].text == titles[0]
+        if not is_social_title and _is_over_headline(blocks, at, titles[-1]):
+            return blocks[at].text
     return None
+
+
+def _is_over_headline(blocks: Sequence[Block], first: int, title: str) -> bool:
+    """A title names the site and the page. Where a heading for each stands over the text, the later is the page's."""
+    parts, own = [letters(part) for part in _TITLE_GAP.split(title)], letters(blocks[first].text)
+    if not own or own not in "".join(parts):
+        return False
+    others = [part for part in parts if part not in own and (own in parts or own not in part)]
+    others = [part for part in others if part == parts[0] or len(part) > len(own)]  # Not a section's name.
+    prose = 0
+    for block in blocks[first + 1 : first + _SITE_HEADER] if others else ():
+        if block.tag in _MAIN_HEADINGS:
+            text = letters(block.text)
+            if any(part in text and (2 * len(part) > len(text) or text in "".join(parts)) for part in others):
+                return True
+        elif len(block.text) - block.linked > _FULL_LENGTH:
+            prose += len(block.text)
+        if prose > _LONGEST_TAGLINE:
+            break
+    return False
 
 
 def find_headline(
     blocks: Sequence[Block], titles: Sequence[str], site: str, masthead: str | None, url: str
 ) -> int | None:
     """The block that best combines a heading's rank with likeness to one of the page's titles."""
-    if masthead and (rest := titles[-1].replace(masthead, "", 1).strip(_SEPARATORS)) in _heading_texts(blocks):
-        titles, site = [*titles, rest], masthead
+    if masthead:
+        rest = titles[-1].replace(masthead, "", 1).strip(_SEPARATORS)
+        titles = [*titles, *filter(None, [rest, max(_TITLE_GAP.split(rest), key=len)])]
     titles = [title.casefold() for title in dict.fromkeys(titles)]
-    joined, site = "\n".join(titles), letters(site)
+    joined, of_site = "\n".join(titles), {letters(site), letters(masthead or site)}
     best, score_to_beat = None, _LEAST_SCORE
     for index, block in enumerate(blocks):
         if block.tag in HEADINGS:
             is_h1 = block.tag == "h1"
-            rank = _H1 if is_h1 else _SUBHEADING
+            rank = _H1 if is_h1 else _SUBHEADING if block.tag in _MAIN_HEADINGS or best is None else 0
         elif score_to_beat < 1 + _MOST_FOR_LENGTH and _may_be_title(block.text, joined):
             rank, is_h1 = 0, False
         else:
@@ -76,7 +105,7 @@ def find_headline(
         score = rank + likeness + _MOST_FOR_LENGTH * min(len(text) / _FULL_LENGTH, 1)
         if is_link:
             score += _LINKED
-        if score > score_to_beat and letters(text) != site:
+        if score > score_to_beat and letters(text) not in of_site:
             is_proper = is_h1 and len(text) >= _SHORTEST_PROPER_H1 and not block.linked and likeness > 0
             best, score_to_beat = index, score + (_MARGIN_OVER_H1 if is_proper else _MARGIN)
     return best
@@ -89,10 +118,6 @@ def _permalink_text(block: Block, titles: str, url: str) -> str | None:
     return text if link is not None and _may_be_title(text, titles) and leads_here(link.get("href"), url, url) else None
 
 
-def _heading_texts(blocks: Sequence[Block]) -> Iterator[str]:
-    return (block.text for block in blocks if block.tag in HEADINGS)
-
-
 def _may_be_title(text: str, titles: str) -> bool:
     return len(text) >= _SHORTEST_PLAIN_HEADLINE and text[:_START].casefold() in titles
 
@@ -100,6 +125,8 @@ def _may_be_title(text: str, titles: str) -> bool:
 def _likeness(text: str, title: str, is_h1: bool) -> float:
     if text in title:
         return min(1.0, (_AS_START if title.startswith(text) else _AS_PART) * len(text) / len(title))
+    if title in text and 2 * len(title) > len(text):
+        return len(title) / len(text)
     words = text.split()
     if len(words) < _LEAST_WORDS:
         start = text[:_UNSPACED_START]
