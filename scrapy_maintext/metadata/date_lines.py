@@ -10,12 +10,14 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from lxml import etree
+
 from ..page.characters import one_line
 from ..page.elements import HEADINGS
 from ..page.page import Page
 from ..page.subtrees import Element, opening_text
 from ..page.walk import Block
-from ..text.dates import Written, dates_in, day_of, read_stamp
+from ..text.dates import Written, dates_in, day_of, is_day_first, stamp_readings, swapped
 
 
 class Role(Enum):
@@ -41,7 +43,9 @@ _LABELS = {
 }
 _LABEL = re.compile("|".join(f"(?P<{role.name}>{words})" for role, words in _LABELS.items()), re.VERBOSE)
 _DATE_NAME = re.compile(r"date|time|publish|created|posted", re.IGNORECASE)
-_ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
+_MOMENT = re.compile(r".{6,30}\d:\d\d.{0,20}")
+_ADDRESS = re.compile(r"\w+://\S+")
+_TOOLTIPS = etree.XPath("//@title", smart_strings=False)
 _LINKED_MOMENT = re.compile(r"=(\d{4}-\d\d-\d\dT[^&]{5,30})")  # A date may lead to that moment in a timeline.
 _HAS_NUMBER = re.compile(r"\d\d")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]{6,30}[)\]]")
@@ -57,7 +61,7 @@ def dates_of(page: Page, at: int, language: str | None, is_header: bool = False)
     block = page.blocks[at]
     if block.is_code:
         return []
-    text = block.text
+    text = _ADDRESS.sub("", block.text) if "://" in block.text else block.text
     if len(text) > _LONGEST_LINE:  # A paragraph may open with its date line.
         opening = _BRACKETED.match(text)
         text = opening[0] if opening else text[:_LONGEST_LINE] if _role_in(text[:_LABEL_REACH]) else ""
@@ -73,9 +77,23 @@ def dates_of(page: Page, at: int, language: str | None, is_header: bool = False)
     unlabelled = Role.BARE if is_header or _is_date_line(block, text or block.text) else Role.OTHER
     reach = _LABEL_REACH + block.linked  # As in "Posted in A, B and C on 3 May".
     shown = list(_with_roles(written, text, before, unlabelled, reach))
-    for element, stamp in _stamps(block, language):
+    shown = [Shown(_in_own_order(page, readings), role) for readings, role in shown]
+    for element, stamp in _stamps(page, block, language):
         shown = _with_stamp(shown, element, stamp, text or block.text, before, unlabelled)
     return shown
+
+
+def _in_own_order(page: Page, readings: list[date]) -> list[date]:
+    """03/04/2024 is read as the page's other dates are, such as 25/04/2024."""
+    if len(readings) <= 1:
+        return readings
+    day_first = page.once(is_day_first, lambda: is_day_first(" ".join(_short_texts(page))))
+    return readings if day_first is None else [readings[0 if day_first else 1]]
+
+
+def _short_texts(page: Page) -> list[str]:
+    lines = [block.text for block in page.blocks if len(block.text) <= _LONGEST_LINE and not block.is_code]
+    return lines + _TOOLTIPS(page.tree.root)
 
 
 def _with_roles(written: list[Written], text: str, before: str, unlabelled: Role, reach: int) -> Iterator[Shown]:
@@ -111,13 +129,13 @@ def _is_date_line(block: Block, text: str) -> bool:
     return words < most_words and not text.endswith(_SENTENCE_ENDS)
 
 
-def _stamps(block: Block, language: str | None) -> Iterator[tuple[Element, date]]:
+def _stamps(page: Page, block: Block, language: str | None) -> Iterator[tuple[Element, date]]:
     """The stamps in the attributes of the block's elements."""
     owners = islice(dict.fromkeys(block.owners), _MOST_OWNERS)
     for element in dict.fromkeys(each for owner in owners for each in (owner, owner.getparent())):
         if element is not None:
-            stamps = (read_stamp(text, language) for text in _stamp_texts(element))
-            if stamp := next(filter(None, stamps), None):
+            stamps = (_in_own_order(page, stamp_readings(text, language)) for text in _stamp_texts(element))
+            if stamp := next((each[0] for each in stamps if len(each) == 1), None):
                 yield element, stamp
 
 
@@ -127,7 +145,7 @@ def _stamp_texts(element: Element) -> Iterator[str]:
         yield stated
     if linked := _LINKED_MOMENT.search(element.get("href", "")):
         yield unquote(linked[1])
-    if (title := element.get("title")) and (_ISO_MOMENT.match(title) or _DATE_NAME.search(element.get("class", ""))):
+    if (title := element.get("title")) and (_MOMENT.fullmatch(title) or _DATE_NAME.search(element.get("class", ""))):
         yield title
 
 
@@ -136,7 +154,8 @@ def _with_stamp(
 ) -> list[Shown]:
     """A stamp adds the time to the date that it stands for. If it says another day, the reader's date counts."""
     for at, each in sorted(enumerate(shown), key=lambda pair: day_of(stamp) not in pair[1].readings):
-        if near := [reading for reading in each.readings if abs((day_of(stamp) - day_of(reading)).days) <= 1]:
+        readings = [day_of(stamp)] if swapped(day_of(stamp)) in each.readings else each.readings
+        if near := [reading for reading in readings if abs((day_of(stamp) - day_of(reading)).days) <= 1]:
             exact = [stamp] if day_of(stamp) in near else near
             role = _role_by_name(element) or each.role if each.role is unlabelled else each.role
             return [*shown[:at], Shown(exact, role), *shown[at + 1 :]]

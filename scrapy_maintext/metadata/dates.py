@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..page.language import declared_language, language
 from ..structure import structure_of
 from ..structure.cues import WHEN, WHO
-from ..text.dates import day_of, read_stamp
+from ..text.dates import day_of, read_stamp, swapped
 from ..text.names import BY
 from .claims import Claim, best, facts, pooled
 from .date_lines import Role, Shown, dates_of
@@ -139,10 +139,11 @@ def _in_address(sources: Sources) -> Iterator[_Dated]:
 
 
 def _in_header(sources: Sources, spoken: str | None, known: set[date]) -> Iterator[_Dated]:
-    """A date with two readings can only confirm one that is *known*."""
+    """A date with two readings can only confirm one that is *known*. That also beats the language's own order."""
     roles: set[Role] = set()
     for at, (readings, role) in _shown(sources, spoken):
-        when = next((each for each in readings if len(readings) == 1 or each in known), None)
+        confirmed = (each for each in (*readings, *map(swapped, readings)) if each in known)
+        when = next(confirmed, readings[0] if len(readings) == 1 else None)
         if when and (role is Role.PUBLISHED or (role is Role.BARE and when.year >= _FIRST_YEAR_OF_WEB)):
             rank = "later" if role in roles else "first"
             yield _Dated(when, {f"{rank} {role.name.lower()} line", *_of_line(sources, at)})

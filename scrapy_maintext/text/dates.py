@@ -39,6 +39,7 @@ _IN_NUMBERS = re.compile(
     r"(?<![\d.])(?P<first>\d{4}|\d\d?) ?(?P<mark>[-/.]) {0,2}(?P<second>\d\d?) ?(?P=mark) {0,2}(?P<third>\d{4}|\d\d?)"
     r"(?!\d(?!\d:))"
 )
+_DAY_AND_MONTH = re.compile(r"(?<![\w./-])([0-3]?\d)[-/]([0-3]?\d)[-/](?:19|20)?\d\d(?![\w/-])")
 _IN_ERA = re.compile(r"(?P<era>令和|平成|昭和|民[國国])\s?(?P<y>\d{1,3}|元)\s?年\s?(?P<M>\d\d?)\s?月\s?(?P<d>\d\d?)")
 _YEAR_BEFORE_ERA = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
 _BEFORE_SHORT_DATE = re.compile(r"(?:^|\W|\b(?:on|am|vom|le|el|il|op|den|dat\w+|stand))\s*$")
@@ -94,6 +95,18 @@ def dates_in(text: str, language: str | None) -> Iterator[Written]:
             if readings := [day for each in numbers if (day := _day(*each, habits.language))]:
                 end = found.end()
                 yield Written(readings, *found.span())
+
+
+def is_day_first(text: str) -> bool | None:
+    """What the dates in numbers show, if any of them can be read in only one way, and they all agree."""
+    pairs = [(int(first), int(second)) for first, second in _DAY_AND_MONTH.findall(text)]
+    orders = {first > _MONTHS for first, second in pairs if min(first, second) <= _MONTHS < max(first, second)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def swapped(day: date) -> date:
+    """With its day as its month, if that can be."""
+    return date(day.year, day.day, day.month) if day.day <= _MONTHS else day
 
 
 def is_plausible(day: date) -> bool:
@@ -209,6 +222,7 @@ def _forms(patterns: list[str], months: dict[str, int]) -> Iterator[re.Pattern[s
         yield re.compile(start + gap.join(fields[each] for each in order))
     # In East Asia the months have numbers, and the words stand after the fields.
     yield re.compile(rf"{fields['y']} ?{word} ?(?P<M>\d\d?) ?{word} ?{fields['d']}")
+    yield re.compile(rf"(?<![a-z]){fields['M']} +{fields['d']} \d\d:\d\d:\d\d (?:\S{{2,5}} )?{fields['y']}")  # As in C.
     yield re.compile(rf"{fields['y']} (?P<M>\d\d) ?/ ?{fields['d']}")  # As on the leaf of a calendar.
 
 
@@ -218,12 +232,18 @@ def _any_of(words: set[str]) -> str:
 
 def read_stamp(text: str, language: str | None) -> date | None:
     """A date, or a datetime, from a field that holds nothing else."""
+    readings = stamp_readings(text, language)
+    return readings[0] if len(readings) == 1 else None
+
+
+def stamp_readings(text: str, language: str | None) -> list[date]:
+    """Of two, the first has the day first."""
     text = text.strip()[:_LONGEST_STAMP]
     try:
         when = _in_standard_form(text)
     except ValueError:
         when = None
-    return when if when and is_plausible(day_of(when)) else _in_free_form(text, language)
+    return [when] if when and is_plausible(day_of(when)) else _in_free_form(text, language)
 
 
 def day_of(when: date) -> date:
@@ -240,17 +260,15 @@ def _in_standard_form(text: str) -> date:
     return datetime.fromisoformat(text).replace(microsecond=0)
 
 
-def _in_free_form(text: str, language: str | None) -> date | None:
+def _in_free_form(text: str, language: str | None) -> list[date]:
     clock = _TIME.search(text)
     if clock:  # It may stand between the day and the year.
         text = f"{text[: clock.start()].rstrip()} {text[clock.end() :].lstrip()}"
-    written = next(dates_in(text, language), None)
-    if written is None or len(written.readings) > 1:
-        return None
+    days = next((written.readings for written in dates_in(text, language)), [])
     try:
-        return datetime.combine(written.readings[0], _time_of(clock)) if clock else written.readings[0]
+        return [datetime.combine(day, _time_of(clock)) for day in days] if clock else days
     except ValueError:
-        return written.readings[0]
+        return days
 
 
 def _time_of(clock: re.Match[str]) -> time:
