@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from ..page.linked_data import listed, plain
+from ..page.linked_data import listed, plain, types_of
 from ..page.page import Page
 from ..page.roles import letters
 from ..page.subtrees import Element
@@ -25,14 +25,17 @@ _CREDITS = {"by", "after author", "labelled in Chinese"}
 _FULL_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ž'’-]+(?:-[A-Z][a-z]+)?(?: [A-Z]\.)? [A-ZÀ-Þ][\w'’-]+")
 _IDEOGRAPHS = re.compile(r"[\u3040-\ud7af·]{2,6}")  # Or kana, or Hangul.
 _NOT_NAME_WORD = re.compile(
-    r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|Edit|Suggest|The|All|No|Last|Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b"
+    r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|Edit|Suggest|The|All|No|Last|About|My|Recent)\b"
 )
 _ORGANISATION = re.compile(
     r"\b(?:corporation|company|broadcasting|media|news|group|publishing|verlag|gmbh|inc|ltd|llc)\b|\.(?:com|org|net)\b",
     re.IGNORECASE,
 )
-_OTHER_CREDIT = re.compile(r"photo|foto|review|edit|check|image|illustr|sponsor|power", re.IGNORECASE)
-_SUPPORT = re.compile(r"author|^by|meta|JSON|micro|date|post|Chinese|brackets")  # In the names of the evidence.
+_OTHER_CREDIT = re.compile(r"photo|foto|review|edit|check|image|illustr|sponsor|power|theme|design|hosted", re.IGNORECASE)
+# In the names of the evidence.
+_MARK = re.compile(r"author|^by|meta|JSON|micro|post|Chinese|brackets")
+_SUPPORT = re.compile(f"{_MARK.pattern}|date")
+_COLOPHON = re.compile(r"©|copyright|rights reserved|powered by|\btheme\b", re.IGNORECASE)
 _BRACKETS = re.compile(r"[（(【][^（(【】)）]{4,60}[】)）]")
 _SMALL_BOX = 6  # Blocks.
 _MOST_MARKED, _MOST_WORDS, _OPENING, _CREDIT_REACH = 10, 4, 120, 16
@@ -65,16 +68,23 @@ def author_claims(sources: Sources) -> list[Claim[Names]]:
     titles = letters(" ".join(sources.page.titles))
     masthead = letters(sources.page.blocks[0].text) if sources.page.blocks else ""
     credited = {claim.key for claim in claims if claim.evidence & _CREDITS and "by amid words" not in claim.evidence}
+    things = (each for each in sources.linked.values("author") if isinstance(each, Mapping))
+    persons = {letters(plain(each, "name") or "") for each in things if types_of(each) == ["Person"]}
     for claim in claims:
         names, key = claim.value, str(claim.key)
         others = [str(each.key) for each in claims if each is not claim]
+        has_site_name = any(name in key for name in sources.site_names)
         claim.evidence |= facts(
             in_header=letters(names[0]) in header,
             site_name=key in sources.site_names,
             person_as_site=key in sources.site_names and _FULL_NAME.fullmatch(names[0]),
+            site_is_credited=has_site_name and key in credited,
+            site_is_a_person=has_site_name and key in persons,
+            declared_person=key in persons,
+            unmarked=not any(map(_MARK.search, claim.evidence)),
             as_masthead=key == masthead,
             in_title=key in titles and key not in sources.site_names,
-            has_site_name=any(name in key for name in sources.site_names),
+            has_site_name=has_site_name,
             organisation=_ORGANISATION.search(names[0]),
             full_name=all(map(_FULL_NAME.fullmatch, names)),
             common_words=_NOT_NAME_WORD.search(names[0]),
@@ -132,7 +142,9 @@ def _in_header(sources: Sources) -> Iterator[tuple[int, Names, Iterable[str]]]:
     page, other_credits = sources.page, set()
     for at in sources.header:
         block, text = page.blocks[at], page.blocks[at].text
-        if not text.isascii() and not text.endswith("。") and (names := han_names_in(text)):
+        if _COLOPHON.search(text) and not sources.is_by_headline(at):
+            other_credits.add(at)
+        elif not text.isascii() and not text.endswith("。") and (names := han_names_in(text)):
             yield at, names, ["labelled in Chinese", *sources.standing_of(at)]
         elif lead := BY.search(text):
             before = text[: lead.start()].rstrip()

@@ -51,10 +51,12 @@ _TRAILING_DEGREE = re.compile(r"(?<=[a-z]) (?!III?$)(?:[A-Z]{2,4}|PhD)$")
 _FULL_STOP = re.compile(r"(?<=\w\w)(?<! [JS]r| Co|Inc|Ltd)(?<!Corp)\s?\.$")  # Of the sentence, not of a name.
 _SUFFIX = re.compile(r"(?:Jr|Sr|Inc|Ltd)\.?|LLC|III?")
 _PLACEHOLDER = re.compile(
-    r"admin(?:istrator)?|(?:topic )?author(?: \w+)?|unknown|anonymous|none|null|"
+    r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|cc[ -]?(?:by|0).*|creative commons.*|.* licen[sc]e|"
+    r"(?:topic )?author(?: \w+)?|unknown|anonymous|none|null|"
     r"(?:added |posted )?by|user|brand|입력|수정|佚名|未知|匿名",
     re.IGNORECASE,
 )
+_HANDLE = re.compile(r"\d{1,4}(?!min|sec|hour|day|com|view|word)[a-z]\w{3,20}", re.IGNORECASE | re.ASCII)  # No count.
 _LONGEST_BYLINE, _LONGEST_NAME, _MOST_WORDS = 400, 60, 6
 
 
@@ -64,6 +66,8 @@ def names_in(byline: str) -> list[str]:
     if han_names := han_names_in(byline):
         return han_names
     byline = _without_lead(_ASIDE.sub(" ", byline).strip())
+    if _HANDLE.fullmatch(byline):
+        return [byline]
     names: list[str] = []
     has_left_names = False
     for part in _LIST_MARK.split(_SHORT_AND.sub(" & ", byline)):
