@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
@@ -134,9 +134,15 @@ def _stamps(page: Page, block: Block, language: str | None) -> Iterator[tuple[El
     owners = islice(dict.fromkeys(block.owners), _MOST_OWNERS)
     for element in dict.fromkeys(each for owner in owners for each in (owner, owner.getparent())):
         if element is not None:
-            stamps = (_in_own_order(page, stamp_readings(text, language)) for text in _stamp_texts(element))
+            readings = (_as_linked(element, stamp_readings(text, language)) for text in _stamp_texts(element))
+            stamps = (_in_own_order(page, each) for each in readings)
             if stamp := next((each[0] for each in stamps if len(each) == 1), None):
                 yield element, stamp
+
+
+def _as_linked(element: Element, readings: list[date]) -> list[date]:
+    """A date may lead to that day's archive, whose address has it in one order only."""
+    return [each for each in readings if day_of(each).isoformat() in element.get("href", "")] or readings
 
 
 def _stamp_texts(element: Element) -> Iterator[str]:
@@ -155,7 +161,8 @@ def _with_stamp(
     """A stamp adds the time to the date that it stands for. If it says another day, the reader's date counts."""
     for at, each in sorted(enumerate(shown), key=lambda pair: day_of(stamp) not in pair[1].readings):
         readings = [day_of(stamp)] if swapped(day_of(stamp)) in each.readings else each.readings
-        if near := [reading for reading in readings if abs((day_of(stamp) - day_of(reading)).days) <= 1]:
+        days = [reading for reading in readings if not isinstance(reading, datetime)]  # The others have their stamps.
+        if near := [reading for reading in days if abs((day_of(stamp) - day_of(reading)).days) <= 1]:
             exact = [stamp] if day_of(stamp) in near else near
             role = _role_by_name(element) or each.role if each.role is unlabelled else each.role
             return [*shown[:at], Shown(exact, role), *shown[at + 1 :]]
