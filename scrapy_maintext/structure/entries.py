@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from ..page.subtrees import Element
 from .cues import LONGEST_LINE, is_button, is_control, reads_as_control
 from .layout import Layout, Place
 from .regions import Regions
 
+_RULE = re.compile("_{15,20}")
+_LONGEST_SIGNATURE = 12  # Blocks.
 _HOLDER_REACH = 4  # Elements.
 _LONGEST_LABEL = 50
 _FULL_BLOCK = 200  # Characters. One long block does not make its place that of the messages.
@@ -40,6 +43,7 @@ class EntryReader:
         signatures = set(filter(self._regions.is_signature, everything))
         if len(signatures) == len(everything):  # Then the name is of something else.
             signatures.clear()
+        signatures.update(at for entry in found for at in self._under_rule(entry.blocks))
         like_lines = {at for at in everything if self._cues[at] or is_control(blocks[at])}
         repeated = {at for at in everything if copies[blocks[at].text] > 1}
         if len(like_lines | repeated) < len(everything):  # Otherwise they all say the same, such as "+1".
@@ -70,6 +74,10 @@ class EntryReader:
             lines = lines.difference(message) | buttons
             entries.append(Entry(entry.element, own, [at for at in message if at not in buttons], sorted(lines)))
         return entries
+
+    def _under_rule(self, own: list[int]) -> list[int]:
+        """Older forums set a signature off by nothing but a line of underscores."""
+        return list(dropwhile(lambda at: not _RULE.fullmatch(self._blocks[at].text), own[1:][-_LONGEST_SIGNATURE:]))
 
     def _is_short_line(self, at: int) -> bool:
         block = self._blocks[at]
