@@ -5,6 +5,7 @@ Comments leave the body for an attribute of their own, and a name alone never ma
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, takewhile
 
@@ -21,6 +22,7 @@ _LONGEST_LEAD = 300  # Characters. With no more text than this before them, entr
 
 _LEAST_OPENING, _LEAST_STRAY = 25, 200  # Characters. Less body outside the entries is no post.
 _LONGEST_FACT = 30
+_LONGEST_HEADER, _UNDER_OPENING = 8, 5  # Blocks.
 
 
 def drop_comments(page: Page, verdict: Verdict, body: Mask) -> None:
@@ -112,15 +114,31 @@ def posts_in(page: Page, body: Mask) -> list[Entry]:
         if run is structure.thread or not (run.is_teasers or run.is_aside):
             posts += [post for entry in run.entries if (post := _as_post(entry, body)).message]
     taken = {at for post in posts for at in post.blocks}
-    first = min(taken, default=len(body))
     for is_taken, stretch in groupby(body.nonzero()[0].tolist(), taken.__contains__):
-        blocks = list(stretch)
-        is_opening = blocks[0] < first
-        if not is_taken and page.lengths[blocks].sum() >= (_LEAST_OPENING if is_opening else _LEAST_STRAY):
-            header = header_of(page, blocks) if is_opening else []
-            lines = [at for at in header if at < first and not body[at]]
-            posts.append(Entry(page.blocks[blocks[0]].element, blocks, blocks, lines))
+        if not is_taken:
+            posts += _stray_posts(page, body, list(stretch), taken)
     return sorted(posts, key=lambda post: post.message[0])
+
+
+def _stray_posts(page: Page, body: Mask, stretch: list[int], taken: set[int]) -> Iterator[Entry]:
+    """Body that is in no entry. It is cut wherever a dated line that is no body stands before a block."""
+    cues, regions, first = structure_of(page).cues, structure_of(page).regions, min(taken, default=len(body))
+    is_opening = stretch[0] < first
+    found: list[tuple[list[int], list[int]]] = []  # Each header with its message.
+    for at in stretch:
+        before = reversed(range(max(at - _LONGEST_HEADER, 0), at))
+        gap = sorted(takewhile(lambda each: not body[each] and each not in taken, before))
+        is_header = any(cues[each] & WHEN for each in gap) and not regions.is_quoted(at)
+        if is_header or not found:
+            found.append((gap if is_header else [], []))
+        found[-1][1].append(at)
+    for header, message in found:
+        lines = header
+        if is_opening and message[0] == stretch[0]:
+            end = min(first, message[-1] + _UNDER_OPENING if len(found) == 1 else message[-1])
+            lines = [at for at in header_of(page, message) if at < end and not body[at]]
+        if header or page.lengths[message].sum() >= (_LEAST_OPENING if is_opening else _LEAST_STRAY):
+            yield Entry(page.blocks[message[0]].element, message, message, lines)
 
 
 def _as_post(entry: Entry, body: Mask) -> Entry:

@@ -31,11 +31,14 @@ _ORGANISATION = re.compile(
     r"\b(?:corporation|company|broadcasting|media|news|group|publishing|verlag|gmbh|inc|ltd|llc)\b|\.(?:com|org|net)\b",
     re.IGNORECASE,
 )
-_OTHER_CREDIT = re.compile(r"photo|foto|review|edit|check|image|illustr|sponsor|power|theme|design|hosted", re.IGNORECASE)
+_OTHER_CREDIT = re.compile(
+    r"photo|foto|review|edit|check|image|illustr|sponsor|power|theme|design|hosted", re.IGNORECASE
+)
 # In the names of the evidence.
 _MARK = re.compile(r"author|^by|meta|JSON|micro|post|Chinese|brackets")
 _SUPPORT = re.compile(f"{_MARK.pattern}|date")
 _COLOPHON = re.compile(r"©|copyright|rights reserved|powered by|\btheme\b", re.IGNORECASE)
+_AFTER_TIME = re.compile(r"(?:\d ?[ap]m| ago)$", re.IGNORECASE)
 _BRACKETS = re.compile(r"[（(【][^（(【】)）]{4,60}[】)）]")
 _SMALL_BOX = 6  # Blocks.
 _MOST_MARKED, _MOST_WORDS, _OPENING, _CREDIT_REACH = 10, 4, 120, 16
@@ -61,6 +64,8 @@ def _agreed(sources: Sources) -> Names | None:
 def author_claims(sources: Sources) -> list[Claim[Names]]:
     opener = sources.opening[0]  # A thread shows many names, and only its first post's is the writer's.
     found = (*_declared(sources), *([([opener], ["opening post"])] if opener else _shown(sources)))
+    if opener:  # Its markup may run the name together with a rank.
+        found = tuple(each for each in found if not any(name.startswith(f"{opener} ") for name in each[0]))
     # Some systems join several names with nothing between them, and another source has them apart.
     claims = pooled(sorted((_claim(sources, *each) for each in found if each[0]), key=lambda claim: -len(claim.value)))
     claims = [claim for claim in claims if _is_byline(claim.evidence)]
@@ -148,11 +153,12 @@ def _in_header(sources: Sources) -> Iterator[tuple[int, Names, Iterable[str]]]:
             yield at, names, ["labelled in Chinese", *sources.standing_of(at)]
         elif lead := BY.search(text):
             before = text[: lead.start()].rstrip()
-            is_in_title = before[-1:].isalpha() and min(block.linked, len(block.pieces[0])) > lead.end()
+            is_amid_words = before[-1:].isalpha() and not _AFTER_TIME.search(before)
+            is_in_title = is_amid_words and min(block.linked, len(block.pieces[0])) > lead.end()
             if is_in_title or _OTHER_CREDIT.search(before[-_CREDIT_REACH:]):
                 other_credits.add(at)
                 continue
-            how = facts(by_opens_line=not before, by_amid_words=before[-1:].isalpha(), by_particle=lead["particle"])
+            how = facts(by_opens_line=not before, by_amid_words=is_amid_words, by_particle=lead["particle"])
             yield at, names_in(text[lead.end() :]), ["by", *how, *sources.standing_of(at)]
     for field in fields_in(sources, [at for at in sources.header if at not in other_credits]):
         if any("author" in each for each in field.evidence) or _FULL_NAME.match(field.texts[0]):

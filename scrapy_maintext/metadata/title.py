@@ -15,9 +15,7 @@ from ..page.subtrees import Element
 from .claims import Claim, best, facts, pooled
 from .sources import Sources, value_of
 
-_SEPARATOR = re.compile(
-    r"( [-–—·•»«/>~]++ | ?[|｜]++ ?| ::? |(?<=[^\0-\u2e7f])[-_]++|(?<![-_])[-_]++(?=[^\0-\u2e7f]))"
-)
+_SEPARATOR = re.compile(r"( [-–—·•»«/>~]++ | ?[|｜]++ ?| ::? |(?<=[^\0-\u2e7f])[-_]++|(?<![-_])[-_]++(?=[^\0-\u2e7f]))")
 _KICKER = re.compile(
     r"kicker|eyebrow|overline|topline|dachzeile|su(?:pe?r?|r)-?(?:title|titre|head)|pre-?(?:title|head)|roofline|"
     r"badge|category",

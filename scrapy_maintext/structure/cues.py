@@ -24,9 +24,10 @@ _WHEN = re.compile(
 _WHEN_IN_WORDS = " ago", "esterday"
 _SAYS = "says", "said", "wrote", "writes", "sagt", "schrieb", "dit", "dice", "dijo", "disse", "schreef"
 _ENDS_IN_SAYS = (*(f" {form}" for word in _SAYS for form in (word, word.title())), "说", "说道")
-_STARTS_WITH_BY = "by ", "By: ", "Posted by"
+_WRITTEN = "posted|submitted|comment|added|opened|reported|started|asked|answered|written|created|changed|sent"
+_BY_WRITER = re.compile(rf"by |By: |(?i:(?:{_WRITTEN})(?: [^a-z]{{4,40}}| on .{{4,40}}| .{{4,20}} ago)? by\b)")
 _STATED_NAME = re.compile(
-    r"(?:(?:^|\b(?:posted|submitted|comment) )(?:by|von|par|por):?|^[—–](?=.* on )) "
+    rf"(?:(?:^|\b(?:{_WRITTEN}|ago|\d(?:\d| ?[ap]m)) |(?<=\d:\d\d)(?: ?[ap]m)? )(?:by|von|par|por):?|^[—–](?=.* on )) "
     r"(?P<after>.{2,40}?)(?: on | at |$|\s?[|»(,–—])|"
     rf"^(?P<before>.{{2,40}}?),? (?:{'|'.join(_SAYS)}|说)\b",
     re.IGNORECASE,
@@ -42,7 +43,7 @@ _PROFILE = re.compile(
     r"(?:^|/)(?:u|users?|members?|profiles?|people|authors?)[/.?-]|profile|member|showuser|[?&;]u(?:id)?=|/[~@]\w"
 )
 _NOT_NAME = re.compile(
-    r"[\W\d]*|https?:.*|(?:sign|log) ?in\b.*|.*\d:\d\d.*|.*\b(?:19|20)\d\d\b.*|.* ago|.*[?→]|(?:re|aw): .*|"
+    r"[\W\d]*|https?:.*|(?:sign|log) ?in\b.*|.*\d:\d\d.*|(?:.*[ ./])?(?:19|20)\d\d\b.*|.* ago|.*[?→]|(?:re|aw): .*|"
     rf"(?:posted |comment |added |updated )?(?:by|von|par|por|on|at)|"
     r"(?:post |topic )?author|joined|opened|posted|last (?:edited|modified|updated)|"
     rf"(?:in )?reply to|{'|'.join(_SAYS)}"
@@ -77,7 +78,7 @@ def cue_of(block: Block, label: str) -> int:
 
 
 def _states_writer(text: str) -> bool:
-    return text.startswith(_STARTS_WITH_BY) or text.rstrip(":：. …").endswith(_ENDS_IN_SAYS)
+    return ("y " in text and _BY_WRITER.match(text) is not None) or text.rstrip(":：. …").endswith(_ENDS_IN_SAYS)
 
 
 def _is_sentence(block: Block) -> bool:
@@ -86,7 +87,8 @@ def _is_sentence(block: Block) -> bool:
         return True
     if "。" in text or "，" in text:  # These stand in prose alone, where a script has no spaces to count.
         return "。" in text or (len(text) > _LONGEST_UNSPACED and not re.search(r"\d:\d\d", text))
-    is_plain = not block.inlines or (text.count(" ") > _MOST_WORDS / 2 and "time" not in block.label)
+    is_header = "time" in block.label or (block.linked > 0 and _BY_WRITER.match(text) is not None)
+    is_plain = not block.inlines or (text.count(" ") > _MOST_WORDS / 2 and not is_header)
     return text.endswith(_SENTENCE_ENDS) and is_plain and not text.endswith(("m.", "M.", "..."))
 
 
@@ -135,9 +137,18 @@ def marked_name(line: Block) -> str | None:
     return None
 
 
+def credited_name(line: Block, following: Block | None) -> str | None:
+    """The name after words such as "Added by", which may be a label of the *following* block."""
+    if not (lead := _BY_WRITER.match(line.text)):
+        return None
+    if not line.text[lead.end() :].strip(": "):
+        return following and as_name(following.text)
+    return marked_name(line)
+
+
 def stated_name(line: Block) -> str | None:
     """A name after "by", or before "says"."""
-    found = _STATED_NAME.search(line.text)
+    found = _STATED_NAME.search(one_line(" ".join(line.pieces)) if line.inlines else line.text)
     return as_name(found["after"] or found["before"]) if found else None
 
 
