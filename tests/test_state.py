@@ -120,6 +120,19 @@ def test_the_wrong_body_is_worse_than_none(state, head):
     assert extract(shell(state, head=head), URL).text == ""
 
 
+@pytest.mark.parametrize(
+    "flat",
+    [
+        [["Ref", 1], ["Ref", 2], ["Map", 3, 4], "post", {"title": 5, "body": 6}, TITLE, STORY],
+        [["Set", 1, 2], ["Date", "2024-03-01"], {"title": 3, "body": 4}, TITLE, STORY],
+        [["N", {"_1": 2, "_3": 4}], "title", TITLE, "body", STORY],
+        [{"loop": 1, "post": 2}, ["Ref", 1], {"title": 3, "body": 4}, TITLE, STORY],
+    ],
+)
+def test_types_that_json_lacks_are_read_as_their_serialisers_write_them(flat):
+    assert extract(f"<title>{TITLE}</title>{as_json(flat)}", URL).text == TEXT
+
+
 def test_a_teaser_does_not_bring_in_its_post():
     assert story(1)[2] not in extract(shell([OTHER], f"<p>{story(1)[0]}</p>"), URL).text
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+from base64 import b64decode
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 _DECODER = json.JSONDecoder(strict=False)
 _OPENS_AS_JSON = re.compile(r'\s*+\[*+\s*+(?:\{\s*+"|(?<=\[)")')
@@ -15,9 +16,10 @@ _TOKEN = re.compile(
 )
 _CONSTANTS = {"true": True, "!0": True, "false": False, "!1": False}
 FLIGHT = "self.__next_f.push("
-_FLIGHT_ROW = re.compile(rb"([\da-f]*):(?:T([\da-f]{1,8}),)?")
+_FLIGHT_ROW = re.compile(rb"([\da-f]*):(?:([TAOobUSsLlGgMmV])([\da-f]{1,8}),)?")
 _FLIGHT_REFERENCE = re.compile(r"\$[L@]?([\da-f]+)(:.*)?")
 _MOST_TRIES = 5  # Each that fails may have read the whole script.
+_MOST_WRAPPERS = 10
 _PROPS = 3  # The place of a React element's properties.
 
 
@@ -29,14 +31,25 @@ def is_too_large(source: str, most_values: int) -> bool:
 def state_in(scripts: Iterable[str]) -> list[Any]:
     """Lists and objects. One may be a part of several others, and even of itself."""
     found: list[Any] = []
-    flight: list[str] = []
+    flight: list[bytes] = []
     for script in scripts:
         if FLIGHT in script:
             parts = (_json_in(each) for each in script.split(FLIGHT)[1:])
-            flight += [part[-1] for part in parts if part and isinstance(part, list) and isinstance(part[-1], str)]
+            flight += map(_flight_chunk, parts)
         else:
             found += [data] if (data := unpacked(script)) else _literals(script)
-    return found + _flight_rows("".join(flight).encode(errors="replace"))
+    return found + _flight_rows(b"".join(flight))
+
+
+def _flight_chunk(pushed: Any) -> bytes:
+    """Next.js marks text with 1, and sends what is no text in base64, marked with 3."""
+    match pushed:
+        case [1, str(text)]:
+            return text.encode(errors="replace")
+        case [3, str(encoded)]:
+            with suppress(ValueError):
+                return b64decode(encoded)
+    return b""
 
 
 def unpacked(text: str) -> Any:
@@ -53,19 +66,16 @@ def _json_in(text: str) -> Any:
 
 def _is_flat(values: list[Any]) -> bool:
     """Nuxt and Remix send one list, in which each object has the places of its values."""
-    places = [place for each in values if isinstance(each, dict) for place in each.values()]
+    places = [place for each in map(_as_json, values) if isinstance(each, dict) for place in each.values()]
     return bool(places) and all(type(place) is int and place < len(values) for place in places)
 
 
 def _unflattened(values: list[Any]) -> Any:
-    def at(place: Any) -> Any:
-        value = values[place] if type(place) is int and 0 <= place < len(values) else None
-        return value[1] if isinstance(value, tuple) else value
+    def at(place: Any, depth: int = 0) -> Any:
+        value = values[place] if type(place) is int and 0 <= place < len(values) and depth < _MOST_WRAPPERS else None
+        return at(value.place, depth + 1) if isinstance(value, _Wrapper) else value
 
-    # A value of a type that JSON lacks is the type's name and then the value, or its place.
-    for place, value in enumerate(values):
-        if isinstance(value, list) and len(value) > 1 and isinstance(value[0], str):
-            values[place] = value[0], at(value[1]) if type(value[1]) is int else value[1]
+    values = list(map(_as_json, values))
     for value in values:
         if isinstance(value, list):
             value[:] = map(at, value)
@@ -75,6 +85,30 @@ def _unflattened(values: list[Any]) -> Any:
                 del value[key]
                 value[name if isinstance(name, str) else key] = at(place)
     return at(0)
+
+
+class _Wrapper(NamedTuple):
+    """Such as Vue's `Ref`. It stands for the value at another place."""
+
+    place: int
+
+
+def _as_json(value: Any) -> Any:
+    """A type that JSON lacks is a list that starts with the type's name: devalue's word, or turbo-stream's letter."""
+    match value:
+        case ["null", *pairs]:
+            return {key: place for key, place in zip(pairs[::2], pairs[1::2], strict=False) if isinstance(key, str)}
+        case ["Map" | "M", *pairs]:
+            return {f"_{key}": place for key, place in zip(pairs[::2], pairs[1::2], strict=False)}
+        case ["Set" | "S", *places]:
+            return places
+        case ["N", dict(places)]:
+            return places
+        case [str(), int(place), *_]:
+            return _Wrapper(place)
+        case [str(), *rest]:  # A date or an address, as it is written.
+            return rest[0] if rest and isinstance(rest[0], str) else None
+    return value
 
 
 def _literals(script: str) -> list[Any]:
@@ -133,9 +167,9 @@ def _flight_rows(stream: bytes) -> list[Any]:
     at = 0
     while row := _FLIGHT_ROW.match(stream, at):
         name, start = row[1].decode(), row.end()
-        if row[2]:
-            at = start + int(row[2], 16)
-            rows[name] = stream[start:at].decode(errors="replace")
+        if row[2]:  # A text, or an array of numbers.
+            at = start + int(row[3], 16)
+            rows[name] = stream[start:at].decode(errors="replace") if row[2] == b"T" else None
         else:
             at = stream.find(b"\n", start) + 1 or len(stream)
             rows[name] = _json_in(stream[start:at].decode(errors="replace"))
