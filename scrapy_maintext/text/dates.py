@@ -48,6 +48,7 @@ _MONTHS, _YEAR_DIGITS = 12, 4
 _GREGORIAN_YEARS = range(1801, 2100)
 _SOLAR_HIJRI_YEARS, _BUDDHIST_YEARS = range(1300, 1480), range(2440, 2640)
 _BUDDHIST_OFFSET = -543
+_BUDDHIST_2000 = 2000 - _BUDDHIST_OFFSET
 _LAST_SHORT_YEAR = 50  # 50 is 2050, and 51 is 1951.
 
 _LONGEST_STAMP = 100
@@ -135,7 +136,10 @@ def _in_numbers(found: re.Match[str], habits: _Habits) -> list[tuple[int, int, i
         if len(found["first" if is_year_first else "third"]) == 1 or not _stands_alone(found):
             return []
         year = first if is_year_first else third
-        year += 2000 if year <= _LAST_SHORT_YEAR else 1900
+        if habits.language == "th" and year >= _BUDDHIST_2000 % 100:
+            year += _BUDDHIST_2000 // 100 * 100
+        else:
+            year += 2000 if year <= _LAST_SHORT_YEAR else 1900
         if is_year_first:
             return [(year, second, third)]
         third = year
@@ -172,7 +176,8 @@ def _day(year: int, month: int, day: int, language: str) -> date | None:
 @lru_cache(maxsize=256)
 def _habits(tag: str) -> _Habits:
     language = tag.partition("-")[0]
-    own = _locales(tag.replace("-", "_"), language, *_VARIANTS.get(language, ()))
+    # CLDR's plain English is American, and that of most other places is "en_001".
+    own = _locales(tag.replace("-", "_"), "en_001" if language == "en" else language, *_VARIANTS.get(language, ()))
     months = _month_names([*_locales("en_GB", "en", "vi"), *reversed(own)])
     if language == "fa":
         import jdatetime
