@@ -80,7 +80,8 @@ class Sources:
         peers = assessment_of(self.page, self._model).graph.peers
         alike = (peers == peers[at]).nonzero()[0]
         recurs = alike[-1] - alike[0] >= len(alike)  # With other blocks between.
-        return bool(recurs) or structure_of(self.page).regions.is_for_comments(at)
+        regions = structure_of(self.page).regions
+        return bool(recurs) or regions.is_for_comments(at) or regions.follows_comments_heading(at)
 
     @cached_property
     def _of_others(self) -> Mask:
