@@ -16,11 +16,8 @@ from .sources import Sources
 Found = Iterator[tuple[Iterable[str], Iterable[str]]]  # Terms, and the evidence for them.
 
 _SEPARATOR = re.compile(r"\s*[,;，、|]\s*")
-_INTERNAL = re.compile(
-    r"[\w -]+(?::|/)\S.*|\w+_\w+|[\W\d]+|uncategori[sz]ed|home(?:page)?|articles?|posts?|none|null|undefined|"
-    r"[\da-f-]{24,}",
-    re.IGNORECASE,
-)
+_INTERNAL = re.compile(r"[\w -]+(?::|/)\S.*|\w+_\w+|[\W\d]+|[\da-f-]{24,}", re.IGNORECASE)  # A publisher's own codes.
+_PLACEHOLDER = re.compile(r"\W+|uncategori[sz]ed|home(?:page)?|articles?|posts?|none|null|undefined", re.IGNORECASE)
 _KEYWORD_TAGS = "news_keywords", "parsely-tags", "sailthru.tags", "keywords"
 _SECTION_TAGS = "article:section", "og:article:section", "parsely-section", "section", "category"
 _MOST_TAGS, _LONGEST_TAG, _MOST_WORDS, _CLOUD = 50, 60, 6, 12
@@ -36,7 +33,8 @@ def category(sources: Sources) -> str | None:
 
 
 def tag_claims(sources: Sources) -> list[Claim[list[str]]]:
-    found = ((_cleaned(terms, sources), evidence) for terms, evidence in (*_shown(sources), *_declared_tags(sources)))
+    stated = (*_shown(sources), *_declared_tags(sources))
+    found = ((_cleaned(terms, sources, are_linked="link to tag" in evidence), evidence) for terms, evidence in stated)
     claims = pooled(
         Claim(terms, frozenset(map(letters, terms)), {*evidence, *facts(one=len(terms) == 1, many=len(terms) > _CLOUD)})
         for terms, evidence in found
@@ -44,7 +42,12 @@ def tag_claims(sources: Sources) -> list[Claim[list[str]]]:
     )
     for claim in claims:
         own = set(map(letters, claim.value))
-        claim.evidence |= facts(part_of_another=any(own < set(map(letters, each.value)) for each in claims))
+        as_tag, as_category = (sum(each.endswith(word) for each in claim.evidence) for word in ("tag", "category"))
+        claim.evidence |= facts(
+            part_of_another=any(own < set(map(letters, each.value)) for each in claims),
+            one_called_tag=len(own) == 1 and as_tag > as_category,
+            never_called_category=as_tag and not as_category,
+        )
     return claims
 
 
@@ -116,11 +119,13 @@ def _without_own_step(trail: list[str], sources: Sources) -> list[str]:
     return trail[:-1] if is_own else trail
 
 
-def _cleaned(texts: Iterable[str], sources: Sources) -> list[str]:
+def _cleaned(texts: Iterable[str], sources: Sources, are_linked: bool = False) -> list[str]:
+    """A term that has a page of its own is meant for readers, whatever it looks like."""
     found: dict[str, str] = {}
     for text in islice(texts, _MOST_TAGS):
         name = one_line(plain(text) or "").removeprefix("#").strip(" ,")
         is_short = len(name) <= _LONGEST_TAG and name.count(" ") < _MOST_WORDS
-        if name and is_short and not _INTERNAL.fullmatch(name) and letters(name) not in sources.site_names:
+        is_term = are_linked or not (_INTERNAL.fullmatch(name) or letters(name) in sources.site_names)
+        if name and is_short and is_term and not _PLACEHOLDER.fullmatch(name):
             found.setdefault(name.casefold(), name)
     return list(found.values())
