@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress, islice, takewhile
+from typing import NamedTuple
 
 import numpy as np
 from lxml.builder import E
@@ -29,27 +31,43 @@ _HOLDER_REACH = 2  # Elements.
 _FOOTER = whole_words("footer")
 
 
+class _Reading(NamedTuple):
+    """Another page that the same response can be read as."""
+
+    page: Page
+    to_beat: int | None  # It counts if its body is longer than this. None where it is nothing but body.
+
+
 def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
-    """The verdict on *page* or, if that is only a shell, on the page that its scripts would make of it."""
+    """The verdict on *page* or, if that is only a shell, on the page that a click or a script would make of it."""
     verdict = judge(page, options)
-    if _length(page, verdict) >= _LONGEST_OPENING or page.is_selected:
+    shown = _length(page, verdict)
+    if shown >= _LONGEST_OPENING or page.is_selected:
         return page, verdict
-    page, verdict = _with_hidden(page, verdict, options)
-    shown, sure = _length(page, verdict), _sure_texts(page, verdict)
-    if shown < _LONGEST_STUB and (embedded := linked_body(page, shown, options)):
-        return _whole(_opened_with(sure, embedded, page), verdict)
-    if found := body_in_state(page, _likely(page, verdict), shown < _LONGEST_STUB, options):
-        embedded, is_whole_page = found
-        embedded = _opened_with(sure, embedded, page)
-        if not is_whole_page:
-            return _whole(embedded, verdict)
-        if _length(embedded, second_verdict := judge(embedded, options)) > shown:
-            return embedded, _keeping(sure, embedded, second_verdict)
+    for other, to_beat in _other_readings(page, verdict, options):
+        if to_beat is None:
+            return other, Verdict.cut(np.ones(len(other.blocks)), verdict.threshold)
+        if _length(other, second_verdict := judge(other, options)) > to_beat:
+            return other, _keeping(_sure_texts(page, verdict), other, second_verdict)
     if shown < _LEAST_SENTENCE and options.algorithm == "learned" and page.blocks:
         found_anyway = _by_density(page, options) | _short_text(page, options)
         scores = np.maximum(verdict.scores, found_anyway * _LIKELY)
         verdict = replace(verdict, scores=scores, kept=scores >= verdict.threshold)
     return page, verdict
+
+
+def _other_readings(page: Page, verdict: Verdict, options: Options) -> Iterator[_Reading]:
+    """With its hidden text shown, or with the body of its JSON-LD or of its state. Most pages have none."""
+    shown = _length(page, verdict)
+    is_stub, to_beat = shown < _LONGEST_STUB, _HIDDEN_BODY_RATIO * shown
+    # A stub's body may be hidden anywhere. A longer opening only goes on beside its own paragraphs.
+    if _size_of(page.hidden if is_stub else _beside_prose(page)) >= max(_LEAST_BODY, to_beat):
+        yield _Reading(page.once("unhidden", lambda: Page(page.tree, page.url, keeps_hidden=True)), to_beat)
+    if is_stub and (embedded := linked_body(page, shown, options)):
+        yield _Reading(_opened_with(_sure_texts(page, verdict), embedded, page), None)
+    if found := body_in_state(page, _likely(page, verdict), is_stub, options):
+        embedded, has_clutter = found
+        yield _Reading(_opened_with(_sure_texts(page, verdict), embedded, page), shown if has_clutter else None)
 
 
 def _sure_texts(page: Page, verdict: Verdict) -> list[str]:
@@ -110,21 +128,6 @@ def _short_text(page: Page, options: Options) -> Mask:
 
 def _is_sentence(block: Block) -> bool:
     return block.tag == "p" and len(block.text.encode()) >= _LEAST_SENTENCE and 2 * block.linked < len(block.text)
-
-
-def _whole(embedded: Page, verdict: Verdict) -> tuple[Page, Verdict]:
-    return embedded, Verdict.cut(np.ones(len(embedded.blocks)), verdict.threshold)
-
-
-def _with_hidden(page: Page, verdict: Verdict, options: Options) -> tuple[Page, Verdict]:
-    """A stub's body may be hidden anywhere. A longer opening only goes on beside its own paragraphs."""
-    shown = _length(page, verdict)
-    hidden, least = page.hidden if shown < _LONGEST_STUB else _beside_prose(page), _HIDDEN_BODY_RATIO * shown
-    if _size_of(hidden) >= max(_LEAST_BODY, least):
-        unhidden = page.once("unhidden", lambda: Page(page.tree, page.url, keeps_hidden=True))
-        if _length(unhidden, second_verdict := judge(unhidden, options)) > least:
-            return unhidden, _keeping(_sure_texts(page, verdict), unhidden, second_verdict)
-    return page, verdict
 
 
 def _beside_prose(page: Page) -> list[Element]:
