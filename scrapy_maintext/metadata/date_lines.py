@@ -93,7 +93,7 @@ def _in_own_order(page: Page, readings: list[date]) -> list[date]:
 
 def _short_texts(page: Page) -> list[str]:
     lines = [block.text for block in page.blocks if len(block.text) <= _LONGEST_LINE and not block.is_code]
-    return lines + _TOOLTIPS(page.tree.root)
+    return [*lines, *_TOOLTIPS(page.tree.root)]
 
 
 def _with_roles(written: list[Written], text: str, before: str, unlabelled: Role, reach: int) -> Iterator[Shown]:

@@ -51,7 +51,8 @@ _TRAILING_DEGREE = re.compile(r"(?<=[a-z]) (?!III?$)(?:[A-Z]{2,4}|PhD)$")
 _FULL_STOP = re.compile(r"(?<=\w\w)(?<! [JS]r| Co|Inc|Ltd)(?<!Corp)\s?\.$")  # Of the sentence, not of a name.
 _SUFFIX = re.compile(r"(?:Jr|Sr|Inc|Ltd)\.?|LLC|III?")
 _PLACEHOLDER = re.compile(
-    r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|cc[ -]?(?:by|0).*|creative commons.*|.* licen[sc]e|"
+    r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|"
+    r"cc[ -]?(?:by|0).*|creative commons.*|.* licen[sc]e|"
     r"(?:topic )?author(?: \w+)?|unknown|anonymous|none|null|"
     r"(?:added |posted )?by|user|brand|입력|수정|佚名|未知|匿名",
     re.IGNORECASE,
