@@ -38,7 +38,7 @@ _KIND_SMOOTHING = 0.03
 
 _BATCH = 8
 _COMPOSED_PER_REAL = 0.3  # In each epoch. More made the model worse on real pages.
-_DRAWN_PER_ROOT = 3  # A site's pages are much alike, so an epoch draws this many times the root of their number.
+_DRAWN_PER_ROOT = 4  # A site's pages are much alike, so an epoch draws this many times the root of their number.
 _DROPOUT = 0.1
 _AVERAGED = 0.15  # The share of the steps, at the end, whose weights are averaged.
 _WARM_UP = 0.05  # Of the steps.
