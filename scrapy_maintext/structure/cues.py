@@ -68,9 +68,11 @@ def cue_of(block: Block, label: str) -> int:
     if len(text) > LONGEST_LINE or block.is_code:
         return 0
     is_by_avatar = "avatar" in block.label and len(text) <= _LONGEST_NAME and not text.endswith(_SENTENCE_ENDS)
+    is_heading, is_called_title = block.tag in HEADINGS, "itle" in label
     if is_by_avatar or _names_person(label) or _names_person(block.label) or _states_writer(text):
         cue = WHO
-    elif block.linked >= _MOSTLY * len(text) and (block.tag in HEADINGS or "itle" in label) and _leads_on(block):
+    may_be_title = (is_heading and is_called_title) if cue else (is_heading or is_called_title)
+    if may_be_title and block.linked >= _MOSTLY * len(text) and _leads_on(block):
         return TITLE
     if "time" in block.label or text.endswith(_WHEN_IN_WORDS) or (_DIGIT.search(text) and _WHEN.search(text.lower())):
         cue |= WHEN
@@ -142,7 +144,7 @@ def credited_name(line: Block, following: Block | None) -> str | None:
     if not (lead := _BY_WRITER.match(line.text)):
         return None
     if not line.text[lead.end() :].strip(": "):
-        return following and as_name(following.text)
+        return as_name(following.text) if following else None
     return marked_name(line)
 
 

@@ -15,6 +15,7 @@ from ...page.urls import leads_here
 from ...page.walk import link_of
 from ...structure import Run, structure_of
 from ...structure.cues import TITLE, WHEN, WHO
+from .block_features import Indexes
 from .graph import Graph
 
 KindFeatures = dict[str, float]
@@ -40,6 +41,23 @@ _ERROR = re.compile(
     r"страница не найдена|页面不存在)\W*+){1,5}",
     re.IGNORECASE,
 )
+# Each engine has its own words, and few sites have any one of them. So those that mean the same are one feature too.
+_ADDRESS_SENSES = {
+    "term": r"(?:tags?|categor\w+|kategor\w+|taxonomy|term|label|rubrique|series|author|keywords?|cat)(?:[/=:]|\d)",
+    "later page": r"(?:paged?|index|start|offset|p)[/=_:-]?(?:int=)?\d{1,3}(?:/|\.html?|&|$)",
+    "index": r"(?:\w*index[-_]\w+|\w+index|search|sitemap|archives?|all\w*|\w*tree|thread|date|subject)(?:\.\w+|/)?$",
+    "board": r"(?:viewforum|forumdisplay|board|forums?/forum|c/)",
+    "thread": r"(?:(?:view|show)?(?:topics?|threads?)|t|discussion|questions|issues|ticket)[\w.?=]*[/=-]?\S*\d",
+    "person": r"(?:users?|members?|memberlist|profiles?|people|u)[/.:?]",
+    "action": r"(?:action|do|mode|oldid|diff|redlink|replytocom)=|(?:special|log-?in|register)\b",
+}
+_TITLE_SENSES = {
+    "index": r"archives?|tag(?:s|ged)?|categor\w+|posts|index|search|blog|news|articles|标签|分类|归档|タグ|カテゴリ",
+    "later page": r"(?:page|seite|página|страница) \d+|第 ?\d+ ?页",
+    "action": r"edit(?:ing)?|view source|revisions?|history|diff(?:erence)?|changes|log ?in|profile",
+}
+_ADDRESS_PATTERNS = {sense: re.compile(f"[/?&;=](?:{words})") for sense, words in _ADDRESS_SENSES.items()}
+_TITLE_PATTERNS = {sense: re.compile(f"(?<![a-z])(?:{words})(?![a-z])") for sense, words in _TITLE_SENSES.items()}
 _ELLIPSES = "…", "...", "…]", "...]", "»", "→"
 
 
@@ -71,6 +89,8 @@ def kind_features_of(page: Page, graph: Graph) -> KindFeatures:
         **_of_lines(page, first if heading is None else heading, first, last),
         **_of_entries(page, prose, first),
         **_of_markup(page),
+        **_of_likes(page, graph, heading, main),
+        **_of_title(page),
         **_words(OF_NAMES, _of_body(page)),
         **_words("title: ", "" if page.headline is None else page.blocks[page.headline].text),
         **_words("title: ", page.titles[-1] if page.titles else ""),
@@ -124,6 +144,36 @@ def _of_heading(page: Page, at: int | None) -> KindFeatures:
         "heading leads away": target is not None and not is_own,
         "heading leads here": is_own,
         "heading asks": block.text.endswith(("?", "？")),
+    }
+
+
+def _of_title(page: Page) -> KindFeatures:
+    title = page.titles[-1].replace(page.masthead or page.first_meta("og:site_name") or "", "") if page.titles else ""
+    headline = "" if page.headline is None else page.blocks[page.headline].text
+    senses = {sense: pattern.search(f"{title} {headline}".lower()) for sense, pattern in _TITLE_PATTERNS.items()}
+    return {
+        **{f"title: of {sense}": bool(found) for sense, found in senses.items()},
+        "title: only the site's": bool(page.titles) and not letters(title),
+        "title: short headline": 0 < len(headline.encode()) < _TITLE_START,
+    }
+
+
+def _of_likes(page: Page, graph: Graph, heading: int | None, main: Indexes) -> KindFeatures:
+    """An index repeats one pattern under its headline, and most of what it repeats is links."""
+    start = min(page.headline or 0, int(main[0]))
+    lengths = page.lengths[start:]
+    is_link = 2 * np.array([block.linked for block in page.blocks[start:]]) > lengths
+    links_by_place = np.bincount(graph.peers[start:], lengths * is_link * (lengths > _TITLE_START))
+    alike = [] if heading is None else (graph.peers == graph.peers[heading]).nonzero()[0].tolist()
+    cues = structure_of(page).cues
+    return {
+        "links against main text": links_by_place.max() / (links_by_place.max() + page.lengths[main].sum()),
+        "links under headline": is_link[:_OVER_TEXT].mean(),
+        "blocks from headline to main text": _amount(int(main[0]) - start),
+        "headline after main text": (page.headline or 0) > main[-1],
+        "headings like its own": _amount(max(len(alike) - 1, 0)),
+        "titles like its own": _amount(sum(cues[at] == TITLE for at in alike)),
+        "main text in several parents": _amount(len(set(graph.above[main, 0].tolist())) - 1),
     }
 
 
@@ -225,6 +275,10 @@ def _of_address(page: Page, heading: int | None) -> KindFeatures:
         **_words("folder ", folders),
         **_words("name ", name if len(words) <= _SHORT_NAME else ""),
         **_words("query ", query),
+        **{
+            f"of {sense}": bool(pattern.search(f"{path}?{query}".rstrip("?")))
+            for sense, pattern in _ADDRESS_PATTERNS.items()
+        },
         "known": 1,
         "home": path in ("/", "/index.html", "/index.php") and not query,
         "depth": _amount(path.count("/")),
