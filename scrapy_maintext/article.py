@@ -220,7 +220,7 @@ class Article:
 
     @cached_property
     def _sources(self) -> Sources:
-        return Sources(self.page, self.body, self.options.model)
+        return Sources(self.page, self.body, self.options)
 
     def _as_post(self, entry: Entry) -> Post:
         author, published = byline_of(self.page, entry, self._sources.spoken)

@@ -13,7 +13,7 @@ from lxml import etree
 
 from ..algorithms.learned import assessment_of, kind_of
 from ..body.posts import of_others, posts_in
-from ..options import TO_READ
+from ..options import TO_READ, Options
 from ..page.characters import one_line
 from ..page.elements import HEADINGS
 from ..page.language import declared_language, language
@@ -41,13 +41,13 @@ _HAS_NUMBER, _OPENING = re.compile(r"\d\d"), 120
 
 
 class Sources:
-    def __init__(self, page: Page, body: Mask, model: str | None = None) -> None:
-        self.page, self.body, self._model = page, body, model
+    def __init__(self, page: Page, body: Mask, options: Options) -> None:
+        self.page, self.body, self._model, self._wanted = page, body, options.model, options.kinds
         self._results: dict[Hashable, Any] = {}
 
     @cached_property
     def kind(self) -> str:
-        kind = "article" if self.page.is_embedded else kind_of(self.page, self._model)
+        kind = "article" if self.page.is_embedded else kind_of(self.page, self._model, self._wanted)
         return "other" if kind in TO_READ and not self.body.any() else kind
 
     @property

@@ -22,16 +22,16 @@ from ..options import KINDS, TO_READ, Options
 from ..page.read import read_page
 from .examples import owner_of
 
-_SITES_FOR_WORD, _SITES_FOR_SIGN = 10, 5
+_SITES_FOR_WORD, _SITES_FOR_FEATURE = 10, 5
 _MOST_PAGES = 5  # A site with more of one kind counts for no more.
-_TRUST_IN_COMPOSED, _TRUST_IN_NETWORK = 0.3, 0.4
+_TRUST_IN_COMPOSED, _TRUST_IN_NETWORK, _TRUST_IN_CONFIDENCE = 0.3, 0.4, 1.0
 _PRICE_OF_LOSS = 3.0  # How many stray pages a lost one counts for.
 _HIDDEN_UNITS, _SPREAD = 32, 0.1
 _EPOCHS, _BATCH, _RATE, _ADAPTING_RATE = 20, 128, 0.02, 0.005
 _DECAY, _DECAY_OF_WORDS = 0.1, 0.03
 _MOMENTUM, _SQUARE_MOMENTUM, _EPSILON = 0.9, 0.99, 1e-5
 # The chance that a page loses all of something, so that none of them decides alone.
-_HIDES_SIGNS = {OF_ADDRESS: 0.35, OF_NAMES: 0.5, "states ": 0.3, "title: ": 0.3}
+_HIDES_FEATURES = {OF_ADDRESS: 0.35, OF_NAMES: 0.5, "states ": 0.3, "title: ": 0.3}
 _HIDES_WORDS = {"labels": 0.4, "text": 0.4, "page labels": 0.5, "headline": 0.4, "short blocks": 0.4}
 _HIDES_EACH = 0.1
 
@@ -60,13 +60,14 @@ def kind_example_of(label: LabelledPage, is_composed: bool = False) -> KindExamp
 def new_kinds(examples: Sequence[KindExample], random: np.random.Generator) -> KindModel:
     """Rare words and features would only teach it to recognise their sites."""
     buckets = _common(((each.site, each.words[0].tolist()) for each in examples), _SITES_FOR_WORD)
-    features = _common(((each.site, each.features) for each in examples), _SITES_FOR_SIGN)
+    features = _common(((each.site, each.features) for each in examples), _SITES_FOR_FEATURE)
     of_features, of_hidden = (
         random.normal(0, _SPREAD, shape).astype(np.float32)
         for shape in ((len(features), len(KINDS) + _HIDDEN_UNITS), (_HIDDEN_UNITS, len(KINDS)))
     )
     of_words = np.zeros((len(buckets), len(KINDS)), np.float32)
-    return KindModel(_TRUST_IN_NETWORK, np.array(buckets, np.int32), of_words, tuple(features), of_features, of_hidden)
+    words = np.array(buckets, np.int32)
+    return KindModel(_TRUST_IN_NETWORK, words, of_words, tuple(features), of_features, of_hidden, _TRUST_IN_CONFIDENCE)
 
 
 def _common(uses: Iterable[tuple[str, Iterable[Hashable]]], least: int) -> list[Any]:
@@ -85,10 +86,13 @@ def fit_kinds(
     features = _matrix([model.known_features(each.features) for each in examples], len(model.features))
     words = _matrix([model.known_words(*each.words) for each in examples], len(model.buckets))
     of_features = np.array(
-        [next((at for at, start in enumerate(_HIDES_SIGNS) if name.startswith(start)), -1) for name in model.features],
+        [
+            next((at for at, start in enumerate(_HIDES_FEATURES) if name.startswith(start)), -1)
+            for name in model.features
+        ],
         int,
     )
-    chances_of_signs, chances_of_words = [*_HIDES_SIGNS.values(), 0], [_HIDES_WORDS[each] for each in PLACES]
+    chances_of_features, chances_of_words = [*_HIDES_FEATURES.values(), 0], [_HIDES_WORDS[each] for each in PLACES]
     targets, trust = np.array([[kind in each.kinds for kind in KINDS] for each in examples]), _trust(examples)
 
     start = model.of_features, model.of_hidden, model.of_words
@@ -100,9 +104,9 @@ def fit_kinds(
         for batch in np.array_split(random.permutation(len(examples)), -(-len(examples) // _BATCH))
     ]
     for step, batch in enumerate(batches):
-        shown_signs = _disguised(features[batch], of_features, chances_of_signs, random)
+        shown_features = _disguised(features[batch], of_features, chances_of_features, random)
         shown_words = _disguised(words[batch], model.buckets // BUCKETS, chances_of_words, random)
-        gradients = _gradients(weights, shown_signs, shown_words, targets[batch], trust[batch])
+        gradients = _gradients(weights, shown_features, shown_words, targets[batch], trust[batch])
         rate = (_RATE if is_new else _ADAPTING_RATE) * (1 - step / len(batches))
         for at, decay in enumerate((_DECAY, _DECAY, _DECAY_OF_WORDS)):
             means[at] += (1 - _MOMENTUM) * (gradients[at] - means[at])

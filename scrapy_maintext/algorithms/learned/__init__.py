@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from weakref import ref
 
 import numpy as np
 
-from ...options import KINDS, Options
+from ...options import KINDS, TO_READ, Options
 from ...page.page import Mask, Page
 from ...structure import structure_of
 from .. import SURE, Verdict
@@ -24,7 +26,9 @@ THRESHOLD = 0.5
 # F1 is highest when the cut is at half of the F1 to be expected. It is lower, since a lost block is the worse error.
 _CUT_PER_F1 = 0.25
 _LOWEST_CUT = 0.02
-_CLEAR_LEAD = 3.0  # Of one kind's logit over the next: odds of twenty to one.
+_CLEAR_LEAD, _TORN = 5.0, 4.0  # Of one kind's logit over the next.
+_LEAST_CONFIDENCE, _MIDDLING_CONFIDENCE = 0.02, 0.5
+_TO_READ = [KINDS.index(each) for each in TO_READ]
 _SLIM_CHANCE = 0.02
 
 
@@ -36,8 +40,8 @@ def assessment_of(page: Page, model: str | None) -> Assessment:
     return page.once((Assessment, model), lambda: Assessment(page, model))
 
 
-def kind_of(page: Page, model: str | None) -> str:
-    return assessment_of(page, model).kind if page.blocks else "other"
+def kind_of(page: Page, model: str | None, wanted: Collection[str] = KINDS) -> str:
+    return assessment_of(page, model).kind_among(wanted) if page.blocks else "other"
 
 
 class Assessment:
@@ -70,6 +74,16 @@ class Assessment:
         return with_bare_text(self.page, self.prediction.belief, _LOWEST_CUT)
 
     @cached_property
+    def shifted_belief(self) -> Floats:
+        """So that 0.5 is the best cut for this page. Where the network is sure of nothing, the likeliest pass."""
+        belief = self.belief
+        mass = belief * self.page.lengths
+        expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
+        cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
+        odds = belief * (1 - cut)
+        return odds / (odds + (1 - belief) * cut)
+
+    @cached_property
     def guess(self) -> Floats:
         """The network's own logit for each kind. It needs none of the page's structure."""
         return (
@@ -86,9 +100,9 @@ class Assessment:
         return kind_features_of(self.page, self.graph)
 
     @cached_property
-    def kind(self) -> str:
+    def kind_logits(self) -> Floats:
         if not self._model.knows_kinds:
-            return kind_of(self.page, None)
+            return assessment_of(self.page, None).kind_logits
         kinds = self._model.kinds
         logits = kinds.logits(self.graph, self.kind_features)
         # A blog post with many comments is still an article.
@@ -97,24 +111,34 @@ class Assessment:
         second, first = np.sort(logits)[-2:]
         if first - second < _CLEAR_LEAD or not kinds.features:  # Only then is the network worth running for it.
             logits = logits + kinds.trust_in_network * self.guess
-        return KINDS[int(np.argmax(logits))]
+            logits[_TO_READ] += kinds.trust_in_confidence * self._log_confidence()
+        return logits
+
+    def _log_confidence(self) -> float:
+        """0 at a middling confidence. Where the network finds no body to be sure of, there is seldom one to read."""
+        body = self.shifted_belief >= THRESHOLD
+        body[list(self.page.set_apart)] = False
+        confidence = self.confidence_in(body) if body.any() else 0
+        return math.log((confidence + _LEAST_CONFIDENCE) / _MIDDLING_CONFIDENCE)
+
+    @property
+    def kind(self) -> str:
+        return KINDS[int(np.argmax(self.kind_logits))]
+
+    def kind_among(self, wanted: Collection[str]) -> str:
+        """A page that is torn between kinds that people read is of the one that this user reads."""
+        logits = dict(zip(KINDS, self.kind_logits.tolist(), strict=True))
+        close = [each for each in TO_READ if each in wanted and logits[self.kind] - logits[each] < _TORN]
+        return max(close, key=logits.__getitem__) if close and self.kind in TO_READ else self.kind
 
     @cached_property
     def scores(self) -> Floats:
-        """The beliefs, shifted so that 0.5 is the best cut for this page, and then corrected.
-
-        So on a page where the network is sure of nothing, its likeliest blocks still pass.
-        """
-        page, belief = self.page, self.belief
-        mass = belief * page.lengths
-        expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
-        cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
-        odds = belief * (1 - cut)
-        scores: Floats = odds / (odds + (1 - belief) * cut)
+        """The shifted beliefs, corrected by a few rules."""
+        page, scores = self.page, self.shifted_belief.copy()
         drop_contents(page, scores)
         drop_pagers(page, scores)
         if self.may_be("forum") and structure_of(page).thread and self.kind == "forum":
-            keep_posts(page, scores, belief >= SURE)
+            keep_posts(page, scores, self.belief >= SURE)
         return scores
 
     def verdict(self, threshold: float = THRESHOLD) -> Verdict:

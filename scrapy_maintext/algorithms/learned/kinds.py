@@ -1,6 +1,7 @@
 """The model of a page's kind. It is small and apart from the network, so that it trains in a minute.
 
-Three things vote: the page's features, through one hidden layer; its telling words; and the network's own guess.
+Three things vote: the page's features, through one hidden layer; its telling words; and the network, by its own
+guess and by its confidence in the body.
 """
 
 from __future__ import annotations
@@ -33,6 +34,7 @@ class KindModel:
     features: tuple[str, ...] = ()
     of_features: Floats = field(default_factory=_no_rows)  # A column for each kind, and then one for each hidden unit.
     of_hidden: Floats = field(default_factory=_no_rows)
+    trust_in_confidence: float = 0.0
 
     @cached_property
     def rows(self) -> dict[str, int]:

@@ -99,6 +99,7 @@ def save_model(model: Model, path: Path) -> None:
         "calibration": model.calibration,
         "signs": model.kinds.features,
         "trust in network": model.kinds.trust_in_network,
+        "trust in confidence": model.kinds.trust_in_confidence,
     }
     kinds = {
         "kind_words": model.kinds.of_words,
@@ -177,7 +178,8 @@ def _kinds_in(stored: Mapping[str, Any], description: Mapping[str, Any]) -> Kind
     features, width = tuple(description["signs"]), len(stored["kind_hidden"])
     of_features = _checked(stored, "kind_signs", len(features), len(KINDS) + width)
     of_hidden = _checked(stored, "kind_hidden", width, len(KINDS))
-    return KindModel(float(description["trust in network"]), buckets, of_words, features, of_features, of_hidden)
+    in_network, in_confidence = float(description["trust in network"]), float(description.get("trust in confidence", 0))
+    return KindModel(in_network, buckets, of_words, features, of_features, of_hidden, in_confidence)
 
 
 def _checked(stored: Mapping[str, Any], name: str, *shape: int) -> Floats:
