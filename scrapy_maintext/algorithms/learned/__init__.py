@@ -16,7 +16,7 @@ from ...structure import structure_of
 from .. import SURE, Verdict
 from .block_features import Floats
 from .confidence import confidence_from, evidence_for
-from .corrections import drop_contents, drop_pagers, keep_posts, with_bare_text
+from .corrections import drop_contents, drop_pagers, keep_authored, keep_like_messages, keep_posts, with_bare_text
 from .entry_features import entry_features
 from .graph import Graph, graph_of
 from .kind_features import BLOG_POST, TEXT_OVER_COMMENTS, KindFeatures, kind_features_of
@@ -135,10 +135,13 @@ class Assessment:
     def scores(self) -> Floats:
         """The shifted beliefs, corrected by a few rules."""
         page, scores = self.page, self.shifted_belief.copy()
+        keep_authored(page, scores)
         drop_contents(page, scores)
         drop_pagers(page, scores)
-        if self.may_be("forum") and structure_of(page).thread and self.kind == "forum":
-            keep_posts(page, scores, self.belief >= SURE)
+        if self.may_be("forum") and self.kind == "forum":
+            keep_like_messages(page, scores, self.belief >= SURE)
+            if structure_of(page).thread:
+                keep_posts(page, scores, self.belief >= SURE)
         return scores
 
     def verdict(self, threshold: float = THRESHOLD) -> Verdict:
