@@ -9,7 +9,7 @@ import numpy as np
 from lxml import etree
 
 from ..algorithms import Verdict
-from ..algorithms.learned import kind_of
+from ..algorithms.learned import assessment_of, kind_of
 from ..page.code_blocks import code_language
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
@@ -114,7 +114,7 @@ def body_of(page: Page, verdict: Verdict, model: str | None = None) -> Mask:
         around_body.add(label)
         if label.startswith(("table", "dl", "ul", "ol")):
             if (end - start) / 2 <= count < end - start and _is_one_piece(element, end - start):
-                body[start:end] = True
+                body[start:end] |= not _holds_thread(page, start, end, model)
         elif count == end - start <= _MOST_QUOTE_BLOCKS and _may_be_pull_quote(label):
             quotes.append((element, label, start, end))
     if panels:
@@ -180,6 +180,14 @@ def _is_one_piece(element: Element, blocks: int) -> bool:
     if element.tag == "table":
         return is_data_table(element)
     return element.tag == "dl" or blocks <= int(_COUNT_ITEMS(element)) * _BLOCKS_PER_ITEM
+
+
+def _holds_thread(page: Page, start: int, end: int, model: str | None) -> bool:
+    """Its gaps are then the posts' headers."""
+    thread = structure_of(page).thread if assessment_of(page, model).may_be("forum") else None
+    return (
+        thread is not None and start <= thread.blocks[0] <= thread.blocks[-1] < end and kind_of(page, model) == "forum"
+    )
 
 
 def _may_be_pull_quote(label: str) -> bool:

@@ -114,6 +114,7 @@ def posts_in(page: Page, body: Mask) -> list[Entry]:
         if run is structure.thread or not (run.is_teasers or run.is_aside):
             posts += [post for entry in run.entries if (post := _as_post(entry, body)).message]
     taken = {at for post in posts for at in post.blocks}
+    posts = [_with_row_above(page, body, post, taken) for post in posts]
     for is_taken, stretch in groupby(body.nonzero()[0].tolist(), taken.__contains__):
         if not is_taken:
             posts += _stray_posts(page, body, list(stretch), taken)
@@ -139,6 +140,15 @@ def _stray_posts(page: Page, body: Mask, stretch: list[int], taken: set[int]) ->
             lines = [at for at in header_of(page, message) if at < end and not body[at]]
         if header or page.lengths[message].sum() >= (_LEAST_OPENING if is_opening else _LEAST_STRAY):
             yield Entry(page.blocks[message[0]].element, message, message, lines)
+
+
+def _with_row_above(page: Page, body: Mask, post: Entry, taken: set[int]) -> Entry:
+    """A forum that is laid out as a table may give a post's header a row of its own."""
+    above = post.element.getprevious() if post.element.tag == "tr" else None
+    if above is None or above not in page.boxes.ranges:
+        return post
+    header = [at for at in range(*page.boxes.ranges[above]) if not body[at] and at not in taken]
+    return replace(post, lines=[*header, *post.lines])
 
 
 def _as_post(entry: Entry, body: Mask) -> Entry:

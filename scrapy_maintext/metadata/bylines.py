@@ -25,7 +25,7 @@ _MOST_LINES, _REACH, _MOST_WORDS = 25, 8, 4
 def byline_of(page: Page, entry: Entry, language: str | None) -> Byline:
     """Its author and its date. Of several names, the writer's is the one beside that date, and not an editor's."""
     structure = structure_of(page)
-    lines = [at for at in entry.lines if page.lengths[at] <= LONGEST_LINE and not _is_subject(page, at)][:_MOST_LINES]
+    lines = [at for at in entry.lines if page.lengths[at] <= LONGEST_LINE and not is_subject(page, at)][:_MOST_LINES]
     shown = [
         (at, each)
         for at in lines
@@ -41,7 +41,7 @@ def byline_of(page: Page, entry: Entry, language: str | None) -> Byline:
     return author, readings[0].isoformat() if len(readings) == 1 else None
 
 
-def _is_subject(page: Page, at: int) -> bool:
+def is_subject(page: Page, at: int) -> bool:
     """A thread's title may hold a date, or read like a name."""
     block = page.blocks[at]
     is_in_title = block.tag in HEADINGS and any(block.text.removeprefix("Re: ") in title for title in page.titles)

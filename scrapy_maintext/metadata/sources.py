@@ -26,7 +26,7 @@ from ..structure import structure_of
 from ..structure.cues import WHEN
 from ..structure.entries import Entry
 from ..structure.layout import header_of, wide_header_of
-from .bylines import Byline, byline_of
+from .bylines import Byline, byline_of, is_subject
 from .claims import facts
 
 T = TypeVar("T")
@@ -188,7 +188,7 @@ class Sources:
     def date_lines(self) -> list[int]:
         """The lines of the header that may have a date, the likeliest first. Some may be of others."""
         has_cue, blocks = structure_of(self.page).has_cue, self.page.blocks
-        lines = self._lines(header_of)
+        lines = [at for at in self._lines(header_of) if not is_subject(self.page, at)]
         return [at for at in lines if _HAS_NUMBER.search(blocks[at].text[:_OPENING]) or has_cue(WHEN, at, at + 1)]
 
     @cached_property
