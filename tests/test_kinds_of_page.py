@@ -4,11 +4,14 @@ import json
 from itertools import starmap
 from random import Random
 
+import numpy as np
 import pytest
 from samples import LISTING, NOTICE, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, TITLE, URL, page, rendered, story
 
 from scrapy_maintext import OptionError, extract
-from scrapy_maintext.options import ATTRIBUTES
+from scrapy_maintext.algorithms.learned import Assessment, assessment_of
+from scrapy_maintext.algorithms.learned.kinds import KindModel
+from scrapy_maintext.options import ATTRIBUTES, KINDS
 
 COMMENTS = [
     ("gullwatcher", "I said all of this years ago, and nobody listened."),
@@ -269,3 +272,47 @@ def test_the_shortest_comments_are_kept_and_lend_the_article_nothing(texts, name
     )
     article = extract(page().replace("</main>", f"<section><h2>2 comments</h2>{comments}</section></main>"), URL)
     assert ([each["text"] for each in article.comments], article.authors, article.published) == (texts, [], None)
+
+
+@pytest.mark.parametrize(
+    ("logits", "wanted", "kind"),
+    [
+        ({"documentation": 5, "article": 3}, KINDS, "documentation"),
+        ({"documentation": 5, "article": 3}, ["article"], "article"),
+        ({"documentation": 5, "article": 3, "forum": 4}, ["article", "forum"], "forum"),
+        ({"documentation": 9, "article": 3}, ["article"], "documentation"),
+        ({"listing": 5, "article": 4}, ["article"], "listing"),
+        ({"article": 5, "listing": 4}, ["listing"], "article"),
+    ],
+)
+def test_a_page_that_is_torn_between_kinds_to_read_is_of_the_one_asked_for(monkeypatch, logits, wanted, kind):
+    monkeypatch.setattr(Assessment, "kind_logits", np.array([logits.get(each, -9) for each in KINDS]))
+    assert extract(page(), URL, kinds=wanted).kind == kind
+
+
+@pytest.mark.parametrize(("confidence", "kind"), [(0.9, "article"), (0.01, "listing")])
+def test_in_doubt_a_body_of_no_confidence_is_nothing_to_read(monkeypatch, confidence, kind):
+    monkeypatch.setattr(KindModel, "logits", lambda *_: np.array([1.0, -9, -9, 0, -9, -9]))
+    monkeypatch.setattr(Assessment, "guess", np.zeros(len(KINDS)))
+    monkeypatch.setattr(Assessment, "confidence_in", lambda *_: confidence)
+    assert extract(page(), URL).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("path", "sense"),
+    [
+        ("/taxonomy/term/3", "term"),
+        ("/blog/page/2/", "later page"),
+        ("/api/genindex.html", "index"),
+        ("/viewforum.php?f=3", "board"),
+        ("/viewtopic.php?t=31", "thread"),
+        ("/users/158", "person"),
+        ("/w/index.php?title=Pier&action=edit", "action"),
+        ("/2026/a-new-deck-for-the-pier", None),
+    ],
+)
+def test_addresses_of_many_engines_share_a_feature(path, sense):
+    article = extract(page(), f"https://example.com{path}")
+    features = assessment_of(article.page, None).kind_features
+    found = [name.removeprefix("address: of ") for name in features if "address: of " in name and features[name]]
+    assert found == [sense] * bool(sense)

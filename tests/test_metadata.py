@@ -267,3 +267,68 @@ def test_declarations_that_the_byline_bears_out_hide_nothing_that_it_adds(byline
     full = best("authors", authors.author_claims(article._sources))
     assert (article.authors, article.published) == (full, moment)
     assert authors._agreed(article._sources) == (names if len(names) == 1 else None)
+
+
+@pytest.mark.parametrize(
+    ("tab", "top", "heading", "title"),
+    [
+        ("Decks - The Pier Book", "<h1>The Pier Book</h1>", "<h1>Decks</h1>", "Decks"),
+        ("Rotten planks - Pier talk", "<h1>Pier talk</h1><p>For those who fish</p>", "<h2>Rotten planks</h2>", None),
+        ("Pier - Rotten planks again - Town Talk", "<h1>Pier</h1>", "<h2>Rotten planks again</h2>", None),
+        ("Ida's notes", '<h1><a href="/">Ida\'s notes</a></h1>', "<h2>Rotten planks</h2>", "Rotten planks"),
+        ("Rotten planks again - Sport - Town Talk", "", "<h1>Rotten planks again</h1><h2>Sport</h2>", None),
+        ("Week 3 | Planks", "", "<h1>Week 3 | Planks</h1>", "Week 3 | Planks"),
+        ("The deck_plan file", "", "<b>Notes</b>", "The deck_plan file"),
+        ("Planks - Town Talk", "", "<h1>Planks <time>3 May 2021</time></h1>", "Planks"),
+    ],
+)
+def test_the_title_is_the_pages_own_heading_and_all_of_it(tab, top, heading, title):
+    html = f"<title>{tab}</title><div>{top}</div><div>{heading}{STORY}</div>"
+    assert extract(html, URL).title == (title or heading[4:].partition("<")[0])
+
+
+@pytest.mark.parametrize(
+    ("byline", "head", "after", "day"),
+    [
+        ("03/04/2024", "", "", None),
+        ("03/04/2024", "", "<p>Next walk: 25/04/2024</p>", "2024-04-03"),
+        ("03/04/2024", "", "<p>Next walk: 04/25/2024</p>", "2024-03-04"),
+        ("03/04/2024", "", "<p>The next walks are on 04/25/2024 and on 25/04/2024.</p>", None),
+        ('<a href="/log?from=2024-03-04" title="03/04/2024 10:15 am">3 years</a> ago', "", "", "2024-03-04"),
+        ("Fri Mar 30 12:01:02 CDT 2012", "", "", "2012-03-30"),
+        ("http://example.org/2011-05-03/notes", "", "", None),
+        ('<time datetime="2005-07-14T18:08">July 2005</time> <i class="date-updated" title="July 14, 2005 7:08PM">'
+         "edited</i>", "", "", "2005-07-14"),
+    ],
+)  # fmt: skip
+def test_a_date_is_read_with_what_the_rest_of_the_page_shows(byline, head, after, day):
+    html = page(head=head, byline=f'<p class="byline">{byline}</p>').replace("<aside", f"<aside>{after}</aside><aside")
+    published = extract(html, "https://example.com/pier").published
+    assert (published and published[:10]) == day
+
+
+def test_a_time_elements_stamp_settles_day_and_month():
+    byline = '<p><time datetime="2018-11-01T09:00:00">01/11/2018</time></p>'
+    assert extract(page(byline=byline, lang="en-US"), "https://example.com/pier").published == "2018-11-01T09:00:00"
+
+
+@pytest.mark.parametrize("credit", ["© 2024. Skin by Dale Penrose", "Lighthouse theme by Dale Penrose"])
+def test_a_themes_credit_is_no_byline(credit):
+    assert extract(page().replace("</article>", f"</article><p>{credit}</p>"), URL).authors == []
+
+
+def test_the_owner_of_a_personal_blog_is_its_author():
+    head = meta("og:site_name", "Ida Marsh") + linked(author={"@type": "Person", "name": "Ida Marsh"})
+    assert extract(page(head=head), URL).authors == ["Ida Marsh"]
+
+
+@pytest.mark.parametrize("tags", [["Piers"], ["deck_plan", "CS:GO"]])
+def test_linked_tags_count_however_few_and_odd(tags):
+    links = " ".join(f'<a rel="tag" href="/tag/{at}x/">{tag}</a>' for at, tag in enumerate(tags))
+    assert extract(page().replace("</article>", f'<p class="tags">{links}</p></article>'), URL).tags == tags
+
+
+def test_the_default_fields_of_a_plain_article_need_no_search_for_entries(monkeypatch):
+    monkeypatch.setattr("scrapy_maintext.structure.RunFinder", None)
+    article = extract(page(LONG_STORY, head=linked(), byline="<p>By Ida Marsh, 3 May 2021</p>"), URL)
+    assert (article.title, article.authors, article.published) == (TITLE, ["Ida Marsh"], "2021-05-03")

@@ -1,4 +1,6 @@
 import json
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from scrapy_maintext.labels.labelled import LabelledPage, align
 from scrapy_maintext.page.read import read_page
 from scrapy_maintext.training.composed import compose
 from scrapy_maintext.training.examples import example_of, join_graphs, owner_of
+from scrapy_maintext.training.fit import _batches
 from scrapy_maintext.training.vocabulary import extended_model
 
 LAST_WORD = f'<p class="lastword">{NOTICE}</p>'
@@ -93,6 +96,14 @@ def test_composed_pages_hold_their_labels():
 
 def test_subdomains_are_one_site():
     assert owner_of("https://news.example.co.uk/") == owner_of("http://example.co.uk") != owner_of("http://other.co.uk")
+    assert owner_of("https://ida.github.io/") != owner_of("https://bo.github.io/")
+
+
+def test_an_epoch_draws_only_some_pages_of_a_large_site():
+    example = example_of(PAGES[0])
+    examples = [replace(example, site=site) for site in ["large"] * 400 + ["small"] * 3]
+    drawn = Counter(each.site for batch in _batches(examples, np.random.default_rng(0)) for each in batch)
+    assert drawn == {"large": 80, "small": 3}
 
 
 def test_the_shipped_model_is_small():

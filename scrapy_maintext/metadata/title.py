@@ -86,6 +86,7 @@ def _shown(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
     over_body = range(max(opening - _OVER_BODY, 0), min(opening, len(page.blocks)))
     headings = [at for at in over_body if page.blocks[at].tag in HEADINGS and page.lengths[at] <= _LONGEST_JOINED]
     if page.headline is not None:
+        headings = [at for at in headings if at == page.headline or not page.blocks[at].continues]
         block, (shown, with_kicker) = page.blocks[page.headline], _headline_text(page, page.headline)
         how = facts(
             h1=block.tag == "h1",

@@ -47,7 +47,7 @@ _ADDRESS_SENSES = {
     "later page": r"(?:paged?|index|start|offset|p)[/=_:-]?(?:int=)?\d{1,3}(?:/|\.html?|&|$)",
     "index": r"(?:\w*index[-_]\w+|\w+index|search|sitemap|archives?|all\w*|\w*tree|thread|date|subject)(?:\.\w+|/)?$",
     "board": r"(?:viewforum|forumdisplay|board|forums?/forum|c/)",
-    "thread": r"(?:(?:view|show)?(?:topics?|threads?)|t|discussion|questions|issues|ticket)[\w.?=]*[/=-]?\S*\d",
+    "thread": r"(?:(?:view|show)?(?:topic|thread)|t[/=]|discussion|questions|issues|ticket)\S*\d",
     "person": r"(?:users?|members?|memberlist|profiles?|people|u)[/.:?]",
     "action": r"(?:action|do|mode|oldid|diff|redlink|replytocom)=|(?:special|log-?in|register)\b",
 }
