@@ -19,12 +19,12 @@ from protego import Protego
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.utils.url import url_is_from_any_domain
 
 from ...page.urls import absolute_url, domain_of
-from ..addresses import address_of, is_on_web, site_in
+from ..addresses import address_of, is_on_web
 from ..rows import Answer, Outcome
 from ..waiting import result_of, sleep
+from .credentials import may_carry_credentials
 from .gate import LEAD, Refused, lead_of
 from .revisits import NOT_MODIFIED
 
@@ -76,7 +76,7 @@ class MannersMiddleware:
 
     async def process_request(self, request: Request) -> None:
         is_for_robots = _is_for_robots(request)
-        if (LEAD in request.meta or is_for_robots) and not self._may_carry_credentials(request):
+        if (LEAD in request.meta or is_for_robots) and not may_carry_credentials(self._crawler, request.url):
             for name in [name for name in request.headers if not name.startswith(_HARMLESS_HEADERS)]:
                 del request.headers[name]
         if not is_for_robots:
@@ -96,15 +96,6 @@ class MannersMiddleware:
     def process_exception(self, request: Request, exception: Exception) -> None:
         if _is_for_robots(request) and self._obeys and not isinstance(exception, IgnoreRequest):
             self._host_of(_first_url(request)).refusal = f"robots.txt: {str(exception) or type(exception).__name__}"
-
-    def _may_carry_credentials(self, request: Request) -> bool:
-        if (domain := self._settings["HTTPAUTH_DOMAIN"]) and url_is_from_any_domain(request.url, [domain]):
-            return True
-        is_secure = request.url.startswith("https:")
-        starts: list[str] = getattr(self._crawler.spider, "starts", [])
-        return any(
-            site_in(each) == site_in(request.url) and (is_secure or urlsplit(each).scheme == "http") for each in starts
-        )
 
     async def _wait_for_turn(self, host: _Host) -> None:
         while not host.refusal:
