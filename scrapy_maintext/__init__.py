@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .algorithms import Verdict
     from .article import Article, extract
+    from .commands.in_python import crawl_site
     from .crawl.addon import Addon
     from .crawl.decoding import DecodingMiddleware
     from .crawl.origins import MainTextSpiderMiddleware
@@ -32,12 +33,14 @@ __all__ = [
     "Options",
     "Page",
     "Verdict",
+    "crawl_site",
     "extract",
 ]
 
 _HOMES = {
     "algorithms": ["Verdict"],
     "article": ["Article", "extract"],
+    "commands.in_python": ["crawl_site"],
     "crawl.addon": ["Addon"],
     "crawl.decoding": ["DecodingMiddleware"],
     "crawl.origins": ["MainTextSpiderMiddleware"],

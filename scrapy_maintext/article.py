@@ -23,6 +23,7 @@ from .page.outlinks import Outlinks, outlinks_of
 from .page.page import Page
 from .page.paywall import is_paywalled
 from .page.read import input_of, is_response, meta_of, page_of
+from .render.anchors import anchors_of
 from .render.figures import Image, Link, illustrated, images_in, links_in
 from .render.html import HtmlWriter
 from .render.inline import Inlines
@@ -209,6 +210,10 @@ class Article:
     @cached_property
     def pager(self) -> paging.Pager:
         return paging.pager_of(self.page, self.kind)
+
+    @cached_property
+    def anchors(self) -> dict[str, str]:
+        return anchors_of(self.page, self.nodes, self.title)
 
     @cached_property
     def outlinks(self) -> Outlinks:

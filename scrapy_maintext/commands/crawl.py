@@ -9,24 +9,31 @@ import signal
 import sys
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scrapy import signals
+from scrapy import Request, signals
+from scrapy.http import Headers
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from ..crawl.addresses import site_in
+from ..crawl.addresses import is_on_web, site_in
 from ..crawl.ledger import Ledger
+from ..crawl.origins import is_success
 from ..crawl.settle import FOUND, Fate, Ruling, doubt_of, settle
-from ..crawl.spider.gate import Patterns
-from ..crawl.spider.site import CANNOT_WRITE, INTERRUPTIONS, SiteSpider
+from ..crawl.spider.frontier import Lead
+from ..crawl.spider.gate import LEAD, Patterns, lead_of
+from ..crawl.spider.reader import reason_of
+from ..crawl.spider.site import CANNOT_WRITE, INTERRUPTIONS, IS_PICTURE, SiteSpider
 from ..errors import MainTextError
 from ..settings import AUTO, read_settings
-from .exports import ChangesExport, Export, FeedExport, FolderExport, write_report
-from .folder import FRONT_MATTER, is_folder
+from .exports import ChangesExport, Export, FeedExport, FolderExport, StreamExport, write_report
+from .folder import FRONT_MATTER, OF_BODY, is_folder
+from .links import ANCHORS, pictures_in
 from .output import feed_form, locked
+from .pictures import LARGEST_PICTURE, Pictures
 from .process import private_settings, process_for
+from .starts import starts_in
 from .summary import Summary, is_mostly_troubled
 from .terminal import INTERRUPTED, progress, report
 
@@ -37,6 +44,7 @@ if TYPE_CHECKING:
 
     from ..crawl.spider.reader import Visit
 
+_STREAM = "-"
 _AT_LIMIT = "closespider_limit"
 _WHOLE = "finished", "robotstxt_denied"
 _MOST_ERRORS = 5
@@ -47,9 +55,12 @@ class CommandSpider(SiteSpider):
 
     stores_values = True
 
-    def __init__(self, ledger: Ledger, export: Export, limit: int | None, **arguments: Any) -> None:
+    def __init__(self, ledger: Ledger, export: Export, limit: int | None, images: bool, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._ledger, self._export, self._limit = ledger, export, limit
+        self._pictures = export.pictures if images and isinstance(export, FolderExport) else None
+        self._asked_pictures: set[str] = set()
+        self.also_stored = [ANCHORS] if isinstance(export, FolderExport) else []
         self._counted: set[tuple[str, str | None]] = set()
 
     @property
@@ -59,7 +70,11 @@ class CommandSpider(SiteSpider):
     async def results_for(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
         row, shown = visit.row, visit.row.answer.shown
         assert shown
-        if not self._export.is_due(row) or doubt_of(row):
+        if doubt_of(row):
+            return
+        if self._pictures is not None:
+            await self._save_pictures(self._pictures, row.url, lead_of(response.request))
+        if not self._export.is_due(row) or len(self._counted) == self._limit:
             return
         drops_copies = self.pipeline.settings.drop_duplicates
         article = site_in(row.url), shown.body if drops_copies else row.url
@@ -70,26 +85,55 @@ class CommandSpider(SiteSpider):
         )
         if not is_copy and article not in self._counted:
             self._counted.add(article)
-            yield {"address": row.url}
             if len(self._counted) == self._limit:
                 self.close_for(_AT_LIMIT)
+            yield {"address": row.url}
+        may_be_copy = shown.is_borrowed or (shown.canonical and self.gate.is_in_scope(shown.canonical))
+        if article in self._counted and not (is_copy or (drops_copies and may_be_copy)):
+            try:
+                await self._export.receive(self._ledger, row)
+            except OSError as error:
+                self._export.failure = error
+                self.close_for(CANNOT_WRITE)
+
+    async def _save_pictures(self, pictures: Pictures, url: str, lead: Lead) -> None:
+        assert self.crawler.engine
+        meta = {LEAD: lead, IS_PICTURE: True, "download_maxsize": LARGEST_PICTURE, "allow_offsite": True}
+        for address in pictures_in((self._ledger.values(url, is_kept=False) or {}).get("markdown", "")):
+            if address in self._asked_pictures or pictures.name_of(address) or not is_on_web(address):
+                continue
+            self._asked_pictures.add(address)
+            try:
+                request = Request(address, headers={"Accept": "image/*,*/*;q=0.5", "Referer": url}, meta=meta)
+                response = await self.crawler.engine.download_async(request)
+                is_whole = is_success(response) and "dataloss" not in response.flags
+                outcome = "saved" if is_whole and pictures.save(address, response.body) else "failed"
+            except Exception as error:
+                self.logger.info("Cannot save %s: %s", address, reason_of(error))
+                outcome = "failed"
+            self.reporter.count(f"pictures/{outcome}")
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
+    urls = starts_in(arguments.urls, arguments.input)
     _check(arguments)
     settings = private_settings(project, "spider")
     SiteSpider.update_settings(settings)
     settings.set("MAINTEXT_WORKERS", AUTO, "addon")
+    headers = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS"))
+    headers.update(dict(arguments.header))
+    settings.set("DEFAULT_REQUEST_HEADERS", dict(headers), "cmdline")
     _choose_fields(settings, is_folder(arguments.output))
     process = process_for(settings)
     crawler = process.create_crawler(CommandSpider)
     export = _export_for(arguments, crawler)
     crawler.settings.set("MAINTEXT_HISTORY", None, "cmdline")  # The pipeline has no part in it.
-    with locked(Path(arguments.output), is_folder(arguments.output)), closing(Ledger(export.history)) as ledger:
+    is_stream = arguments.output == _STREAM  # Then nothing else may be printed there.
+    alone = redirect_stdout(sys.stderr) if is_stream else locked(Path(arguments.output), is_folder(arguments.output))
+    with alone, closing(Ledger(export.history)) as ledger:
         export.prepare(ledger)
         with _watching(crawler, arguments.limit):
-            choices = {name: getattr(arguments, name) for name in ("allow", "deny", "since", "limit")}
-            urls = [url.strip() for url in arguments.urls]
+            choices = {name: getattr(arguments, name) for name in ("allow", "deny", "since", "limit", "images")}
             crawling = process.crawl(crawler, ledger, export, start_urls=urls, **choices)
             process.start()
         signal.signal(signal.SIGINT, signal.default_int_handler)  # Scrapy has taken it over.
@@ -116,6 +160,8 @@ def _finish(
 
     done, problems = {}, []
     try:
+        if export.failure:
+            raise export.failure
         if ending == CANNOT_WRITE:
             raise MainTextError(f"cannot write to {export.history}. Nothing is lost; run it again when there is room")
         if export.is_replaced and ending in INTERRUPTIONS:
@@ -127,6 +173,8 @@ def _finish(
                 done[ruling.row.url] = ruling
         if is_whole:
             ledger.forget_unmet()
+    except BrokenPipeError:  # As in `| head`, where nobody waits for a summary.
+        raise
     except OSError as error:
         problems.append(f"cannot write to {arguments.output}: {error.strerror}. Nothing is lost; run it again")
     except MainTextError as error:
@@ -157,21 +205,19 @@ def _unless_to_write(ruling: Ruling, fate: Fate) -> Ruling:
 
 def _check(arguments: argparse.Namespace) -> None:
     Patterns([*arguments.allow, *arguments.deny])
-    for url in arguments.urls:
-        scheme, _, rest = url.partition("://") if "://" in url else ("", "", url)
-        if scheme.lower() not in ("", "http", "https") or not rest.partition("/")[0].strip(". ") or " " in url.strip():
-            raise MainTextError(f"{url!r} is not the address of a site")
     if arguments.limit == 0:
         raise MainTextError("--limit must be 1 or more")
-    if arguments.prune and not is_folder(arguments.output):
-        raise MainTextError("--prune is for a folder")
+    for flag in "prune", "images", "absolute_links":
+        if getattr(arguments, flag) and not is_folder(arguments.output):
+            raise MainTextError(f"--{flag.replace('_', '-')} is for a folder")
 
 
 def _choose_fields(settings: Settings, is_for_folder: bool) -> None:
     stated = read_settings(settings).fields if settings.get("MAINTEXT_FIELDS") else None
     if is_for_folder:  # A project's fields are those of its own items.
         is_asked = settings.getpriority("MAINTEXT_FIELDS") == SETTINGS_PRIORITIES["cmdline"]
-        fields = {name: name for name in ("title", *(stated if stated and is_asked else FRONT_MATTER), "markdown")}
+        facts = [name for name in stated if name not in OF_BODY] if stated and is_asked else FRONT_MATTER
+        fields = {name: name for name in ("title", *facts, "markdown")}
     else:
         fields = dict(stated or {name: name for name in (*FRONT_MATTER, "text", "markdown")})
     settings.set("MAINTEXT_FIELDS", fields, "cmdline")
@@ -180,15 +226,17 @@ def _choose_fields(settings: Settings, is_for_folder: bool) -> None:
 def _export_for(arguments: argparse.Namespace, crawler: Crawler) -> Export:
     path, own = Path(arguments.output), read_settings(crawler.settings)
     export: Export
-    if is_folder(arguments.output):
-        export = FolderExport(path, arguments.prune, arguments.force)
+    if arguments.output == _STREAM:
+        export = StreamExport(own)
+    elif is_folder(arguments.output):
+        export = FolderExport(path, arguments.prune, arguments.force, not arguments.absolute_links)
     elif (form := feed_form(path, crawler)) != "jsonl" and own.history:  # No later run gives an article again.
         raise MainTextError(f"{path}: with MAINTEXT_HISTORY, write JSON Lines, to which each run can add")
     else:
         export = ChangesExport(path, own) if own.history else FeedExport(path, own, form)
     if (to := arguments.report) and (to.is_dir() or not to.parent.is_dir()):
         raise MainTextError(f"{to}: cannot write a file there")
-    if to and to.resolve() in (path.resolve(), export.history.resolve()):
+    if to and to.resolve() in (path.resolve(), export.history and export.history.resolve()):
         raise MainTextError(f"{to}: the report needs a name of its own")
     return export
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +14,12 @@ from ..crawl.history import end_last_line
 from ..crawl.ledger import Ledger
 from ..crawl.rows import File, Row
 from ..crawl.settle import FOUND, Fate, Ruling
+from ..crawl.waiting import result_of
 from ..settings import Settings
-from .folder import Folder, checksum_of, content_of
+from .folder import Folder, body_of, checksum_of, content_of, with_body
+from .links import Linker, without_own_links
 from .output import Form, json_line, writer_to
+from .pictures import PICTURE_NAME, Pictures
 
 _TO_WRITE = Fate.NEW, Fate.CHANGED
 
@@ -26,8 +31,9 @@ class Export:
     removed: int | None = None
     left_out = 0  # Articles of other start addresses, which the output had and has no more.
     is_replaced = False  # As a whole, by each run.
+    failure: OSError | None = None  # What stopped it during the crawl.
 
-    def __init__(self, history: Path) -> None:
+    def __init__(self, history: Path | None) -> None:
         self.history = history
 
     def prepare(self, ledger: Ledger) -> None:
@@ -36,6 +42,9 @@ class Export:
     def is_due(self, row: Row) -> bool:
         """Whether the article that it shows is to be written."""
         return self.is_replaced or not row.is_same
+
+    async def receive(self, ledger: Ledger, row: Row) -> None:
+        """During the crawl, for each article that is sure to be wanted."""
 
     def past_limit(self, rulings: Sequence[Ruling], limit: int) -> list[Ruling]:
         """Requests that were under way may have brought more articles than were asked for."""
@@ -50,8 +59,10 @@ class Export:
 
 
 class FolderExport(Export):
-    def __init__(self, root: Path, prunes: bool, is_forced: bool) -> None:
+    def __init__(self, root: Path, prunes: bool, is_forced: bool, has_relative_links: bool) -> None:
         self._folder, self._prunes, self._is_forced = Folder(root), prunes, is_forced
+        self._has_relative_links = has_relative_links
+        self.pictures = Pictures(self._folder)
         super().__init__(self._folder.root / ".maintext-history")
 
     def prepare(self, ledger: Ledger) -> None:
@@ -78,6 +89,24 @@ class FolderExport(Export):
         yield from (self._withdrawn(ledger, each) for each in rulings if each.fate == Fate.GONE)
         for url in (each.row.url for each in saved if each.fate == Fate.NEW and self.removed):
             self._take_plain_name(ledger, ledger.row(url))
+        self._link(ledger)
+        if self.removed is not None:
+            self.removed += self._prune_pictures()
+
+    def _link(self, ledger: Ledger) -> None:
+        """Any article's links may have to change, since their targets come, move and go."""
+        linker = Linker(ledger, self._folder, self.pictures.name_of)
+        for row in map(ledger.row, ledger.articles()):
+            values, path = ledger.values(row.url, is_kept=True), row.file and self._folder.file_named(row.file.path)
+            if values and path and row.file and checksum_of(content := path.read_bytes()) in row.file.checksums:
+                linked = with_body(content, linker.linked(body_of(values), row.file.path, self._has_relative_links))
+                if checksum_of(linked) != checksum_of(content):
+                    self._replace(ledger, row, path, linked)
+
+    def _prune_pictures(self) -> int:
+        """A file of the user's own may show one too."""
+        files = (each for each in self._folder.root.rglob("*.md") if each.is_file()) if self.pictures else ()
+        return self.pictures.prune({name for each in files for name in PICTURE_NAME.findall(each.read_text("latin-1"))})
 
     def _restore(self, ledger: Ledger, row: Row) -> bool:
         if values := ledger.values(row.url, is_kept=True):
@@ -116,7 +145,7 @@ class FolderExport(Export):
             ledger.keep(row.url, row.answer.shown)
             return ruling
         content = content_of(row.url, ledger.values(row.url, is_kept=False) or {})
-        is_written = path is not None and checksum_of(path.read_bytes()) == checksum_of(content)
+        is_written = path is not None and _is_alike(path.read_bytes(), content, row.url)
         if path and not is_written and self._is_protected(row, path):
             return ruling._replace(fate=Fate.HELD, reason="edited")
         if not path:  # Then the ledger comes first: it makes good a missing file, but would not know of a stray one.
@@ -153,8 +182,14 @@ class FolderExport(Export):
         return (self._folder.file_named(row.file.path) if row.file else None) or self._folder.file_of(row.url)
 
 
+def _is_alike(found: bytes, content: bytes, url: str) -> bool:
+    """But for where its links lead, which is settled last."""
+    first, second = (without_own_links(each.decode(errors="replace"), url).encode() for each in (found, content))
+    return checksum_of(first) == checksum_of(second)
+
+
 class _OneFile(Export):
-    def __init__(self, path: Path, history: Path, settings: Settings) -> None:
+    def __init__(self, path: Path, history: Path | None, settings: Settings) -> None:
         super().__init__(history)
         self._path, self._settings = path.resolve(), settings
 
@@ -225,6 +260,48 @@ class ChangesExport(_OneFile):
         self.count = len(due)
         yield from rulings
         self._note(ledger, rulings)
+
+
+class StreamExport(_OneFile):
+    """JSON Lines on standard output, as the articles come. With the user's history, only what is new or changed."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(Path(), Path(settings.history) if settings.history else None, settings)
+        self._file, self._given = sys.stdout, set[tuple[str, str | None]]()
+        self._writer = ThreadPoolExecutor(1)  # A slow reader holds up the pages, and not the event loop.
+
+    async def receive(self, ledger: Ledger, row: Row) -> None:
+        if line := self._line_of(ledger, Ruling(row, Fate.CHANGED if row.kept else Fate.NEW)):
+            await result_of(self._writer.submit(self._print, line))
+
+    def past_limit(self, rulings: Sequence[Ruling], limit: int) -> list[Ruling]:
+        due = [each for each in rulings if each.fate in _TO_WRITE and self._key_of(each.row) not in self._given]
+        return due[limit - self.count :]
+
+    def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
+        """Those that had to wait for their copies."""
+        self._writer.shutdown()
+        for each in rulings:
+            if each.fate in _TO_WRITE and (line := self._line_of(ledger, each)):
+                self._print(line)
+        yield from rulings
+        self._note(ledger, rulings)
+
+    def _print(self, line: str) -> None:
+        print(line, file=self._file, flush=True)
+
+    def _line_of(self, ledger: Ledger, ruling: Ruling) -> str | None:
+        """None for an article that it has given."""
+        if self._key_of(ruling.row) in self._given:
+            return None
+        self._given.add(self._key_of(ruling.row))
+        self.count += 1
+        change = {"change": ruling.fate} if self.history else {}
+        return json_line((self._record_of(ledger, ruling) or {}) | change)
+
+    def _key_of(self, row: Row) -> tuple[str, str | None]:
+        assert row.answer.shown
+        return site_in(row.url), row.answer.shown.body if self._settings.drop_duplicates else row.url
 
 
 def write_report(path: Path, rulings: Sequence[Ruling]) -> None:

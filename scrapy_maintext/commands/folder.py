@@ -17,12 +17,15 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..crawl.rows import digest_of
+from ..options import ATTRIBUTES, BODIES
 from ..page.characters import one_line
+from ..render.markdown import escaped, heading_of
 
 FRONT_MATTER = (
     "title", "authors", "published", "modified", "language", "description", "site_name", "canonical_url", "image",
     "kind", "category", "tags", "confidence",
 )  # fmt: skip
+OF_BODY = *BODIES, "sections", "chunks", "posts"  # A file has these as its Markdown, and not once more.
 _ADDRESS = re.compile(r"(?:[a-zA-Z]+://)?([^?#]*)\??([^#]*)")
 _AWKWARD = re.compile(r"[\s:/\\?&=;%#$`'!~]+")  # In a shell or in a link.
 _PAGE_SUFFIX = re.compile(r"\.(?:[xs]?html?|php|aspx?|mht(?:ml)?)$", re.IGNORECASE)
@@ -106,8 +109,20 @@ class Folder:
 
 def content_of(address: str, values: Mapping[str, Any], key: str = "url") -> bytes:
     facts = {name: value for name, value in values.items() if name == "title" or value not in (None, "", [])}
-    markdown = facts.pop("markdown", "")
-    return f"{_opening(address, key)}{_as_yaml(facts)}---\n\n{markdown}\n".encode(errors="replace")
+    facts = {name: value for name, value in facts.items() if name in ATTRIBUTES and name not in OF_BODY}
+    return f"{_opening(address, key)}{_as_yaml(facts)}---\n\n{body_of(values)}".encode(errors="replace")
+
+
+def body_of(values: Mapping[str, Any]) -> str:
+    """What follows the front matter: the title as a heading, and the Markdown."""
+    heading, markdown = heading_of(1, escaped(values.get("title") or "")), values.get("markdown") or ""
+    has_heading = not values.get("title") or f"{markdown}\n".lstrip("#").startswith(f"{heading[1:]}\n")
+    return f"{markdown}\n" if has_heading else f"{heading}\n\n{markdown}\n"
+
+
+def with_body(content: bytes, body: str) -> bytes:
+    front_matter, end, _ = content.replace(b"\r\n", b"\n").partition(b"\n---\n\n")
+    return front_matter + end + body.encode(errors="replace")
 
 
 def checksum_of(content: bytes) -> str:

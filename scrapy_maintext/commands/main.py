@@ -5,18 +5,21 @@ from __future__ import annotations
 import argparse
 import io
 import os
+import re
 import sys
 from datetime import date
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from .. import __version__
 from ..errors import MainTextError
 from .terminal import INTERRUPTED, report
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
+_HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):[ \t]*([^\0-\x1f\x7f]*)", re.ASCII)
 _EXTRAS = {
     "autograd": "train",
     "scipy": "train",
@@ -68,9 +71,16 @@ def _day(text: str) -> date:
         raise argparse.ArgumentTypeError(f"{text!r} is not a date like 2026-03-31") from None
 
 
+def _header(text: str) -> tuple[str, str]:
+    if not (found := _HEADER.fullmatch(text.strip())):  # It may be a secret, so it is not repeated.
+        raise argparse.ArgumentTypeError("a header is one line, written like 'Name: value'")
+    return found[1], found[2]
+
+
 def _parser() -> argparse.ArgumentParser:
     epilog = "Scrapy's own options work too, such as -s NAME=VALUE."
     parser = _Parser(prog="scrapy maintext", epilog=epilog)
+    parser.add_argument("--version", action="version", version=f"scrapy-maintext {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, summary: str, *, reads_pages: bool = False) -> argparse.ArgumentParser:
@@ -86,12 +96,24 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     crawl = command("crawl", "save a site's articles, as a folder of Markdown files or as a feed")
-    crawl.add_argument("urls", nargs="+", metavar="URL", help="a page to start at, a sitemap or a feed")
-    crawl.add_argument("-o", "--output", required=True, metavar="OUT", help="FOLDER/, or a file such as items.jsonl")
+    crawl.add_argument("urls", nargs="*", metavar="URL", help="a page to start at, a sitemap or a feed")
+    crawl.add_argument("-i", "--input", action="append", default=[], metavar="FILE", help="more such, one a line")
+    crawl.add_argument("-o", "--output", required=True, metavar="OUT", help="FOLDER/, a file such as a.jsonl, or -")
+    crawl.add_argument(
+        "-H",
+        "--header",
+        action="append",
+        type=_header,
+        default=[],
+        metavar="'NAME: VALUE'",
+        help="for these sites alone",
+    )
     crawl.add_argument("--allow", action="append", default=[], metavar="REGEX", help="keep only such addresses")
     crawl.add_argument("--deny", action="append", default=[], metavar="REGEX", help="never fetch such addresses")
     crawl.add_argument("--limit", type=_count, metavar="N", help="stop after N articles")
     crawl.add_argument("--since", type=_day, metavar="DATE", help="skip what was published before DATE")
+    crawl.add_argument("--images", action="store_true", help="save the articles' pictures in the folder")
+    crawl.add_argument("--absolute-links", action="store_true", help="let links lead to the site, and not to files")
     crawl.add_argument("--prune", action="store_true", help="delete the files of articles that are gone")
     crawl.add_argument("--force", action="store_true", help="accept what a broken site shows; overwrite edited files")
     crawl.add_argument("--report", type=Path, metavar="FILE", help="write each address's fate, as JSON Lines")

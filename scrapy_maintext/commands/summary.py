@@ -12,7 +12,7 @@ from ..crawl.rows import Outcome
 from ..crawl.settle import FOUND, Fate, Ruling
 from ..page.characters import one_line
 from ..page.urls import readable_name
-from .exports import ChangesExport, Export
+from .exports import ChangesExport, Export, StreamExport
 
 # Each follows a number.
 _COUNTED_AS = {
@@ -73,6 +73,7 @@ class Summary:
 
     def text(self, output: str, export: Export) -> str:
         where = "added to" if isinstance(export, ChangesExport) else "in" if export.count else "written to"
+        where, output = ("written to", "standard output") if isinstance(export, StreamExport) else (where, output)
         requests = _counted(self._stats.get("downloader/request_count", 0), "request")
         lines = [f"{_counted(export.count, 'article')} {where} {output}, from {requests}."]
         if export.is_replaced and not export.count and Path(output).exists():
@@ -86,6 +87,10 @@ class Summary:
             lines.append(f"{done_before:,} were done before the crawl was cut short.")
         if self._stats.get("maintext/widened"):
             lines.append("A start address's folder has only listings, so its whole site was crawled.")
+        saved, unsaved = (self._stats.get(f"maintext/pictures/{each}", 0) for each in ("saved", "failed"))
+        if saved or unsaved:
+            failed = f" {unsaved:,} could not be saved, and keep their addresses." if unsaved else ""
+            lines.append(f"Saved {_counted(saved, 'picture')}.{failed}")
         if export.removed is not None:
             lines.append(f"Deleted {_counted(export.removed, 'file')}.")
         for fate in Fate.FAILED, Fate.DROPPED, Fate.SKIPPED:

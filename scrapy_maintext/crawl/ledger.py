@@ -126,6 +126,12 @@ class Ledger:
     def row(self, url: str) -> Row:
         return next(self._rows("WHERE key = ?", key_of(url)), Row(url))
 
+    def last_row(self, url: str) -> Row:
+        """With its last answer, from whichever run."""
+        for address, answered, *rest in self._execute(f"SELECT {_ROW} FROM addresses WHERE key = ?", key_of(url)):
+            return _row_of(answered or -1, address, answered, *rest)
+        return Row(url)
+
     def cached(self, url: str) -> Cached | None:
         query = f"SELECT cache, {_ROW} FROM addresses JOIN caches USING (key) WHERE key = ? AND cache NOT NULL"
         for cache, address, answered, *rest in self._execute(query, key_of(url)):

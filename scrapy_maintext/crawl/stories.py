@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
+from collections import ChainMap
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -222,6 +223,8 @@ async def joined(story: Story, parts: list[StoryPage], extractor: Extractor, opt
             values[name] = [each for page in found for each in page]
         elif name == "comments":  # Most sites show them under every page.
             values[name] = list({tuple(each.values()): each for page in found for each in page}.values())
+        elif name == "anchors":
+            values[name] = dict(ChainMap(*found))
         elif name == "paywalled":
             values[name] = any(found)
     if "fingerprint" in values:

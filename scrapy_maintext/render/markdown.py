@@ -75,9 +75,7 @@ class MarkdownWriter:
 
     def _heading(self, node: Node) -> str:
         title = " ".join([_inline(line) for line in self._inlines.of_heading(node)])
-        if title.endswith("#"):
-            title = f"{title[:-1]}\\#"
-        return f"{'#' * int(node.tag[1])} {title}"
+        return heading_of(int(node.tag[1]), title)
 
     def _strong(self, line: Block) -> str:
         return _inline([Mark("strong", "", self._inlines.of(line, without="strong"))])
@@ -167,6 +165,10 @@ def _indented(text: str, first: str, rest: str) -> str:
 def _guard_start(line: str) -> str:
     found = _LINE_START.match(line)
     return f"{found[0]}\\{line[found.end() :]}" if found else line
+
+
+def heading_of(rank: int, markdown: str) -> str:
+    return f"{'#' * rank} {markdown[:-1]}\\#" if markdown.endswith("#") else f"{'#' * rank} {markdown}"
 
 
 def escaped(text: str) -> str:

@@ -36,14 +36,14 @@ _IN_CODE = re.compile(r"\n(?=\n)"), re.compile(r"\n"), re.compile(r" ")
 
 def anchor_of(element: Element, wanted: Container[str] | None = None) -> str | None:
     """An id that leads to the start of *element*, and is among the *wanted* if those are given."""
-    for each in _at_start_of(element):
+    for each in at_start_of(element):
         name = one_line(each.get("id") or (each.tag == "a" and each.get("name")) or "")
         if name and len(name) <= _LONGEST_ID and (wanted is None or name in wanted):
             return name
     return None
 
 
-def _at_start_of(element: Element) -> Iterator[Element]:
+def at_start_of(element: Element) -> Iterator[Element]:
     yield from islice(element.iter(), _REACH)
     for _ in range(_REACH):  # An empty anchor before it, or a section that opens with it.
         before, parent = element.getprevious(), element.getparent()

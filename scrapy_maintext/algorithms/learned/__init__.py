@@ -81,7 +81,7 @@ class Assessment:
         expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
         cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
         odds = belief * (1 - cut)
-        return odds / (odds + (1 - belief) * cut)
+        return np.asarray(odds / (odds + (1 - belief) * cut))
 
     @cached_property
     def guess(self) -> Floats:

@@ -51,12 +51,19 @@ def answer_to(status: int) -> Answer:
 
 class Reader:
     def __init__(
-        self, crawler: Crawler, pipeline: MainTextPipeline, ledger: Ledger, gate: Gate, revisits: Revisits
+        self,
+        crawler: Crawler,
+        pipeline: MainTextPipeline,
+        ledger: Ledger,
+        gate: Gate,
+        revisits: Revisits,
+        also_stored: Sequence[str],
     ) -> None:
         self._pipeline, self._ledger, self._gate, self._revisits = pipeline, ledger, gate, revisits
         self._reporter = Reporter(crawler)
         self._pages = FurtherPages(crawler, pipeline.extractor, (), self._reporter)
-        pipeline.extractor.also_needed = _NEEDED
+        pipeline.extractor.also_needed = *_NEEDED, *also_stored
+        self._stored = *pipeline.settings.fields, *also_stored
         pipeline.extractor.extras = ~Extras.NONE
         if gate.since:
             pipeline.extractor.also_needed += ("published",)
@@ -129,7 +136,7 @@ class Reader:
         links = _links_within(url, [*linked, values.get("canonical_url")], response.encoding)
         cache = None if further or story.missing else self._revisits.cache_of(None if later else response, links)
         is_stored = self._revisits.stores_values and answer.outcome == Outcome.ARTICLE
-        fields = {name: values.get(name, EMPTY[name]) for name in self._pipeline.settings.fields} if is_stored else None
+        fields = {name: values.get(name, EMPTY.get(name)) for name in self._stored} if is_stored else None
         with self._ledger.transaction():
             self._ledger.note(url, lead.start, answer, cache, fields)
             for part in later:

@@ -24,6 +24,7 @@ from ..ledger import Ledger, LedgerError, Way
 from ..pipeline import MainTextPipeline
 from ..rows import A_FILE, Answer, Outcome
 from ..stats import Reporter
+from .credentials import LogInMiddleware
 from .frontier import Lead, Scope, file_type_of
 from .gate import LEAD, Gate, Patterns, Refused, lead_of
 from .lists import Listed, list_in
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
 CANNOT_WRITE = "cannot_write"
+IS_PICTURE = "maintext_is_picture"  # In a request's meta.
 INTERRUPTIONS = None, "shutdown", "memusage_exceeded", CANNOT_WRITE  # After a crawl that ends so, the next goes on.
 
 _DEFAULTS: dict[str, Any] = {
@@ -62,6 +64,7 @@ class SiteSpider(Spider):
     stays_in_folder = True
     since: date | None = None
     stores_values = False  # Whether the ledger is to hold each article's fields.
+    also_stored: Sequence[str] = ()  # More of an article's properties, for the ledger alone.
 
     @property
     def ledger(self) -> Ledger:
@@ -80,6 +83,7 @@ class SiteSpider(Spider):
         Addon().update_settings(crawler.settings)
         install(crawler.settings, "DOWNLOADER_MIDDLEWARES", GateMiddleware, 90)
         install(crawler.settings, "DOWNLOADER_MIDDLEWARES", MannersMiddleware, 555)
+        install(crawler.settings, "DOWNLOADER_MIDDLEWARES", LogInMiddleware, 710)
         spider = super().from_crawler(crawler, *arguments, **named)
         # Requests that wait in the downloader are past the gate, so it takes no more than can go out.
         sites = min(len({site_in(url) for url in spider.starts}), _MOST_SITES_AT_ONCE)
@@ -103,7 +107,7 @@ class SiteSpider(Spider):
             self.ledger.meet(lead.start, lead.start, Way.NONE)
             if url.endswith("/"):  # Another start's pages may link into it before it has answered.
                 gate.add_scope(Scope.of_folder(url))
-            for request in self.requests_for(url, lead, self.parse_start):
+            for request in self.requests_for(lead.start, lead, self.parse_start):
                 yield request
 
     async def parse_start(self, response: Response) -> AsyncIterator[Any]:
@@ -290,14 +294,16 @@ class SiteSpider(Spider):
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader(self.crawler, self.pipeline, self.ledger, self.gate, self.revisits)
+        return Reader(self.crawler, self.pipeline, self.ledger, self.gate, self.revisits, self.also_stored)
 
     @cached_property
     def _recipe(self) -> str:
         settings = self.pipeline.settings
         options = {"": settings.domains.default, **settings.domains.by_domain}
         by_domain = {domain: astuple(each) for domain, each in options.items()}
-        return repr((__version__, by_domain, list(settings.fields), self.allow, self.since, self.stores_values))
+        return repr(
+            (__version__, by_domain, [*settings.fields, *self.also_stored], self.allow, self.since, self.stores_values)
+        )
 
     @cached_property
     def _leads(self) -> dict[str, Lead]:
@@ -329,7 +335,8 @@ class GateMiddleware:
         if is_page or request.callback == spider.parse_start:
             spider.gate.note_redirect(request)
         if LEAD in request.meta:
-            spider.gate.check_address(request, may_leave_site=request.callback == spider.parse_list)
+            may_leave_site = request.callback == spider.parse_list or IS_PICTURE in request.meta
+            spider.gate.check_address(request, may_leave_site)
         await check_network(request)
         if not is_page:
             return None

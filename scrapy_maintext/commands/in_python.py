@@ -1,0 +1,125 @@
+"""The ``crawl`` command as a function. It runs in a process of its own, since Twisted can start only once in each."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from datetime import date
+from typing import Any
+
+from ..errors import MainTextError, OptionError
+
+Item = dict[str, Any]
+
+# It finds the package, and the modules that the settings name, wherever the caller does.
+_CHILD = f"import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {__name__} as m; m.serve()"
+_ERROR = "error: "
+
+
+def crawl_site(
+    urls: str | Iterable[str],
+    *,
+    allow: str | Iterable[str] = (),
+    deny: str | Iterable[str] = (),
+    limit: int | None = None,
+    since: str | date | None = None,
+    headers: Mapping[str, str] | None = None,
+    report: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    settings: Mapping[str, Any] | None = None,
+) -> SiteCrawl:
+    """The articles of a site as dicts, for ``for`` and ``async for``. The options are the command's flags.
+
+    Each loop over the result is a crawl. It raises a ``MainTextError`` where the command would fail.
+    """
+    flags: dict[str, list[Any]] = {
+        "allow": _listed(allow),
+        "deny": _listed(deny),
+        "header": [f"{name}: {value}" for name, value in (headers or {}).items()],
+        **{
+            name: [value]
+            for name, value in {"limit": limit, "since": since, "report": report}.items()
+            if value is not None
+        },
+    }
+    arguments = [f"--{name}={value}" for name, values in flags.items() for value in values]
+    arguments += [f"--{name}" for name, is_on in {"force": force}.items() if is_on]
+    try:
+        return SiteCrawl(pickle.dumps((["crawl", "-o", "-", *arguments, "--", *_listed(urls)], dict(settings or {}))))
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise OptionError(f"the settings cannot be passed to the crawler's process: {error}") from None
+
+
+def _listed(values: str | Iterable[str]) -> list[str]:
+    return [values] if isinstance(values, str) else list(map(str, values))
+
+
+class SiteCrawl:
+    def __init__(self, job: bytes) -> None:
+        self._job = job
+
+    def __iter__(self) -> Iterator[Item]:
+        with closing(_Crawler(self._job)) as crawler:
+            while (item := crawler.next_item()) is not None:
+                yield item
+
+    async def __aiter__(self) -> AsyncIterator[Item]:
+        with closing(_Crawler(self._job)) as crawler:
+            while (item := await asyncio.to_thread(crawler.next_item)) is not None:
+                yield item
+
+
+class _Crawler:
+    """The job goes through a pipe, since other users could read a password among a process's arguments."""
+
+    def __init__(self, job: bytes) -> None:
+        self._opened, pipe = ExitStack(), subprocess.PIPE
+        self._log = self._opened.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        command = sys.executable, "-c", _CHILD
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log, start_new_session=True)
+        self._process = self._opened.enter_context(process)
+        assert process.stdin
+        process.stdin.write(pickle.dumps(sys.path) + job)
+        process.stdin.flush()
+
+    def next_item(self) -> Item | None:
+        assert self._process.stdout
+        if (line := self._process.stdout.readline()).endswith(b"\n"):
+            return dict(json.loads(line))
+        if status := self._process.wait():
+            self._log.seek(0)
+            lines = self._log.read().decode(errors="replace").splitlines()
+            causes = [line.removeprefix(_ERROR) for line in lines if line.startswith(_ERROR)] or lines[-1:]
+            raise MainTextError("; ".join(causes) or f"the crawler ended with status {status}")
+        return None
+
+    def close(self) -> None:
+        self._process.kill()
+        self._opened.close()
+
+
+def serve() -> None:
+    """What the crawler's process does."""
+    from scrapy.utils.project import get_project_settings
+
+    from .main import main
+
+    arguments, own_settings = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_exit_with_caller, daemon=True).start()
+    settings = get_project_settings()
+    settings.setdict(own_settings, "cmdline")
+    sys.exit(main(arguments, settings))
+
+
+def _exit_with_caller() -> None:
+    """Nothing more is sent. The pipe closes when the caller ends, however that happens."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)

@@ -1,0 +1,108 @@
+"""Makes a folder work offline: a link to a saved article leads to its file, and a saved picture is shown from there."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from urllib.parse import quote, unquote
+
+from ..crawl.addresses import address_of, is_on_web, site_in
+from ..crawl.ledger import Ledger
+from .folder import Folder
+
+ANCHORS = "anchors"  # Among an article's values in the ledger.
+
+# Our own Markdown escapes each bracket, backtick and dollar of a page's text, and quotes each one in an address.
+_LINK = re.compile(
+    r"""\\. | (?P<fence>`++) .*? (?<!`)(?P=fence)(?!`)
+    | (?P<opening> (?P<picture>!\[ (?:\\.|[^\]\\])*+ )? \]\( ) (?P<address>[^\s()]++) (?=\))""",
+    re.VERBOSE | re.DOTALL,
+)
+_AWKWARD = re.compile(r"""[()<>\[\]"|*&]""")
+_MOST_HOPS, _MOST_ARTICLES_AT_HAND = 30, 500
+
+
+def rewritten(markdown: str, rewrite: Callable[[str, bool], str | None]) -> str:
+    """*rewrite* gets each address, and whether it is a picture's. Code is left as it is."""
+
+    def replacement(found: re.Match[str]) -> str:
+        address = found["address"] and rewrite(found["address"].replace("\\&", "&"), bool(found["picture"]))
+        return found["opening"] + address if address else found[0]
+
+    return _LINK.sub(replacement, markdown) if "](" in markdown else markdown
+
+
+def pictures_in(markdown: str) -> Iterator[str]:
+    return (each["address"].replace("\\&", "&") for each in _LINK.finditer(markdown) if each["picture"])
+
+
+def without_own_links(markdown: str, url: str) -> str:
+    """What is left is the same whichever articles and pictures were saved."""
+
+    def masked(address: str, is_picture: bool) -> str | None:
+        return "-" if is_picture or not is_on_web(address) or site_in(address) == site_in(url) else None
+
+    return rewritten(markdown, masked)
+
+
+class Linker:
+    """For use once every file is in its place."""
+
+    def __init__(self, ledger: Ledger, folder: Folder, picture_of: Callable[[str], str | None]) -> None:
+        self._ledger, self._folder, self._picture_of = ledger, folder, picture_of
+        self._targets: dict[str, tuple[str, str] | None] = {}
+        self._anchors_of = lru_cache(_MOST_ARTICLES_AT_HAND)(self._read_anchors)
+        self._relative = lru_cache(_MOST_ARTICLES_AT_HAND)(_relative)
+
+    def linked(self, markdown: str, name: str, has_relative_links: bool) -> str:
+        """For the file of that *name*."""
+
+        def rewrite(address: str, is_picture: bool) -> str | None:
+            if picture := self._picture_of(address):
+                return self._relative(picture, name)
+            if is_picture or not has_relative_links or not (target := self._target_of(address_of(address))):
+                return None
+            url, file = target
+            fragment = address.removeprefix(address_of(address)).lstrip("#")
+            anchor = self._anchors_of(url).get(unquote(fragment)) if fragment else None
+            return (
+                f"#{anchor}"
+                if anchor and file == name
+                else self._relative(file, name) + (f"#{anchor}" if anchor else "")
+            )
+
+        return rewritten(markdown, rewrite)
+
+    def _target_of(self, url: str) -> tuple[str, str] | None:
+        """The address and the file of the article that *url* leads to."""
+        if url not in self._targets:
+            self._targets[url] = self._followed(url) if is_on_web(url) else None
+        return self._targets[url]
+
+    def _followed(self, url: str) -> tuple[str, str] | None:
+        """Through redirects, later pages and copies. An article that is gone counts only if it has not moved."""
+        gone = None
+        for _ in range(_MOST_HOPS):
+            row = self._ledger.last_row(url)
+            found = (row.url, row.file.path) if row.file and self._folder.file_named(row.file.path) else None
+            if found and not row.is_gone:
+                return found
+            gone = gone or found
+            version = row.answer.shown or row.kept
+            keepers = self._ledger.keepers_of(version.body) if version else []
+            copies = (each.url for each in keepers if each.url != row.url and site_in(each.url) == site_in(url))
+            if not (following := row.answer.target or next(copies, None)):
+                break
+            url = following
+        return gone
+
+    def _read_anchors(self, url: str) -> Mapping[str, str]:
+        anchors: Mapping[str, str] = (self._ledger.values(url, is_kept=True) or {}).get(ANCHORS, {})
+        return anchors
+
+
+def _relative(target: str, source: str) -> str:
+    path = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{source}"))
+    return _AWKWARD.sub(lambda found: quote(found[0]), path)

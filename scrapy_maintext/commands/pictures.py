@@ -1,0 +1,55 @@
+"""The pictures of a folder's articles. A file's name is a hash of its address, so the files are their own record."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+
+import filetype
+
+from ..crawl.rows import digest_of
+from .folder import Folder
+
+LARGEST_PICTURE = 20 * 2**20  # Bytes.
+
+_HOME = "_images"
+_HASH_LENGTH = 20
+PICTURE_NAME = re.compile(rf"{_HOME}/([\da-f]{{{_HASH_LENGTH}}})\.\w+")
+_SVG = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<svg[\s>]", re.DOTALL
+)
+
+
+class Pictures:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        names = (PICTURE_NAME.fullmatch(folder.name_of(each)) for each in folder.root.glob(f"{_HOME}/*"))
+        self._names = {found[1]: found[0] for found in names if found}
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def name_of(self, url: str) -> str | None:
+        """Within the folder, if it is saved."""
+        return self._names.get(_hash_of(url)) if self._names else None
+
+    def save(self, url: str, content: bytes) -> bool:
+        """As the type that it is, whatever its server says. False if it is no picture."""
+        kind = filetype.image_match(content)
+        if not (kind or _SVG.match(content)):
+            return False
+        name = f"{_HOME}/{_hash_of(url)}.{kind.extension if kind else 'svg'}"
+        self._folder.replace(self._folder.root / name, content)
+        self._names[_hash_of(url)] = name
+        return True
+
+    def prune(self, shown: Container[str]) -> int:
+        """Delete those whose hash is not among the *shown*, and count them."""
+        unused = [self._names.pop(each) for each in list(self._names) if each not in shown]
+        for path in filter(None, map(self._folder.file_named, unused)):
+            self._folder.remove(path)
+        return len(unused)
+
+
+def _hash_of(url: str) -> str:
+    return digest_of(url)[:_HASH_LENGTH]
