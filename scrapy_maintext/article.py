@@ -25,6 +25,7 @@ from .page.paywall import is_paywalled
 from .page.read import input_of, is_response, meta_of, page_of
 from .render.anchors import anchors_of
 from .render.figures import Image, Link, illustrated, images_in, links_in
+from .render.footnotes import Footnotes, footnotes_of
 from .render.html import HtmlWriter
 from .render.inline import Inlines
 from .render.markdown import MarkdownWriter
@@ -243,7 +244,7 @@ class Article:
         if self._sources.posts:
             parts = with_bylines(self.page, parts, list(zip(self._sources.posts, self.posts, strict=True)))
             wrappers = wrappers.union(*(holders_of(self.page, each) for each in self._sources.posts))
-        return outline(parts, wrappers, is_rich=True)
+        return outline(parts, wrappers, is_rich=True, notes=self._footnotes.notes)
 
     def _conserved_beside_body(self) -> set[int]:
         """The sure captions, and a sure headline that did not become the title. `text` has neither."""
@@ -261,4 +262,12 @@ class Article:
     @cached_property
     def _writer(self) -> MarkdownWriter:
         links, images = self.options.markdown_links, self.options.markdown_images
-        return MarkdownWriter(self._inlines if links and images else Inlines(self.page, links, images))
+        markers = self._footnotes.markers
+        inlines = self._inlines if links and images and not markers else Inlines(self.page, links, images, markers)
+        return MarkdownWriter(self.page, inlines, self._footnotes)
+
+    @cached_property
+    def _footnotes(self) -> Footnotes:
+        found = footnotes_of(self.page, self.body)
+        # A story's pages may each count from 1, and are joined into one text.
+        return found.prefixed(f"{self.pager.number}-") if found.notes and self.pager.number > 1 else found

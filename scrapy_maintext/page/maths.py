@@ -40,6 +40,8 @@ _ESCAPES = str.maketrans(
 
 TEX_ATTRIBUTES = "data-latex", "data-tex", "data-math", "data-formula"
 DELIMITED = re.compile(r"\\\(((?:[^\\]|\\[^()])++)\\\)|\\\[((?:[^\\]|\\[^\[\]])++)\\\]|\$\$([^$]++)\$\$")
+# By Pandoc's rule, which leaves "$5 to $10" and "$HOME/$USER" alone.
+IN_SINGLE_DOLLARS = re.compile(r"(?<![\\$\w])\$(?!\s)[^$\n]++(?<![\s\\])\$(?![\d$A-Z{(])")
 _IN_DOLLARS = re.compile(r"\$([^$]++)\$")
 _ENVIRONMENT = re.compile(r"\\begin\{[a-z]+\*?\}.*", re.DOTALL)
 _EQUATION_NUMBER = re.compile(r"\s*\([\w.]+\)\s*[¶#]?\s*")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
@@ -22,6 +23,7 @@ from .walk import walk
 T = TypeVar("T")
 Mask: TypeAlias = NDArray[np.bool_]  # One entry a block.
 
+_MATHS_LIBRARY = re.compile("mathjax|katex|renderMathInElement", re.IGNORECASE)
 _LONGEST_TITLE, _LONGEST_SUMMARY = 500, 2_000
 _LONGEST_BASE = 300  # It is repeated in every link.
 
@@ -37,6 +39,7 @@ class Page:
         self.selected = tree.selected
         walked = walk(tree.root, _overrides(tree), keeps_hidden)
         self.blocks, self.boxes, self.figures, self.formulas, self.hidden = walked
+        self.is_document = False  # Markdown, plain text or a PDF, which is nothing but its article.
         self.stated: dict[str, Any] = {}  # What an application's state says of the article, by JSON-LD's names.
         self._results: dict[Hashable, Any] = {}
 
@@ -73,6 +76,11 @@ class Page:
     def scripts(self) -> list[str]:
         """The source of each script within it, but for JSON-LD."""
         return self._unread.scripts()
+
+    @cached_property
+    def renders_maths(self) -> bool:
+        """Whether text between single dollars may be TeX."""
+        return self.is_document or self._unread.loads(_MATHS_LIBRARY)
 
     @cached_property
     def meta(self) -> dict[str, list[str]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .subtrees import Element
+from .subtrees import Element, opening_text
 
 _LONGEST_PLAIN_CELL = 400
 _WIDEST_SPAN = 1_000  # As in browsers.
@@ -19,6 +19,8 @@ def is_data_table(table: Element) -> bool:
     if not any(len(row) > 1 for row in rows) or next(table.iterdescendants("h1", "article", "form"), None) is not None:
         return False
     if len(rows) == 1 and table.find("colgroup") is None:
+        return False
+    if len(rows[0]) == 1 and _is_numbered_code(rows[-1]):
         return False
     has_header = table.find("thead") is not None or (len(rows[0]) > 1 and all(each.tag == "th" for each in rows[0][1:]))
     if has_header:
@@ -39,6 +41,14 @@ def rows_of(table: Element) -> list[Element]:
         elif part.tag in (*_SECTIONS, "div"):
             pending += reversed(part)
     return rows
+
+
+def _is_numbered_code(row: Element) -> bool:
+    """A code block beside its line numbers. Another row may have its file's name."""
+    if [next(cell.iter("pre"), None) is not None for cell in row] != [True, True]:
+        return False
+    numbers = opening_text(row[0], " ").split()
+    return len(numbers) > 0 and all(map(str.isdecimal, numbers))
 
 
 def _has_heading(row: Element) -> bool:

@@ -6,6 +6,8 @@ Menus are only set aside, since a page's tags and its pager stand in them.
 
 from __future__ import annotations
 
+import re
+
 from turbohtml import Document, Element, Node, Text
 
 FEED = "[type*=rss], [type*=atom]"
@@ -44,6 +46,10 @@ class Unread:
 
     def scripts(self) -> list[str]:
         return [text for each in self._dropped if each.tag == "script" and len(text := each.text) >= _SHORTEST_STATE]
+
+    def loads(self, library: re.Pattern[str]) -> bool:
+        scripts = (each for each in self._dropped if each.tag == "script")
+        return any(library.search(f"{each.attrs.get('src')} {each.text}") for each in scripts)
 
     def with_menus(self) -> Document:
         while self._set_aside:

@@ -11,7 +11,7 @@ from ..page.code_blocks import code_language
 from ..page.elements import HEADINGS
 from ..page.tables import cells_of, span
 from .inline import Inlines, Mark
-from .outline import CELLS, Node, leaves, numbers, task_states
+from .outline import CELLS, FOOTNOTE, Node, leaves, numbers, task_states
 from .sections import anchor_of
 
 _CHECKBOXES = {None: "", False: '<input type="checkbox" disabled> ', True: '<input type="checkbox" disabled checked> '}
@@ -35,6 +35,8 @@ class HtmlWriter:
 
     def _node(self, node: Node, attributes: str = "", lead: str = "") -> str:
         tag = node.tag
+        if tag == FOOTNOTE:
+            return self._nodes(node.children)
         if tag == "hr":
             return "<hr>"
         if tag == "img":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import TypeAlias
@@ -13,7 +14,7 @@ from ..page.page import Page
 from ..page.subtrees import Element, inherited
 from ..page.urls import absolute_url, picture_url
 from ..page.walk import PLAYERS, Block
-from .outline import Node
+from .outline import FOOTNOTE, Node
 
 Style: TypeAlias = tuple[tuple[str, str], ...]  # Tags, outermost first, each with its URL if it has one.
 
@@ -43,7 +44,7 @@ _MOST_BLOCKS_IN_LINK = 10  # One with more was left open.
 
 @dataclass(slots=True)
 class Mark:
-    """An inline element. For "img", the content is the alternative text."""
+    """An inline element. For "img", the content is the alternative text. A footnote's marker has its label as URL."""
 
     tag: str
     url: str
@@ -51,7 +52,11 @@ class Mark:
 
 
 class Inlines:
-    def __init__(self, page: Page, has_links: bool = True, has_images: bool = True) -> None:
+    def __init__(
+        self, page: Page, has_links: bool = True, has_images: bool = True, markers: Mapping[Element, str] | None = None
+    ) -> None:
+        """*markers* are the links to footnotes, each with its label."""
+        self._markers = markers or {}
         self._page, self._base = page, page.base
         self._has_links, self._has_images = has_links, has_images
         self._styles: dict[Element | None, Style] = {None: ()}
@@ -117,6 +122,8 @@ class Inlines:
         return Mark("a", url, [one_line(element.get("title", "")) or "Video"]) if is_video else None
 
     def _extend(self, style: Style, element: Element) -> Style:
+        if element in self._markers:
+            return ((FOOTNOTE, self._markers[element]),)
         tag = "math" if element in self._page.formulas else _MARKS.get(element.tag)  # type: ignore[arg-type]
         look = element.get("style") if element.tag not in BLOCK_TAGS else None
         for mark, pattern in _STYLED.items() if look else ():

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..page.code_blocks import code_language
-from ..page.maths import DELIMITED
+from ..page.maths import DELIMITED, IN_SINGLE_DOLLARS
+from ..page.page import Page
 from ..page.walk import Block
+from .footnotes import Footnotes
 from .inline import Inlines, Mark
-from .outline import LISTS, Node, cell_lines, grid, numbers, only_line, task_states
+from .outline import FOOTNOTE, LISTS, Node, cell_lines, grid, numbers, only_line, task_states
 
 _SPECIAL = re.compile(r"[\\`*\[\]<~|$_&](?:(?<![_&])|(?<=&)(?=#?\w{1,32};)|(?<=_)(?:(?<![^\W_]_)|(?![^\W_])))")
 _LINE_START = re.compile(r"\d+(?=[.)](?: |$))|(?=[#>=+-]|:-)")
@@ -24,15 +26,17 @@ _LIVE_IN_TEX = re.compile(
     re.IGNORECASE,
 )
 _DELIMITER_IN_TEX = re.compile(r"\\.|\$([^$`\\]*+)\$|[$`\\]")
+_FORMULA = re.compile(f"{DELIMITED.pattern}|(?P<dollars>{IN_SINGLE_DOLLARS.pattern})")
 _TEX_SIGN = re.compile(r"[\\_^=<>+]|^\s*\w{1,2}\s*$")  # Without one, it may be a pattern's brackets or a shell's $$.
 _LIST_BREAK = "<!-- -->"  # Without it, readers join two lists and number the second on from the first.
+_NOTE_INDENT = " " * 4
 _TASK_MARKS = {None: "", False: "[ ] ", True: "[x] "}
 _NAME_AND_VALUE, _WIDEST_FILLED = 2, 30  # Columns.
 
 
 class MarkdownWriter:
-    def __init__(self, inlines: Inlines) -> None:
-        self._inlines = inlines
+    def __init__(self, page: Page, inlines: Inlines, footnotes: Footnotes) -> None:
+        self._page, self._inlines, self._footnotes = page, inlines, footnotes
 
     def write(self, nodes: Sequence[Node], is_item: bool = False) -> str:
         parts: list[str] = []
@@ -48,13 +52,16 @@ class MarkdownWriter:
         return "".join(parts[1:])
 
     def _node(self, node: Node) -> str:
+        if node.children and (label := self._footnotes.notes.get(node.element)):
+            text = self.write(node.children)
+            return text and _indented(text, f"[^{label}]: ", _NOTE_INDENT)
         match node.tag:
             case "p":
-                return "  \n".join([_guard_start(self._line(line)) for line in node.lines])
+                return "  \n".join([_guard_start(self._line(line)) for line in self._unnumbered(node.lines)])
             case "label":
                 return self._strong(node.lines[0])
             case "dt" if len(node.children) == 1 and node.children[0].tag == "p":
-                return "  \n".join(map(self._strong, node.children[0].lines))
+                return "  \n".join(map(self._strong, self._unnumbered(node.children[0].lines)))
             case "pre":
                 code = node.lines[0].text
                 fence = "`" * max(_SHORTEST_FENCE, _longest_backticks(code) + 1)
@@ -73,18 +80,21 @@ class MarkdownWriter:
         text = self.write(node.children)
         return _indented(text, "> ", "> ") if node.tag == "blockquote" and text else text
 
+    def _unnumbered(self, lines: Sequence[Block]) -> Iterator[Block]:
+        """A footnote has its number as its label."""
+        return filter(None, [self._footnotes.shortened.get(id(line), line) for line in lines])
+
     def _heading(self, node: Node) -> str:
-        title = " ".join([_inline(line) for line in self._inlines.of_heading(node)])
+        title = " ".join([_inline(self._with_formulas(line)) for line in self._inlines.of_heading(node)])
         return heading_of(int(node.tag[1]), title)
 
     def _strong(self, line: Block) -> str:
         return _inline([Mark("strong", "", self._inlines.of(line, without="strong"))])
 
     def _line(self, line: Block) -> str:
-        content = self._inlines.of(line)
-        if "\\" in line.text or "$$" in line.text:
-            content = _with_formulas(content)
-        if len(content) == 1 and isinstance(content[0], Mark) and content[0].tag == "math":
+        content = self._with_formulas(self._inlines.of(line))
+        is_formula = len(content) == 1 and isinstance(content[0], Mark) and content[0].tag == "math"
+        if is_formula and not IN_SINGLE_DOLLARS.fullmatch(line.text):
             return f"${_inline(content)}$"
         text = _inline(content)
         is_lone_dollar = line.text.count("$") == 1 and text.count("$") == 1 and not line.continues
@@ -94,13 +104,16 @@ class MarkdownWriter:
         shown = numbers(node) if node.tag == "ol" else [None] * len(node.children)
         items, last = [], None
         for number, is_done, item in zip(shown, task_states(node.children), node.children, strict=True):
-            if text := self.write(item.children, is_item=True):
+            if item.element in self._footnotes.notes:
+                items.append(f"\n{self._node(item)}\n")
+                last = None
+            elif text := self.write(item.children, is_item=True):
                 marker = "- " if number is None else f"{number}. "
                 if last is not None and number != last + 1:
                     items.append(f"\n{_LIST_BREAK}\n")
                 items.append(_indented(_TASK_MARKS[is_done] + text, marker, " " * len(marker)))
                 last = number
-        return "\n".join(items)
+        return "\n".join(items).replace("\n\n\n[^", "\n\n[^").strip("\n")
 
     def _table(self, table: Node) -> str:
         rows = grid(table, self._cell)
@@ -119,7 +132,7 @@ class MarkdownWriter:
 
     def _cell(self, cell: Node) -> str:
         if line := only_line(cell):
-            return _inline(self._inlines.of(line), in_table=True)
+            return _inline(self._with_formulas(self._inlines.of(line)), in_table=True)
         lines = []
         for leaves in cell_lines(cell):
             parts = [_inline(line, in_table=True) for leaf in leaves for line in self._lines_of(leaf)]
@@ -133,21 +146,24 @@ class MarkdownWriter:
             return [[picture]]
         return list(map(self._inlines.of, leaf.lines))
 
+    def _with_formulas(self, content: list[Mark | str]) -> list[Mark | str]:
+        """TeX that the page left between delimiters, for a script to draw."""
+        found: list[Mark | str] = []
+        for part in content:
+            if isinstance(part, str) and ("\\" in part or "$" in part):
+                found += filter(None, self._split_at_formulas(part))
+            else:
+                found.append(part)
+        return found
 
-def _with_formulas(content: list[Mark | str]) -> list[Mark | str]:
-    """TeX that the page left between delimiters, for a script to draw."""
-    found: list[Mark | str] = []
-    for part in content:
-        if isinstance(part, Mark):
-            found.append(part)
-            continue
+    def _split_at_formulas(self, text: str) -> Iterator[Mark | str]:
         start = 0
-        for formula in DELIMITED.finditer(part):
-            if _TEX_SIGN.search(tex := formula[formula.lastindex or 0]):
-                found += part[start : formula.start()], Mark("math", "", [tex])
+        for formula in _FORMULA.finditer(text):
+            tex = formula[0][1:-1] if formula["dollars"] else formula[formula.lastindex or 0]
+            if self._page.renders_maths if formula["dollars"] else _TEX_SIGN.search(tex):
+                yield from (text[start : formula.start()], Mark("math", "", [tex]))
                 start = formula.end()
-        found.append(part[start:])
-    return [each for each in found if each]
+        yield text[start:]
 
 
 def _in_head(row: Node) -> bool:
@@ -184,7 +200,7 @@ def _inline(content: list[Mark | str], in_table: bool = False, edge: str = " ") 
             continue
         before = parts[-1][-1:] if parts else edge
         after = content[index + 1] if index + 1 < len(content) else edge
-        if part.tag == "a" and before == "!":
+        if part.tag in ("a", FOOTNOTE) and before == "!":
             parts[-1] = parts[-1][:-1] + "\\!"
         parts.append(_mark(part, before, after[0] if isinstance(after, str) else "*", in_table))
     return "".join(parts)
@@ -192,6 +208,8 @@ def _inline(content: list[Mark | str], in_table: bool = False, edge: str = " ") 
 
 def _mark(mark: Mark, before: str, after: str, in_table: bool) -> str:
     tag = mark.tag
+    if tag == FOOTNOTE:  # What follows must not make a link or a note of it.
+        return f"[^{mark.url}]\\" if after in "(:" else f"[^{mark.url}]"
     if tag in ("code", "math", "img"):
         text = "".join([part for part in mark.content if isinstance(part, str)])
         if tag == "img":

@@ -6,7 +6,7 @@ It also knows what documentation tools mark by class names alone: admonitions an
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeAlias, cast
@@ -35,6 +35,7 @@ _NOT_API = re.compile(r"\bdefinition")
 
 LISTS = ("ul", "ol")
 CELLS = ("td", "th")
+FOOTNOTE = "footnote"
 _GROUPS = HEADINGS | {
     *LISTS, *CELLS, "li", "blockquote", "dl", "dt", "dd", "figure", "figcaption", "tr", "table", "caption",
 }  # fmt: skip
@@ -100,17 +101,20 @@ class Node:
     places: dict[Element, int] | None = None
 
 
-def outline(parts: Iterable[Block | Element], wrappers: set[Element], is_rich: bool = False) -> list[Node]:
+def outline(
+    parts: Iterable[Block | Element], wrappers: set[Element], is_rich: bool = False, notes: Container[Element] = ()
+) -> list[Node]:
     """Arrange blocks and figures. *wrappers* hold the whole body, so they are only layout.
 
     A rich outline also knows admonitions and signatures, which plain text has no form for.
+    Each of the footnotes in *notes* is one node.
     """
-    return _Builder(wrappers, is_rich).build(parts)
+    return _Builder(wrappers, is_rich, notes).build(parts)
 
 
 class _Builder:
-    def __init__(self, wrappers: set[Element], is_rich: bool) -> None:
-        self._wrappers, self._is_rich = wrappers, is_rich
+    def __init__(self, wrappers: set[Element], is_rich: bool, notes: Container[Element]) -> None:
+        self._wrappers, self._is_rich, self._notes = wrappers, is_rich, notes
         # The groups around each element, outermost first.
         self._paths: dict[Element | None, Path] = {None: ()}
         self._paths.update((each, ()) for each in wrappers if each.tag in (*CELLS, "li", "dd", "blockquote", "figure"))
@@ -168,11 +172,16 @@ class _Builder:
         del opened[shared:]
         for group in path[shared:]:
             children: list[Node] = []
-            node = Node("blockquote" if group in self._admonitions else str(group.tag), group, children)
+            node = Node(self._tag_of(group), group, children)
             self._place_for(node.tag).append(node)
             if group in self._admonitions:
                 self._admonition_nodes.append(node)
             opened.append((node, children))
+
+    def _tag_of(self, group: Element) -> str:
+        if group in self._notes and group.tag not in ("li", "dd"):
+            return FOOTNOTE
+        return "blockquote" if group in self._admonitions else str(group.tag)
 
     def _place_for(self, tag: str) -> list[Node]:
         """Lists hold only items, and tables only rows of cells, whatever the page put there."""
@@ -190,6 +199,8 @@ class _Builder:
         is_group = tag in _GROUPS
         if not (is_group or self._is_rich) or len(path) > _DEEPEST:
             return path
+        if element in self._notes and tag not in ("li", "dd"):
+            return (*path, element)
         if self._is_rich and element not in self._wrappers and is_admonition(element):
             if not self._admonitions.isdisjoint(path[-1:]) or (path and path[-1].tag in ("table", "tr", *HEADINGS)):
                 return path
@@ -207,7 +218,7 @@ class _Builder:
 
     def _fits(self, element: Element, path: Path) -> bool:
         around = path[-1] if path else None
-        within = None if around is None or around in self._admonitions else around.tag
+        within = None if around is None or around in self._admonitions else self._tag_of(around)
         match element.tag:
             case "li":
                 return within in LISTS
