@@ -24,6 +24,7 @@ from .page.page import Page
 from .page.paywall import is_paywalled
 from .page.read import input_of, is_response, meta_of, page_of
 from .render.anchors import anchors_of
+from .render.chunks import chunks_of
 from .render.figures import Image, Link, illustrated, images_in, links_in
 from .render.footnotes import Footnotes, footnotes_of
 from .render.html import HtmlWriter
@@ -31,7 +32,7 @@ from .render.inline import Inlines
 from .render.markdown import MarkdownWriter
 from .render.outline import Node, outline
 from .render.posts import Post, holders_of, message_of, with_bylines
-from .render.sections import Part, Section, chunks_of, parts_of, section_of
+from .render.sections import Part, Section, parts_of, section_of
 from .render.text import text_of, wrappers_of
 from .settings import configure, read_settings, remembered_settings
 from .structure.entries import Entry

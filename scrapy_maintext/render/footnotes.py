@@ -37,7 +37,9 @@ class Footnotes(NamedTuple):
     shortened: dict[int, Block | None]  # By its id, each block that opens with a note's number, without that.
 
     def prefixed(self, prefix: str) -> Footnotes:
-        markers, notes = ({each: prefix + label for each, label in labels.items()} for labels in (self.markers, self.notes))
+        markers, notes = (
+            {each: prefix + label for each, label in labels.items()} for labels in (self.markers, self.notes)
+        )
         return Footnotes(markers, notes, self.shortened)
 
 
