@@ -1,3 +1,5 @@
+import re
+
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import PARAGRAPHS, STORY, TITLE, URL
@@ -67,3 +69,33 @@ def test_the_pieces_of_a_text_within_many_quotes_stand_within_one():
     assert [each["markdown"] for each in article(STORY + nested, 150).chunks[len(PARAGRAPHS) :]] == [
         f"> {each}" for each in PARAGRAPHS
     ]
+
+
+SENTENCES = st.lists(st.sampled_from(PARAGRAPHS), min_size=1, max_size=6).map(" ".join)
+
+
+@given(st.lists(st.lists(SENTENCES, min_size=1, max_size=3), min_size=2, max_size=6), st.integers(200, 900))
+def test_a_term_stays_with_its_description_and_gives_its_chunks_its_anchor(descriptions, size):
+    entries = (
+        f'<dt id="t{at}">term_{at}</dt><dd>{"".join(f"<p>In {at}, {each}</p>" for each in paragraphs)}</dd>'
+        for at, paragraphs in enumerate(descriptions)
+    )
+    first, *others = article(f'<h2 id="all">Settings</h2><dl>{"".join(entries)}</dl>', size).chunks
+    assert first["url"] == f"{URL}#all"
+    assert not any(re.search(r"(term_\d|Settings)$", each["text"]) for each in (first, *others))
+    for chunk in others:
+        assert re.search(r"#t\d$", chunk["url"])
+        if opening := re.match(r"(?:term_|In )(\d)", chunk["text"]):
+            assert chunk["url"] == f"{URL}#t{opening[1]}"
+
+
+@given(
+    st.lists(st.tuples(SENTENCES, st.integers(1, 40)), min_size=1, max_size=4),
+    st.sampled_from(["<p>{} Like so:</p><pre>{}</pre>", "<p>{}</p><p>deck.py</p><pre>{}</pre>"]),
+    st.sampled_from(["{}", "<ol><li>{}</ol>", "<blockquote>{}</blockquote>"]),
+    st.integers(200, 900),
+)
+def test_a_listing_stays_with_the_line_that_introduces_it(listings, form, holder, size):
+    body = "".join(form.format(f"{at}) {text}", f"plank({at})\n" * lines) for at, (text, lines) in enumerate(listings))
+    chunks = article(f"<p>{PARAGRAPHS[0]}</p>{holder.format(body)}", size).chunks
+    assert not any(each["text"].endswith(("so:", "deck.py")) for each in chunks)

@@ -6,20 +6,23 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 from ..page.characters import one_line
 from ..page.elements import HEADINGS
 from ..page.walk import Block
 from .markdown import MarkdownWriter
 from .outline import LISTS, Node, implied, leaves
-from .sections import Part, Section, section_of
+from .sections import Part, Section, anchor_of, section_of, url_of
 from .text import render_text
 
 _GAP = "\n\n"
 _SMALL = 0.15  # Of the size. A section that is smaller joins its neighbour.
 _SHORTEST_CUT = 20  # Characters. If so few do not fit, their links are to blame.
 _FARTHEST_CUT = 2_000  # Characters from the middle of a text.
+_PASSAGE = "passage"
+_LISTINGS = "pre", "table", *LISTS
+_LONGEST_CAPTION = 80  # Such as a file's name over its code.
 _MOST_WEIGHED = 64  # Children. More are halved by their number.
 # Where a text is cut, the best place first.
 _IN_PROSE = re.compile(r"(?<=[.!?…؟।])[\"'”’)»]*\s|[。！？；]"), re.compile(r"[,;:]\s|[，、]"), re.compile(r"\s")
@@ -39,23 +42,55 @@ def chunks_of(
         if len(markdown) <= size:
             _add(chunks, section, size, is_same_section=False)
             continue
-        # What must not stand alone, a heading or a small chunk, leaves less room for the piece after it.
-        for at, node in enumerate(part.nodes):
+        for at, passage in enumerate(_passages(part.nodes)):
+            # A small chunk must not stand alone, and so leaves less room for the piece after it.
             waiting = len(chunks[-1]["markdown"]) + len(_GAP) if chunks else size
             room = size - waiting if waiting < _SMALL * size else size
-            whole = _written_within(size, node, writer)
-            pieces = _pieces(node, writer, room) if whole is None else [(node, whole)]
-            for number, (piece, written) in enumerate(pieces):
-                if written:
-                    chunk: Section = {**section, "text": render_text([piece]), "markdown": written}
-                    is_heading = piece.tag in HEADINGS
-                    _add(chunks, chunk, size, is_same_section=at + number > 0, starts_anew=is_heading and room == size)
+            whole = _written_within(size, passage, writer)
+            pieces = _pieces(passage, writer, room) if whole is None else [(passage, whole)]
+            for number, (piece, written) in enumerate(each for each in pieces if each[1]):
+                address = url_of(part, url, _anchor_of_term(piece))
+                chunk: Section = {**section, "url": address, "text": render_text([piece]), "markdown": written}
+                _add(chunks, chunk, size, is_same_section=at + number > 0)
     return chunks
 
 
-def _add(chunks: list[Section], chunk: Section, size: int, is_same_section: bool, starts_anew: bool = False) -> None:
+def _passages(nodes: Sequence[Node]) -> Iterator[Node]:
+    """Each node together with those that lead in to it."""
+    for start, end in pairwise([0, *_places_to_cut(nodes), len(nodes)]):
+        yield nodes[start] if end == start + 1 else Node(_PASSAGE, nodes[start].element, nodes[start:end])
+
+
+def _places_to_cut(nodes: Sequence[Node]) -> list[int]:
+    return [at for at in range(1, len(nodes)) if not _leads_in(nodes[at - 1], nodes[at])]
+
+
+def _leads_in(node: Node, following: Node) -> bool:
+    """Whether it ends in a heading, a term, or the line that introduces a listing."""
+    while node.children and node.tag not in ("dt", "table"):
+        node = node.children[-1]
+    if node.tag in ("dt", "label", *HEADINGS):
+        return True
+    while following.children and following.tag not in _LISTINGS:
+        following = following.children[0]
+    line = node.lines[-1].text if node.tag == "p" and node.lines and following.tag in _LISTINGS else ""
+    return line.endswith((":", "：")) or (0 < len(line) <= _LONGEST_CAPTION and line[-1] not in ".。!?")
+
+
+def _anchor_of_term(piece: Node) -> str | None:
+    """Of the term with which it starts, or in whose description."""
+    while piece.children:
+        terms = piece.element.itersiblings("dt", preceding=True) if piece.tag == "dd" else iter(())
+        term = piece.element if piece.tag == "dt" else next(terms, None)
+        if term is not None and (anchor := anchor_of(term)):
+            return anchor
+        piece = piece.children[0]
+    return None
+
+
+def _add(chunks: list[Section], chunk: Section, size: int, is_same_section: bool) -> None:
     lengths = len(chunks[-1]["markdown"]) if chunks else size, len(chunk["markdown"])
-    belongs = is_same_section or (min(lengths) < _SMALL * size and not starts_anew)
+    belongs = is_same_section or min(lengths) < _SMALL * size
     if not belongs or sum(lengths) + len(_GAP) > size:
         chunks.append({**chunk, "headings": list(chunk["headings"])})
         return
@@ -92,9 +127,7 @@ def _halves(node: Node) -> list[Node]:
         header = node.children[:1] if node.tag == "table" else []
         children = node.children[len(header) :]
         if len(children) > 1:
-            is_many = len(children) > _MOST_WEIGHED
-            middle = len(children) // 2 if is_many else _middle([sum(_line_lengths(each)) for each in children])
-            return [replace(node, children=[*header, *half]) for half in (children[:middle], children[middle:])]
+            return [replace(node, children=[*header, *half]) for half in _in_two(children)]
         if node.tag in ("table", "tr") or len(render_text([node])) < _SHORTEST_CUT:  # Not even one row fits.
             return list(leaves([node]))
         return [replace(node, children=[half]) for half in _halves(children[0])]
@@ -106,6 +139,19 @@ def _halves(node: Node) -> list[Node]:
     if len((line := node.lines[0]).text) < _SHORTEST_CUT:
         return [Node("p", node.element, (), [implied(line.text)])]
     return [replace(node, lines=[half]) for half in _cut(line) if half.text.strip()]
+
+
+def _in_two(nodes: Sequence[Node]) -> tuple[Sequence[Node], Sequence[Node]]:
+    """Where all lead in to the last, the longest is cut instead, so that the two still meet in one half."""
+    sizes = [1] * len(nodes) if len(nodes) > _MOST_WEIGHED else [sum(_line_lengths(each)) for each in nodes]
+    middle = _middle(sizes)
+    if places := _places_to_cut(nodes):
+        middle = min(places, key=lambda each: abs(each - middle))
+    elif max(sizes) > _SHORTEST_CUT and nodes[at := sizes.index(max(sizes))].tag not in ("dt", *HEADINGS):
+        halves = _halves(nodes[at])
+        if len(halves) > 1:
+            return [*nodes[:at], halves[0]], [*halves[1:], *nodes[at + 1 :]]
+    return nodes[:middle], nodes[middle:]
 
 
 def _innermost_alike(node: Node) -> Node:

@@ -114,7 +114,7 @@ def _note_at(target: Element, shown: str, marker_at: int, page: Page, body: Mask
 
 
 def _label_size(block: Block, shown: str) -> int:
-    """How much of its source is the note's number. In a list item that is bare text, it is the note's own first word."""
+    """How much of its source is the note's number. A numbered list's item may just start with that word."""
     source = "".join(block.pieces)
     if opening := _OPENING.match(source):
         is_bare = source[: opening.end()].strip().isalnum() and block.owners[0] is block.element

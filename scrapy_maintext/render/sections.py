@@ -77,13 +77,17 @@ def parts_of(nodes: Sequence[Node]) -> Iterator[Part]:
 
 def section_of(part: Part, markdown: str, url: str | None) -> Section:
     """Its URL has the anchor of its own heading, and no other."""
-    address = url.partition("#")[0] if url else None
-    if url and url.partition("#")[2].startswith(_ROUTE):
-        address = _route_to(part, url)
-    elif part.path and (anchor := anchor_of(part.path[-1].element)):
-        address = f"{address or ''}#{quote(anchor, safe=':@!$&*+,;=/?')}"
     headings = [" ".join(line.text for line in each.lines) for each in part.path]
-    return {"headings": headings, "url": address, "text": render_text(part.nodes), "markdown": markdown}
+    return {"headings": headings, "url": url_of(part, url), "text": render_text(part.nodes), "markdown": markdown}
+
+
+def url_of(part: Part, url: str | None, anchor: str | None = None) -> str | None:
+    """*anchor* is that of a place within the part."""
+    if url and url.partition("#")[2].startswith(_ROUTE):
+        return _route_to(part, url)
+    address = url.partition("#")[0] if url else None
+    anchor = anchor or (anchor_of(part.path[-1].element) if part.path else None)
+    return f"{address or ''}#{quote(anchor, safe=':@!$&*+,;=/?')}" if anchor else address
 
 
 def _route_to(part: Part, url: str) -> str:
