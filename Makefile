@@ -28,5 +28,5 @@ $(VENV)/.installed: setup.cfg
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable ".[dev,redis,train,warc,workbench]" $(PINS)
+	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable ".[dev,pdf,redis,render,train,warc,workbench]" $(PINS)
 	touch $@

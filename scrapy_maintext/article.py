@@ -17,12 +17,13 @@ from .body.posts import comments_in
 from .metadata import authors, dates, identity, paging, title, topics
 from .metadata.bylines import byline_of
 from .metadata.sources import Sources
-from .options import ATTRIBUTES, Options, check_attribute
+from .options import ATTRIBUTES, TO_READ, Options, check_attribute
 from .page.language import language
 from .page.outlinks import Outlinks, outlinks_of
 from .page.page import Page
 from .page.paywall import is_paywalled
 from .page.read import input_of, is_response, meta_of, page_of
+from .page.shell import is_shell
 from .render.anchors import anchors_of
 from .render.chunks import chunks_of
 from .render.figures import Image, Link, illustrated, images_in, links_in
@@ -51,6 +52,7 @@ def extract(
 ) -> Article:
     """Return the article in *html*: a string, bytes, a Scrapy response, a parsel selector or an lxml element.
 
+    Markdown, plain text and, with the extra ``pdf``, the bytes of a PDF are articles as they stand.
     *options* are the fields of :class:`Options`. They beat a response's ``meta["maintext"]``, which beats the
     ``MAINTEXT_*`` values in *settings*. Raises a ``MainTextError`` for a bad option, for input that is not HTML,
     and for a page past a limit.
@@ -169,7 +171,9 @@ class Article:
     @cached_property
     def comments(self) -> list[Post]:
         """Readers' comments under any page that is no thread."""
-        entries = [] if self.kind == "forum" else comments_in(self.page, self.verdict, self.body)
+        entries = (
+            [] if self.kind == "forum" or self.page.is_document else comments_in(self.page, self.verdict, self.body)
+        )
         return [self._as_post(each) for each in entries]
 
     @cached_property
@@ -211,7 +215,7 @@ class Article:
 
     @cached_property
     def pager(self) -> paging.Pager:
-        return paging.pager_of(self.page, self.kind)
+        return paging.Pager(1, None, {}) if self.page.is_document else paging.pager_of(self.page, self.kind)
 
     @cached_property
     def anchors(self) -> dict[str, str]:
@@ -223,7 +227,13 @@ class Article:
 
     @cached_property
     def shows_another_page(self) -> bool:
+        if self.page.is_document:
+            return False
         return self.kind == "listing" or learned.assessment_of(self.page, self.options.model).has_borrowed_heading
+
+    @cached_property
+    def is_shell(self) -> bool:
+        return is_shell(self.page, len(self.text) if self.kind in TO_READ else 0)
 
     @cached_property
     def _sources(self) -> Sources:

@@ -5,6 +5,7 @@ Its model is that release's own, with the vocabulary cut to the words of these p
 """
 
 import json
+import re
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -104,7 +105,8 @@ def crawl_again(site, tmp_path):
 
 
 def files_in(folder):
-    return {path.name: path.read_bytes() for path in folder.rglob("*.md")}
+    """Without the title as a heading, which 0.3.0 did not write."""
+    return {path.name: re.sub(rb"(\n---\n\n)# .*\n\n", rb"\1", path.read_bytes()) for path in folder.rglob("*.md")}
 
 
 def test_a_crawled_folder_is_found_unchanged_and_what_had_gone_can_be_pruned(crawl_again, tmp_path):

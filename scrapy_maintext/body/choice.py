@@ -42,7 +42,7 @@ def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
     """The verdict on *page* or, if that is only a shell, on the page that a click or a script would make of it."""
     verdict = judge(page, options)
     shown = _length(page, verdict)
-    if shown >= _LONGEST_OPENING or page.is_selected:
+    if shown >= _LONGEST_OPENING or page.is_selected or page.is_document:
         return page, verdict
     for other, to_beat in _other_readings(page, verdict, options):
         if to_beat is None:
@@ -96,7 +96,7 @@ def _keeping(texts: list[str], page: Page, verdict: Verdict) -> Verdict:
 
 def is_surely_unwanted(page: Page, options: Options) -> bool:
     """Whether its kind rules it out, whatever its body is. Most such pages need no network to tell."""
-    if not page.blocks or kind_of(page, options.model) in (*options.kinds, *TO_READ):
+    if not page.blocks or page.is_document or kind_of(page, options.model) in (*options.kinds, *TO_READ):
         return False
     is_shell = _size_of(page.hidden) >= _LEAST_BODY or linked_body(page, 0, options)
     return not (is_shell or body_in_state(page, [], True, options))
@@ -151,8 +151,8 @@ def judge(page: Page, options: Options) -> Verdict:
     """What the user selected or, where that finds no text, what the algorithm keeps."""
     if page.is_selected:
         return Verdict.cut(page.within(page.selected).astype(float), _LIKELY)
-    if not page.blocks:
-        return Verdict.cut(np.zeros(0), options.threshold_or(_LIKELY))
+    if page.is_document or not page.blocks:
+        return Verdict.cut(np.ones(len(page.blocks)), options.threshold_or(_LIKELY))
     verdict = load_algorithm(options.algorithm)(page, options)
     if not isinstance(verdict, Verdict) or not len(verdict.kept) == len(verdict.scores) == len(page.blocks):
         raise OptionError(f"the algorithm {options.algorithm!r} must return a Verdict with one entry a block")

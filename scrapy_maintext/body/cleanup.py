@@ -104,6 +104,9 @@ def body_of(page: Page, verdict: Verdict, model: str | None = None) -> Mask:
     Each step that takes a sure block away must know where its text ends instead.
     """
     body = np.array(verdict.kept, bool)
+    if page.is_document:
+        body[list(page.set_apart)] = False
+        return body
     kept_before = [0, *body.cumsum().tolist()]
     quotes, panels, around_body = [], [], set()
     for element, label, start, end in page.boxes:

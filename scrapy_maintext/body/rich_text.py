@@ -4,25 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from html import escape
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..page.linked_data import listed, unescaped
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from ..page.written import read_markdown
 
 PLAIN = '<p class="plain">'  # A line of text that had no markup.
 
 _HTML = re.compile(r"\A\s*<[a-z][a-z\d]*[\s>]|</p>|<br\b")
 _MARKDOWN = re.compile(r"^(?:#{1,6} |```|[-*>] )|\]\(|\*\*\w", re.MULTILINE)
 _INLINE_HTML = re.compile(r"</(?:a|b|i|p|em|strong|code|span|mark|li|h\d)>|<br ?/?>|&(?:#\d+|[a-z]+);")
-_PREAMBLE = re.compile(
-    r"\A(?:---\n(?:.*+\n){1,60}?---\n)?(?:\s*+import .* from .*\n)*+"
-)  # Front matter, and MDX's imports.
-_SPARED = re.compile(r"```(?s:.*?)(?:```|\Z)|`[^`\n]*+`|(?P<tex>\$\$[^$]++\$\$|\\\([^\n]{1,300}?\\\))")
 _LONGEST_MARKDOWN = 500_000  # Its parser is slow.
 _DEEPEST, _LONGEST_NAME = 60, 40
 
@@ -75,20 +68,8 @@ def html_of_text(text: str) -> str:
     if _HTML.search(markup) and "\n```" not in markup:
         return markup
     if _MARKDOWN.search(markup) and "\n\n" in markup and len(markup) <= _LONGEST_MARKDOWN:
-        return str(_markdown().render(_SPARED.sub(_spared, _PREAMBLE.sub("", markup))))
+        return read_markdown(markup)[0]
     return "".join(f"{PLAIN}{escape(unescaped(line))}</p>" for line in markup.splitlines() if line.strip())
-
-
-def _spared(found: re.Match[str]) -> str:
-    """Markdown would take a formula's backslashes and stars for its own."""
-    return re.sub(r"[\\*_`\[\]<]", r"\\\g<0>", found[0]) if found["tex"] else found[0]
-
-
-@cache
-def _markdown() -> MarkdownIt:
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def is_element(value: Any) -> bool:

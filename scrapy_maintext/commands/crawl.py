@@ -20,11 +20,14 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from ..crawl.addresses import is_on_web, site_in
 from ..crawl.ledger import Ledger
 from ..crawl.origins import is_success
+from ..crawl.rows import Row
 from ..crawl.settle import FOUND, Fate, Ruling, doubt_of, settle
+from ..crawl.spider.browser import install_browser
 from ..crawl.spider.frontier import Lead
-from ..crawl.spider.gate import LEAD, Patterns, lead_of
+from ..crawl.spider.gate import LEAD, MAY_LEAVE_SITE, Patterns, lead_of
 from ..crawl.spider.reader import reason_of
-from ..crawl.spider.site import CANNOT_WRITE, INTERRUPTIONS, IS_PICTURE, SiteSpider
+from ..crawl.spider.site import CANNOT_WRITE, INTERRUPTIONS, SiteSpider
+from ..crawl.twins import better_twin, is_markdown, twin_addresses
 from ..errors import MainTextError
 from ..settings import AUTO, read_settings
 from .exports import ChangesExport, Export, FeedExport, FolderExport, StreamExport, write_report
@@ -78,27 +81,37 @@ class CommandSpider(SiteSpider):
             return
         drops_copies = self.pipeline.settings.drop_duplicates
         article = site_in(row.url), shown.body if drops_copies else row.url
-        is_copy = (
-            drops_copies
-            and not row.kept
-            and any(site_in(each.url) == site_in(row.url) for each in self._ledger.keepers_of(shown.body))
-        )
+        is_copy = drops_copies and not row.kept and self._has_original(row)
         if not is_copy and article not in self._counted:
             self._counted.add(article)
             if len(self._counted) == self._limit:
                 self.close_for(_AT_LIMIT)
             yield {"address": row.url}
-        may_be_copy = shown.is_borrowed or (shown.canonical and self.gate.is_in_scope(shown.canonical))
-        if article in self._counted and not (is_copy or (drops_copies and may_be_copy)):
+        if article in self._counted and not (is_copy or (drops_copies and self._may_get_original(row))):
             try:
                 await self._export.receive(self._ledger, row)
             except OSError as error:
                 self._export.failure = error
                 self.close_for(CANNOT_WRITE)
 
+    def _has_original(self, row: Row) -> bool:
+        assert row.answer.shown
+        keepers = self._ledger.keepers_of(row.answer.shown.body)
+        return any(site_in(each.url) == site_in(row.url) for each in keepers) or bool(
+            better_twin(row, self._ledger.row)
+        )
+
+    def _may_get_original(self, row: Row) -> bool:
+        """Whether an address with a better claim to its article may still be fetched."""
+        shown = row.answer.shown
+        assert shown
+        if is_markdown(row.url):
+            return self.gate.is_in_scope(row.url) or any(map(self._ledger.has_met, twin_addresses(row.url)))
+        return shown.is_borrowed or bool(shown.canonical and self.gate.is_in_scope(shown.canonical))
+
     async def _save_pictures(self, pictures: Pictures, url: str, lead: Lead) -> None:
         assert self.crawler.engine
-        meta = {LEAD: lead, IS_PICTURE: True, "download_maxsize": LARGEST_PICTURE, "allow_offsite": True}
+        meta = {LEAD: lead, MAY_LEAVE_SITE: True, "download_maxsize": LARGEST_PICTURE, "allow_offsite": True}
         for address in pictures_in((self._ledger.values(url, is_kept=False) or {}).get("markdown", "")):
             if address in self._asked_pictures or pictures.name_of(address) or not is_on_web(address):
                 continue
@@ -124,6 +137,8 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     headers.update(dict(arguments.header))
     settings.set("DEFAULT_REQUEST_HEADERS", dict(headers), "cmdline")
     _choose_fields(settings, is_folder(arguments.output))
+    if arguments.render:
+        install_browser(settings)
     process = process_for(settings)
     crawler = process.create_crawler(CommandSpider)
     export = _export_for(arguments, crawler)
@@ -133,7 +148,9 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     with alone, closing(Ledger(export.history)) as ledger:
         export.prepare(ledger)
         with _watching(crawler, arguments.limit):
-            choices = {name: getattr(arguments, name) for name in ("allow", "deny", "since", "limit", "images")}
+            choices = {
+                name: getattr(arguments, name) for name in ("allow", "deny", "since", "limit", "images", "render")
+            }
             crawling = process.crawl(crawler, ledger, export, start_urls=urls, **choices)
             process.start()
         signal.signal(signal.SIGINT, signal.default_int_handler)  # Scrapy has taken it over.

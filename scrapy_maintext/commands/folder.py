@@ -27,8 +27,10 @@ FRONT_MATTER = (
 )  # fmt: skip
 OF_BODY = *BODIES, "sections", "chunks", "posts"  # A file has these as its Markdown, and not once more.
 _ADDRESS = re.compile(r"(?:[a-zA-Z]+://)?([^?#]*)\??([^#]*)")
+_ROUTE = re.compile(r"(?:/index\.html?|/)?#!?/")  # What follows it names a page, as a path does.
 _AWKWARD = re.compile(r"[\s:/\\?&=;%#$`'!~]+")  # In a shell or in a link.
 _PAGE_SUFFIX = re.compile(r"\.(?:[xs]?html?|php|aspx?|mht(?:ml)?)$", re.IGNORECASE)
+_DOCUMENT_SUFFIX = re.compile(r"(?:\.html)?\.(?:mdx?|markdown|txt|pdf)$")
 _LONGEST_NAME, _LONGEST_PATH, _HASH_BYTES = 100, 400, 6  # Bytes.
 _NO_WRAPPING = 2**30
 
@@ -85,7 +87,7 @@ class Folder:
 
     def _paths(self, address: str) -> Iterator[Path]:
         """The plain one, and those for when it is taken. In lower case, they collide alike on every file system."""
-        found = _ADDRESS.match(address)
+        found = _ADDRESS.match(_ROUTE.sub("/", address, count=1))
         assert found
         *folders, name = [each for each in found[1].split("/") if each.strip(".")] or ["index"]
         if not folders and "://" in address:
@@ -94,6 +96,8 @@ class Folder:
         parent = Path(*(_safe(each).replace(".md", "-md") for each in folders))
         digest = blake2b(address.encode(errors="replace"), digest_size=_HASH_BYTES).hexdigest()
         if len(os.fsencode(parent)) <= _LONGEST_PATH:
+            if _DOCUMENT_SUFFIX.search(name):
+                yield self.root / parent / f"{_safe(_DOCUMENT_SUFFIX.sub('', name))}.md"
             yield self.root / parent / f"{name}.md"
             yield self.root / parent / f"{name}-{digest}.md"
         yield self.root / f"{name}-{digest}.md"

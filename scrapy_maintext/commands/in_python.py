@@ -34,6 +34,7 @@ def crawl_site(
     headers: Mapping[str, str] | None = None,
     report: str | os.PathLike[str] | None = None,
     force: bool = False,
+    render: bool = False,
     settings: Mapping[str, Any] | None = None,
 ) -> SiteCrawl:
     """The articles of a site as dicts, for ``for`` and ``async for``. The options are the command's flags.
@@ -51,7 +52,7 @@ def crawl_site(
         },
     }
     arguments = [f"--{name}={value}" for name, values in flags.items() for value in values]
-    arguments += [f"--{name}" for name, is_on in {"force": force}.items() if is_on]
+    arguments += [f"--{name}" for name, is_on in {"force": force, "render": render}.items() if is_on]
     try:
         return SiteCrawl(pickle.dumps((["crawl", "-o", "-", *arguments, "--", *_listed(urls)], dict(settings or {}))))
     except (pickle.PicklingError, AttributeError, TypeError) as error:

@@ -65,7 +65,7 @@ class Linker:
             if is_picture or not has_relative_links or not (target := self._target_of(address_of(address))):
                 return None
             url, file = target
-            fragment = address.removeprefix(address_of(address)).lstrip("#")
+            fragment = address.removeprefix(address_of(address)).removeprefix("#").rpartition("?id=")[2]
             anchor = self._anchors_of(url).get(unquote(fragment)) if fragment else None
             return (
                 f"#{anchor}"

@@ -96,7 +96,7 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     crawl = command("crawl", "save a site's articles, as a folder of Markdown files or as a feed")
-    crawl.add_argument("urls", nargs="*", metavar="URL", help="a page to start at, a sitemap or a feed")
+    crawl.add_argument("urls", nargs="*", metavar="URL", help="a page to start at, a sitemap, a feed or an llms.txt")
     crawl.add_argument("-i", "--input", action="append", default=[], metavar="FILE", help="more such, one a line")
     crawl.add_argument("-o", "--output", required=True, metavar="OUT", help="FOLDER/, a file such as a.jsonl, or -")
     crawl.add_argument(
@@ -112,6 +112,7 @@ def _parser() -> argparse.ArgumentParser:
     crawl.add_argument("--deny", action="append", default=[], metavar="REGEX", help="never fetch such addresses")
     crawl.add_argument("--limit", type=_count, metavar="N", help="stop after N articles")
     crawl.add_argument("--since", type=_day, metavar="DATE", help="skip what was published before DATE")
+    crawl.add_argument("--render", action="store_true", help="fetch pages that scripts build again, in a browser")
     crawl.add_argument("--images", action="store_true", help="save the articles' pictures in the folder")
     crawl.add_argument("--absolute-links", action="store_true", help="let links lead to the site, and not to files")
     crawl.add_argument("--prune", action="store_true", help="delete the files of articles that are gone")

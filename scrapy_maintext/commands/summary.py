@@ -11,6 +11,8 @@ from ..crawl.addresses import site_in
 from ..crawl.rows import Outcome
 from ..crawl.settle import FOUND, Fate, Ruling
 from ..page.characters import one_line
+from ..page.documents import suffix_of
+from ..page.pdf import PDF_ADVICE, can_read_pdf
 from ..page.urls import readable_name
 from .exports import ChangesExport, Export, StreamExport
 
@@ -18,6 +20,8 @@ from .exports import ChangesExport, Export, StreamExport
 _COUNTED_AS = {
     "kind": "of other kinds",
     "empty": "with no text",
+    "shell": "built by scripts",
+    "pdf": "with a PDF document",
     "duplicate": "copying another",
     "later_page": "joined to their first page",
     "redirect": "redirected",
@@ -41,7 +45,9 @@ _COUNTED_AS = {
 _TROUBLES = {
     "kind": "it now shows no article",
     "empty": "it now shows no text",
+    "shell": "it is now built by scripts",
     "file": "it is now no page",
+    "pdf": "it is a PDF document",
     "list": "it is now no page",
     "shrunk": "it now shows a far shorter text",
     "paywalled": "it now stops at a paywall",
@@ -96,6 +102,7 @@ class Summary:
         for fate in Fate.FAILED, Fate.DROPPED, Fate.SKIPPED:
             if causes := self._causes(fate):
                 lines.append(f"{fate.capitalize()}: {causes}.")
+        lines += self._advice()
         if sites := self._sites_to_tune():
             lines.append(f"Sites to tune, with their doubtful pages: {sites}. See 'scrapy maintext explain URL'.")
         if troubles := list(self._troubles()):
@@ -112,8 +119,8 @@ class Summary:
 
     def why_nothing(self) -> str:
         failed, dropped, skipped = (self._reasons[each] for each in (Fate.FAILED, Fate.DROPPED, Fate.SKIPPED))
-        empty = dropped["empty"] + self._reasons[Fate.HELD]["empty"]
-        read = dropped.total() - dropped["empty"] - dropped["redirect"]
+        empty = self._shells + dropped["empty"] + self._reasons[Fate.HELD]["empty"]
+        read = dropped.total() - dropped["empty"] - dropped["shell"] - dropped["redirect"]
         if skipped["robots"] > read or (skipped["robots"] and not failed and not empty):
             return "the site's robots.txt forbids it"
         if failed["robots.txt"] and not read:
@@ -123,10 +130,24 @@ class Summary:
         if self._stats.get("maintext/start_failed"):
             return "the address could not be fetched or read"
         if empty > read:
-            return "the pages have no text. They may be built by scripts, which needs a browser, or stand behind a wall"
+            return "the pages are built by scripts" if self._shells else "the pages have no text"
         if read and read + empty <= self._stats.get("maintext/kinds/other", 0):
             return "the site shows only a wall or a form, such as a bot check or a log-in"
         return "the lines above say what became of each page. The crawl stays under the address's folder"
+
+    @property
+    def _shells(self) -> int:
+        return sum(each["shell"] for each in self._reasons.values())
+
+    def _advice(self) -> Iterator[str]:
+        if rendered := self._stats.get("maintext/rendered"):
+            yield f"Rendered {_counted(rendered, 'page')} in a browser."
+        elif self._shells:
+            yield f"{_counted(self._shells, 'page')} came as a shell for scripts to fill. --render uses a browser."
+        unasked = (each.row.url for each in self._verdicts if each.reason == "given_up" and not can_read_pdf())
+        pdfs = sum(each["pdf"] for each in self._reasons.values()) + sum(suffix_of(each) == "pdf" for each in unasked)
+        if pdfs:
+            yield f"{_counted(pdfs, 'PDF document')} could not be read. For those, {PDF_ADVICE}."
 
     def _causes(self, fate: Fate) -> str:
         counts = self._reasons[fate].most_common()
@@ -145,8 +166,8 @@ class Summary:
             yield f"{len(walls):,} pages show a wall, a form or nothing to read, such as {walls[0]}"
         titles = {each.row.url: each.row.answer.shown.title for each in self._verdicts if each.row.answer.shown}
         for row, fate, reason, of in self._verdicts:
-            if not row.kept and (row.answer.outcome == Outcome.FAILED or reason == "empty"):
-                yield f"{row.url}: {fate}, {'it shows no text' if reason == 'empty' else reason}"
+            if not row.kept and (row.answer.outcome == Outcome.FAILED or reason in ("empty", "shell")):
+                yield f"{row.url}: {fate}, {reason if fate == Fate.FAILED else 'it shows no text'}"
             elif (
                 fate == Fate.DROPPED
                 and reason == "duplicate"
@@ -165,7 +186,9 @@ class Summary:
 
 def is_mostly_troubled(rulings: Sequence[Ruling]) -> bool:
     """Whether more pages have failed or shown a wall than have given an article."""
-    troubled = sum(each.row.answer.outcome == Outcome.FAILED or each.reason in ("empty", _WALL) for each in rulings)
+    troubled = sum(
+        each.row.answer.outcome == Outcome.FAILED or each.reason in ("empty", "shell", _WALL) for each in rulings
+    )
     return troubled > sum(each.fate in FOUND for each in rulings)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
 from ..metadata.paging import untracked
-from ..page.urls import public_url, site_of
+from ..page.urls import public_url, site_of, with_route_only
 
 _ESCAPABLE = re.compile(r"%[\da-fA-F]{2}|[^!-~]+")
 _DELIMITERS = "/?#&=+%"  # Escaped, they mean something else.
@@ -31,8 +31,8 @@ def key_of(url: str) -> str:
 
 
 def address_of(url: str) -> str:
-    """Without a password or a fragment."""
-    return (public_url(url) or "").partition("#")[0]
+    """Without a password or a place in the page."""
+    return with_route_only(public_url(url) or "")
 
 
 def is_on_web(url: str) -> bool:
@@ -55,7 +55,8 @@ def spellings_of(url: str, home: str | None) -> list[str]:
         scheme, host, *_ = urlsplit(home)
         if urlsplit(url)[:2] != (scheme, host):
             spellings.append(urlsplit(spellings[0])._replace(scheme=scheme, netloc=host).geturl())
-    return list(dict.fromkeys(spellings))
+    route = with_route_only(url).partition("#")[2]
+    return [f"{each}#{route}" if route else each for each in dict.fromkeys(spellings)]
 
 
 def _respelled(text: str) -> str:

@@ -14,6 +14,7 @@ from ..article import known_article
 from ..decoding import is_binary
 from ..filters import needed_to_judge
 from ..options import Options
+from ..page.documents import is_pdf, media_type_of
 from ..page.read import Input, input_of
 from ..page.urls import site_of
 from ..settings import AUTO, Settings
@@ -66,7 +67,8 @@ class Extractor:
 
     def input_of(self, page: str | bytes | Response, url: str | None, options: Options) -> Input:
         if self._is_decoded and isinstance(page, HtmlResponse) and len(page.body) <= options.max_size:
-            return Input(page.body, url) if is_binary(page.body) else Input(page.text, url)
+            content = page.body if is_binary(page.body) else page.text
+            return Input(content, url, (), media_type_of(page.headers.get("Content-Type")))
         return input_of(page, url, None)
 
     async def extract(
@@ -104,13 +106,14 @@ class Extractor:
             extraction = extraction_of(article, attributes, extras, template)
         else:
             job = partial(run_job, given, options, attributes, template, leave_out, may_stop, extras)
-            extraction = await self._run(job)
+            extraction = await self._run(job, needs_worker=is_pdf(given.html))
         if self._memory and extraction.observation:
             self._memory.learn(site, extraction.observation)
         return extraction
 
-    async def _run(self, job: Callable[[], Extraction]) -> Extraction:
-        if self._load and self._load.is_high:
+    async def _run(self, job: Callable[[], Extraction], needs_worker: bool) -> Extraction:
+        """Only a worker can be stopped in time, and a PDF may take any."""
+        if self._load and (self._load.is_high or needs_worker):
             self._load = None
             try:
                 await self._start_workers(min(core_count(), _MOST_AUTO_WORKERS))

@@ -18,6 +18,7 @@ from ..settings import Settings
 from .stats import Reporter
 
 REMOVED: Any = object()
+_NO_FIELD = "%s has no field %r for the body, so its items %s. Add it, or set MAINTEXT_FIELDS."
 
 
 def url_of(item: Any, field: str) -> str | None:
@@ -91,6 +92,20 @@ class Filler:
     def __init__(self, settings: Settings, reporter: Reporter) -> None:
         self._settings, self._reporter = settings, reporter
         self._unfit_classes: set[type] = set()
+        self._passed_classes: dict[type, str] = {}  # Each with a field that it lacks.
+
+    def fits_nothing(self, item: Any) -> bool:
+        """Whether it has a URL, and its class none of the fields."""
+        fields = self._settings.fields.values()
+        if not url_of(item, self._settings.url_field) or any(can_hold(item, each) for each in fields):
+            return False
+        self._passed_classes[type(item)] = next(iter(fields), "")
+        return True
+
+    def report_passed_classes(self) -> None:
+        """For a crawl in which nothing was filled."""
+        for item_class, field in self._passed_classes.items():
+            self._reporter.log(logging.ERROR, _NO_FIELD, item_class.__name__, field, "were not filled")
 
     def filled(self, item: Any, values: dict[str, Any]) -> Any:
         """The page leaves the item only when its body has come in."""
@@ -117,8 +132,7 @@ class Filler:
         wanted = [field for name, field in self._settings.fields.items() if name in BODIES]
         if wanted and not any(name in fields for name in BODIES) and type(item) not in self._unfit_classes:
             self._unfit_classes.add(type(item))
-            message = "%s has no field %r for the body, so its items keep their HTML. Add it, or set MAINTEXT_FIELDS."
-            self._reporter.log(logging.ERROR, message, type(item).__name__, wanted[0])
+            self._reporter.log(logging.ERROR, _NO_FIELD, type(item).__name__, wanted[0], "keep their HTML")
 
 
 def _as_text(html: str | bytes | Response) -> str:

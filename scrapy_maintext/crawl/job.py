@@ -16,6 +16,7 @@ from ..metadata.paging import Pager, likely_number
 from ..options import KINDS, Options
 from ..page.outlinks import Outlinks, outlinks_of
 from ..page.read import Input, page_of
+from ..page.shell import is_shell
 from ..settings import Settings, configure
 from .site_memory import Observation, Template, recall
 
@@ -30,6 +31,7 @@ class Extras(Flag):
     PAGER = auto()
     OUTLINKS = auto()
     SHOWS_ANOTHER_PAGE = auto()
+    IS_SHELL = auto()
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Extraction:
     pager: Pager = field(default_factory=lambda: Pager(1, None, {}))
     outlinks: Outlinks = field(default_factory=lambda: Outlinks([], []))
     shows_another_page: bool = False
+    is_shell: bool = False
     observation: Observation | None = None
     selector_missed: bool = False
     failures: dict[str, str] = field(default_factory=dict)  # By name, what went wrong. It has no value.
@@ -62,7 +65,10 @@ def run_job(
         kind = kind_of(page, options.model)
         if kind != "other" or likely_number(page.url or "") == 1:  # A story's last page may be a few lines.
             stopped = Extraction({"kind": kind})
-            return replace(stopped, outlinks=outlinks_of(page)) if Extras.OUTLINKS in extras else stopped
+            is_for_spider = Extras.OUTLINKS in extras
+            return (
+                replace(stopped, outlinks=outlinks_of(page), is_shell=is_shell(page, 0)) if is_for_spider else stopped
+            )
     return extraction_of(article_of(page, options), attributes, extras, template, leave_out)
 
 
@@ -75,7 +81,7 @@ def extraction_of(
 ) -> Extraction:
     """*leave_out* has lines that an earlier page of the same story gives."""
     observation = None
-    if template is not None:
+    if template is not None and not article.page.is_document:
         article, observation = recall(article, template)
     if leave_out:
         is_new = [not leave_out.issuperset(block.text.splitlines()) for block in article.page.blocks]
@@ -96,7 +102,7 @@ def extraction_of(
         {"text": article.text, **read(attributes)},
         **read(str(each.name).lower() for each in extras),
         observation=observation,
-        selector_missed=bool(article.options.select) and not article.page.is_selected,
+        selector_missed=bool(article.options.select) and not (article.page.is_selected or article.page.is_document),
         failures=failures,
     )
 

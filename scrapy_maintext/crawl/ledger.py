@@ -105,6 +105,9 @@ class Ledger:
             )
         return before
 
+    def has_met(self, url: str) -> bool:
+        return bool(self._value("SELECT 1 FROM addresses WHERE key = ? AND met = ?", key_of(url), self._run))
+
     def note(
         self, url: str, start: str, answer: Answer, cache: Cache | None = None, values: Mapping[str, Any] | None = None
     ) -> None:

@@ -69,9 +69,11 @@ class MainTextPipeline:
         self.reservations.close()
         if self.sampler:
             self.sampler.close()
-        unmatched = self._reporter.counted("unmatched")
-        if unmatched and not any(map(self._reporter.counted, ("extracted", "empty", "failed"))):
+        if any(map(self._reporter.counted, ("extracted", "empty", "failed"))):
+            return
+        if unmatched := self._reporter.counted("unmatched"):
             self._reporter.log(logging.WARNING, _NONE_FILLED, unmatched, self.settings.html_field)
+        self._filler.report_passed_classes()
 
     async def process_item(self, item: Any) -> Any:
         if self.reservations.arrives(item):
@@ -86,6 +88,8 @@ class MainTextPipeline:
 
     async def _processed(self, item: Any) -> Any:
         url, html = url_of(item, self.settings.url_field), html_of(item, self.settings.html_field)
+        if html is None and self._filler.fits_nothing(item):  # Such as an author's, with the address of a profile.
+            return item
         options = self.settings.domains.for_url(url)
         try:
             url, page, response = self._origins.page_of(item, url, html)

@@ -66,6 +66,7 @@ class Answer(NamedTuple):
 
 UNREACHED = Answer(Outcome.SKIPPED, "unreached")
 A_FILE = Answer(Outcome.SKIPPED, "file")
+AN_UNREAD_PDF = Answer(Outcome.SKIPPED, "pdf")  # The extra for them is not installed.
 
 
 class Cache(NamedTuple):

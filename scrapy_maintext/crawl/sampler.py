@@ -10,6 +10,7 @@ from typing import Any
 
 from ..labels.store import Store
 from ..options import Options
+from ..page.documents import form_of_text, is_pdf
 from ..page.read import Input, markup_of
 from ..settings import Settings
 from .stats import Reporter
@@ -23,11 +24,13 @@ class Sampler:
         self._per_site, self._reporter = settings.samples_per_site, reporter
 
     def offer(self, given: Input, options: Options, values: Mapping[str, Any], dropped: str | None = None) -> None:
-        if not given.url or not values:
+        if not given.url or not values or is_pdf(given.html):
+            return
+        if form_of_text(markup := markup_of(given, options), given.media_type, given.url):  # It has nothing to tune.
             return
         title, confidence = values.get("title"), values.get("confidence", 0)
         try:
-            self._store.offer(given.url, markup_of(given, options), title, confidence, self._per_site, dropped)
+            self._store.offer(given.url, markup, title, confidence, self._per_site, dropped)
         except sqlite3.Error as error:
             self._reporter.log(logging.WARNING, "Could not keep %s as a sample: %s", given.url, str(error))
 

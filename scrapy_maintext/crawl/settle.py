@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .addresses import key_of, site_in
 from .rows import Outcome, Row, Version
+from .twins import better_twin, is_markdown
 
 USERS_CHOICES = "deny", "allow", "since"  # Reasons for which the user has an address skipped.
 # Of an article's earlier text. With less it is taken for a notice or a teaser: in any case, or if more points to that.
@@ -58,6 +59,7 @@ def settle(rows: Sequence[Row], *, is_whole: bool, drops_copies: bool = True, is
         _revise(rulings, _shrunk_together(rulings.values()))
     if drops_copies:
         _revise(rulings, _copies(rulings.values(), is_forced))
+        _revise(rulings, list(_twins(rulings)))
     _revise(rulings, (_followed(each, rulings) for each in rulings.values() if each.row.answer.target))
     _revise(rulings, _renamed(rulings.values()))
     if is_forced:
@@ -107,7 +109,7 @@ def _by_itself(row: Row) -> Ruling:
         case Outcome.FAILED:
             return Ruling(row, Fate.FAILED, reason)
         case Outcome.SKIPPED:
-            return Ruling(row, Fate.HELD if row.kept and reason == "file" else Fate.SKIPPED, reason)
+            return Ruling(row, Fate.HELD if row.kept and reason in ("file", "pdf") else Fate.SKIPPED, reason)
     return Ruling(row, Fate.HELD if row.kept else Fate.DROPPED, reason, target)
 
 
@@ -161,6 +163,16 @@ def _copies(rulings: Iterable[Ruling], is_forced: bool) -> Iterator[Ruling]:
                 yield Ruling(row, Fate.DROPPED, "duplicate", original.url)
             elif original is not row:
                 yield Ruling(row, Fate.GONE if _lives_on(row, original) else Fate.HELD, "duplicate", original.url)
+
+
+def _twins(rulings: dict[str, Ruling]) -> Iterator[Ruling]:
+    def row_at(url: str) -> Row | None:
+        ruling = rulings.get(key_of(url))
+        return ruling and ruling.row
+
+    for row, fate, _, _ in rulings.values() if any(is_markdown(each.row.url) for each in rulings.values()) else ():
+        if fate in FOUND and (twin := better_twin(row, row_at)):
+            yield Ruling(row, Fate.GONE if row.kept else Fate.DROPPED, "duplicate", twin.url)
 
 
 def _standing(rulings: Iterable[Ruling]) -> dict[_BodyOnSite, Row]:

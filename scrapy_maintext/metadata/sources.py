@@ -62,7 +62,8 @@ class Sources:
     @cached_property
     def may_have_entries(self) -> bool:
         """Whether it may be a listing or a thread. That is quicker to tell than its kind."""
-        return bool(self.page.blocks) and assessment_of(self.page, self._model).may_be("listing", "forum")
+        is_web_page = bool(self.page.blocks) and not self.page.is_document
+        return is_web_page and assessment_of(self.page, self._model).may_be("listing", "forum")
 
     @cached_property
     def posts(self) -> list[Entry]:

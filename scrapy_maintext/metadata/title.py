@@ -34,6 +34,8 @@ _SITE_NAME_EXTRA, _SHORTEST_SITE_NAME = 15, 4
 
 def title(sources: Sources) -> str | None:
     """Some title is better than none, so the best one wins whatever its score."""
+    if sources.page.is_document:
+        return next(iter(sources.page.titles), None)
     return best("title", title_claims(sources), or_none=False)
 
 

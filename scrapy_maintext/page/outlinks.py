@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .page import Page
 from .unread import FEED
-from .urls import absolute_url
+from .urls import absolute_url, with_route_only
 
 
 class Outlinks(NamedTuple):
@@ -17,7 +17,7 @@ class Outlinks(NamedTuple):
 
 def outlinks_of(page: Page) -> Outlinks:
     def addresses(selector: str, attribute: str) -> list[str]:
-        references = {str(each.attrs.get(attribute)).partition("#")[0]: None for each in page.whole.select(selector)}
+        references = {with_route_only(str(each.attrs.get(attribute))): None for each in page.whole.select(selector)}
         return [url for each in references if (url := absolute_url(each, page.base))]
 
     pages = addresses("a[href], area[href], link[rel~=next][href]", "href") + addresses("frame[src]", "src")

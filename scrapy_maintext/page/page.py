@@ -77,10 +77,15 @@ class Page:
         """The source of each script within it, but for JSON-LD."""
         return self._unread.scripts()
 
+    @property
+    def has_scripts(self) -> bool:
+        return bool(self._unread.script_tags())
+
     @cached_property
     def renders_maths(self) -> bool:
         """Whether text between single dollars may be TeX."""
-        return self.is_document or self._unread.loads(_MATHS_LIBRARY)
+        scripts = (f"{each.attrs.get('src')} {each.text}" for each in self._unread.script_tags())
+        return self.is_document or any(map(_MATHS_LIBRARY.search, scripts))
 
     @cached_property
     def meta(self) -> dict[str, list[str]]:

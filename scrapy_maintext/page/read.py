@@ -6,7 +6,7 @@ Responses and selectors are known by their attributes, so that neither Scrapy no
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -14,6 +14,7 @@ from lxml import etree
 from ..decoding import SNIFFED_BYTES, decode, header_labels, is_binary
 from ..errors import LimitError, NotHtmlError, OptionError
 from ..options import Options
+from .documents import Form, document_of, form_of_text, is_pdf, media_type_of
 from .page import Page
 from .parse import check_blocks, parse
 from .urls import public_url
@@ -30,6 +31,7 @@ class Input(NamedTuple):
     html: str | bytes
     url: str | None = None
     labels: tuple[str, ...] = ()  # Of its encoding, from outside it.
+    media_type: str = ""
 
 
 def input_of(html: Any, url: str | None, content_type: str | bytes | None) -> Input:
@@ -37,14 +39,15 @@ def input_of(html: Any, url: str | None, content_type: str | bytes | None) -> In
         raise OptionError(f"content_type must be a string or None, not {content_type!r}")
     labels = header_labels(content_type)
     if is_response(html):
-        return Input(html.body, url or html.url, labels or labels_of(html))
+        media_type = media_type_of(content_type or html.headers.get("Content-Type"))
+        return Input(html.body, url or html.url, labels or labels_of(html), media_type)
     if (response := getattr(html, "response", None)) is not None:  # A whole response's selector.
         url = url or response.url
     if hasattr(html, "getall"):
         html = "".join(html.getall())
     elif etree.iselement(html) or isinstance(html, etree._ElementTree):
         html = etree.tostring(html, method="html", encoding="unicode", with_tail=False)
-    return Input(html, url, labels)
+    return Input(html, url, labels, media_type_of(content_type))
 
 
 def is_response(value: object) -> bool:
@@ -71,20 +74,26 @@ def read_page(html: str | bytes, url: str | None, options: Options) -> Page:
 def page_of(given: Input, options: Options) -> Page:
     if not isinstance(given.url, str | None):
         raise OptionError(f"url must be a string or None, not {given.url!r}")
-    page = Page(parse(markup_of(given, options), options), public_url(given.url))
+    url = public_url(given.url)
+    if is_pdf(given.html):
+        _check_size(given.html, options)
+        page = document_of(bytes(given.html), Form.PDF, url, options)  # type: ignore[arg-type]
+    elif form := form_of_text(markup := markup_of(given, options), given.media_type, url):
+        page = document_of(markup, form, url, options)
+    else:
+        page = Page(parse(markup, options), url)
     check_blocks(len(page.blocks), options)
     return page
 
 
 def markup_of(given: Input, options: Options) -> str:
     """The input as text, if it is a page and within the limit of size."""
-    html, url, labels = given
+    html, url, labels, _ = given
     if not isinstance(html, str | bytes | bytearray | memoryview):
         raise NotHtmlError(
             f"the page must be a string, bytes, a response, a selector or an element, not {type(html).__name__}"
         )
-    if len(html) > options.max_size:
-        raise LimitError.past("max_size", options.max_size, "characters" if isinstance(html, str) else "bytes")
+    _check_size(html, options)
     opening = html[:SNIFFED_BYTES]
     if is_binary(opening.encode(errors="ignore") if isinstance(opening, str) else bytes(opening)):
         raise NotHtmlError("the input is binary data, not HTML")
@@ -100,3 +109,8 @@ def markup_of(given: Input, options: Options) -> str:
     if WARC.match(markup) or MHTML.match(markup, 0, SNIFFED_BYTES):
         raise NotHtmlError("the input is an archive, not HTML; 'scrapy maintext extract' reads WARC and MHTML")
     return markup
+
+
+def _check_size(content: Sized, options: Options) -> None:
+    if len(content) > options.max_size:
+        raise LimitError.past("max_size", options.max_size, "characters" if isinstance(content, str) else "bytes")

@@ -6,8 +6,6 @@ Menus are only set aside, since a page's tags and its pager stand in them.
 
 from __future__ import annotations
 
-import re
-
 from turbohtml import Document, Element, Node, Text
 
 FEED = "[type*=rss], [type*=atom]"
@@ -45,11 +43,10 @@ class Unread:
             element.clear()
 
     def scripts(self) -> list[str]:
-        return [text for each in self._dropped if each.tag == "script" and len(text := each.text) >= _SHORTEST_STATE]
+        return [text for each in self.script_tags() if len(text := each.text) >= _SHORTEST_STATE]
 
-    def loads(self, library: re.Pattern[str]) -> bool:
-        scripts = (each for each in self._dropped if each.tag == "script")
-        return any(library.search(f"{each.attrs.get('src')} {each.text}") for each in scripts)
+    def script_tags(self) -> list[Element]:
+        return [each for each in self._dropped if each.tag == "script"]
 
     def with_menus(self) -> Document:
         while self._set_aside:

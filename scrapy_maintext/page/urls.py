@@ -12,6 +12,7 @@ from .subtrees import Element
 
 _SAFE_SCHEMES = ("http", "https", "mailto", "tel", "ftp", "file")
 _SCHEME = re.compile(r"([^/?#:]*):")
+_ROUTE = re.compile(r"!?/[^?#]+(?:\?(?!id=)[^#]*)?")  # Docsify names a place in the page by "?id=".
 _PLAIN = re.compile(r"https?://[\w./?=&%#:;,+@~!$*-]+", re.ASCII)
 _FROM_ROOT = re.compile(r"(?:/[\w?=&%#:;,+@~!$*-][\w.?=&%#:;,+@~!$*-]*+)+/?", re.ASCII)
 _ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)", re.ASCII)
@@ -50,6 +51,13 @@ def absolute_url(reference: str | None, base: str) -> str | None:
         return None
     host_end = url.find("/", url.find("//") + 2) if "//[" in url else 0  # An IPv6 host keeps its brackets.
     return _quoted(url[: max(host_end, 0)], "[]") + _quoted(url[max(host_end, 0) :], "")
+
+
+def with_route_only(url: str) -> str:
+    """Without its fragment, unless that names a page of an application, as "#/guide" does."""
+    address, _, fragment = url.partition("#")
+    route = _ROUTE.match(fragment)
+    return f"{address}#{route[0]}" if route else address
 
 
 def leads_here(reference: str | None, base: str, url: str | None) -> bool:

@@ -30,6 +30,7 @@ _CLEAR_LEAD, _TORN = 5.0, 4.0  # Of one kind's logit over the next.
 _LEAST_CONFIDENCE, _MIDDLING_CONFIDENCE = 0.02, 0.5
 _TO_READ = [KINDS.index(each) for each in TO_READ]
 _SLIM_CHANCE = 0.02
+_LONGEST_NOTICE = 40  # Characters, as in "Not found".
 
 
 def learned(page: Page, options: Options) -> Verdict:
@@ -41,6 +42,9 @@ def assessment_of(page: Page, model: str | None) -> Assessment:
 
 
 def kind_of(page: Page, model: str | None, wanted: Collection[str] = KINDS) -> str:
+    if page.is_document:  # It has no markup to tell by.
+        kind = "documentation" if "documentation" in wanted and "article" not in wanted else "article"
+        return kind if len(page.blocks) > 1 or page.lengths.sum() > _LONGEST_NOTICE else "other"
     return assessment_of(page, model).kind_among(wanted) if page.blocks else "other"
 
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, cast
 from ...errors import MainTextError
 from ...labels.records import DAMAGE, open_file, reason_for, unpacked
 from ...options import Options
+from ...page.documents import is_document, suffix_of
 from ...page.page import Page
 from ...page.read import MHTML, WARC, Input, page_of
 from ...settings import SiteOptions, configure, read_settings
@@ -40,6 +41,11 @@ def is_json_lines(name: str) -> bool:
     return not is_url(name) and _JSON_LINES.search(name) is not None
 
 
+def _is_read_in_folder(name: str) -> bool:
+    """A text file beside saved pages is seldom an article, so it is read only by name."""
+    return bool(_IN_FOLDERS.search(name)) or (suffix_of(name) != "txt" and is_document("", name))
+
+
 def options_for(url: str | None, domains: SiteOptions, arguments: argparse.Namespace) -> Options:
     """The command line's options take the place of a request's."""
     flags = {name: value for name in _FLAGS if (value := getattr(arguments, name)) is not None}
@@ -54,6 +60,7 @@ class SourceReader:
         self._settings = read_settings(project)
         domains = self._settings.domains
         self._most = 1 + max(each.max_size for each in (domains.default, *domains.by_domain.values()))
+        self._output = Path(name).resolve() if (name := getattr(arguments, "output", None)) else None
         self.skipped = 0  # Records that are no page.
 
     def __iter__(self) -> Iterator[Source]:
@@ -73,13 +80,16 @@ class SourceReader:
     def _in_folder(self, folder: str) -> Iterator[Source]:
         is_empty = True
         for parent, folders, files in os.walk(folder):
-            folders.sort()
-            names = [os.path.join(parent, each) for each in sorted(files) if _IN_FOLDERS.search(each)]
+            folders[:] = sorted(each for each in folders if Path(parent, each).resolve() != self._output)
+            names = [os.path.join(parent, each) for each in sorted(files) if _is_read_in_folder(each)]
+            names = [each for each in names if Path(each).resolve() != self._output]
             for name in [parent] if is_cached_response(Path(parent)) else names:
                 is_empty = False
                 yield from self._counted(name)
         if is_empty:
-            yield Source(folder, None, MainTextError("no HTML files, archives or cached responses in this folder"))
+            yield Source(
+                folder, None, MainTextError("no HTML files, documents, archives or cached responses in this folder")
+            )
 
     def _counted(self, name: str) -> Iterator[Source]:
         is_empty = True

@@ -93,10 +93,10 @@ def _warc_page(record: Any, name: str, most: int) -> Source | None:
         head = _final_head(record)
         stated = {key.lower(): value for key, value in head.headers}
         code, content_type = head.get_statuscode(), stated.get("content-type", "")
-        is_wanted = may_be_page(int(code) if code.isdecimal() else 0, content_type)
+        is_wanted = may_be_page(int(code) if code.isdecimal() else 0, content_type, url)
     else:
         content_type = record.content_type or ""
-        is_wanted = record.rec_type == "resource" and may_be_page(_OK, content_type)
+        is_wanted = record.rec_type == "resource" and may_be_page(_OK, content_type, url)
     payload = record.raw_stream.read(most) if is_wanted else b""
     while record.raw_stream.read(most):
         pass
@@ -110,7 +110,7 @@ def _warc_page(record: Any, name: str, most: int) -> Source | None:
         body = _decoded(payload, stated, most) if is_wanted and len(payload) < most else payload
     except MainTextError as error:
         return Source(name, url, error)
-    return Source(name, url, body, content_type) if is_wanted and is_page(content_type, body) else None
+    return Source(name, url, body, content_type) if is_wanted and is_page(content_type, body, url) else None
 
 
 def _is_unfinished(record: Any) -> bool:
@@ -201,10 +201,10 @@ def cached_page(folder: Path, most: int) -> Source | None:
             name.decode("latin-1").lower(): b", ".join(values).decode("latin-1") for name, values in raw_headers.items()
         }
         content_type = headers.get("content-type", "")
-        if not may_be_page(stated["status"], content_type):
+        if not may_be_page(stated["status"], content_type, url := stated["response_url"]):
             return None
         body = read("response_body")
         body = decompressed(body, encoding, most) if (encoding := headers.get("content-encoding")) else body
-        return Source(str(folder), stated["response_url"], body, content_type) if is_page(content_type, body) else None
+        return Source(str(folder), url, body, content_type) if is_page(content_type, body, url) else None
     except (ValueError, SyntaxError, KeyError, TypeError) as error:
         raise MainTextError(f"this entry of the cache is damaged: {error}") from None

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, Spider
-from scrapy.http import Response, TextResponse
+from scrapy.http import HtmlResponse, Response
 
 from ...crawl.addon import install_decoding
 from ...errors import MainTextError
@@ -15,12 +15,12 @@ from ..process import private_settings, process_for
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
-Fetched = dict[str, tuple[str, str | bytes | MainTextError]]
+Fetched = dict[str, tuple[str, str | bytes | MainTextError, str | None]]
 
 
 def fetch(urls: Sequence[str], project: Settings, encoding: str | None) -> Fetched:
-    """For each URL, where it led, and the page or what went wrong."""
-    found: Fetched = {url: (url, MainTextError("it was not fetched")) for url in urls}
+    """For each URL, where it led, the page or what went wrong, and its type."""
+    found: Fetched = {url: (url, MainTextError("it was not fetched"), None) for url in urls}
 
     class Fetcher(Spider):
         name = "maintext"
@@ -33,15 +33,20 @@ def fetch(urls: Sequence[str], project: Settings, encoding: str | None) -> Fetch
                         url, self.keep, errback=self.fail, dont_filter=True, meta=meta, cb_kwargs={"url": url}
                     )
                 except ValueError as error:
-                    found[url] = url, MainTextError(str(error))
+                    found[url] = url, MainTextError(str(error)), None
 
         def keep(self, response: Response, url: str) -> None:
-            found[url] = response.url, response.text if isinstance(response, TextResponse) else response.body
+            content = response.text if isinstance(response, HtmlResponse) else response.body
+            found[url] = response.url, content, response.headers.to_unicode_dict().get("Content-Type")
 
         def fail(self, failure: Any) -> None:
             response = getattr(failure.value, "response", None)
             url = failure.request.cb_kwargs["url"]
-            found[url] = url, MainTextError(f"HTTP status {response.status}" if response else failure.getErrorMessage())
+            found[url] = (
+                url,
+                MainTextError(f"HTTP status {response.status}" if response else failure.getErrorMessage()),
+                None,
+            )
 
     settings = private_settings(project, "cmdline")
     install_decoding(settings)

@@ -18,6 +18,7 @@ from ..ledger import Ledger
 from ..origins import is_success
 from ..rows import Outcome, Row
 from ..settle import Fate, doubt_of, settle
+from ..twins import better_twin, stem_of
 from .gate import lead_of
 from .reader import NOT_THERE, Visit
 from .revisits import NOT_MODIFIED
@@ -61,6 +62,7 @@ class ArticleSpider(SiteSpider):
                 yield result
             copied = [f"{site_in(row.url)} {key}" for key in extraction.body_keys]
             keys += copied[:1] + [f"{site_in(row.url)} {key}" for part in visit.parts for key in part.body_keys[:1]]
+            keys.append(f"twins {key_of(stem_of(row.url))}")  # So the second knows whether the first was given.
         await reservations.hold(keys)
         if self._yields_to_rival(row) or any(key in reservations.record for key in (keys[0], *copied)):
             reservations.record.release(keys)
@@ -107,7 +109,11 @@ class ArticleSpider(SiteSpider):
                     return True
             elif rival.kept and rival.kept.body == body and outcome not in _HAS_LEFT:
                 return True
-        return False
+        return self.pipeline.settings.drop_duplicates and better_twin(row, self._as_given) is not None
+
+    def _as_given(self, url: str) -> Row:
+        row = self.ledger.row(url)
+        return row._replace(kept=row.kept or self.ledger.given(url)) if row.answer.shown else row
 
     def _settle(self, reason: str) -> None:
         if not self.pipeline.history:

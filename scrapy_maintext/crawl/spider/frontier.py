@@ -17,7 +17,9 @@ from scrapy.linkextractors import IGNORED_EXTENSIONS
 from ..addresses import key_of, path_in, site_in
 from ..seen import Seen
 
-_FILES = {*IGNORED_EXTENSIONS, "js", "json", "xml", "atom", "rss", "txt", "gz", "xz", "woff", "woff2", "epub", "ics"}
+_FILES = {
+    *IGNORED_EXTENSIONS, "js", "json", "xml", "atom", "rss", "txt", "md", "gz", "xz", "woff", "woff2", "epub", "ics",
+}  # fmt: skip
 _ACTION = re.compile(
     r"""[?&;](?:(?:action|do|mode|act)=(?:edit|history|revisions|diff|raw|info|log-?in|register|resendpwd|
         backlink|media|export_\w+|print|reply|quote|post|lostpassword|search|recent)\b

@@ -14,10 +14,11 @@ from scrapy.exceptions import IgnoreRequest
 from ...errors import OptionError
 from ..addresses import address_of, key_of, site_in
 from ..ledger import Ledger, Way
-from ..rows import A_FILE, UNREACHED, Answer, Outcome, Row
+from ..rows import A_FILE, AN_UNREAD_PDF, UNREACHED, Answer, Outcome, Row
 from .frontier import Frontier, Lead, Scope, does_something
 
 LEAD = "maintext_lead"  # In a request's meta.
+MAY_LEAVE_SITE = "maintext_may_leave_site"  # As a picture or a script may.
 _FOR_GOOD = 301, 308
 _DEEPEST_SITEMAP = 5
 _MOST_RECENT_LINKS = 50_000
@@ -108,7 +109,7 @@ class Gate:
     def note_failure(self, url: str, lead: Lead, answer: Answer) -> None:
         self._ledger.note(url, lead.start, answer)
         self._note_ways_out(self._ledger.row(url), (), lead)
-        if answer.outcome != Outcome.SKIPPED or answer == A_FILE:
+        if answer.outcome != Outcome.SKIPPED or answer in (A_FILE, AN_UNREAD_PDF):
             self._frontier.note_barren(lead, breeds=False)
 
     def note_redirect(self, request: Request) -> None:
@@ -137,7 +138,7 @@ class Gate:
 
     def _note_ways_out(self, row: Row, links: Sequence[str], lead: Lead) -> None:
         outcome, reason, *_ = row.answer
-        is_no_article = outcome == Outcome.MISSING or (reason or "").startswith(("kind: ", "file"))
+        is_no_article = outcome == Outcome.MISSING or (reason or "").startswith(("kind: ", "file", "pdf"))
         if row.kept or not is_no_article:
             self.ways_out.pop(lead.start, None)
         elif lead.start in self.ways_out:

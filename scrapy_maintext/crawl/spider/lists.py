@@ -1,4 +1,4 @@
-"""The addresses in a sitemap or a feed."""
+"""The addresses in a sitemap, a feed or an llms.txt."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import io
 import re
 from typing import NamedTuple
 
+import turbohtml
 from lxml import etree
 from scrapy.http import Response
 
@@ -13,8 +14,12 @@ from ...decoding import opening_text
 from ...labels.records import DAMAGE, reason_for, unpacked
 from ...page.read import LIST_OF_PAGES
 from ...page.urls import absolute_url
-from ..addresses import is_on_web
+from ...page.written import read_markdown
+from ..addresses import is_on_web, path_in, site_in
 
+LLMS_TXT = "llms.txt"
+
+_LARGEST_LLMS_TXT = 5 * 2**20
 _LARGEST = 64 * 2**20  # Bytes. The protocol of sitemaps allows 50 MB.
 _WIDE_CHARACTER = 4  # Bytes, with the byte order mark before it.
 _TEXT_SITEMAP = re.compile(r"(?:#[^\r\n]*+\s*+)*+https?://\S+[ \t]*(?:[\r\n]|$)", re.IGNORECASE)
@@ -37,7 +42,7 @@ class Listed(NamedTuple):
 
 
 def list_in(response: Response) -> Listed | None:
-    """None if it is neither a sitemap nor a feed."""
+    """None if it is no list."""
     try:
         body = unpacked(io.BufferedReader(io.BytesIO(response.body))).read(_LARGEST + 1)
     except DAMAGE as error:
@@ -45,6 +50,9 @@ def list_in(response: Response) -> Listed | None:
     if len(body) > _LARGEST:
         return Listed([], f"it unpacks to over {_LARGEST:,} bytes")
     opening = opening_text(body)
+    is_llms = is_llms_txt(response.url) and not opening.startswith("<")  # Some sites give a page for any address.
+    if is_llms and not _TEXT_SITEMAP.match(opening):
+        return _in_llms_txt(body, response.url)
     if not (root := LIST_OF_PAGES.match(opening)) and not _TEXT_SITEMAP.match(opening):
         return None
     if root and not root["sitemap"]:
@@ -74,6 +82,20 @@ def _in_text_sitemap(body: bytes) -> Listed:
     entries = [Location(line) for line in lines if is_on_web(line) and len(line.split()) == 1]
     is_whole = len(entries) == sum(bool(line) and not line.startswith("#") for line in lines)
     return Listed(entries, None if is_whole else "some of its lines are no whole address")
+
+
+def is_llms_txt(url: str) -> bool:
+    return path_in(url).endswith(f"/{LLMS_TXT}")
+
+
+def _in_llms_txt(body: bytes, url: str) -> Listed:
+    """It is Markdown. It may name other sites, which are not this one's pages, and further lists."""
+    markup, _ = read_markdown(body[:_LARGEST_LLMS_TXT].decode("utf-8-sig", errors="replace"))
+    references = (str(each.attrs["href"]) for each in turbohtml.parse(markup).select("a[href]"))
+    links = (absolute_url(each, url) or "" for each in references)
+    entries = [Location(each, None, is_llms_txt(each)) for each in links if is_on_web(each)]
+    own = [each for each in entries if site_in(each.url) == site_in(url)]
+    return Listed(own or entries, "it is cut off" if len(body) > _LARGEST_LLMS_TXT else None)
 
 
 def _in_feed(body: bytes, response: Response) -> Listed:

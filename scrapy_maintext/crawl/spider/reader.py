@@ -8,15 +8,21 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import safe_url_string
 
+from ...errors import NotHtmlError
 from ...filters import Unwanted, why_unwanted
 from ...metadata.paging import unnumbered
 from ...options import EMPTY, TO_READ, Options
+from ...page.documents import is_pdf
+from ...page.pdf import can_read_pdf
+from ...page.urls import with_route_only
 from ..addresses import address_of, is_on_web, key_of, site_in
 from ..job import Extraction, Extras
 from ..origins import is_success
 from ..rows import A_FILE, COMPARED, Answer, Outcome, Row, Version
 from ..stats import Reporter
 from ..stories import FurtherPages, Story, StoryPage, has_other_pages, joined
+from .browser import RENDERED, Browser
+from .files import answer_to_file, is_document
 from .frontier import Hint, Lead
 from .revisits import DONE_BEFORE
 
@@ -58,7 +64,9 @@ class Reader:
         gate: Gate,
         revisits: Revisits,
         also_stored: Sequence[str],
+        browser: Browser | None,
     ) -> None:
+        self._browser = browser
         self._pipeline, self._ledger, self._gate, self._revisits = pipeline, ledger, gate, revisits
         self._reporter = Reporter(crawler)
         self._pages = FurtherPages(crawler, pipeline.extractor, (), self._reporter)
@@ -80,8 +88,9 @@ class Reader:
                 return visit
             if not is_success(response):
                 return self._noted(url, lead, answer_to(response.status))
-            if not isinstance(response, HtmlResponse):
-                return self._noted(url, lead, A_FILE)
+            is_readable = is_document(url, response.headers) or (is_pdf(response.body) and can_read_pdf())
+            if not (is_readable or isinstance(response, HtmlResponse)):
+                return self._noted(url, lead, answer_to_file(url, response.headers))
             return await self._extracted(url, response, lead, is_start)
 
     def _recalled(self, url: str, response: Response, lead: Lead) -> Visit | None:
@@ -92,13 +101,20 @@ class Reader:
             self._reporter.count("history/done_before" if DONE_BEFORE in response.flags else "history/not_modified")
         return Visit(cached.row._replace(url=url), cached.cache.links)
 
-    async def _extracted(self, url: str, response: HtmlResponse, lead: Lead, is_start: bool) -> Visit | None:
+    async def _extracted(self, url: str, response: Response, lead: Lead, is_start: bool) -> Visit | None:
         extractor, settings = self._pipeline.extractor, self._pipeline.settings
         try:
             options = settings.options_for(url, response.meta) or settings.domains.for_url(url)
             given = extractor.input_of(response, url, options)
             own = StoryPage(url, given, await extractor.extract(given, options))
+            if self._browser and own.extraction.is_shell:
+                response = await self._browser.rendered(response)
+                given = extractor.input_of(response, url, options)
+                own = StoryPage(url, given, await extractor.extract(given, options))
+                self._reporter.count("rendered")
         except Exception as error:
+            if isinstance(error, NotHtmlError) and not (isinstance(response, HtmlResponse) or is_pdf(response.body)):
+                return self._noted(url, lead, A_FILE)  # Data, under the type of text.
             self._reporter.count_failure(error, url)
             return self._noted(url, lead, Answer(Outcome.FAILED, reason_of(error)))
         self._reporter.count_result(own.values, url)
@@ -117,9 +133,7 @@ class Reader:
                 whole = await joined(story, story.in_order(), extractor, options)
                 return self._noted_story(story, whole, response, lead, options)
 
-    def _noted_story(
-        self, story: Story, whole: Extraction, response: HtmlResponse, lead: Lead, options: Options
-    ) -> Visit:
+    def _noted_story(self, story: Story, whole: Extraction, response: Response, lead: Lead, options: Options) -> Visit:
         first, *later = pages = story.in_order()
         url, parts = address_of(first.url), [each.extraction for each in pages] if later else []
         values = whole.values
@@ -132,9 +146,10 @@ class Reader:
             answer = answer._replace(shown=answer.shown._replace(is_partial=is_partial, parts=bodies))
         linked = [link for each in pages for link in each.extraction.outlinks.pages]
         following = values.get("next_page") if has_other_pages(first) else None
-        further = _links_within(url, [following, *story.missing.values()], response.encoding)
-        links = _links_within(url, [*linked, values.get("canonical_url")], response.encoding)
-        cache = None if further or story.missing else self._revisits.cache_of(None if later else response, links)
+        further = _links_within(response, [following, *story.missing.values()])
+        links = _links_within(response, [*linked, values.get("canonical_url")])
+        tells_change = not later and RENDERED not in response.flags
+        cache = None if further or story.missing else self._revisits.cache_of(response if tells_change else None, links)
         is_stored = self._revisits.stores_values and answer.outcome == Outcome.ARTICLE
         fields = {name: values.get(name, EMPTY.get(name)) for name in self._stored} if is_stored else None
         with self._ledger.transaction():
@@ -154,6 +169,8 @@ class Reader:
         values = extraction.values
         shown = Version.of(url, extraction) if values.get("text") else None
         kind = values.get("kind")
+        if extraction.is_shell and (not shown or kind not in TO_READ):
+            return Answer(Outcome.NO_ARTICLE, "shell")
         if values.get("text") == "" and kind != "listing":
             return Answer(Outcome.NO_ARTICLE, "empty")
         if values.get("text") == "" or (unwanted and unwanted.reason == "kind" and kind not in TO_READ):
@@ -179,11 +196,11 @@ def _may_be_cut(response: Response) -> bool:
     return "partial" in response.flags and b"</html" not in response.body.lower()
 
 
-def _links_within(url: str, links: Sequence[str | None], encoding: str) -> list[str]:
-    """Those on the page's own site, as a browser would ask for them."""
-    site = site_in(url)
+def _links_within(response: Response, links: Sequence[str | None]) -> list[str]:
+    """Those on the page's own site, as a browser would ask for them. Only a browser can follow a route."""
+    site, encoding = site_in(response.url), response.encoding if isinstance(response, HtmlResponse) else "utf-8"
     asked = (
-        _as_sent(link.partition("#")[0], encoding)
+        _as_sent(with_route_only(link) if RENDERED in response.flags else link.partition("#")[0], encoding)
         for link in links
         if link and is_on_web(link) and site_in(link) == site
     )

@@ -39,7 +39,7 @@ class Revisits:
         return cached if is_as_it_was else None
 
     def cache_of(self, response: Response | None, links: Sequence[str]) -> Cache:
-        """A story has no one *response*: only all of its pages tell whether it has changed."""
+        """There is no one *response* that tells whether a story has changed, or a page that scripts fill."""
         if response is None:
             return Cache(self._recipe, {}, None, links)
         stated = {asked: response.headers.get(name) for name, asked in _VALIDATORS.items()}

@@ -18,16 +18,20 @@ from scrapy.utils.defer import deferred_from_coro
 from ... import __version__
 from ...errors import OptionError
 from ...options import TO_READ
+from ...page.pdf import PDF_ADVICE
 from ..addon import Addon, install
 from ..addresses import address_of, is_on_web, key_of, site_in, spellings_of
 from ..ledger import Ledger, LedgerError, Way
+from ..origins import is_success
 from ..pipeline import MainTextPipeline
-from ..rows import A_FILE, Answer, Outcome
+from ..rows import Answer, Outcome
 from ..stats import Reporter
+from .browser import Browser
 from .credentials import LogInMiddleware
-from .frontier import Lead, Scope, file_type_of
-from .gate import LEAD, Gate, Patterns, Refused, lead_of
-from .lists import Listed, list_in
+from .files import answer_to_file, is_document, is_worth_download
+from .frontier import Lead, Scope
+from .gate import LEAD, MAY_LEAVE_SITE, Gate, Patterns, Refused, lead_of
+from .lists import LLMS_TXT, Listed, is_llms_txt, list_in
 from .manners import MannersMiddleware, check_network
 from .reader import Reader, Visit, answer_to, reason_of
 from .revisits import NOT_MODIFIED, Revisits
@@ -37,7 +41,6 @@ if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
 CANNOT_WRITE = "cannot_write"
-IS_PICTURE = "maintext_is_picture"  # In a request's meta.
 INTERRUPTIONS = None, "shutdown", "memusage_exceeded", CANNOT_WRITE  # After a crawl that ends so, the next goes on.
 
 _DEFAULTS: dict[str, Any] = {
@@ -50,9 +53,14 @@ _DEFAULTS: dict[str, Any] = {
 }
 _FIRST = 10  # The priority of starts and lists.
 _MOST_FEEDS, _MOST_SITES_AT_ONCE = 3, 8
+_FILE = "maintext_file"  # In a request's meta: the answer, where its download was stopped.
 _IS_GUESSED, _OTHER_SPELLINGS, _WAYS_OUT = "maintext_is_guessed", "maintext_spellings", "maintext_ways_out"
-_MAY_BE_PAGE = b"text/", b"html", b"xml", b"json"  # Servers give pages all sorts of types, but not those of pictures.
-_START_FAILURES = {"robots": "robots.txt forbids it", "deny": "it is denied", "file": "it is no page, sitemap or feed"}
+_START_FAILURES = {
+    "robots": "robots.txt forbids it",
+    "deny": "it is denied",
+    "file": "it is no page, sitemap or feed",
+    "pdf": f"it is a PDF document. To read those, {PDF_ADVICE}",
+}
 
 
 class SiteSpider(Spider):
@@ -63,6 +71,7 @@ class SiteSpider(Spider):
     deny: str | Sequence[str] = ()  # An address that has one is not fetched.
     stays_in_folder = True
     since: date | None = None
+    render = False  # Whether shells are fetched again in a browser, which the settings must have installed.
     stores_values = False  # Whether the ledger is to hold each article's fields.
     also_stored: Sequence[str] = ()  # More of an article's properties, for the ledger alone.
 
@@ -133,7 +142,8 @@ class SiteSpider(Spider):
         lead = self._leads[key_of(lead.start)] = Lead(lead.start, url, scope)
         sitemaps = await self._manners.sitemaps_of(url)
         feeds = [each for each in visit.feeds if is_on_web(each) and site_in(each) == scope.host][:_MOST_FEEDS]
-        for address in *(sitemaps or [urljoin(url, f"{scope.folder}sitemap.xml")]), *feeds:
+        guessed = [urljoin(url, scope.folder + name) for name in (LLMS_TXT, *(() if sitemaps else ["sitemap.xml"]))]
+        for address in *sitemaps, *guessed, *feeds:
             if self.gate.admits_list(address, lead):
                 meta = {_IS_GUESSED: address not in (*sitemaps, *feeds)}
                 for request in self.requests_for(address, lead, self.parse_list, meta=meta):
@@ -143,7 +153,11 @@ class SiteSpider(Spider):
 
     async def parse(self, response: Response, **arguments: Any) -> AsyncIterator[Any]:
         lead = lead_of(response.request)
-        if visit := await self._reader.read(response, lead):
+        may_list = is_llms_txt(response.url) or is_document(response.url, response.headers)
+        if may_list and is_success(response) and (listed := list_in(response)) and not listed.fault:
+            for request in self._follow_list(address_of(response.url), listed, lead):
+                yield request
+        elif visit := await self._reader.read(response, lead):
             async for result in self._follow(visit, response, lead):
                 yield result
 
@@ -153,7 +167,7 @@ class SiteSpider(Spider):
             yield from self._follow_list(url, listed or Listed([], "it is no sitemap or feed"), lead)
 
     def page_failed(self, failure: Any) -> Iterator[Request]:
-        request, answer = failure.request, _answer_to_error(failure.value)
+        request, answer = failure.request, failure.request.meta.get(_FILE) or _answer_to_error(failure.value)
         lead, url = lead_of(request), address_of(request.url)
         if not answer or request.meta.get(_IS_GUESSED):
             return
@@ -255,10 +269,8 @@ class SiteSpider(Spider):
 
     def _stop_file(self, headers: Headers, request: Request) -> None:
         """A file is told by its type, and is not downloaded."""
-        stated = (headers.get("Content-Type") or b"text/").lower()
-        is_vague = b"octet-stream" in stated and not file_type_of(request.url)
-        may_be_page = is_vague or "Location" in headers or any(each in stated for each in _MAY_BE_PAGE)
-        if request.callback == self.parse and not may_be_page:
+        if request.callback == self.parse and not is_worth_download(request.url, headers):
+            request.meta[_FILE] = answer_to_file(request.url, headers)
             raise StopDownload
 
     def _stop_if_unwritten(self, failure: Any) -> None:
@@ -294,16 +306,16 @@ class SiteSpider(Spider):
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader(self.crawler, self.pipeline, self.ledger, self.gate, self.revisits, self.also_stored)
+        browser = Browser(self.crawler) if self.render else None
+        return Reader(self.crawler, self.pipeline, self.ledger, self.gate, self.revisits, self.also_stored, browser)
 
     @cached_property
     def _recipe(self) -> str:
         settings = self.pipeline.settings
         options = {"": settings.domains.default, **settings.domains.by_domain}
         by_domain = {domain: astuple(each) for domain, each in options.items()}
-        return repr(
-            (__version__, by_domain, [*settings.fields, *self.also_stored], self.allow, self.since, self.stores_values)
-        )
+        fields = [*settings.fields, *self.also_stored]
+        return repr((__version__, by_domain, fields, self.allow, self.since, self.stores_values, self.render))
 
     @cached_property
     def _leads(self) -> dict[str, Lead]:
@@ -335,7 +347,7 @@ class GateMiddleware:
         if is_page or request.callback == spider.parse_start:
             spider.gate.note_redirect(request)
         if LEAD in request.meta:
-            may_leave_site = request.callback == spider.parse_list or IS_PICTURE in request.meta
+            may_leave_site = request.callback == spider.parse_list or MAY_LEAVE_SITE in request.meta
             spider.gate.check_address(request, may_leave_site)
         await check_network(request)
         if not is_page:
@@ -343,14 +355,17 @@ class GateMiddleware:
         spider.gate.check_still_wanted(request)
         return spider.revisits.prepare(request)
 
+    def process_response(self, request: Request, response: Response) -> Response:
+        """No server sees a route, so the response comes without it."""
+        route = address_of(request.url).partition("#")[2] if LEAD in request.meta else ""
+        return response.replace(url=f"{response.url}#{route}") if route and "#" not in response.url else response
+
 
 def _answer_to_error(error: Exception) -> Answer | None:
     if isinstance(error, LedgerError):
         raise LedgerError(str(error))  # Scrapy signals only an error that is new.
     if isinstance(error, Refused):
         return error.answer
-    if isinstance(error, StopDownload):
-        return A_FILE
     if response := getattr(error, "response", None):
         return answer_to(response.status)
     if isinstance(error, IgnoreRequest) and "robots.txt" in str(error):
