@@ -133,6 +133,21 @@ def each_item_type(response):
         yield item_type(url=response.url, html=response.text)
 
 
+@dataclasses.dataclass
+class Author:
+    url: str
+    name: str = "Ida Voss"
+
+
+def with_author(response):
+    yield Author(response.url)
+    yield {"url": response.url}
+
+
+def author_only(response):
+    yield Author(response.url)
+
+
 def bodiless(response):
     yield Bodiless(url=response.url, html=response.text)
 

@@ -9,6 +9,7 @@ from functools import partial
 import pytest
 from blogs import SHELL, add_posts, add_story, canonical, listing, post
 from forked import Command
+from samples import story
 from spiders import ADDON
 
 HISTORY = "-s", "MAINTEXT_HISTORY=history"
@@ -44,6 +45,14 @@ def spider(blog, tmp_path):
 
     run.start = start
     return run
+
+
+@pytest.mark.parametrize("first", ["/blog/", "/blog/llms.txt"])
+def test_a_page_that_is_also_markdown_is_given_once(blog, spider, first):
+    blog.add("/blog/2.md", "\n\n".join(["# Report number 2 from the pier", "In Markdown.", *story(2)]), "text/markdown")
+    blog.add("/blog/llms.txt", "# News\n\n- [Two](2.md)", "text/plain")
+    assert len({"/blog/2", "/blog/2.md"} & set(spider(*HISTORY, urls=[blog.url + first]))) == 1
+    assert not {"/blog/2", "/blog/2.md"} & set(spider(*HISTORY))
 
 
 def test_it_gives_each_article_once_and_whole_and_nothing_else(blog, spider):

@@ -60,6 +60,13 @@ def test_a_value_that_the_spider_set_stays(site, crawl):
     assert (item["title"], item["authors"], item["language"]) == ("Mine", [], "en")
 
 
+def test_an_item_of_another_class_passes_with_no_error_unless_nothing_else_is_filled(site, crawl):
+    done = crawl("with_author", [site.url + "/1"], **ADDON)
+    assert sorted(each.get("text") or each["name"] for each in done.items) == sorted([TEXT, "Ida Voss"])
+    assert "ERROR" not in done.log
+    assert "Author has no field 'text'" in crawl("author_only", [site.url + "/1"], **ADDON).log
+
+
 def test_a_class_without_a_body_field_gets_one_error_and_keeps_its_html(site, crawl):
     done = crawl("bodiless", [f"{site.url}/{n}" for n in range(3)], **PIPELINE)
     assert [(item["html"], item["title"]) for item in done.items] == [(page(), TITLE)] * 3

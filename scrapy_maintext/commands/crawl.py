@@ -50,7 +50,7 @@ if TYPE_CHECKING:
 _STREAM = "-"
 _AT_LIMIT = "closespider_limit"
 _WHOLE = "finished", "robotstxt_denied"
-_MOST_ERRORS = 5
+_MOST_ERRORS, _MOST_UNREAD = 5, 10
 
 
 class CommandSpider(SiteSpider):
@@ -62,6 +62,7 @@ class CommandSpider(SiteSpider):
         super().__init__(**arguments)
         self._ledger, self._export, self._limit = ledger, export, limit
         self._pictures = export.pictures if images and isinstance(export, FolderExport) else None
+        self._unread = 0
         self._asked_pictures: set[str] = set()
         self.also_stored = [ANCHORS] if isinstance(export, FolderExport) else []
         self._counted: set[tuple[str, str | None]] = set()
@@ -88,11 +89,23 @@ class CommandSpider(SiteSpider):
                 self.close_for(_AT_LIMIT)
             yield {"address": row.url}
         if article in self._counted and not (is_copy or (drops_copies and self._may_get_original(row))):
-            try:
-                await self._export.receive(self._ledger, row)
-            except OSError as error:
-                self._export.failure = error
-                self.close_for(CANNOT_WRITE)
+            await self._pass_on(row)
+
+    async def _pass_on(self, row: Row) -> None:
+        """While its reader is behind, nothing more is fetched."""
+        assert self.crawler.engine
+        self._unread += 1
+        if self._unread > _MOST_UNREAD:
+            self.crawler.engine.pause()
+        try:
+            await self._export.receive(self._ledger, row)
+        except OSError as error:
+            self._export.failure = error
+            self.close_for(CANNOT_WRITE)
+        finally:
+            self._unread -= 1
+            if not self._unread:
+                self.crawler.engine.unpause()
 
     def _has_original(self, row: Row) -> bool:
         assert row.answer.shown

@@ -133,7 +133,7 @@ class FolderExport(Export):
         if path:
             self._folder.remove(path)
             self.removed = (self.removed or 0) + 1
-        ledger.forget(row.url)
+        ledger.forget_article(row.url)
         return ruling
 
     def _saved(self, ledger: Ledger, ruling: Ruling) -> Ruling:

@@ -199,6 +199,13 @@ class Ledger:
     def note_gone(self, url: str) -> None:
         self._execute("UPDATE addresses SET is_gone = 1 WHERE key = ?", key_of(url))
 
+    def forget_article(self, url: str) -> None:
+        """Its answer stays, so that links to it still lead to where it has moved."""
+        query = "UPDATE addresses SET kept = NULL, kept_body = NULL, file = NULL, checksums = NULL, is_gone = 0"
+        with self.transaction():
+            self._execute(f"{query} WHERE key = ?", key_of(url))
+            self._execute("UPDATE contents SET kept = NULL WHERE key = ?", key_of(url))
+
     def forget(self, url: str) -> None:
         with self.transaction():
             for table in "addresses", "caches", "contents":

@@ -46,12 +46,11 @@ class Footnotes(NamedTuple):
 def footnotes_of(page: Page, body: Mask) -> Footnotes:
     found = Footnotes({}, {}, {})
     pairs = list(_pairs(page, body))
-    # Notes that share a paragraph, or hold each other, cannot be told apart in Markdown.
-    markers_of = Counter(note for note, _ in {(note, shown) for _, shown, note, _ in pairs})
-    spare = map(str, count(len(pairs) + 1))
+    notes = {note for _, _, note, _ in pairs}
+    spare = map(str, count(len(notes) + 1))
     labels: set[str] = set()
     for link, shown, note, first in pairs:
-        if markers_of[note] > 1 or any(each in markers_of for each in note.iterancestors()):
+        if not notes.isdisjoint(note.iterancestors()):
             continue
         if note not in found.notes:
             label = shown.lower() if shown.isalnum() else next(spare)
@@ -70,11 +69,19 @@ def _pairs(page: Page, body: Mask) -> Iterator[tuple[Element, str, Element, Bloc
     if not (markers := {link: shown for link in _LINKS_TO_PLACES(page.tree.root) if (shown := _shown_by(link, page))}):
         return
     by_name = {str(name): name.getparent() for name in reversed(_NAMES(page.tree.root))}
+    targets = {link: by_name.get(unquote(link.get("href", "").partition("#")[2])) for link in markers}
+    holders = {link: _holder_of(target, page) for link, target in targets.items() if target is not None}
+    # Notes that share a paragraph cannot be told apart in Markdown.
+    sharing = Counter(holder for holder, _ in {(holder, markers[link]) for link, holder in holders.items()})
     for at in body.nonzero()[0].tolist():
         for link in _links_in(page.blocks[at]):
-            target = by_name.get(unquote(link.get("href", "").partition("#")[2])) if link in markers else None
-            if target is not None and (found := _note_at(target, markers[link], at, page, body)):
+            is_alone = link in holders and sharing[holders[link]] == 1
+            if is_alone and (found := _note_in(holders[link], markers[link], at, page, body)):
                 yield link, markers[link], *found
+
+
+def _holder_of(target: Element, page: Page) -> Element:
+    return next((each for each in (target, *target.iterancestors()) if each in page.boxes.ranges), page.tree.root)
 
 
 def _shown_by(link: Element, page: Page) -> str | None:
@@ -94,9 +101,8 @@ def _links_in(block: Block) -> Iterator[Element]:
         yield parent if parent is not None and parent.tag == "a" else owner
 
 
-def _note_at(target: Element, shown: str, marker_at: int, page: Page, body: Mask) -> tuple[Element, Block] | None:
+def _note_in(note: Element, shown: str, marker_at: int, page: Page, body: Mask) -> tuple[Element, Block] | None:
     ranges = page.boxes.ranges
-    note = next((each for each in (target, *target.iterancestors()) if each in ranges), page.tree.root)
     start, end = ranges.get(note, (0, 0))
     if start <= marker_at:  # It is the way back from a note.
         return None

@@ -29,6 +29,7 @@ _DELIMITER_IN_TEX = re.compile(r"\\.|\$([^$`\\]*+)\$|[$`\\]")
 _FORMULA = re.compile(f"{DELIMITED.pattern}|(?P<dollars>{IN_SINGLE_DOLLARS.pattern})")
 _TEX_SIGN = re.compile(r"[\\_^=<>+]|^\s*\w{1,2}\s*$")  # Without one, it may be a pattern's brackets or a shell's $$.
 _LIST_BREAK = "<!-- -->"  # Without it, readers join two lists and number the second on from the first.
+_NOTE = re.compile(r"\[\^[\w-]+\]: ")
 _NOTE_INDENT = " " * 4
 _TASK_MARKS = {None: "", False: "[ ] ", True: "[x] "}
 _NAME_AND_VALUE, _WIDEST_FILLED = 2, 30  # Columns.
@@ -43,7 +44,10 @@ class MarkdownWriter:
         last_tag = ""
         for node in nodes:
             if text := self._node(node):
-                if node.tag == last_tag == "ol":
+                is_note = bool(node.children) and _NOTE.match(text) is not None
+                if is_note and last_tag == "hr":  # Readers draw their own.
+                    del parts[-2:]
+                if node.tag == last_tag == "ol" and not is_note:
                     parts += "\n\n", _LIST_BREAK
                 # Only these may follow a paragraph directly, which keeps a list tight.
                 is_tight = is_item and node.tag in LISTS and last_tag != "ol" and text.startswith(("- ", "1. "))

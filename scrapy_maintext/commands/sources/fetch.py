@@ -37,7 +37,7 @@ def fetch(urls: Sequence[str], project: Settings, encoding: str | None) -> Fetch
 
         def keep(self, response: Response, url: str) -> None:
             content = response.text if isinstance(response, HtmlResponse) else response.body
-            found[url] = response.url, content, response.headers.to_unicode_dict().get("Content-Type")
+            found[url] = response.url, content, (response.headers.get("Content-Type") or b"").decode("latin-1")
 
         def fail(self, failure: Any) -> None:
             response = getattr(failure.value, "response", None)

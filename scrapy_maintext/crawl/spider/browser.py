@@ -10,7 +10,7 @@ import shutil
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
@@ -115,7 +115,8 @@ class Browser:
             if response is None:
                 await route.abort()
             else:
-                headers = _passed_on(response.headers.to_unicode_dict())
+                stated = {name.decode(): b", ".join(each).decode("latin-1") for name, each in response.headers.items()}
+                headers = _passed_on(stated)
                 await route.fulfill(status=response.status, headers=headers, body=response.body)
 
     async def _fetched(self, route: Route, shell: Response) -> Response:
@@ -135,7 +136,7 @@ class Browser:
         return list(map(int, self._crawler.settings.getlist("RETRY_HTTP_CODES")))
 
 
-def _passed_on(headers: Any) -> dict[str, str]:
+def _passed_on(headers: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in headers.items() if name.lower() not in _OF_ONE_CONNECTION}
 
 

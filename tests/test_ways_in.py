@@ -1,0 +1,92 @@
+"""Starts from a file, log-ins, standard output, and the crawl as a function."""
+
+import asyncio
+import base64
+import json
+import time
+
+import psutil
+import pytest
+from blogs import add_posts, post
+from conftest import HTML, scrapy
+from samples import story
+
+from scrapy_maintext import MainTextError, __version__, crawl_site
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+
+
+def test_starts_from_a_file_and_articles_on_standard_output(blog, other_site, tmp_path):
+    urls = [blog.url + f"/blog/{at}" for at in range(3)] + add_posts(other_site, [7])
+    (tmp_path / "sites.txt").write_text(f"# Mine\r\n{blog.url}/blog/\r\n\r\n {other_site.url}/blog/ \r\n", "utf-8-sig")
+    done = scrapy("maintext", "crawl", "-i", "sites.txt", "-o", "-", cwd=tmp_path)
+    assert sorted(json.loads(line)["url"] for line in done.stdout.splitlines()) == sorted(urls), done.stderr
+    assert [each.name for each in tmp_path.iterdir()] == ["sites.txt"]
+
+
+def test_a_file_in_the_place_of_an_address_is_not_fetched(tmp_path):
+    (tmp_path / "sites.txt").touch()
+    done = scrapy("maintext", "crawl", "sites.txt", "-o", "out/", cwd=tmp_path)
+    assert (done.returncode > 0, "-i sites.txt" in done.stderr) == (True, True)
+
+
+def test_version():
+    assert __version__ in scrapy("maintext", "--version").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "how"),
+    [
+        ("Cookie", "key=1", ["-H", "cookie: key=1"]),
+        ("Cookie", "key=1", ["-s", 'DEFAULT_REQUEST_HEADERS={"Cookie": "key=1"}']),
+        ("Authorization", "Basic " + base64.b64encode(b"ida:p@ss").decode(), []),
+    ],
+)
+def test_a_log_in_reaches_its_site_alone_and_no_output(blog, other_site, run, name, value, how):
+    leaked = []
+
+    def for_members(request):
+        return (200, HTML, post(1).encode()) if request.headers[name] == value else (403, {}, b"")
+
+    blog.routes["/blog/1"] = for_members
+    blog.add("/robots.txt", f"Sitemap: {other_site.url}/map.xml", "text/plain")
+    other_site.routes["/map.xml"] = lambda request: (leaked.append(request.headers[name]), (404, {}, b""))[1]
+    said = run(*how, at=(blog.url if how else blog.url.replace("//", "//ida:p%40ss@")) + "/blog/")
+    assert ("1" in run.files, leaked) == (True, [None])
+    written = b"".join(each.read_bytes() for each in run.folder.rglob("*") if each.is_file())
+    assert "p%40ss" not in said + written.decode("latin-1")
+
+
+def test_crawl_site_twice_and_in_a_running_loop(blog):
+    async def in_loop():
+        crawl = crawl_site(blog.url + "/blog/", deny="/1$", settings={"MAINTEXT_FIELDS": ["text"]})
+        return [each async for each in crawl], list(crawl)
+
+    expected = [{"url": f"{blog.url}/blog/{at}", "text": "\n\n".join(story(at))} for at in (0, 2)]
+    assert asyncio.run(in_loop()) == (expected, expected)
+
+
+def test_a_slow_reader_holds_the_crawl_back_and_leaving_stops_it(blog):
+    add_posts(blog, range(400))
+    before = set(psutil.Process().children(recursive=True))
+    for _ in crawl_site(blog.url + "/blog/"):
+        asked = None
+        while asked != (asked := len(blog.requests)):
+            time.sleep(1)
+        started = set(psutil.Process().children(recursive=True)) - before
+        break
+    assert asked < 200
+    assert started
+    assert psutil.wait_procs(started, timeout=20)[1] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "cause"),
+    [("/none", {}, "HTTP 404"), ("/blog/", {"allow": "("}, "regular expression"), ("/blog/", {"limit": -1}, "limit")],
+)
+def test_a_failure_to_start_is_our_error(blog, path, options, cause):
+    with pytest.raises(MainTextError, match=cause):
+        list(crawl_site(blog.url + path, **options))
