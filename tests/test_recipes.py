@@ -18,7 +18,7 @@ def code_in(name, language):
 
 
 PANDAS, _ = code_in("switching.md", "python")
-INDEX, DASK = code_in("recipes.md", "python")
+INDEX, READ_REPORT, LOADER, DASK = code_in("recipes.md", "python")
 MANUAL, MONITOR = code_in("recipes.md", "sh")
 
 
@@ -49,12 +49,24 @@ def test_a_search_index(site, tmp_path, monkeypatch):
         assert index.execute("SELECT url, headings FROM chunks('planks')").fetchall() == [(url, TITLE)]
 
 
-def test_a_daily_monitor(site, tmp_path):
+def test_a_daily_monitor(site, tmp_path, monkeypatch, capsys):
     for html in page(), page(), page(title="Pier stays shut until the autumn"):
         site.add("/news/", html)
         run(MONITOR, site, tmp_path)
     lines = (tmp_path / "changes.jsonl").read_text().splitlines()
     assert [json.loads(each)["change"] for each in lines] == ["new", "changed"]
+    monkeypatch.chdir(tmp_path)
+    exec(READ_REPORT, {})
+    assert capsys.readouterr().out.split() == ["changed", site.url + "/news/"]
+
+
+def test_a_loader_for_langchain(site, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    site.routes[None] = 404, {}, b""
+    url = site.add("/docs/", page())
+    exec(LOADER, names := {})
+    [document] = names["SiteLoader"](url).load()
+    assert (document.page_content, document.metadata) == (TEXT, {"source": url, "headings": [TITLE]})
 
 
 def test_many_warcs(tmp_path, monkeypatch):
