@@ -57,7 +57,7 @@ def test_a_daily_monitor(site, tmp_path, monkeypatch, capsys):
     assert [json.loads(each)["change"] for each in lines] == ["new", "changed"]
     monkeypatch.chdir(tmp_path)
     exec(READ_REPORT, {})
-    assert capsys.readouterr().out.split() == ["changed", site.url + "/news/"]
+    assert f"changed {site.url}/news/ " in capsys.readouterr().out.splitlines()
 
 
 def test_a_loader_for_langchain(site, monkeypatch):
