@@ -177,6 +177,13 @@ def test_a_cut_warc_costs_no_other_of_its_wacz(extracted, tmp_path):
     assert ([each["text"] for each in rows], "1.warc.gz" in errors) == ([TEXT], True)
 
 
+def test_a_warc_gives_its_documents_too(extracted, tmp_path):
+    (tmp_path / "a.warc").write_bytes(
+        record(f"# {TITLE}\n\n{TEXT}".encode()).replace(b"text/html\r\n", b"text/mdx \r\n")
+    )
+    assert [(each["title"], each["text"]) for each in extracted("a.warc")[0]] == [(TITLE, TEXT)]
+
+
 def test_an_mht_of_one_part(extracted, tmp_path):
     head = f"MIME-Version: 1.0\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\nContent-Location: {URL}\n\n"
     (tmp_path / "a.mht").write_bytes(head.encode() + quopri.encodestring(HTML))

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from blogs import SHELL, listing, read
 from conftest import program
-from samples import story
+from samples import page, story
+
+from scrapy_maintext import extract
 
 APP = """fetch('/text' + location.pathname).then(answer => answer.text())
     .then(text => document.querySelector('#app').innerHTML = text)"""
@@ -69,7 +71,7 @@ def test_scripts_have_the_users_headers_on_the_site_alone(app, other_site, run):
 def test_scripts_keep_to_robots_txt_and_open_no_socket_of_their_own(app, other_site, run):
     socket = other_site.url.replace("http", "ws")
     app.add("/robots.txt", "User-agent: *\nDisallow: /secret", "text/plain")
-    app.add("/app.js", f"fetch('/secret'); new WebSocket('{socket}'); {APP}", "text/javascript")
+    app.add("/app.js", f"fetch('/secret'); new WebSocket('{socket}'); setTimeout(() => {APP}, 1500)", "text/javascript")
     run("--render")
     assert ("app" in run.files, "/secret" in app.requests, other_site.requests) == (True, False, [])
 
@@ -77,10 +79,12 @@ def test_scripts_keep_to_robots_txt_and_open_no_socket_of_their_own(app, other_s
 def test_a_docsify_site(site, run):
     if not (script := os.environ.get("DOCSIFY_JS")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("DOCSIFY_JS does not name docsify.min.js")
-    start = '<div id="app"></div><script>$docsify = {loadSidebar: true}</script><script src="/docsify.js"></script>'
+    start = '<div id="app"></div><script>$docsify = {loadSidebar: true, name: "Pier"}</script><script src="/docsify.js"></script>'
     site.add("/docs/", f"<!doctype html><title>Pier</title>{start}", ETag='"shell"')
     site.add("/docsify.js", Path(script).read_bytes(), "text/javascript")
-    site.add("/docs/_sidebar.md", "- [Home](/)\n- [Planks](planks.md)\n- [Bolts](parts/bolts.md)", "text/markdown")
+    site.add(
+        "/docs/_sidebar.md", "- [Home](/)\n- [Planks](planks.md)\n- [On parts/bolts](parts/bolts.md)", "text/markdown"
+    )
     for number, name in enumerate(["README", "planks", "parts/bolts"]):
         parts = f"# On {name}", *story(number), "## Costs", "As with [the planks](planks.md?id=costs), they have risen."
         site.add(f"/docs/{name}.md", "\n\n".join(parts), "text/markdown")
@@ -90,4 +94,9 @@ def test_a_docsify_site(site, run):
     assert (facts["url"], facts["title"]) == (site.url + "/docs/#/parts/bolts", "On parts/bolts")
     assert "\n\n".join(story(2)) in body
     assert "[the planks](../planks.md#costs)" in body
-    assert "0 new, 0 changed, 3 same" in run("--render", at="/docs/")
+    site.add("/docs/planks.md", "", status=404)
+    assert "0 new, 0 changed, 2 same, 1 gone" in run("--render", at="/docs/")
+
+
+def test_an_article_beside_an_empty_place_is_no_shell():
+    assert not extract(page() + SHELL).is_shell

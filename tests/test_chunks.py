@@ -21,6 +21,12 @@ def test_small_sections_merge_and_headings_start_with_the_title():
     ]
 
 
+@given(st.integers(200, 900))
+def test_a_heading_over_another_goes_with_that(size):
+    chunks = article(f"<p>{PARAGRAPHS[0]}</p><h2>Plan</h2><h3>Deck</h3>{STORY}", size).chunks
+    assert not any(each["text"].endswith(("Plan", "Deck")) for each in chunks)
+
+
 def test_a_long_paragraph_is_cut_between_sentences():
     assert [each["text"] for each in article(f"<p>{' '.join(PARAGRAPHS)}</p>", 150).chunks] == PARAGRAPHS
 

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from contextlib import closing
 from unittest import mock
 
 import pytest
@@ -14,6 +15,7 @@ from samples import PARAGRAPHS, TEXT, TITLE, story
 from spiders import ADDON
 
 from scrapy_maintext import LimitError, NotHtmlError, extract
+from scrapy_maintext.labels.store import Store
 
 BODY = """It is **plain** `code`, with $a_1 * b_2$ and a note.[^1]
 
@@ -53,6 +55,39 @@ def test_markdown_is_an_article_as_it_stands(given_as):
     assert (article.title, article.markdown, article.kind, article.confidence) == (TITLE, BODY, "article", 1)
 
 
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("git clone <source> <dir> now", "git clone \\<source> \\<dir> now"),
+        ("Text.\n\n[^u]: Unused note", "Text.\n\n\\[^u\\]: Unused note"),
+        ('```js title="app.js"\ngo()\n```', "app.js\n\n```js\ngo()\n```"),
+        ("$$\na % first\n+ b_1\n$$", "$$a + b_1$$"),
+        ("Go.\n\n:::warning\nDo not.\n:::", "Go.\n\n> **Warning**\n>\n> Do not."),
+        ("## Costs {#sums}\n\nLow. {/* Check. */}", "## Costs\n\nLow."),
+        (
+            'import Tabs from "tabs";\n\n<Tabs>\n  <Tab label="npm">\n    Run:\n    ```sh\n    a\n    b\n    ```\n  </Tab>\n</Tabs>',
+            "**npm**\n\nRun:\n\n```sh\na\nb\n```",
+        ),
+        ("```\n<Tabs>\n$$a\nb$$\n```", "```\n<Tabs>\n$$a\nb$$\n```"),
+    ],
+)
+def test_dialects_of_markdown_lose_nothing(source, expected):
+    assert extract(f"# {TITLE}\n\n{source}", content_type="text/mdx").markdown == expected
+
+
+@pytest.mark.parametrize("facts", ['+++\ntitle = "Pier: the plan"\n+++', "---\ntitle: Pier: the plan\n---"])
+def test_front_matter_in_toml_or_with_a_slip(facts):
+    article = extract(f"{facts}\n{TEXT}")
+    assert (article.title, article.text) == ("Pier: the plan", TEXT)
+
+
+def test_plain_text_keeps_a_word_whole_and_indented_prose_as_prose():
+    source = (
+        f"{PARAGRAPHS[0][:60]} Build-\nDepends is set.\n\n{textwrap.indent(textwrap.fill(PARAGRAPHS[1], 64), '    ')}"
+    )
+    assert extract(source, content_type="text/plain").markdown.endswith(f"Build-Depends is set.\n\n{PARAGRAPHS[1]}")
+
+
 def test_front_matter_gives_the_metadata():
     facts = "title: 'Pier: the plan'\nauthors: [Ida Voss, Ann Lee]\ndate: 2026-03-04\ntags:\n  - coast\n  - oak"
     article = extract(f"---\n{facts}\n---\n{TEXT}\n\n[More](more.md)", "https://example.org/a/pier.md")
@@ -64,7 +99,7 @@ def test_front_matter_gives_the_metadata():
 def test_markdown_loses_no_words_to_tags_and_brings_no_script():
     source = "# Types\n\nA List<String> has a <title> and\n\n<Note>\nmore\n</Note>\n\n<script>go()</script>\n\nThe end."
     article = extract(source)
-    assert article.text == "A List<String> has a <title> and\n\n<Note> more </Note>\n\nThe end."
+    assert article.text == "A List<String> has a <title> and\n\nmore\n\nThe end."
     assert "<title>" not in article.html
 
 
@@ -201,3 +236,27 @@ def test_the_markdown_that_a_folder_has_keeps_its_place_against_its_page(twins, 
     assert len(run.files) == 3
     run("--prune")
     assert (run.fate("/blog/0"), len(run.files)) == ("dropped duplicate /blog/0.md", 4)
+
+
+def test_an_llms_txt_leads_to_no_other_site(blog, other_site, run):
+    blog.add("/llms.txt", f"# News\n\n- [One](/blog/1)\n- [Source]({other_site.url}/code)", "text/plain")
+    run(at="/llms.txt")
+    assert (list(run.files), other_site.requests) == (["1"], [])
+
+
+def test_numbered_headings_are_no_running_heads_and_a_broken_word_is_mended():
+    lines = [("The planks of the old deck were taken up and thor-", 10, 650), ("oughly dried.", 10, 638)]
+    text = extract(pdf(*([(f"Part {at}", 16, 700), *lines] for at in range(1, 4)), Title=TITLE)).text
+    whole = "The planks of the old deck were taken up and thoroughly dried."
+    assert text == "\n\n".join(f"Part {at}\n\n{whole}" for at in range(1, 4))
+
+
+def test_the_items_of_a_list_in_plain_text_keep_their_lines():
+    items = "\n".join(f"- {each[:68]}".strip() for each in PARAGRAPHS)
+    assert extract(items, content_type="text/plain").text == items
+
+
+def test_documents_are_no_samples(documents, run):
+    run("-s", "MAINTEXT_SAMPLES=samples")
+    with closing(Store(run.folder / "samples")) as store:
+        assert {each["url"].rpartition("/")[2] for each in store.pages("127.0.0.1")} == {"", "0", "1", "2"}

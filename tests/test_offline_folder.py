@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from blogs import canonical, post, read
+from blogs import add_posts, canonical, post, read
 from samples import story
 
 GIF = bytes.fromhex("47494638396101000100800000000000ffffff21f90401000000002c00000000010001000002024401003b")
@@ -24,7 +24,7 @@ def links_in(path):
 
 def test_links_lead_to_files_and_headings_through_redirects_and_copies(blog, run):
     heading = '</p><h2 id="c2">Costs &amp; <i>dates</i></h2><p id="sum">'
-    blog.add("/blog/a/b%281%29", with_markup(5, heading))
+    blog.add("/blog/a/b(1)", with_markup(5, heading))
     blog.add("/blog/old", "", status=301, Location="/blog/2")
     blog.add("/blog/copy", post(2, head=canonical("/blog/2")))
     addresses = "a/b(1)#c2", "a/b(1)#sum", "a/b(1)#none", "old", "copy?utm_source=x", "/shop/1", "missing"
@@ -92,3 +92,14 @@ def test_the_body_never_stands_in_the_front_matter(run, fields):
     facts, body = read(run.files["1"])
     assert set(facts) <= {"url", "title", "authors"}
     assert body == "\n\n".join([f"# {facts['title']}", *story(1)])
+
+
+def test_a_link_does_not_lead_to_another_sites_copy(blog, other_site, run):
+    blog.add("/blog/1", linking(1, "2"))
+    blog.add("/blog/a", with_markup(7, f'<a href="{other_site.url}/blog/print">in this report</a>'))
+    add_posts(blog, [], ["0", "1", "a"])
+    add_posts(other_site, [2], ["print"])
+    other_site.add("/blog/print", post(2))
+    run(other_site.url + "/blog/")
+    [link] = links_in(run.files["a"])
+    assert link == f"../../{other_site.url[7:].replace(':', '-')}/blog/2.md"

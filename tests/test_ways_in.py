@@ -3,15 +3,18 @@
 import asyncio
 import base64
 import json
+import re
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from blogs import add_posts, post
 from conftest import HTML, scrapy
-from samples import story
+from samples import page, story
 
 from scrapy_maintext import MainTextError, __version__, crawl_site
+from scrapy_maintext.crawl.spider.credentials import may_carry_credentials
 
 
 @pytest.fixture(autouse=True)
@@ -62,7 +65,7 @@ def test_a_log_in_reaches_its_site_alone_and_no_output(blog, other_site, run, na
 
 def test_crawl_site_twice_and_in_a_running_loop(blog):
     async def in_loop():
-        crawl = crawl_site(blog.url + "/blog/", deny="/1$", settings={"MAINTEXT_FIELDS": ["text"]})
+        crawl = crawl_site(blog.url + "/blog/", deny=re.compile("/1$"), settings={"MAINTEXT_FIELDS": ["text"]})
         return [each async for each in crawl], list(crawl)
 
     expected = [{"url": f"{blog.url}/blog/{at}", "text": "\n\n".join(story(at))} for at in (0, 2)]
@@ -90,3 +93,24 @@ def test_a_slow_reader_holds_the_crawl_back_and_leaving_stops_it(blog):
 def test_a_failure_to_start_is_our_error(blog, path, options, cause):
     with pytest.raises(MainTextError, match=cause):
         list(crawl_site(blog.url + path, **options))
+
+
+@pytest.mark.parametrize(("url", "may"), [("https://www.a.example/x", True), ("http://a.example/x", False)])
+def test_what_was_given_for_https_is_never_sent_in_the_clear(url, may):
+    crawler = SimpleNamespace(settings={"HTTPAUTH_DOMAIN": None}, spider=SimpleNamespace(starts=["https://a.example/"]))
+    assert may_carry_credentials(crawler, url) == may
+
+
+def test_a_story_whose_last_page_comes_first_is_streamed_once(blog):
+    for at in range(1, 5):
+        onward = f'<a rel="next" href="/blog/walk/p{at + 1}">Next</a>' * (at < 4)
+        blog.add(f"/blog/walk/p{at}", page("".join(f"<p>{each}</p>" for each in story(at)) + onward))
+    add_posts(blog, [], [f"/blog/walk/p{at}" for at in range(1, 5)])
+    items = crawl_site(blog.url + "/blog/", settings={"CONCURRENT_REQUESTS_PER_DOMAIN": 1})
+    assert [each["url"] for each in items] == [blog.url + "/blog/walk/p1"]
+
+
+@pytest.mark.parametrize(("command", "password", "cause"), [("extract", "s3cret", "404"), ("crawl", "s3cret#1", "%23")])
+def test_no_error_shows_a_password(blog, tmp_path, command, password, cause):
+    done = scrapy("maintext", command, blog.url.replace("//", f"//ida:{password}@"), "-o", "a.jsonl", cwd=tmp_path)
+    assert (cause in done.stderr, "s3cret" in done.stderr) == (True, False)

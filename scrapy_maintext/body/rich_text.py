@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from ..page.linked_data import listed, unescaped
-from ..page.written import read_markdown
+from ..page.markdown import read_markdown
 
 PLAIN = '<p class="plain">'  # A line of text that had no markup.
 

@@ -29,6 +29,7 @@ from ..crawl.spider.reader import reason_of
 from ..crawl.spider.site import CANNOT_WRITE, INTERRUPTIONS, SiteSpider
 from ..crawl.twins import better_twin, is_markdown, twin_addresses
 from ..errors import MainTextError
+from ..metadata.paging import may_be_later_page
 from ..settings import AUTO, read_settings
 from .exports import ChangesExport, Export, FeedExport, FolderExport, StreamExport, write_report
 from .folder import FRONT_MATTER, OF_BODY, is_folder
@@ -88,7 +89,8 @@ class CommandSpider(SiteSpider):
             if len(self._counted) == self._limit:
                 self.close_for(_AT_LIMIT)
             yield {"address": row.url}
-        if article in self._counted and not (is_copy or (drops_copies and self._may_get_original(row))):
+        may_be_part = may_be_later_page(row.url)  # Of a story whose earlier pages are still to come.
+        if article in self._counted and not (is_copy or may_be_part or (drops_copies and self._may_get_original(row))):
             await self._pass_on(row)
 
     async def _pass_on(self, row: Row) -> None:

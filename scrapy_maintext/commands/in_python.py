@@ -59,8 +59,10 @@ def crawl_site(
         raise OptionError(f"the settings cannot be passed to the crawler's process: {error}") from None
 
 
-def _listed(values: str | Iterable[str]) -> list[str]:
-    return [values] if isinstance(values, str) else list(map(str, values))
+def _listed(values: Any) -> list[str]:
+    """A pattern may be compiled, and an address may be an object."""
+    is_one = isinstance(values, str) or not isinstance(values, Iterable)
+    return [str(getattr(each, "pattern", each)) for each in ([values] if is_one else values)]
 
 
 class SiteCrawl:

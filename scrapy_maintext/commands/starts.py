@@ -12,6 +12,7 @@ from ..errors import MainTextError
 from ..page.urls import public_url
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
+_CUT_PASSWORD = re.compile(r"\w+://[^/?#@:\[]+:(?!\d*(?:[/?#]|$))[^/?#@]*[/?#].*@")
 _LIST_SUFFIXES = ".txt", ".csv", ".lst", ".list"  # None of them is a top-level domain.
 
 
@@ -36,6 +37,8 @@ def _in_file(name: str) -> Iterator[str]:
 
 
 def _checked(url: str, where: str) -> str:
+    if _CUT_PASSWORD.match(url):
+        raise MainTextError(f"{where}in an address's password, write # as %23, ? as %3F and / as %2F")
     scheme, _, rest = url.partition("://") if "://" in url else ("", "", url)
     is_one_word = url.isprintable() and " " not in url
     if scheme.lower() not in ("", "http", "https") or not rest.partition("/")[0].strip(". ") or not is_one_word:

@@ -12,6 +12,7 @@ from .addresses import address_of, key_of
 from .job import Extraction
 
 COMPARED = "text", "markdown", "title"  # An article has changed if one of them has.
+NOT_THERE = 404, 410
 _DIGEST_BYTES = 16
 
 

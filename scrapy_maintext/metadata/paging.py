@@ -16,6 +16,7 @@ from ..page.page import Page
 from ..page.urls import absolute_url, site_of
 
 # With any other number, an address may be that of another article.
+_MOST_LIKELY_PAGES = 100
 _MARKED = re.compile(
     r"""(?: [?&;](?P<prefix>[\w\[\]%.-]*?)(?:page|pagina|seite|pg|pn|(?P<offset>start|offset|skip|from))\w{0,8}=
         | [?&;](?P<vague>p|st|o)=(?=\d{1,3}\b)
@@ -79,6 +80,12 @@ def number_in(url: str) -> int | None:
     marked = _MARKED.search(url)
     is_plain = marked and not (marked["offset"] or marked["vague"] or marked["letter"] or is_of_widget(url))
     return int(marked["number"]) if marked and is_plain else None
+
+
+def may_be_later_page(url: str) -> bool:
+    """Its address has a mark such as "p2". A high number is an id."""
+    marked = _MARKED.search(url)
+    return marked is not None and 0 < int(marked["number"]) <= _MOST_LIKELY_PAGES
 
 
 def likely_number(url: str) -> int:

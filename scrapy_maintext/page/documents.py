@@ -10,11 +10,12 @@ from ..options import Options
 from .characters import one_line
 from .elements import HEADINGS
 from .linked_data import plain
+from .markdown import read_markdown
 from .page import Page
 from .parse import parse
 from .pdf import can_read_pdf, read_pdf
+from .plain_text import read_text
 from .roles import letters
-from .written import read_markdown, read_text
 
 
 class Form(Enum):
@@ -26,7 +27,8 @@ class Form(Enum):
 VAGUE_TYPES = "", "text/plain", "application/octet-stream"
 MARKDOWN_SUFFIXES = "md", "markdown", "mdx"
 _BY_SUFFIX = {**dict.fromkeys(MARKDOWN_SUFFIXES, Form.MARKDOWN), "txt": Form.TEXT, "text": Form.TEXT, "pdf": Form.PDF}
-_BY_TYPE = {"text/markdown": Form.MARKDOWN, "text/x-markdown": Form.MARKDOWN, "application/pdf": Form.PDF}
+_MARKDOWN_TYPES = "text/markdown", "text/x-markdown", "text/mdx"
+_BY_TYPE = {**dict.fromkeys(_MARKDOWN_TYPES, Form.MARKDOWN), "application/pdf": Form.PDF}
 # Text for programs, and the sources of a site's own pages: all of them in one file, or each as Sphinx keeps it.
 _FOR_PROGRAMS = re.compile(
     r"(?:/(?:robots|ads|app-ads|humans|security|requirements|CMakeLists|llms(?:-[\w-]+)?)|\.(?:rst|md|ipynb))\.txt(?:[?#]|$)"
@@ -35,7 +37,7 @@ _SUFFIX = re.compile(r"[^?#]*(?<![/:])\.([a-z]\w{0,7})(?:\.gz|\.xz)?(?:[?#]|$)",
 _ORIGIN = re.compile(r"^\w+://[^/]*")
 _WHOLE_PAGE = re.compile(r"\s*+(?:<!--.*?-->\s*+)*+<(?:\?xml|!doctype|html|head|body)[\s>]", re.IGNORECASE | re.DOTALL)
 _TAG = re.compile(r"</[a-z][a-z\d]*>|<(?:p|br|div|img|li|h\d|meta|html|body|!doctype)[\s/>]", re.IGNORECASE)
-_MARKDOWN_OPENING = re.compile(r"\s*+(?:#{1,6} \S|---\r?\n\w+:)")
+_MARKDOWN_OPENING = re.compile(r"\s*+(?:#{1,6} \S|---\r?\n\w+:|\+\+\+\r?\n\w+ ?=)")
 _MARKDOWN_SIGN = re.compile(r"^#{1,6} \S.*\n\r?\n|^```|\w\]\((?:https?:|[./#])|\*\*\w.{0,200}\w\*\*", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\S\s*?\n[ \t\r]*+\n\s*+\S")
 _OPENING = 20_000  # Characters.

@@ -43,6 +43,7 @@ DELIMITED = re.compile(r"\\\(((?:[^\\]|\\[^()])++)\\\)|\\\[((?:[^\\]|\\[^\[\]])+
 # By Pandoc's rule, which leaves "$5 to $10" and "$HOME/$USER" alone.
 IN_SINGLE_DOLLARS = re.compile(r"(?<![\\$\w])\$(?!\s)[^$\n]++(?<![\s\\])\$(?![\d$A-Z{(])")
 _IN_DOLLARS = re.compile(r"\$([^$]++)\$")
+_COMMENT = re.compile(r"(?<!\\)%.*\n")
 _ENVIRONMENT = re.compile(r"\\begin\{[a-z]+\*?\}.*", re.DOTALL)
 _EQUATION_NUMBER = re.compile(r"\s*\([\w.]+\)\s*[¶#]?\s*")
 _TEX_SIGN = re.compile(r"\\(?<![\w:\\]\\)[a-zA-Z]{2,}(?![\w.]*\\\w+\.)|_\{|\^\{|\$(?<![\s\S]\$).+\$$")
@@ -121,7 +122,7 @@ def source_of(element: Element) -> str:
 def tex_of(formula: Element) -> str:
     """The TeX of an element that is known to be a formula. Failing that, its text."""
     if formula.tag == "script":
-        return one_line(formula.text or "")
+        return tex_line(formula.text or "")
     after = formula.getnext()
     if after is not None and after.tag == "script" and after.get("type", "").startswith("math/tex"):
         return ""  # The source follows its rendering.
@@ -131,7 +132,12 @@ def tex_of(formula: Element) -> str:
         return source_of(formula) or one_line(picture.get("alt") or "".join(formula.itertext()))
     annotations = (each.text for each in math.iter("annotation") if "tex" in each.get("encoding", "").lower())
     source = next(annotations, None) or math.get("alttext")
-    return one_line(source) if source else source_of(formula) or mathml_to_tex(math)
+    return tex_line(source) if source else source_of(formula) or mathml_to_tex(math)
+
+
+def tex_line(source: str) -> str:
+    """On one line, a comment would swallow all that follows it."""
+    return one_line(_COMMENT.sub(" ", source))
 
 
 def is_displayed(formula: Element) -> bool:
@@ -143,8 +149,8 @@ def is_displayed(formula: Element) -> bool:
 
 def _undelimited(text: str) -> str:
     if found := DELIMITED.fullmatch(text) or _IN_DOLLARS.fullmatch(text):
-        return one_line(found[found.lastindex or 0])
-    return one_line(text) if _ENVIRONMENT.fullmatch(text) else ""
+        return tex_line(found[found.lastindex or 0])
+    return tex_line(text) if _ENVIRONMENT.fullmatch(text) else ""
 
 
 def _source_of_picture(picture: Element) -> str:

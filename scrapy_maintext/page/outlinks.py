@@ -18,8 +18,13 @@ class Outlinks(NamedTuple):
 def outlinks_of(page: Page) -> Outlinks:
     def addresses(selector: str, attribute: str) -> list[str]:
         references = {with_route_only(str(each.attrs.get(attribute))): None for each in page.whole.select(selector)}
-        return [url for each in references if (url := absolute_url(each, page.base))]
+        return [_as_written(url, each) for each in references if (url := absolute_url(each, page.base))]
 
     pages = addresses("a[href], area[href], link[rel~=next][href]", "href") + addresses("frame[src]", "src")
     is_indexed = not page.whole.select("meta[name=robots i][content*=noindex i]")
     return Outlinks(pages, addresses(f"link[href]:is({FEED})", "href"), is_indexed)
+
+
+def _as_written(url: str, reference: str) -> str:
+    """Brackets are quoted only for Markdown's sake."""
+    return url.replace("%28", "(").replace("%29", ")") if "(" in reference else url

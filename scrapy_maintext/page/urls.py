@@ -13,6 +13,7 @@ from .subtrees import Element
 _SAFE_SCHEMES = ("http", "https", "mailto", "tel", "ftp", "file")
 _SCHEME = re.compile(r"([^/?#:]*):")
 _ROUTE = re.compile(r"!?/[^?#]+(?:\?(?!id=)[^#]*)?")  # Docsify names a place in the page by "?id=".
+_ROUTE_BELOW_HOME = re.compile("#!?/.")
 _PLAIN = re.compile(r"https?://[\w./?=&%#:;,+@~!$*-]+", re.ASCII)
 _FROM_ROOT = re.compile(r"(?:/[\w?=&%#:;,+@~!$*-][\w.?=&%#:;,+@~!$*-]*+)+/?", re.ASCII)
 _ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)", re.ASCII)
@@ -69,6 +70,8 @@ def leads_here(reference: str | None, base: str, url: str | None) -> bool:
 
 def leads_up(reference: str | None, base: str) -> bool:
     """Whether a link leads to a home page, or to a folder above the page."""
+    if _ROUTE_BELOW_HOME.search(reference or ""):
+        return False
     path = urlsplit(absolute_url(reference, base) or "-").path.rstrip("/")
     return not path or f"{path}/" in base.rstrip("/")
 

@@ -33,26 +33,43 @@ def chunks_of(
     parts: Sequence[tuple[Part, str]], writer: MarkdownWriter, size: int, title: str | None, url: str | None
 ) -> list[Section]:
     chunks: list[Section] = []
+    ends_on_heading = False
     for part, markdown in parts:
         if not markdown:
             continue
         section = section_of(part, markdown, url)
         if title and section["headings"][:1] != [title]:
             section["headings"].insert(0, title)
-        if len(markdown) <= size:
-            _add(chunks, section, size, is_same_section=False)
+        # A heading with nothing under it but the next one belongs with that, and not with the text before it.
+        follows_heading, ends_on_heading = ends_on_heading, part.nodes[-1].tag in HEADINGS
+        limit = _room_after(chunks, size) if follows_heading else size
+        if len(markdown) <= limit:
+            _add(
+                chunks,
+                section,
+                size,
+                belongs=follows_heading or (_is_either_small(chunks, section, size) and not ends_on_heading),
+            )
             continue
         for at, passage in enumerate(_passages(part.nodes)):
-            # A small chunk must not stand alone, and so leaves less room for the piece after it.
-            waiting = len(chunks[-1]["markdown"]) + len(_GAP) if chunks else size
-            room = size - waiting if waiting < _SMALL * size else size
-            whole = _written_within(size, passage, writer)
+            room = _room_after(chunks, size)
+            whole = _written_within(size if at else limit, passage, writer)
             pieces = _pieces(passage, writer, room) if whole is None else [(passage, whole)]
             for number, (piece, written) in enumerate(each for each in pieces if each[1]):
                 address = url_of(part, url, _anchor_of_term(piece))
                 chunk: Section = {**section, "url": address, "text": render_text([piece]), "markdown": written}
-                _add(chunks, chunk, size, is_same_section=at + number > 0)
+                _add(chunks, chunk, size, belongs=at + number > 0 or _is_either_small(chunks, chunk, size))
     return chunks
+
+
+def _room_after(chunks: list[Section], size: int) -> int:
+    """A small chunk must not stand alone, and so leaves less room for the piece after it."""
+    waiting = len(chunks[-1]["markdown"]) + len(_GAP) if chunks else size
+    return size - waiting if waiting < _SMALL * size else size
+
+
+def _is_either_small(chunks: list[Section], chunk: Section, size: int) -> bool:
+    return any(len(each["markdown"]) < _SMALL * size for each in (*chunks[-1:], chunk))
 
 
 def _passages(nodes: Sequence[Node]) -> Iterator[Node]:
@@ -88,10 +105,9 @@ def _anchor_of_term(piece: Node) -> str | None:
     return None
 
 
-def _add(chunks: list[Section], chunk: Section, size: int, is_same_section: bool) -> None:
-    lengths = len(chunks[-1]["markdown"]) if chunks else size, len(chunk["markdown"])
-    belongs = is_same_section or min(lengths) < _SMALL * size
-    if not belongs or sum(lengths) + len(_GAP) > size:
+def _add(chunks: list[Section], chunk: Section, size: int, belongs: bool) -> None:
+    """It joins the last chunk if it *belongs* there, and fits."""
+    if not (chunks and belongs) or len(chunks[-1]["markdown"]) + len(_GAP) + len(chunk["markdown"]) > size:
         chunks.append({**chunk, "headings": list(chunk["headings"])})
         return
     last = chunks[-1]

@@ -164,7 +164,8 @@ class MarkdownWriter:
         start = 0
         for formula in _FORMULA.finditer(text):
             tex = formula[0][1:-1] if formula["dollars"] else formula[formula.lastindex or 0]
-            if self._page.renders_maths if formula["dollars"] else _TEX_SIGN.search(tex):
+            is_tex = self._page.renders_maths if formula["dollars"] else _TEX_SIGN.search(tex)
+            if is_tex and "%" not in tex.replace("\\%", ""):  # Where its comment ended is no longer known.
                 yield from (text[start : formula.start()], Mark("math", "", [tex]))
                 start = formula.end()
         yield text[start:]

@@ -19,6 +19,7 @@ from ...options import Options
 from ...page.documents import is_document, suffix_of
 from ...page.page import Page
 from ...page.read import MHTML, WARC, Input, page_of
+from ...page.urls import public_url
 from ...settings import SiteOptions, configure, read_settings
 from .archives import ARC, ZIP, cached_page, is_cached_response, mhtml_page, wacz_pages, warc_pages
 from .feeds import json_lines_pages, json_pages
@@ -71,7 +72,7 @@ class SourceReader:
             fetched = fetch(urls, self._project, self._arguments.encoding)
         for name in self._names:
             if name in fetched:
-                yield Source(name, *fetched[name])
+                yield Source(public_url(name) or name, public_url(fetched[name][0]), *fetched[name][1:])
             elif os.path.isdir(name):
                 yield from self._in_folder(name)
             else:
@@ -133,7 +134,7 @@ def one_page(arguments: argparse.Namespace, project: Settings) -> tuple[Input, P
     options_for(None, domains, arguments)  # A bad flag is reported before anything is fetched.
     found = list(islice(SourceReader([arguments.source], arguments, project), 2))
     if len(found) != 1 or is_json_lines(arguments.source) or os.path.isdir(arguments.source):
-        raise MainTextError(f"{arguments.source}: give one page: a file, a URL or -")
+        raise MainTextError(f"{public_url(arguments.source)}: give one page: a file, a URL or -")
     source = found[0]
     options = options_for(source.url, domains, arguments)
     try:

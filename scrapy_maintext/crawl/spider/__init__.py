@@ -16,11 +16,11 @@ from ..dedupe import Gathered
 from ..history import History
 from ..ledger import Ledger
 from ..origins import is_success
-from ..rows import Outcome, Row
+from ..rows import NOT_THERE, Outcome, Row
 from ..settle import Fate, doubt_of, settle
 from ..twins import better_twin, stem_of
 from .gate import lead_of
-from .reader import NOT_THERE, Visit
+from .reader import Visit
 from .revisits import NOT_MODIFIED
 from .site import SiteSpider
 

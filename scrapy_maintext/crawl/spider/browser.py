@@ -9,7 +9,7 @@ from __future__ import annotations
 import shutil
 from contextlib import suppress
 from importlib.util import find_spec
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from scrapy import Request
@@ -19,6 +19,7 @@ from scrapy.http import HtmlResponse, Response
 from ...errors import MainTextError
 from ..addresses import is_on_web, site_in
 from ..origins import is_success
+from ..rows import NOT_THERE
 from .gate import LEAD, MAY_LEAVE_SITE, lead_of
 
 if TYPE_CHECKING:
@@ -26,15 +27,18 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
 
-RENDERED = "playwright"  # The flag of such a response.
+# Flags of a response. With the second, the site had nothing under the page's own name for its scripts.
+RENDERED, TEXT_MISSING = "maintext_rendered", "maintext_text_missing"
 
 _HANDLER = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
 _BROWSERS = "chromium", "chromium-browser", "google-chrome"
 _WITHOUT_TEXT = "image", "media", "font", "ping", "eventsource"
 _SHARED = "script", "stylesheet"  # Each page of a site asks for the same.
 _OF_ONE_CONNECTION = "content-encoding", "content-length", "transfer-encoding", "set-cookie", "cookie", "user-agent"
+_MISSING = [f"HTTP {each}" for each in NOT_THERE]
 _MOST_SHARED_BYTES = 64 * 2**20
-_LONGEST_WAIT = 15_000  # Milliseconds, for a page to stop asking for more.
+_WAIT_FOR_TEXT, _LONGEST_WAIT = 5_000, 15_000  # Milliseconds. The second is for a page to stop asking for more.
+_SHOWS_TEXT = "() => document.body.innerText.length > 200"
 # Whatever else the browser would send goes to a proxy that is not there.
 _NO_NETWORK = "--proxy-server=http://nowhere.invalid", "--proxy-bypass-list=<-loopback>"
 
@@ -73,7 +77,7 @@ class Browser:
         from scrapy_playwright.page import PageMethod
 
         assert self._crawler.engine
-        failures: list[str] = []
+        failures: dict[str, str] = {}  # By the address of what its scripts asked for.
 
         async def take_over_requests(page: Page, request: Request) -> None:
             await page.route("**", lambda route: self._answer(route, shell, failures))
@@ -90,27 +94,30 @@ class Browser:
             "dont_cache": True,
         }
         response = await self._crawler.engine.download_async(Request(shell.url, meta=meta))
-        if failures:  # What it shows may be a notice, or half of its text.
-            raise MainTextError(f"its scripts could not fetch {failures[0]}")
+        missing = [_name_in(url) for url, fault in failures.items() if fault in _MISSING]
+        for url, fault in failures.items():
+            if fault not in _MISSING:  # What it shows may be a notice, or half of its text.
+                raise MainTextError(f"its scripts could not fetch {url}: {fault}")
         is_on_site = site_in(response.url) == site_in(shell.url)
         if not (is_success(response) and isinstance(response, HtmlResponse) and is_on_site):
             raise MainTextError(f"in a browser it leads to {response.url}, with HTTP {response.status}")
-        return response.replace(url=shell.url, request=shell.request)
+        flags = [RENDERED, TEXT_MISSING] if _name_in(shell.url) in missing else [RENDERED]
+        return response.replace(url=shell.url, request=shell.request, flags=flags)
 
-    async def _answer(self, route: Route, shell: Response, failures: list[str]) -> None:
+    async def _answer(self, route: Route, shell: Response, failures: dict[str, str]) -> None:
         from playwright.async_api import Error
 
         asked, response = route.request, None
         if is_on_web(asked.url) and asked.resource_type not in _WITHOUT_TEXT:
             try:
                 response = self._shared.get(asked.url) or await self._fetched(route, shell)
-                fault = f"HTTP {response.status}" if response.status in self._statuses_to_retry else None
+                fault = f"HTTP {response.status}" if response.status in (*self._statuses_to_retry, *NOT_THERE) else None
             except IgnoreRequest:  # By robots.txt or by the user, so it would be each time.
                 fault = None
             except Exception as error:
                 fault = str(error) or type(error).__name__
             if fault and site_in(asked.url) == site_in(shell.url):
-                failures.append(f"{asked.url}: {fault}")
+                failures[asked.url] = fault
         with suppress(Error):  # The page may have been closed meanwhile.
             if response is None:
                 await route.abort()
@@ -136,6 +143,11 @@ class Browser:
         return list(map(int, self._crawler.settings.getlist("RETRY_HTTP_CODES")))
 
 
+def _name_in(url: str) -> str:
+    """ "guide", for "/#/guide" and for "/guide.md" alike."""
+    return PurePosixPath(url.partition("?")[0]).stem
+
+
 def _passed_on(headers: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in headers.items() if name.lower() not in _OF_ONE_CONNECTION}
 
@@ -143,5 +155,7 @@ def _passed_on(headers: dict[str, str]) -> dict[str, str]:
 async def _wait_until_idle(page: Page) -> None:
     from playwright.async_api import TimeoutError
 
+    with suppress(TimeoutError):  # A timer may start the work.
+        await page.wait_for_function(_SHOWS_TEXT, timeout=_WAIT_FOR_TEXT)
     with suppress(TimeoutError):  # Some pages never are.
         await page.wait_for_load_state("networkidle", timeout=_LONGEST_WAIT)

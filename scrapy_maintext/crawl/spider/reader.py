@@ -18,10 +18,10 @@ from ...page.urls import with_route_only
 from ..addresses import address_of, is_on_web, key_of, site_in
 from ..job import Extraction, Extras
 from ..origins import is_success
-from ..rows import A_FILE, COMPARED, Answer, Outcome, Row, Version
+from ..rows import A_FILE, COMPARED, NOT_THERE, Answer, Outcome, Row, Version
 from ..stats import Reporter
 from ..stories import FurtherPages, Story, StoryPage, has_other_pages, joined
-from .browser import RENDERED, Browser
+from .browser import RENDERED, TEXT_MISSING, Browser
 from .files import answer_to_file, is_document
 from .frontier import Hint, Lead
 from .revisits import DONE_BEFORE
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from .gate import Gate
     from .revisits import Revisits
 
-NOT_THERE = 404, 410
 _NEEDED = "kind", "title", "canonical_url", "next_page"
 
 
@@ -117,6 +116,8 @@ class Reader:
                 return self._noted(url, lead, A_FILE)  # Data, under the type of text.
             self._reporter.count_failure(error, url)
             return self._noted(url, lead, Answer(Outcome.FAILED, reason_of(error)))
+        if TEXT_MISSING in response.flags and not (own.values.get("text") and own.values["kind"] in TO_READ):
+            return self._noted(url, lead, answer_to(NOT_THERE[0]))
         self._reporter.count_result(own.values, url)
         if options.max_pages == 1 or not has_other_pages(own):
             return self._noted_story(Story({1: own}), own.extraction, response, lead, options)
