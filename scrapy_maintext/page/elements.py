@@ -150,6 +150,9 @@ _ANCHOR_GLYPHS = frozenset(("¶", "#", "§", "🔗", "↩", "↩\ufe0e", "↩\uf
 _COPY = re.compile(
     r"\s*(?:copy(?: code| to clipboard)?|copied!?|kopieren|copier|copiar|复制(?:代码)?|コピー)\s*", re.IGNORECASE
 )
+_EXPAND = re.compile(
+    r"\W*(?:(?:click to )?(?:expand|shrink|collapse)|(?:show|read|see) (?:more|less))\W*", re.IGNORECASE
+)
 _BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid)")
 LINE_NAME = re.compile(r"(?:^|[ _-])line(?: |$)")
 _LONGEST_CONTROL = 50
@@ -193,6 +196,8 @@ def describe(element: Element, keeps_hidden: bool = False) -> tuple[int, str]:
             kind = FORMULA if element.tag not in ("td", "tr", "table", "button") and source_of(element) else kind
         elif name == "role" and value == "tooltip":
             kind = IGNORED
+        elif name == "role" and value == "button" and _EXPAND.fullmatch(opening_text(element)):
+            kind = WIDGET
         elif name == "hidden":
             hidden = hidden or value != "until-found"
         elif name == "aria-hidden":
