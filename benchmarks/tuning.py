@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import time
+from argparse import Namespace
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
 from statistics import mean
 
-from corpora import Record, corpora, f1, parser_for, print_row, scores
+from corpora import Record, corpora, f1, model_for, parser_for, print_row, scores, snapshots
+from training_set import with_bodies
 
-from scrapy_maintext import Options
+from scrapy_maintext import Options, extract
 from scrapy_maintext.algorithms import Verdict
 from scrapy_maintext.body.cleanup import body_of
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.site_memory import SiteMemory
-from scrapy_maintext.labels.labelled import LabelledPage, align, labelled_page
+from scrapy_maintext.labels.labelled import align, labelled_page
 from scrapy_maintext.page.read import Input, read_page
 from scrapy_maintext.page.urls import site_of
 from scrapy_maintext.render.text import text_of
@@ -43,7 +48,16 @@ def best_possible(record: Record) -> str:
     )
 
 
-def measure(corpus: str, sites: list[list[Record]], algorithm: str, samples: int) -> None:
+def posts_in(arguments: Namespace) -> Iterator[Record]:
+    """Each post's own page. A thread's body is the messages that its page shows."""
+    for site in snapshots(arguments.sites):
+        labelled = {row["url"] for row in site if "text" in row}
+        for row in with_bodies(site):
+            if row["url"] in labelled:
+                yield row | {"model": model_for(row["url"], arguments.folds)}
+
+
+def measure(corpus: str, sites: list[list[Record]], algorithm: str) -> None:
     results: dict[str, list[tuple[float, float]]] = defaultdict(list)
     slowest, losses = 0.0, []
 
@@ -56,25 +70,20 @@ def measure(corpus: str, sites: list[list[Record]], algorithm: str, samples: int
         options = Options(algorithm, model=pages[0]["model"])
         plain = texts(pages, options)
         note("site memory, from cold", pages, plain, texts(pages, options, SiteMemory(100_000)))
-        start = time.process_time()
-        labelled, others = [labelled_page(page) for page in pages[:TUNED_ON]], pages[TUNED_ON:]
-        unlabelled = [LabelledPage(page["url"], page["html"]) for page in others[:samples]]
-        tuned = texts(others, tune(labelled, SiteOptions(options, {}), unlabelled).options or options)
-        slowest = max(slowest, time.process_time() - start)
-        note("tuned, on the other pages", others, plain[TUNED_ON:], tuned)
-        for page, old, new in zip(others, plain[TUNED_ON:], tuned, strict=True):
-            losses.append(scores(corpus, page, old)[1] - scores(corpus, page, new)[1])
         note("perfect choice of blocks", pages, plain, [best_possible(page) for page in pages])
+        ranked = sorted(pages, key=lambda page: extract(page["html"], page["url"], **vars(options)).confidence)
+        start, others = time.process_time(), ranked[TUNED_ON:]
+        suggested = tune([labelled_page(page) for page in ranked[:TUNED_ON]], SiteOptions(options, {})).options
+        slowest = max(slowest, time.process_time() - start)
+        before, after = texts(others, options), texts(others, suggested or options)
+        note("tuned, on the other pages", others, before, after)
+        for page, old, new in zip(others, before, after, strict=True):
+            losses.append(scores(corpus, page, old)[1] - scores(corpus, page, new)[1])
     for name, pairs in results.items():
         before, after = map(mean, zip(*pairs, strict=True))
+        counted = f"{len(sites)} sites, {len(pairs)} pages"
         print_row(
-            corpus,
-            algorithm,
-            name,
-            f"{len(sites)} sites, {len(pairs)} pages",
-            before,
-            after,
-            f"error cut by {(after - before) / (1 - before):.0%}",
+            corpus, algorithm, name, counted, before, after, f"error cut by {(after - before) / (1 - before):.0%}"
         )
     cut = sum(each > HARMFUL for each in losses)
     print(f"Tuning cost {cut} pages over {HARMFUL} of their recall, and at most {max(losses):.2f}.")
@@ -84,11 +93,12 @@ def measure(corpus: str, sites: list[list[Record]], algorithm: str, samples: int
 if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("--algorithm", default="learned")
-    parser.add_argument("--samples", type=int, default=17, help="how many other pages tuning may see, unlabelled")
+    parser.add_argument("--sites", type=Path, help="a folder of snapshots of whole sites, to measure as well")
     arguments = parser.parse_args()
-    for corpus, records in corpora(arguments):
+    found = chain(corpora(arguments), [("sites", list(posts_in(arguments)))] if arguments.sites else [])
+    for corpus, records in found:
         by_site = defaultdict(list)
         for record in records:
             by_site[record.get("site") or site_of(record["url"])].append(record)
         if large := [pages for pages in by_site.values() if len(pages) >= LEAST_PAGES]:
-            measure(corpus, large, arguments.algorithm, arguments.samples)
+            measure(corpus, large, arguments.algorithm)

@@ -12,6 +12,7 @@ from .algorithms import Verdict, learned
 from .body.choice import choose
 from .body.cleanup import body_of
 from .body.confidence import confidence
+from .body.edits import edited
 from .body.fingerprint import fingerprint_of
 from .body.posts import comments_in
 from .metadata import authors, dates, identity, paging, title, topics
@@ -88,7 +89,10 @@ class Article:
         self.page = page
         self.verdict = verdict
         self.options = options
-        self.body = body_of(page, verdict, options.model)
+        # The body before the user's `include` and `remove`. All that is not a form of the body is read from it.
+        self.chosen = body_of(page, verdict, options.model)
+        self.written, included, self.removed = edited(page, options)
+        self.body = (self.chosen | included) & ~self.removed
 
     def __repr__(self) -> str:
         return f"<Article {self.title!r}, {len(self.text):,} characters>"
@@ -103,7 +107,7 @@ class Article:
     @cached_property
     def text(self) -> str:
         """The body, its paragraphs apart by a blank line; ``""`` when there is none."""
-        return text_of(self.page, self.body)
+        return text_of(self.written, self.body)
 
     @cached_property
     def markdown(self) -> str:
@@ -135,7 +139,7 @@ class Article:
     @cached_property
     def language(self) -> str | None:
         """A BCP 47 tag."""
-        return language(self.page, self.body)
+        return language(self.page, self.chosen)
 
     @cached_property
     def description(self) -> str | None:
@@ -151,12 +155,14 @@ class Article:
 
     @cached_property
     def image(self) -> str | None:
-        return identity.image(self._sources, lambda: (each["url"] for each in self.images))
+        plain = self.options.updated({"include": None, "remove": None})
+        unedited = self if self.written is self.page else Article(self.page, self.verdict, plain)
+        return identity.image(self._sources, lambda: (each["url"] for each in unedited.images))
 
     @cached_property
     def confidence(self) -> float:
         """From 0 to 1: how likely it is that ``text`` is the page's main content, and all of it."""
-        return confidence(self.page, self.verdict, self.body, self.options.model)
+        return confidence(self.page, self.verdict, self.chosen, self.options.model) if self.body.any() else 0.0
 
     @cached_property
     def kind(self) -> str:
@@ -166,15 +172,15 @@ class Article:
     @cached_property
     def posts(self) -> list[Post]:
         """A thread's posts, the opening one first."""
-        return [self._as_post(each) for each in self._sources.posts]
+        return [self._as_post(self.written, entry, message) for entry, message in self._messages]
 
     @cached_property
     def comments(self) -> list[Post]:
         """Readers' comments under any page that is no thread."""
         entries = (
-            [] if self.kind == "forum" or self.page.is_document else comments_in(self.page, self.verdict, self.body)
+            [] if self.kind == "forum" or self.page.is_document else comments_in(self.page, self.verdict, self.chosen)
         )
-        return [self._as_post(each) for each in entries]
+        return [self._as_post(self.page, each, each.message) for each in entries]
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -191,7 +197,7 @@ class Article:
 
     @cached_property
     def images(self) -> list[Image]:
-        return images_in(self.nodes, self._inlines, self.page)
+        return images_in(self.nodes, self._inlines, self.written)
 
     @cached_property
     def tags(self) -> list[str]:
@@ -237,12 +243,19 @@ class Article:
 
     @cached_property
     def _sources(self) -> Sources:
-        return Sources(self.page, self.body, self.options)
+        return Sources(self.page, self.chosen, self.options)
 
-    def _as_post(self, entry: Entry) -> Post:
-        author, published = byline_of(self.page, entry, self._sources.spoken)
-        said = [at for at in entry.message if at not in entry.lines or self.page.blocks[at].text != author]
-        return {"author": author, "published": published, "text": message_of(self.page, replace(entry, message=said))}
+    @cached_property
+    def _messages(self) -> list[tuple[Entry, list[int]]]:
+        """Each post with its blocks, as `include` and `remove` leave them."""
+        added = set((self.body & ~self.chosen).nonzero()[0].tolist())
+        messages = ((each, sorted(added.intersection(each.blocks).union(each.message))) for each in self._sources.posts)
+        return [(each, left) for each, message in messages if (left := [at for at in message if not self.removed[at]])]
+
+    def _as_post(self, page: Page, found: Entry, message: list[int]) -> Post:
+        author, published = byline_of(self.page, found, self._sources.spoken)
+        said = [at for at in message if at not in found.lines or page.blocks[at].text != author]
+        return {"author": author, "published": published, "text": message_of(page, replace(found, message=said))}
 
     @cached_property
     def _inlines(self) -> Inlines:
@@ -250,16 +263,20 @@ class Article:
 
     @cached_property
     def nodes(self) -> list[Node]:
-        parts = illustrated(self.page, self.body, self._inlines, self._conserved_beside_body())
-        wrappers = wrappers_of(self.page, self.body)
-        if self._sources.posts:
-            parts = with_bylines(self.page, parts, list(zip(self._sources.posts, self.posts, strict=True)))
-            wrappers = wrappers.union(*(holders_of(self.page, each) for each in self._sources.posts))
+        page = self.written
+        # What is removed takes no picture beside it along.
+        parts = illustrated(page, self.body | self.chosen, self._inlines, self._conserved_beside_body())
+        if removed := {id(page.blocks[at]) for at in self.removed.nonzero()[0].tolist()}:
+            parts = [part for part in parts if id(part) not in removed]
+        wrappers = wrappers_of(page, self.body)
+        if entries := [replace(entry, message=message) for entry, message in self._messages]:
+            parts = with_bylines(page, parts, list(zip(entries, self.posts, strict=True)))
+            wrappers = wrappers.union(*(holders_of(page, each) for each in entries))
         return outline(parts, wrappers, is_rich=True, notes=self._footnotes.notes)
 
     def _conserved_beside_body(self) -> set[int]:
         """The sure captions, and a sure headline that did not become the title. `text` has neither."""
-        page, left_out = self.page, (self.verdict.sure & ~self.body).nonzero()[0].tolist()
+        page, left_out = self.page, (self.verdict.sure & ~self.chosen).nonzero()[0].tolist()
         headline = None if page.headline is None else page.blocks[page.headline].text
         headlines = [at for at in left_out if page.blocks[at].text == headline]
         is_lost = headline and headlines and not title.is_title(headline, self.title)
@@ -279,6 +296,6 @@ class Article:
 
     @cached_property
     def _footnotes(self) -> Footnotes:
-        found = footnotes_of(self.page, self.body)
+        found = footnotes_of(self.written, self.body)
         # A story's pages may each count from 1, and are joined into one text.
         return found.prefixed(f"{self.pager.number}-") if found.notes and self.pager.number > 1 else found

@@ -11,7 +11,7 @@ from .algorithms.learned.model import load_model
 from .errors import OptionError
 from .options import DEFAULTS, Options, check_attribute, checks
 from .options.checks import checked, did_you_mean, from_json, number, option, whole_number
-from .page.selectors import compile_selector
+from .page.selectors import compile_selector, of_elements
 from .page.urls import domain_of
 
 AUTO = "auto"
@@ -22,7 +22,7 @@ DEFAULT_FIELDS = "text", "title", "authors", "published", "language", "confidenc
 def configure(options: Options, changes: Mapping[str, Any] | float) -> Options:
     """*options* with a user's *changes*. Raises an OptionError for a bad selector, algorithm or model too."""
     options = options.updated(changes)
-    for selector in (*options.select, *options.remove):
+    for selector in (*options.select, *of_elements([*options.include, *options.remove])):
         compile_selector(selector)
     load_algorithm(options.algorithm)
     if options.model is not None:

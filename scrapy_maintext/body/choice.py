@@ -71,7 +71,8 @@ def _other_readings(page: Page, verdict: Verdict, options: Options) -> Iterator[
 
 
 def _sure_texts(page: Page, verdict: Verdict) -> list[str]:
-    return [page.blocks[at].text for at in verdict.sure.nonzero()[0].tolist() if at != page.headline]
+    blocks = (page.blocks[at] for at in verdict.sure.nonzero()[0].tolist() if at != page.headline)
+    return [each.text for each in blocks if page.tree.removed.isdisjoint((each.element, *each.element.iterancestors()))]
 
 
 def _opened_with(texts: list[str], embedded: Page, host: Page) -> Page:

@@ -49,7 +49,8 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
 
 def _compare_labelled(arguments: argparse.Namespace, project: Settings) -> int:
     path = Path(arguments.source)
-    pages, domains = read_labels(path), settings_in(path, read_settings(project).domains)
+    pages = read_labels(path)
+    domains = settings_in(path, pages, read_settings(project).domains)
     rows: dict[str, list[tuple[float, int, float]]] = {}
     failures = 0
     with progress("Comparing", len(pages)) as advance:

@@ -17,7 +17,14 @@ from .sources import one_page
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
-_STYLES = {"kept": "green", "dropped": "dim", "headline": "bold cyan", "caption": "blue", "surplus": "yellow"}
+_STYLES = {
+    "kept": "green",
+    "dropped": "dim",
+    "headline": "bold cyan",
+    "caption": "blue",
+    "surplus": "yellow",
+    "removed": "red",
+}
 _SELECTOR_WIDTH = 32
 
 

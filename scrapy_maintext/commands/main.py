@@ -90,6 +90,7 @@ def _parser() -> argparse.ArgumentParser:
             added.add_argument("-a", "--algorithm")
             added.add_argument("-t", "--threshold", help="from 0 to 1; higher keeps less")
             added.add_argument("--select", action="append", metavar="SELECTOR", help="where the body is")
+            added.add_argument("--include", action="append", metavar="SELECTOR", help="what to add to the body")
             added.add_argument("--remove", action="append", metavar="SELECTOR", help="what to leave out")
             added.add_argument("--encoding", help="the pages' encoding, whatever they say")
             added.add_argument("--model", metavar="FILE", help="a model from 'train'")

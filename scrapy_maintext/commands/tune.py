@@ -7,11 +7,11 @@ import json
 from typing import TYPE_CHECKING
 
 from ..errors import MainTextError
-from ..labels.store import read_labels, read_unlabelled
-from ..page.urls import site_of
+from ..labels.store import read_labels
 from ..settings import read_settings
 from ..tuning.drafts import settings_in
-from ..tuning.tune import as_python, by_entry, domains_setting, tune
+from ..tuning.snippet import as_python, domains_setting
+from ..tuning.tune import by_entry, tune
 from .terminal import progress, report
 
 if TYPE_CHECKING:
@@ -19,18 +19,21 @@ if TYPE_CHECKING:
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
-    stated = read_settings(project).domains
-    settings = settings_in(arguments.file, stated)
-    sites = by_entry(read_labels(arguments.file), settings)
+    labelled = [each for each in read_labels(arguments.file) if each.has_body]
+    if not labelled:
+        raise MainTextError(f"{arguments.file}: no page has its body labelled")
+    settings = settings_in(arguments.file, labelled, read_settings(project).domains)
+    sites = by_entry(labelled, settings)
     suggestions = {}
     with progress("Tuning", len(sites)) as advance:
         for pages in sites.values():
             try:
-                suggestion = tune(pages, settings, read_unlabelled(arguments.file, site_of(pages[0].url)), stated)
+                suggestion = tune(pages, settings)
                 suggestions[suggestion.domain] = suggestion
             except MainTextError as error:
                 report(error)
             advance()
     domains = domains_setting(settings, {domain: each.options for domain, each in suggestions.items() if each.options})
-    print(json.dumps(domains) if arguments.json else as_python(domains, suggestions))
+    remarks = {domain: [str(each), *each.advice] for domain, each in suggestions.items()}
+    print(json.dumps(domains) if arguments.json else as_python(domains, remarks))
     return int(len(suggestions) < len(sites))

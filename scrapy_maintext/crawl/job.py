@@ -16,6 +16,7 @@ from ..metadata.paging import Pager, likely_number
 from ..options import KINDS, Options
 from ..page.outlinks import Outlinks, outlinks_of
 from ..page.read import Input, page_of
+from ..page.selectors import LINE
 from ..page.shell import is_shell
 from ..settings import Settings, configure
 from .site_memory import Observation, Template, recall
@@ -84,8 +85,10 @@ def extraction_of(
     if template is not None and not article.page.is_document:
         article, observation = recall(article, template)
     if leave_out:
-        is_new = [not leave_out.issuperset(block.text.splitlines()) for block in article.page.blocks]
-        article = Article(article.page, replace(article.verdict, kept=article.body & is_new), article.options)
+        pairs = zip(article.page.blocks, article.written.blocks, strict=True)
+        repeats = (block.text for block, written in pairs if leave_out.issuperset(written.text.splitlines()))
+        remove = [*article.options.remove, *(f"{LINE} {each}" for each in repeats)]
+        article = Article(article.page, article.verdict, article.options.updated({"remove": remove}))
     failures: dict[str, str] = {}
 
     def read(names: Iterable[str]) -> dict[str, Any]:

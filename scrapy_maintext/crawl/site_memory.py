@@ -68,18 +68,18 @@ def recall(article: Article, template: Template) -> tuple[Article, Observation]:
         count, owners = template.recurring.get(name, (0, ()))
         # What stood under this page's own headline was this article, quoted or reprinted.
         counts[at] = count * (page.headline is None or titles[at][0] not in owners)
-    is_template = _template_blocks(page, counts, template.pages, article.body)
+    is_template = _template_blocks(page, counts, template.pages, article.chosen)
 
     text: Counter[int] = Counter()
     body: Counter[int] = Counter()
     for place, length, is_body in zip(
-        places, page.lengths.tolist(), (article.body & ~is_template).tolist(), strict=True
+        places, page.lengths.tolist(), (article.chosen & ~is_template).tolist(), strict=True
     ):
         text[place] += length
         body[place] += length * is_body
     observation = Observation(
         dict(zip(names, titles, strict=True)),
-        {names[at]: int(page.lengths[at]) for at in article.body.nonzero()[0].tolist()},
+        {names[at]: int(page.lengths[at]) for at in article.chosen.nonzero()[0].tolist()},
         {place: body[place] / length for place, length in text.items() if length >= _SHORT},
     )
     if page.is_selected or not names:  # With a selector, the user has said what the body is.
@@ -87,7 +87,7 @@ def recall(article: Article, template: Template) -> tuple[Article, Observation]:
     verdict = _weighed_by_place(article, [template.places.get(place, (0, 0)) for place in places])
     verdict = replace(verdict, scores=verdict.scores * ~is_template, kept=verdict.kept & ~is_template)
     if page.lengths @ verdict.kept < min(
-        _LEAST_OWN, int(page.lengths @ article.body)
+        _LEAST_OWN, int(page.lengths @ article.chosen)
     ):  # The whole body recurs: it is a copy.
         return article, observation
     return Article(page, verdict, article.options), observation

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -16,8 +16,10 @@ from numpy.typing import NDArray
 from ..errors import MainTextError
 from ..options import KINDS
 from ..page.linked_data import listed
+from ..page.walk import Block
 from .records import read_records
 
+BlockName: TypeAlias = tuple[str, int]  # Its text, and how often that came before.
 Shingles: TypeAlias = Counter[tuple[str, ...]]
 
 SHINGLE = 4
@@ -37,6 +39,8 @@ class LabelledPage:
     wanted: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()  # It is of one of these.
+    blocks: tuple[BlockName, ...] = ()  # Those of its text, if it was labelled by clicks.
+    options: Mapping[str, Any] = field(default_factory=dict)  # Its site's, when it was exported.
 
     @property
     def kind(self) -> str | None:
@@ -96,7 +100,8 @@ def labelled_page(record: dict[str, Any]) -> LabelledPage:
     stated = [str(each).strip().lower() for each in listed(record.get("kind"))]
     kinds = tuple(each for each in KINDS if each in stated)  # Files have this key for ends of their own too.
     if isinstance(record.get("text"), str):
-        return LabelledPage(url, html, record["text"], kinds=kinds)
+        options = record["options"] if isinstance(record.get("options"), dict) else {}
+        return LabelledPage(url, html, record["text"], kinds=kinds, blocks=_blocks_in(record), options=options)
     if kinds and record.get("with") is None:
         return LabelledPage(url, html, kinds=kinds)
     wanted, unwanted = record.get("with"), record.get("without") or []
@@ -104,6 +109,35 @@ def labelled_page(record: dict[str, Any]) -> LabelledPage:
         raise ValueError('it needs "text", a string, or "with" and "without", lists of strings')
     wanted, unwanted = (tuple(" ".join(text.split()) for text in each) for each in (wanted, unwanted))
     return LabelledPage(url, html, None, wanted, unwanted, kinds)
+
+
+def _blocks_in(record: dict[str, Any]) -> tuple[BlockName, ...]:
+    """They count only while they spell the text, which a user may have edited since."""
+    stated = listed(record.get("blocks"))
+    if not all(isinstance(each, list) and list(map(type, each)) == [str, int] for each in stated):
+        return ()
+    is_same = tokens(" ".join(text for text, _ in stated)) == tokens(record["text"])
+    return tuple((text, occurrence) for text, occurrence in stated) if is_same else ()
+
+
+def names_of(blocks: Sequence[Block]) -> list[BlockName]:
+    seen: Counter[str] = Counter()
+    names = []
+    for block in blocks:
+        names.append((block.text, seen[block.text]))
+        seen[block.text] += 1
+    return names
+
+
+def judgements(blocks: Sequence[Block], label: LabelledPage) -> list[bool | None]:
+    """For each block whether it is wanted, or None where the label does not say."""
+    names, wanted = names_of(blocks), set(label.blocks)
+    if wanted and wanted.issubset(names):
+        return [name in wanted for name in names]
+    # It was not labelled by clicks, or other options or another release cut the page otherwise.
+    aligned = align([block.text for block in blocks], label)
+    said = zip(names, aligned.share.tolist(), aligned.size.tolist(), strict=True)
+    return [name in wanted or (share > MOSTLY if size else None) for name, share, size in said]
 
 
 @dataclass(frozen=True)

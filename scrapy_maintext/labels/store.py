@@ -7,7 +7,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -226,17 +226,13 @@ class Store:
             _MOST_FOUND if wanted.strip() else -1,
         )
 
-    def unlabelled(self, site: str) -> list[LabelledPage]:
-        """Those that became items."""
-        samples = self._samples("label IS NULL AND dropped IS NULL AND site = ?", site)
-        return [LabelledPage(each.url, each.html) for each in samples]
-
     def sample(self, page_id: int) -> Sample | None:
         return next(self._samples("id = ?", page_id), None)
 
     def labelled(self, site: str | None = None) -> Iterator[LabelledPage]:
         for sample in self._samples("label IS NOT NULL AND site = coalesce(?, site)", site):
-            yield LabelledPage(sample.url, sample.html, sample.label and sample.label.text)
+            assert sample.label
+            yield LabelledPage(sample.url, sample.html, sample.label.text, blocks=tuple(sample.label.blocks))
 
     def _samples(self, condition: str, value: object) -> Iterator[Sample]:
         for row in self._db.execute(f"SELECT * FROM pages WHERE {condition} ORDER BY id", (value,)):
@@ -282,13 +278,6 @@ def is_store(path: Path) -> bool:
             return file.read(len(_SQLITE)) == _SQLITE
     except OSError:
         return False
-
-
-def read_unlabelled(path: Path, site: str) -> list[LabelledPage]:
-    if not is_store(path):
-        return []
-    with closing(Store(path)) as store:
-        return store.unlabelled(site)
 
 
 def read_labels(path: Path) -> list[LabelledPage]:

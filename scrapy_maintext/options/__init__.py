@@ -37,6 +37,7 @@ class Options:
     threshold: float | None = option(number(0, 1), None)
     select: tuple[str, ...] = option(checks.selectors, ())
     remove: tuple[str, ...] = option(checks.selectors, ())
+    include: tuple[str, ...] = option(checks.selectors, ())
     encoding: str | None = option(checks.encoding, None)
     model: str | None = option(checks.string, None)
     markdown_links: bool = option(checks.switch, True)

@@ -12,7 +12,7 @@ import turbohtml
 from numpy.typing import NDArray
 
 from .characters import one_line
-from .elements import BLOCK, CODE, DISPLAYED_FORMULA, IGNORED, describe
+from .elements import BLOCK, CODE, DISPLAYED_FORMULA, describe
 from .parse import Tree, with_ancestors
 from .roles import find_captions, find_headline, find_masthead
 from .subtrees import Element
@@ -165,4 +165,4 @@ def _overrides(tree: Tree) -> dict[Element, int]:
     for element in tree.selected:
         if element.tag in ("script", "style") or describe(element)[0] in (CODE, DISPLAYED_FORMULA):
             del kinds[element]
-    return kinds | dict.fromkeys(tree.removed, IGNORED)
+    return kinds

@@ -17,7 +17,7 @@ from turbohtml import TokenType
 from ..errors import LimitError
 from ..options import Options
 from .rewrites import standardise
-from .selectors import matching
+from .selectors import matching, of_elements
 from .subtrees import Element
 from .unread import Unread
 
@@ -130,13 +130,14 @@ class Tree:
     unread: Unread
     selected: set[Element] = field(default_factory=set)
     removed: set[Element] = field(default_factory=set)
+    included: set[Element] = field(default_factory=set)
 
 
 def parse(markup: str, options: Options) -> Tree:
     """The tree of *markup*, without its comments and unread parts."""
     document = _browser_tree(markup, options)
     unread = Unread(document)
-    if options.select or options.remove:
+    if options.select or of_elements([*options.remove, *options.include]):
         tree = _with_selectors(document, unread, markup, options)
     else:
         unread.take_out()
@@ -190,7 +191,7 @@ def _with_selectors(document: turbohtml.Document, unread: Unread, markup: str, o
         for part in parts:
             part.attrs[_UNREAD] = fate
     root = _to_lxml(document, len(markup), options)
-    selected, removed = matching(root, options.select), matching(root, options.remove)
+    selected, removed, included = (matching(root, each) for each in (options.select, options.remove, options.include))
     wanted = with_ancestors(selected)
     for element in root.findall(f".//*[@{_UNREAD}]"):
         fate = element.attrib.pop(_UNREAD)
@@ -201,7 +202,9 @@ def _with_selectors(document: turbohtml.Document, unread: Unread, markup: str, o
         if fate == "dropped":
             element.tag = _UNREAD
     etree.strip_elements(root, _UNREAD, with_tail=False)
-    return Tree(root, unread, selected, removed)
+    if not selected:  # So the page is in all else as it is with no selector.
+        unread.take_out()
+    return Tree(root, unread, selected, removed, included)
 
 
 def with_ancestors(elements: set[Element]) -> set[Element]:

@@ -1,4 +1,4 @@
-"""Users' selectors: CSS or XPath, in parsel's dialect."""
+"""Users' selectors: CSS or XPath, in parsel's dialect. `include` and `remove` may also name a place or a line."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ from functools import lru_cache
 from lxml import etree
 
 from ..errors import OptionError
+from .characters import one_line
 from .subtrees import Element
+
+PLACE, LINE = "place:", "line:"
 
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
 _FAULTS = etree.XPathError, ValueError, TypeError, re.error
@@ -55,9 +58,18 @@ def _parts_of(path: str) -> Iterator[str]:
             yield path[start : token.end()]
 
 
+def of_elements(selectors: Iterable[str]) -> list[str]:
+    return [each for each in selectors if not each.startswith((PLACE, LINE))]
+
+
+def named_by(prefix: str, selectors: Iterable[str]) -> set[str]:
+    """The places, or the lines."""
+    return {one_line(each.removeprefix(prefix)) for each in selectors if each.startswith(prefix)}
+
+
 def matching(root: Element, selectors: Iterable[str]) -> set[Element]:
     found: set[Element] = set()
-    for selector in selectors:
+    for selector in of_elements(selectors):
         try:
             found.update(filter(etree.iselement, compile_selector(selector)(root)))
         except _FAULTS as error:

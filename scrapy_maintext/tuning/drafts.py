@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from copy import copy
 from pathlib import Path
@@ -10,20 +10,19 @@ from typing import Any
 
 from ..algorithms import ALGORITHMS
 from ..errors import OptionError
+from ..labels.labelled import LabelledPage
 from ..labels.store import Store, is_store
 from ..options import Options
 from ..settings import SiteOptions, configure
-from .tune import as_python, domain_to_tune, domains_setting
+from .snippet import as_python, domains_setting
+from .tune import domain_to_tune
 
-_ADJUSTABLE = "algorithm", "threshold", "select", "remove"
+_ADJUSTABLE = "algorithm", "threshold", "select", "remove", "include"
 
 
 class Drafts:
     def __init__(self, store: Store, project: SiteOptions) -> None:
         self._store, self._project = store, project
-
-    def algorithms(self, url: str) -> list[str]:
-        return list(dict.fromkeys((*ALGORITHMS, self._project.for_url(url).algorithm)))
 
     def settings(self) -> SiteOptions:
         """What a crawl will use once the block is pasted."""
@@ -34,13 +33,12 @@ class Drafts:
             options, now = self._project.for_url(url), adjustable(self._project.for_url(url))
             # What the project has changed since then is the later word.
             changes = {
-                name: value for name, value in draft.options.items() if (draft.stated or now).get(name) == now.get(name)
+                name: value
+                for name, value in draft.options.items()
+                if (draft.stated or now).get(name, now.get(name)) == now.get(name)
             }
-            for name, value in changes.items():
-                with suppress(OptionError):  # The file may be someone else's.
-                    options = self._changed(url, options, {name: value})
             if changes or not draft.options:
-                settings.by_domain[domain] = options
+                settings.by_domain[domain] = _with_stored(options, changes)
         return settings
 
     def forget_pasted(self) -> None:
@@ -60,18 +58,31 @@ class Drafts:
             self.settings(),
             adjustable(self._project.for_url(url)),
         )
-        options = adjustable(self._changed(url, settings.for_url(url), changes))
+        options = adjustable(_changed(settings.for_url(url), changes, self._project.for_url(url)))
         draft = {name: value for name, value in options.items() if value != stated[name]}
         # An empty draft is what sets a subdomain back, while its parent has one.
         settings.by_domain.pop(domain, None)
         is_needed = draft or (domain not in self._project.by_domain and adjustable(settings.for_url(url)) != stated)
         self._store.set_draft(domain, draft if is_needed else None, stated)
 
-    def _changed(self, url: str, options: Options, changes: Mapping[str, Any]) -> Options:
-        # Any other algorithm's name would be an import path, and so code to run.
-        if not changes.keys() <= set(_ADJUSTABLE) or changes.get("algorithm", "learned") not in self.algorithms(url):
-            raise OptionError("the workbench cannot set this option or algorithm")
-        return configure(options, changes)
+
+def algorithms_beside(stated: Options) -> list[str]:
+    return list(dict.fromkeys((*ALGORITHMS, stated.algorithm)))
+
+
+def _changed(options: Options, changes: Mapping[str, Any], stated: Options) -> Options:
+    # Any other algorithm's name would be an import path, and so code to run.
+    if not changes.keys() <= set(_ADJUSTABLE) or changes.get("algorithm", "learned") not in algorithms_beside(stated):
+        raise OptionError("the workbench cannot set this option or algorithm")
+    return configure(options, changes)
+
+
+def _with_stored(stated: Options, changes: Mapping[str, Any]) -> Options:
+    options = stated
+    for name, value in changes.items():
+        with suppress(OptionError):  # The file may be someone else's.
+            options = _changed(options, {name: value}, stated)
+    return options
 
 
 def adjustable(options: Options) -> dict[str, Any]:
@@ -80,9 +91,15 @@ def adjustable(options: Options) -> dict[str, Any]:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
 
-def settings_in(path: Path, project: SiteOptions) -> SiteOptions:
-    """The project's settings, with the drafts if *path* is a samples file."""
-    if not is_store(path):
-        return project
-    with closing(Store(path)) as store:
-        return Drafts(store, project).settings()
+def settings_in(path: Path, pages: Iterable[LabelledPage], project: SiteOptions) -> SiteOptions:
+    """The project's settings, with the drafts of a samples file or the options that its export carries."""
+    if is_store(path):
+        with closing(Store(path)) as store:
+            return Drafts(store, project).settings()
+    settings = copy(project)
+    settings.by_domain = dict(project.by_domain)
+    for page in pages:
+        stated = project.for_url(page.url)
+        if (options := _with_stored(stated, page.options)) != stated:
+            settings.by_domain[domain_to_tune(page.url, project)] = options
+    return settings

@@ -15,12 +15,14 @@ _KEPT, _DROPPED, _THRESHOLD = "#1a8f5a", "#9aa3ad", "#d9480f"
 
 
 def verdicts(article: Article) -> list[str]:
-    """For each block "kept", "dropped", or the role that leaves it out whatever its score."""
+    """For each block "kept", "dropped", "removed", or the role that leaves it out whatever its score."""
     page = article.page
     found = np.where(article.body, "kept", np.where(article.verdict.kept, "surplus", "dropped")).tolist()
     for at in page.set_apart:
         if not article.body[at]:
             found[at] = "headline" if at == page.headline else "caption"
+    for at in article.removed.nonzero()[0].tolist():
+        found[at] = "removed"
     return list(found)
 
 

@@ -1,50 +1,40 @@
-"""Suggest options for each site, where they gain on pages that the search did not see."""
+"""Suggest for each site what to include and to remove: the user's own clicks, carried over to its other pages."""
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from statistics import mean
-from typing import Any
 
-from ..article import article_of
+from ..article import Article, article_of
 from ..errors import MainTextError
-from ..labels.labelled import LabelledPage, Shingles, overlap_scores, shingles, tokens
-from ..options import DEFAULTS, Options
+from ..labels.labelled import LabelledPage, overlap_scores, shingles, tokens
+from ..options import Options
 from ..page.read import read_page
+from ..page.selectors import PLACE, of_elements
 from ..page.urls import site_of
 from ..settings import SiteOptions
-from .search import Choices, Trial, search
+from .clicks import LEAST_STORIES, Clicks, Judged, judged_blocks
 
-_MOST_FOLDS = 10  # With more pages than this, several are left out at a time.
-_LEAST_GAIN = 0.002
-_MOST_OTHERS = 100
 _COPY, _LEAST_COPY = 0.9, 20  # The F1 of two labels against each other, and their words.
-_LEAST_PAGES = 2  # One to search on, and one to test on.
+_MOST_ADVICE, _EXCERPT = 3, 50
 
 
 @dataclass(frozen=True)
 class Suggestion:
     domain: str
     pages: int
-    before: float
-    after: float  # On the pages left out, in turn.
-    options: Options | None  # None where no change gains.
-    of_project: float | None = None  # Where other options than the project's are being tried.
+    before: float  # The F1 of the labelled pages.
+    after: float
+    options: Options | None  # None where nothing is to change.
+    advice: Sequence[str]  # Which clicks were not enough, and what to do next.
 
     def __str__(self) -> str:
+        pages = f"{self.pages} labelled page{'s' * (self.pages != 1)}"
         if self.options:
-            stated = "" if self.of_project is None else f"; {self.of_project:.3f} with the project's settings"
-            return f"F1 {self.before:.3f} before, {self.after:.3f} after (leave-one-out, {self.pages} pages{stated})"
-        reason = (
-            "label a second story to test a change"
-            if self.pages < _LEAST_PAGES
-            else f"no change gains on {self.pages} pages"
-        )
-        return f"F1 {self.before:.3f}; {reason}"
+            return f"F1 {self.before:.3f} before, {self.after:.3f} after, on {pages}"
+        return f"F1 {self.before:.3f} on {pages}; {'no change' if self.advice else 'no change is needed'}"
 
 
 def by_entry(pages: Iterable[LabelledPage], settings: SiteOptions) -> dict[str, list[LabelledPage]]:
@@ -55,105 +45,68 @@ def by_entry(pages: Iterable[LabelledPage], settings: SiteOptions) -> dict[str, 
     return dict(sites)
 
 
-def tune(
-    pages: Sequence[LabelledPage],
-    settings: SiteOptions,
-    unlabelled: Sequence[LabelledPage] = (),
-    project: SiteOptions | None = None,
-) -> Suggestion:
-    """Tune the one site that *pages* are from. *settings* may be a draft, which the *project* could beat."""
-    url = pages[0].url
-    if not site_of(url):
-        raise MainTextError(f"{url!r} is not an absolute URL, so it names no site")
-    domain, stories = domain_to_tune(url, settings), _distinct(pages)
-    own = _tuned(domain, stories, unlabelled, settings.for_url(url))
-    if project is None or (stated := project.for_url(url)) == settings.for_url(url):
-        return own
-    afresh = _tuned(domain, stories, unlabelled, stated)
-    if afresh.after > own.after:
-        own = replace(own, after=afresh.after, options=afresh.options or stated)
-    return replace(own, of_project=afresh.before)
-
-
-def _distinct(pages: Sequence[LabelledPage]) -> list[LabelledPage]:
-    """A copy that is left out would only confirm its original."""
-    found: list[tuple[Shingles, LabelledPage]] = []
-    for page in pages:
-        own = shingles(tokens(page.text or " ".join(page.wanted)))
-        is_long = own.total() >= _LEAST_COPY
-        if not any(
-            page.html == each.html or (is_long and overlap_scores(own, other)[0] >= _COPY) for other, each in found
-        ):
-            found.append((own, page))
-    return [page for _, page in found]
-
-
-def _tuned(domain: str, pages: list[LabelledPage], unlabelled: Sequence[LabelledPage], options: Options) -> Suggestion:
-    before = [_f1(page, options) for page in pages]
-    unchanged = Suggestion(domain, len(pages), mean(before), mean(before), None)
-    if len(pages) < _LEAST_PAGES:
-        return unchanged
-    trials, others = [Trial(page, options) for page in pages], []
-    for page in unlabelled[:_MOST_OTHERS]:
-        with suppress(MainTextError):
-            others.append(Choices(page.html, page.url, options))
-    if not (changes := search(trials, others, options)):
-        return unchanged
-    after, folds = list(before), min(len(pages), _MOST_FOLDS)
-    for fold in range(folds):
-        rest = [trial for at, trial in enumerate(trials) if at % folds != fold]
-        found = options.updated(search(rest, others, options))
-        after[fold::folds] = [_f1(page, found) for page in pages[fold::folds]]
-    tuned = options.updated(changes)
-    if not (_gains(before, after) and _gains(before, [_f1(page, tuned) for page in pages])):
-        return unchanged
-    return Suggestion(domain, len(pages), mean(before), mean(after), tuned)
-
-
-def _gains(before: list[float], after: list[float]) -> bool:
-    """Clearly on the whole, or on several pages at no cost to any."""
-    gains = [new - old for old, new in zip(before, after, strict=True)]
-    return mean(gains) >= _LEAST_GAIN or (min(gains) >= 0 and sum(each > 0 for each in gains) >= _LEAST_PAGES)
-
-
 def domain_to_tune(url: str, settings: SiteOptions) -> str:
     """The page's site, unless a longer entry, with "www.", would hide a new one."""
     return max(site_of(url), settings.entry_for(url), key=len)
 
 
-def _f1(page: LabelledPage, options: Options) -> float:
+def tune(pages: Sequence[LabelledPage], settings: SiteOptions) -> Suggestion:
+    """Tune the one site that *pages* are from. Earlier places and lines stay, unless a label says otherwise."""
+    url = pages[0].url
+    if not site_of(url):
+        raise MainTextError(f"{url!r} is not an absolute URL, so it names no site")
+    options, stories = settings.for_url(url), _stories_of(pages)
+    by_hand = options.updated({"include": of_elements(options.include), "remove": of_elements(options.remove)})
+    judged = (judged_blocks(_article(page, by_hand), page, story) for page, story in zip(pages, stories, strict=True))
+    clicks = Clicks([block for blocks in judged for block in blocks])
+    include = [each for each in options.include if not clicks.is_contradicted(each, is_wanted=True)]
+    remove = [each for each in options.remove if not clicks.is_contradicted(each, is_wanted=False)]
+    include, remove = (
+        list(dict.fromkeys(include + clicks.to_include())),
+        list(dict.fromkeys(remove + clicks.to_remove())),
+    )
+    tuned = options.updated({"include": include, "remove": remove})
+
+    left_over = clicks.left_over(include + remove)
+    advice = [_advice_on(each, clicks) for each in left_over[:_MOST_ADVICE]]
+    if len(left_over) > _MOST_ADVICE:
+        advice.append(f"The clicks in {len(left_over) - _MOST_ADVICE} more places were not enough either.")
+    if left_over and len(set(stories)) < LEAST_STORIES:
+        advice.insert(0, "Label a second story of this site. Copies of one story count as one.")
+    before, after = (mean(page.f1(_article(page, each).text) for page in pages) for each in (options, tuned))
+    return Suggestion(
+        domain_to_tune(url, settings), len(pages), before, after, None if tuned == options else tuned, advice
+    )
+
+
+def _advice_on(click: Judged, clicks: Clicks) -> str:
+    text = click.text if len(click.text) <= _EXCERPT else f"{click.text[:_EXCERPT]}…"
+    said = f"{text!r} was clicked {'on' if click.is_wanted else 'off'}"
+    if not clicks.is_contradicted(click.place, click.is_wanted):
+        return f"{said} in one story only. Label another page that has its like."
+    place = click.place.removeprefix(PLACE).strip()
+    if click.is_wanted:
+        return f"{said}, but its place, {place}, also has text that you left out. Write an `include` for it."
+    if click.line and not clicks.is_contradicted(click.line, is_wanted=False):
+        return f"{said}, but its place, {place}, also has text that you kept. Click the same line off on another page, or write a `remove` for it."
+    return f"{said}, but you kept the same words elsewhere. Correct that label, or write a `remove` for it."
+
+
+def _stories_of(pages: Sequence[LabelledPage]) -> list[int]:
+    """For each page, the first that has its story. A copy would only confirm its original."""
+    bodies = [shingles(tokens(page.text or " ".join(page.wanted))) for page in pages]
+
+    def are_copies(one: int, other: int) -> bool:
+        is_long = bodies[one].total() >= _LEAST_COPY
+        return pages[one].html == pages[other].html or (
+            is_long and overlap_scores(bodies[one], bodies[other])[0] >= _COPY
+        )
+
+    return [next(other for other in range(at + 1) if are_copies(at, other)) for at in range(len(pages))]
+
+
+def _article(page: LabelledPage, options: Options) -> Article:
     try:
-        return page.f1(article_of(read_page(page.html, page.url, options), options).text)
+        return article_of(read_page(page.html, page.url, options), options)
     except MainTextError as error:
         raise MainTextError(f"{page.url}: {error}") from None
-
-
-def domains_setting(settings: SiteOptions, changed: Mapping[str, Options]) -> dict[str, dict[str, Any]]:
-    """The whole of ``MAINTEXT_DOMAINS``, so that pasting it loses none of the entries there now."""
-    return {
-        domain: {
-            name: list(value) if isinstance(value, tuple) else value
-            for name in DEFAULTS
-            if (value := getattr(options, name)) != getattr(settings.default, name)
-        }
-        for domain, options in (settings.by_domain | dict(changed)).items()
-    }
-
-
-def as_python(domains: Mapping[str, Mapping[str, Any]], remarks: Mapping[str, object]) -> str:
-    lines = ["MAINTEXT_DOMAINS = {"]
-    for domain in dict.fromkeys((*domains, *remarks)):
-        if domain in remarks:
-            lines.append(
-                f"    # {remarks[domain]}" if domain in domains else f"    # {_literal(domain)}: {remarks[domain]}"
-            )
-        if domain in domains:
-            entry = ", ".join(f"{_literal(name)}: {_literal(value)}" for name, value in domains[domain].items())
-            lines.append(f"    {_literal(domain)}: {{{entry}}},")
-    return "\n".join([*lines, "}"])
-
-
-def _literal(value: object) -> str:
-    """In double quotes where JSON and Python spell it alike. Nothing unprintable reaches a terminal."""
-    spelling = json.dumps(value, ensure_ascii=False)
-    return spelling if spelling.isprintable() and not isinstance(value, bool | None) else repr(value)

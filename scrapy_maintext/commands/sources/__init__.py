@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _IN_FOLDERS = re.compile(r"\.(?:[xs]?html|htm|mhtml|mht|w?arc|wacz)(?:\.gz|\.xz)?$", re.IGNORECASE)
 _JSON_LINES = re.compile(r"\.(?:jsonl|jl|ndjson|jsonlines)(?:\.gz|\.xz)?$", re.IGNORECASE)
 _JSON = re.compile(r"\.json(?:\.gz|\.xz)?$", re.IGNORECASE)
-_FLAGS = "algorithm", "threshold", "select", "remove", "encoding", "model"
+_FLAGS = "algorithm", "threshold", "select", "remove", "include", "encoding", "model"
 
 
 def is_url(name: str) -> bool:

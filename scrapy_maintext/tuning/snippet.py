@@ -1,0 +1,58 @@
+"""Sites' options as Python, to paste into ``settings.py``."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..options import DEFAULTS, Options
+from ..page.characters import one_line
+from ..settings import SiteOptions
+
+_WIDEST = 100  # Characters. A longer entry gets a line for each selector.
+
+
+def domains_setting(settings: SiteOptions, changed: Mapping[str, Options]) -> dict[str, dict[str, Any]]:
+    """The whole of ``MAINTEXT_DOMAINS``, so that pasting it loses none of the entries there now."""
+    return {
+        domain: {
+            name: list(value) if isinstance(value, tuple) else value
+            for name in DEFAULTS
+            if (value := getattr(options, name)) != getattr(settings.default, name)
+        }
+        for domain, options in (settings.by_domain | dict(changed)).items()
+    }
+
+
+def as_python(domains: Mapping[str, Mapping[str, Any]], remarks: Mapping[str, Sequence[str]]) -> str:
+    lines = ["MAINTEXT_DOMAINS = {"]
+    for domain in dict.fromkeys((*domains, *remarks)):
+        named = "" if domain in domains else f"{_literal(domain)}: "
+        lines += [f"    # {named}{one_line(remark)}" for remark in remarks.get(domain, ())]
+        if domain in domains:
+            lines += _entry(domain, domains[domain])
+    return "\n".join([*lines, "}"])
+
+
+def _entry(domain: str, options: Mapping[str, Any]) -> list[str]:
+    pairs = ", ".join(f"{_literal(name)}: {_literal(value)}" for name, value in options.items())
+    if len(line := f"    {_literal(domain)}: {{{pairs}}},") <= _WIDEST:
+        return [line]
+    lines = [f"    {_literal(domain)}: {{"]
+    for name, value in options.items():
+        if isinstance(value, list):
+            lines += [
+                f"        {_literal(name)}: [",
+                *(f"            {_literal(each)}," for each in value),
+                "        ],",
+            ]
+        else:
+            lines.append(f"        {_literal(name)}: {_literal(value)},")
+    return [*lines, "    },"]
+
+
+def _literal(value: object) -> str:
+    """In double quotes where JSON and Python spell it alike. Nothing unprintable reaches a terminal."""
+    spelling = json.dumps(value, ensure_ascii=False)
+    return spelling if spelling.isprintable() and not isinstance(value, bool | None) else repr(value)
