@@ -13,10 +13,9 @@ _SHORT_BODY = 1_000  # Characters. Different articles may show the same notice o
 
 
 class Unwanted(Exception):
-    def __init__(self, reason: str, message: str, values: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason  # As the stats name it.
-        self.values = values or {}  # Of a page that was refused for what it is.
 
     @classmethod
     def duplicate(cls) -> Unwanted:
@@ -42,17 +41,17 @@ def check_wanted(values: Mapping[str, Any], options: Options) -> None:
 def why_unwanted(values: Mapping[str, Any], options: Options, since: date | None = None) -> Unwanted | None:
     """A page that failed has no kind, and so is not refused for one. Nor is one with no date too old."""
     if (kind := values.get("kind")) and kind not in options.kinds:
-        return Unwanted("kind", f"its kind, {kind}, is not in MAINTEXT_KINDS", values)
+        return Unwanted("kind", f"its kind, {kind}, is not in MAINTEXT_KINDS")
     if (language := values.get("language")) and not _is_among(language, options.languages):
-        return Unwanted("language", f"its language, {language}, is not in MAINTEXT_LANGUAGES", values)
+        return Unwanted("language", f"its language, {language}, is not in MAINTEXT_LANGUAGES")
     if since and (published := values.get("published")) and published < since.isoformat():
-        return Unwanted("since", f"it was published before {since}", values)
+        return Unwanted("since", f"it was published before {since}")
     for name, value in {
         "min_length": len(values.get("text", "")),
         "min_confidence": values.get("confidence", 0),
     }.items():
         if value < (least := getattr(options, name)):
-            return Unwanted(name, f"{value} is under MAINTEXT_{name.upper()} ({least})", values)
+            return Unwanted(name, f"{value} is under MAINTEXT_{name.upper()} ({least})")
     return None
 
 

@@ -2,8 +2,10 @@ import shutil
 import sqlite3
 import zlib
 from contextlib import closing
+from statistics import mean
 
 import pytest
+from blogs import add_story, part
 from samples import LISTING, TEXT, page, site_page
 from spiders import ADDON
 
@@ -36,13 +38,43 @@ def test_what_becomes_an_item_is_sampled_and_a_few_dropped_pages_apart(site, cra
         assert store.sites()[0]["items"] == 3
 
 
+def test_only_pages_to_read_are_ranked_and_those_under_a_minimum_count(site, crawl, tmp_path):
+    urls = [site.add(f"/{n}", site_page(n)) for n in range(5)] + [site.add(f"/tag/{n}", LISTING) for n in range(9)]
+    for settings in {}, {"MAINTEXT_MIN_CONFIDENCE": 1}, {"MAINTEXT_KINDS": "listing"}:
+        crawl("url_only", urls, MAINTEXT_SAMPLES=str(path := tmp_path / "".join(["s", *settings])), **ADDON, **settings)
+        with closing(Store(path)) as store:
+            [ranked], pages = store.sites(), store.pages("127.0.0.1")
+        assert [each["is_aside"] for each in pages] == [0] * 5 + [1] * 3
+        assert (ranked["items"], ranked["confidence"]) == (
+            5,
+            pytest.approx(mean(each["confidence"] for each in pages[:5])),
+        )
+
+
+def test_a_short_crawl_replaces_only_its_share_of_a_sites_score(tmp_path):
+    scores = []
+    for count, confidence in (100, 0.2), (2, 1), (100, 0.6):
+        with closing(Store(tmp_path / "s", create=True)) as store:
+            for number in range(count):
+                store.offer(f"https://a.example/{number}", "<p>", None, confidence, per_site=2)
+            scores.append(store.sites()[0]["confidence"])
+    assert scores == pytest.approx([0.2, 0.216, 0.6])
+
+
+def test_a_joined_story_is_sampled_at_its_first_page(site, crawl, tmp_path):
+    first, _, last = add_story(site, 3)
+    crawl("url_only", [last], MAINTEXT_SAMPLES=str(tmp_path / "s"), MAINTEXT_MAX_PAGES=5, **ADDON)
+    with closing(Store(tmp_path / "s")) as store:
+        assert (store.sample(1).url, store.sample(1).html) == (first, part(1, 3))
+
+
 def test_a_crawl_never_evicts_or_changes_a_users_work(store):
     store.offer("https://a.example/labelled", "<p>old", None, 1, per_site=1)
     store.replace_label(1, None, Label("old", [("old", 0)]))
     added = store.add("https://a.example/added", "<p>mine", None, 1)
     for name in "labelled", "added", "x", "y":
         store.offer(f"https://a.example/{name}", "<p>new", None, 0, per_site=1)
-    assert list(store.labelled()) == [LabelledPage("https://a.example/labelled", "<p>old", "old")]
+    assert list(store.labelled()) == [LabelledPage("https://a.example/labelled", "<p>old", "old", blocks=(("old", 0),))]
     assert store.sample(added).html == "<p>mine"
     assert len(store.pages("a.example")) == 3
 
@@ -74,7 +106,7 @@ def test_a_saved_label_is_in_the_file_itself(store, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "wanted", ["www.bücher.example", "BÜCHER", "xn--bcher", "https://bücher.example/x", "/neu", "über"]
+    "wanted", ["www.bücher.example", "BÜCHER", "xn--bcher", "http://bucher.example/", "/n%65u", "über", "uber"]
 )
 def test_a_site_is_found_by_any_of_its_names(store, wanted):
     store.add("https://bücher.example/neu", "<p>", "Über uns", 1)
@@ -93,7 +125,7 @@ def test_the_first_format_opens(tmp_path):
             """INSERT INTO pages VALUES (1, 'http://a/', 'a', 'T', 0.5, 0.7, 'é', '[["é", 0]]', ?)""",
             [zlib.compress("<p>é".encode())],
         )
-    assert read_labels(tmp_path / "v1.sqlite") == [LabelledPage("http://a/", "<p>é", "é")]
+    assert read_labels(tmp_path / "v1.sqlite") == [LabelledPage("http://a/", "<p>é", "é", blocks=(("é", 0),))]
 
 
 @pytest.mark.parametrize(

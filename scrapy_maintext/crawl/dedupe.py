@@ -15,13 +15,14 @@ from scrapy import signals
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
 
-from ..filters import Unwanted, check_wanted
+from ..filters import Unwanted, why_unwanted
 from ..metadata.paging import number_in, unnumbered
 from ..options import Options
 from ..page.read import Input
 from .extractor import Extractor
 from .items import url_of
 from .job import Extraction
+from .sampler import Sampler
 from .seen import SeenKeys
 from .stats import Reporter
 from .stories import FurtherPages, Story, StoryPage, has_other_pages, joined, page_key
@@ -154,15 +155,16 @@ class Deduplicator:
         pages: FurtherPages,
         reporter: Reporter,
         drops_duplicates: bool,
+        sampler: Sampler | None,
     ) -> None:
         self._reservations, self._extractor, self._pages, self._reporter = reservations, extractor, pages, reporter
-        self._drops_duplicates = drops_duplicates
+        self._drops_duplicates, self._sampler = drops_duplicates, sampler
 
     async def take(self, given: Input, response: Response | None, options: Options) -> Gathered:
         """Raises Unwanted for a page that is to give no item."""
         url = given.url
         if options.max_pages == 1 or url is None:
-            return await self._alone(url, await self._read(given, response, options), options)
+            return await self._alone(given, await self._read(given, response, options), options)
         async with AsyncExitStack() as stack:
             stack.enter_context(self._pages.offering(url, given))
             # One item at a time gathers a story. A later page most often finds then that it need not be read.
@@ -171,7 +173,7 @@ class Deduplicator:
             await self._check_page_is_new(url)
             own = StoryPage(url, given, await self._read(given, response, options))
             if not has_other_pages(own):
-                return await self._alone(url, own.extraction, options, [page_key(url)] if is_numbered else [])
+                return await self._alone(given, own.extraction, options, [page_key(url)] if is_numbered else [])
             if not is_numbered:
                 await stack.enter_async_context(self._turn(own.pager.next_page or url))
                 await self._check_page_is_new(url)
@@ -187,14 +189,15 @@ class Deduplicator:
         return extraction
 
     async def _alone(
-        self, url: str | None, extraction: Extraction, options: Options, pages: list[str] | None = None
+        self, given: Input, extraction: Extraction, options: Options, pages: list[str] | None = None
     ) -> Gathered:
-        check_wanted(extraction.values, options)
+        self._check_wanted(given, extraction, options)
         keys = [*self._body_keys(extraction)[:1], *(pages or ())]
         await self._reservations.hold(keys)
         with self._reservations.releasing_on_error(keys):
             self._check_body_is_new(extraction)
-        return Gathered(url, extraction, keys)
+            self._sample(given, extraction, options)
+        return Gathered(given.url, extraction, keys)
 
     async def _whole(self, own: StoryPage, story: Story, options: Options) -> Gathered:
         keys_of = {part.url: [*part.keys, *self._body_keys(part.extraction)[:1]] for part in story.in_order()}
@@ -214,12 +217,22 @@ class Deduplicator:
             keys += of_whole
             self._check_body_is_new(extraction)
             try:
-                check_wanted(extraction.values, options)
+                self._check_wanted(first.given, extraction, options)
             except Unwanted:  # Each of its pages would gather it again, to the same end.
                 self._reservations.record.add([key for part in parts for key in part.keys])
                 raise
+            self._sample(first.given, extraction, options)
         self._reporter.count("pages/joined", by=len(later))
         return Gathered(first.url, extraction, keys)
+
+    def _check_wanted(self, first_page: Input, extraction: Extraction, options: Options) -> None:
+        if unwanted := why_unwanted(extraction.values, options):
+            self._sample(first_page, extraction, options, dropped=str(unwanted))
+            raise unwanted
+
+    def _sample(self, first_page: Input, extraction: Extraction, options: Options, dropped: str | None = None) -> None:
+        if self._sampler:
+            self._sampler.offer(first_page, options, extraction.values, dropped)
 
     async def _check_page_is_new(self, url: str) -> None:
         async with self._reservations.holding(page_key(url)):

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 from scrapy.http import Response
 
 from ..filters import Unwanted, check_wanted
-from ..options import Options
-from ..page.read import Input, meta_of
+from ..page.read import meta_of
 from ..settings import read_settings
 from .decoding import DecodingMiddleware
 from .dedupe import Deduplicator, Gathered, OwnDrop, Reservations
@@ -47,11 +46,11 @@ class MainTextPipeline:
         self.extractor = Extractor(self.settings, folder, self._reporter)
         self.reservations = Reservations(crawler, seen_keys_for(crawler, folder), self.settings.url_field)
         pages = FurtherPages(crawler, self.extractor, self.reservations.record, self._reporter)
+        self.sampler = Sampler(self.settings, self._reporter) if self.settings.samples else None
         self._deduplicator = Deduplicator(
-            self.reservations, self.extractor, pages, self._reporter, self.settings.drop_duplicates
+            self.reservations, self.extractor, pages, self._reporter, self.settings.drop_duplicates, self.sampler
         )
         self._filler = Filler(self.settings, self._reporter)
-        self.sampler = Sampler(self.settings, self._reporter) if self.settings.samples else None
         self.history = History(crawler, Ledger(Path(self.settings.history))) if self.settings.history else None
         self._in_progress = 0
 
@@ -101,7 +100,7 @@ class MainTextPipeline:
                 self._reporter.count("skipped")
                 return item
             options = own_options
-            gathered = await self._gathered(self.extractor.input_of(page, url, options), response, options)
+            gathered = await self._deduplicator.take(self.extractor.input_of(page, url, options), response, options)
         except Unwanted:
             raise
         except Exception as error:
@@ -111,17 +110,6 @@ class MainTextPipeline:
         with self.reservations.releasing_on_error(gathered.keys):
             change = self._change_in(gathered)
         return self.filled(item, url, gathered, response, self.history, change)
-
-    async def _gathered(self, given: Input, response: Response | None, options: Options) -> Gathered:
-        try:
-            gathered = await self._deduplicator.take(given, response, options)
-        except Unwanted as unwanted:
-            if self.sampler:
-                self.sampler.offer(given, options, unwanted.values, dropped=str(unwanted))
-            raise
-        if self.sampler:
-            self.sampler.offer(given, options, gathered.extraction.values)
-        return gathered
 
     def filled(
         self,

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ..labels.store import Store
-from ..options import Options
+from ..options import TO_READ, Options
 from ..page.documents import form_of_text, is_pdf
 from ..page.read import Input, markup_of
 from ..settings import Settings
 from .stats import Reporter
 
-SAMPLED = "title", "confidence"
+SAMPLED = "title", "confidence", "kind"
 
 
 class Sampler:
@@ -29,8 +29,9 @@ class Sampler:
         if form_of_text(markup := markup_of(given, options), given.media_type, given.url):  # It has nothing to tune.
             return
         title, confidence = values.get("title"), values.get("confidence", 0)
+        is_aside = values.get("kind") not in TO_READ
         try:
-            self._store.offer(given.url, markup, title, confidence, self._per_site, dropped)
+            self._store.offer(given.url, markup, title, confidence, self._per_site, dropped, is_aside)
         except sqlite3.Error as error:
             self._reporter.log(logging.WARNING, "Could not keep %s as a sample: %s", given.url, str(error))
 

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import MainTextError
-from ..page.urls import readable_name, site_of
+from ..page.urls import site_of
+from .finding import is_found, is_page_at
 from .labelled import LabelledPage, read_labelled
 
 _APPLICATION = 0x4D545854  # "MTXT"
@@ -39,20 +40,34 @@ _VERSION_2 = (
 _VERSION_3 = (
     "ALTER TABLE pages ADD COLUMN dropped TEXT",  # Why the crawl gave no item for it.
     "ALTER TABLE drafts ADD COLUMN stated TEXT",  # JSON: the project's values, which the draft was to replace.
-    # All of a site's items in its last crawl, and the sum of their confidences.
+    # All of a site's articles in its last crawl, and the sum of their confidences.
     "CREATE TABLE tallies (site TEXT PRIMARY KEY, crawl REAL NOT NULL, items INTEGER NOT NULL, total REAL NOT NULL)",
 )
-_MIGRATIONS = _VERSION_1, _VERSION_2, _VERSION_3
+_VERSION_4 = (
+    "ALTER TABLE pages ADD COLUMN is_aside INTEGER NOT NULL DEFAULT 0",  # It is of no kind that people read.
+    "UPDATE pages SET is_aside = dropped IS NOT NULL",
+    # The site's score before its last crawl, and how many articles that stood for.
+    "ALTER TABLE tallies ADD COLUMN earlier_items INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE tallies ADD COLUMN earlier_score REAL NOT NULL DEFAULT 0",
+)
+_MIGRATIONS = _VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4
 FORMAT_VERSION = len(_MIGRATIONS)
 
 _HOLD_SECONDS = 24 * 3600  # For how long a page that was shown stays as it is.
 _BUSY_SECONDS, _FLUSH_SECONDS = 10, 1
-_MOST_DROPPED, _MOST_FOUND = 3, 5  # For each site.
+_MOST_ASIDE = 3  # For each site.
 _COMPRESSION = 3
 _SQLITE = b"SQLite format 3"
 _IS_CRAWLS_OWN = "label IS NULL AND rank IS NOT NULL AND held_until < :now"
-_TALLY = """INSERT INTO tallies VALUES (:site, :crawl, 1, :rank) ON CONFLICT (site) DO UPDATE
-    SET items = 1 + items * (crawl = :crawl), total = :rank + total * (crawl = :crawl), crawl = :crawl"""
+# A short crawl replaces only as much of a site's score as it has articles.
+_ITEMS = "max(items, earlier_items)"
+_SCORE = f"(total + ({_ITEMS} - items) * earlier_score) / {_ITEMS}"
+_TALLY = (
+    f"""UPDATE tallies SET (crawl, items, total, earlier_items, earlier_score) = (:crawl, 0, 0, {_ITEMS}, {_SCORE})
+    WHERE site = :site AND crawl != :crawl""",
+    """INSERT INTO tallies (site, crawl, items, total) VALUES (:site, :crawl, 1, :rank)
+    ON CONFLICT (site) DO UPDATE SET items = items + 1, total = total + :rank""",
+)
 
 
 class Label(NamedTuple):
@@ -85,7 +100,7 @@ class Store:
         except (OSError, sqlite3.Error) as error:
             raise MainTextError(f"{path}: cannot open the samples: {error}") from None
         self._db.row_factory = sqlite3.Row
-        self._db.create_function("is_found", 4, _is_found)
+        self._db.create_function("is_found", 4, is_found)
         self._opened_at, self._flushed_at = time.time(), 0.0
         try:
             self._prepare()
@@ -117,25 +132,32 @@ class Store:
         self._db.close()
 
     def offer(
-        self, url: str, html: str, title: str | None, confidence: float, per_site: int, dropped: str | None = None
+        self,
+        url: str,
+        html: str,
+        title: str | None,
+        confidence: float,
+        per_site: int,
+        dropped: str | None = None,
+        is_aside: bool = False,
     ) -> None:
         """Keep a crawled page if it is among its site's *per_site*. Labelled, added and open pages stay.
 
-        Half are the most doubtful, and half are drawn by lot. Dropped pages are kept apart, the most trusted first.
+        Half are the most doubtful, and half are drawn by lot. A few that are nothing to read are kept aside, the
+        most trusted first. They do not count in their site's score.
         """
-        keys: dict[str, Any] = {"site": site_of(url), "url": url, "now": time.time(), "dropped": dropped}
-        keys |= {"rank": -confidence if dropped else confidence, "crawl": self._opened_at}
-        most = min(per_site, _MOST_DROPPED) if dropped else per_site
-        rivals = f"""FROM pages WHERE site = :site AND url != :url AND {_IS_CRAWLS_OWN}
-            AND (dropped IS NULL) = (:dropped IS NULL)"""
+        keys: dict[str, Any] = {"site": site_of(url), "url": url, "now": time.time(), "is_aside": is_aside}
+        keys |= {"rank": -confidence if is_aside else confidence, "crawl": self._opened_at}
+        most = min(per_site, _MOST_ASIDE) if is_aside else per_site
+        rivals = f"FROM pages WHERE site = :site AND url != :url AND {_IS_CRAWLS_OWN} AND is_aside = :is_aside"
         with self._transaction():
-            if not dropped:
-                self._db.execute(_TALLY, keys)
+            for statement in () if is_aside else _TALLY:
+                self._db.execute(statement, keys)
             is_full = self._value(f"SELECT count(*) {rivals}", keys) >= most
             rows = self._db.execute(f"SELECT rank, url {rivals}", keys) if is_full else ()
             evicted = _surplus([(keys["rank"], url), *map(tuple, rows)], most)
             if url not in evicted:
-                self._put(url, html, title, confidence, keys["rank"], dropped)
+                self._put(url, html, title, confidence, keys["rank"], dropped, is_aside)
             for each in evicted:
                 self._db.execute(f"DELETE FROM pages WHERE url = :url AND {_IS_CRAWLS_OWN}", keys | {"url": each})
         if time.monotonic() > self._flushed_at + _FLUSH_SECONDS:
@@ -147,20 +169,28 @@ class Store:
         with self._saving():
             if self._value("SELECT count(*) FROM pages WHERE url = ?", (url,)):
                 raise MainTextError(f"a page has the address {url}; give another, or remove that page")
-            self._put(url, html, title, confidence, None, None)
+            self._put(url, html, title, confidence, None, None, False)
             return int(self._value("SELECT id FROM pages WHERE url = ?", (url,)))
 
     def _put(
-        self, url: str, html: str, title: str | None, confidence: float, rank: float | None, dropped: str | None
+        self,
+        url: str,
+        html: str,
+        title: str | None,
+        confidence: float,
+        rank: float | None,
+        dropped: str | None,
+        is_aside: bool,
     ) -> None:
         packed = zlib.compress(html.encode(errors="replace"), _COMPRESSION)
         row = {"url": url, "site": site_of(url), "title": title, "confidence": confidence, "rank": rank, "html": packed}
         self._db.execute(
-            f"""INSERT INTO pages (url, site, title, confidence, rank, html, dropped)
-            VALUES (:url, :site, :title, :confidence, :rank, :html, :dropped) ON CONFLICT (url) DO UPDATE
-            SET (title, confidence, rank, html, dropped) = (:title, :confidence, :rank, :html, :dropped)
+            f"""INSERT INTO pages (url, site, title, confidence, rank, html, dropped, is_aside)
+            VALUES (:url, :site, :title, :confidence, :rank, :html, :dropped, :aside) ON CONFLICT (url) DO UPDATE
+            SET (title, confidence, rank, html, dropped, is_aside) =
+                (:title, :confidence, :rank, :html, :dropped, :aside)
             WHERE {_IS_CRAWLS_OWN}""",
-            row | {"now": time.time(), "dropped": dropped},
+            row | {"now": time.time(), "dropped": dropped, "aside": is_aside},
         )
 
     def remove(self, page_id: int) -> None:
@@ -206,10 +236,10 @@ class Store:
                 )
 
     def sites(self, wanted: str = "") -> list[dict[str, Any]]:
-        """Those with *wanted* in their name, or in a page's address or title. One that gave no item comes last."""
+        """Those with *wanted* in their name, or in a page's address or title. The worst comes first."""
         return self._rows(
-            """SELECT site, count(*) AS pages, count(label) AS labelled, items,
-                coalesce(total / items, avg(iif(dropped IS NULL, confidence, NULL))) AS confidence
+            f"""SELECT site, count(*) AS pages, count(label) AS labelled, {_ITEMS} AS items,
+                coalesce({_SCORE}, avg(iif(is_aside, NULL, confidence))) AS confidence
             FROM pages LEFT JOIN tallies USING (site) GROUP BY site HAVING ? OR max(is_found(?, site, url, title))
             ORDER BY 5 NULLS LAST, site""",
             not wanted.strip(),
@@ -217,14 +247,14 @@ class Store:
         )
 
     def pages(self, site: str, wanted: str = "") -> list[dict[str, Any]]:
-        """All of them or, with something *wanted*, the first few that have it."""
-        return self._rows(
-            """SELECT id, url, title, confidence, dropped, label IS NOT NULL AS labelled FROM pages
-            WHERE site = ? AND is_found(?, '', url, title) ORDER BY dropped IS NOT NULL, confidence, id LIMIT ?""",
+        """Those with *wanted* in their address or title. The one whose address it is comes first."""
+        found = self._rows(
+            """SELECT id, url, title, confidence, dropped, is_aside, label IS NOT NULL AS labelled FROM pages
+            WHERE site = ? AND is_found(?, '', url, title) ORDER BY is_aside, confidence, id""",
             site,
             wanted.strip(),
-            _MOST_FOUND if wanted.strip() else -1,
         )
+        return sorted(found, key=lambda row: not is_page_at(wanted, row["url"]))
 
     def sample(self, page_id: int) -> Sample | None:
         return next(self._samples("id = ?", page_id), None)
@@ -265,11 +295,6 @@ class Store:
 def _surplus(ranked: list[tuple[float, str]], most: int) -> list[str]:
     rest = [url for _, url in sorted(ranked)[most - most // 2 :]]
     return sorted(rest, key=lambda url: zlib.crc32(url.encode(errors="replace")))[most // 2 :]
-
-
-def _is_found(wanted: str, site: str, url: str, title: str | None) -> bool:
-    names = f"www.{site} www.{readable_name(site)} {url} {title or ''}"
-    return wanted.casefold() in names.casefold() or site_of(wanted) == (site or None)
 
 
 def is_store(path: Path) -> bool:
