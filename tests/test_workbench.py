@@ -2,7 +2,8 @@ import json
 from contextlib import closing
 
 import pytest
-from samples import PARAGRAPHS, STORY, TEXT, URL, page
+from conftest import scrapy
+from samples import NOTICE, PARAGRAPHS, STORY, TEXT, URL, page, site_page
 
 from scrapy_maintext.labels.store import Label, Store
 from scrapy_maintext.settings import read_settings
@@ -47,6 +48,7 @@ def test_other_hosts_are_refused(client, host):
 
 @pytest.mark.parametrize("path", ["/", "/api/sites", "/api/pages/1", "/labels.jsonl"])
 def test_nothing_is_shown_without_the_token(client, path):
+    label(client, client.get("/api/pages/1").json, [5])
     del client.environ_base["HTTP_X_WORKBENCH"]
     for token, status in ("", 403), ("gué", 403), (TOKEN, 200):
         with client.get(path, query_string={"token": token}) as answer:
@@ -116,7 +118,7 @@ def test_a_stale_view_cannot_label(client):
     view = client.get("/api/pages/1").json
     fresh = label(client, view, [5]).json
     assert label(client, view, [6]).status_code == 409  # As from a second tab.
-    with_options(client, remove=["h1"])
+    with_options(client, select=["h1"])
     assert label(client, fresh, [6]).status_code == 409
     assert client.get("/api/pages/1").json["label"] == fresh["label"]
 
@@ -137,6 +139,50 @@ def test_a_click_under_other_selectors_changes_only_its_own_block(client, store)
     assert store.sample(number).label.text == "\n\n".join([*PARAGRAPHS[1:], extra])
     label(client, view, [view["wanted"][0] - 1, *view["wanted"]])
     assert store.sample(number).label.text == f"{TEXT}\n\n{extra}"
+
+
+def test_a_click_under_an_inline_remove_takes_no_words_from_another_block(client, store):
+    first = f"{PARAGRAPHS[0]} Then run cargo fix once more."
+    html = page(f"<p>{first}</p><h2>cargo fix</h2>{STORY.replace('Surveyors', '<a href=/s>Surveyors</a>')}")
+    number = store.add("https://a.example/", html, None, 1)
+    view = client.get(f"/api/pages/{number}").json
+    label(client, view, [at for at, (mark, _) in enumerate(view["marks"]) if mark == "kept"])
+    before = store.sample(number).label.text
+    view = with_options(client, number, remove=["a"]).json
+    label(client, view, [at for at in view["wanted"] if view["structure"]["blocks"][at]["text"] != "cargo fix"])
+    assert store.sample(number).label.text == before.replace("\n\ncargo fix\n\n", "\n\n") != before
+
+
+def test_the_workbench_the_samples_file_and_the_export_are_tuned_alike(client, store, tmp_path):
+    for at in range(3):
+        number = store.add(
+            f"https://a.example/{at}", site_page(at, f'<p class="end">{NOTICE}</p><p>* * *</p>'), None, 1
+        )
+        view = with_options(client, number, select=["div.story"]).json
+        label(client, view, [at for at, (mark, _) in enumerate(view["marks"]) if mark == "kept"][:-2])
+    with client.get("/labels.jsonl") as exported:
+        (tmp_path / "labels.jsonl").write_bytes(exported.data)
+    printed = [
+        scrapy("maintext", "tune", tmp_path / each, "--json").stdout for each in ("samples.sqlite", "labels.jsonl")
+    ]
+    exec(client.post(f"/api/pages/{number}/tune").json["settings"], pasted := {})
+    expected = {"a.example": {"select": ["div.story"], "remove": ["place: div.story > p.end", "line: * * *"]}}
+    assert [*map(json.loads, printed), pasted["MAINTEXT_DOMAINS"]] == [expected] * 3
+
+
+def test_an_added_page_keeps_no_password_and_may_be_a_text_file(client, store):
+    added = client.post("/api/pages?url=https://ida:s3cret@a.example/1&file=page.txt", data=page().encode()).json
+    assert store.sample(added["id"]).url == added["url"] == "https://a.example/1"
+
+
+def test_the_filter_opens_the_page_of_that_address_and_counts_what_it_does_not_show(client, store):
+    for site, numbers in ("b.example", [*range(10, 22), 1]), ("a.example", [12]):
+        for each in numbers:
+            store.add(f"https://{site}/ticket/{each}", "<p>", None, 0.9 if each == 1 else 0.5)
+    answer = client.get("/api/sites?filter=/ticket/1").json
+    assert answer["first"]["found"][0]["url"] == "https://b.example/ticket/1"
+    assert [(len(each["found"]), each["more"]) for each in answer["sites"]] == [(1, 0), (5, 6)]
+    assert len(client.get("/api/sites?filter=b.example").json["sites"][0]["found"]) == 13
 
 
 def test_the_label_of_a_large_page_can_be_changed_and_undone(client, store):

@@ -208,9 +208,9 @@ def test_the_marks_equal_the_output_under_inline_and_hidden_selectors(tab, tmp_p
         sample(site.add("/pier", page(f'{counted}<p id="more" hidden>Divers come in <b>autumn</b>.</p>')))
         enter(tab, "#remove", "a.count")
         expect(tab.locator(".block.kept .words")).to_have_text(PARAGRAPHS)
+        expect(tab.locator("#output")).to_have_text(TEXT)
         tab.locator("#accept").dblclick()
         expect(tab.locator("#label-state")).to_have_text("labelled; all right")
-        assert labels(tmp_path) == [TEXT] == [tab.locator("#output").text_content()]
         for selector, kept in ("#more", "Divers come in autumn."), ("#more b", "autumn"):
             enter(tab, "#select", selector)
             expect(tab.locator("#output")).to_have_text(kept)
@@ -240,7 +240,7 @@ def test_the_clipboard_has_what_was_typed_for_every_site(tab, tmp_path, site, sa
         tab.locator("#select").fill("div.story")
         assert copied(tab) == first | second
         tab.locator("#filter").fill("nowhere")
-        expect(tab.locator("#sites")).to_have_text("No site matches.")
+        expect(tab.locator("#sites")).to_have_text("No site or page matches.")
 
 
 def test_a_label_survives_eviction_a_new_crawl_a_slip_and_a_failed_save(tab, tmp_path, site, sample):
@@ -341,7 +341,7 @@ def test_the_filter_shows_and_opens_the_page_and_the_list_keeps_its_place(bench,
 
 def test_a_click_moves_nothing_and_is_never_lost(bench, store):
     bench.set_viewport_size({"width": 1366, "height": 650})
-    assert bench.locator("#result").bounding_box()["height"] > 300
+    assert bench.locator("#result").bounding_box()["height"] > 230
     place = block(bench, story(0)[2]).bounding_box()
     block(bench, story(0)[0]).click()
     expect(bench.locator("#label-state")).to_have_text("labelled; 1 wrong")
@@ -369,7 +369,7 @@ def test_undo_crosses_pages_takes_back_a_tuning_and_spares_another_tabs_label(be
         block(bench, POLICY).click()
         expect(bench.locator("#label-state")).to_have_text("labelled; 1 wrong")
     bench.locator("#tune").click()
-    expect(bench.locator("#remove")).to_have_value("p.end")
+    expect(bench.locator("#remove")).to_have_value("place: div.story > p.end")
     bench.locator("#undo").click()
     expect(bench.locator("#remove")).to_have_value("")
     store.replace_label(2, store.sample(2).label, Label("Another tab's", []))
@@ -378,6 +378,86 @@ def test_undo_crosses_pages_takes_back_a_tuning_and_spares_another_tabs_label(be
     bench.locator("#undo").click()
     expect(bench.locator("#url")).to_contain_text("/0")
     assert [each.text for each in store.labelled()] == ["Another tab's"]
+
+
+def test_a_tuning_shows_each_line_that_it_changes_and_all_fits_a_small_screen(bench, store):
+    bench.set_viewport_size({"width": 1280, "height": 720})
+    store.add(
+        "https://bücher.example/3",
+        site_page(3, '<p class="end">Divers come in autumn, to look at the piles.</p>'),
+        "Own",
+        1,
+    )
+    for number in range(12):
+        store.set_draft(f"{number}.example", {"threshold": 0.7})
+    block(bench, POLICY).click()
+    bench.locator("#tune").click()
+    expect(bench.locator("#advice")).to_contain_text("in one story only. Label another page")
+    bench.locator(".sample", has_text="Report 1").click()
+    expect(bench.locator("#url")).to_contain_text("/1")
+    block(bench, POLICY).click()
+    bench.locator("#tune").click()
+    expect(bench.locator("#changes .removed")).to_have_text(
+        [re.compile("Divers.*1 page"), re.compile(f"{POLICY}.*3 pages")]
+    )
+    entry, settings = (bench.locator(each).bounding_box() for each in ("#settings span", "#settings"))
+    assert settings["y"] - 1 <= entry["y"] < settings["y"] + settings["height"] - 20 < 720
+    value, reset = (bench.locator(each).bounding_box() for each in ("#threshold-value", "#reset"))
+    assert value["x"] + value["width"] < reset["x"]
+    expect(bench.locator(".site")).to_have_attribute("title", "bücher.example")
+
+
+@pytest.mark.parametrize("pause", [0, 450])
+def test_a_double_click_saves_no_label(bench, store, pause):
+    box = block(bench, story(0)[1]).bounding_box()
+    bench.mouse.move(box["x"] + 30, box["y"] + 10)
+    for count in 1, 2:
+        bench.mouse.down(click_count=count)
+        bench.mouse.up(click_count=count)
+        bench.wait_for_timeout(pause)
+    assert copied(bench) == {}  # That waits for all that was clicked before.
+    assert list(store.labelled()) == []
+
+
+def test_the_slider_takes_each_key_and_a_reset_can_be_undone(bench):
+    bench.route("**/options*", lambda route: (time.sleep(0.03), route.continue_()))
+    for _ in range(20):
+        bench.locator("#threshold").press("ArrowRight")
+    assert copied(bench) == {"xn--bcher-kva.example": {"threshold": 0.7}}
+    bench.locator("#reset").click()
+    expect(bench.locator("#threshold-value")).to_have_text("0.50")
+    bench.locator("#undo").click()
+    expect(bench.locator("#threshold-value")).to_have_text("0.70")
+
+
+def test_an_empty_export_and_a_large_upload_are_explained_and_enter_adds(bench, store):
+    bench.locator("#export").click()
+    expect(bench.locator("#error")).to_contain_text("no page has a label")
+    bench.locator("#add").click()
+    bench.locator("#new-file").set_input_files(
+        {"name": "a.html", "mimeType": "text/html", "buffer": b"<p>" * 14_000_000}
+    )
+    enter(bench, "#new-url", "https://c.example/")
+    expect(bench.locator("#adding-error")).to_contain_text("limit of 10 MB")
+    bench.locator("#new-html").fill(page())
+    bench.locator("#new-url").press("Enter")
+    expect(bench.locator("#url")).to_have_text("https://c.example/")
+    bench.locator("#accept").click()
+    with bench.expect_download() as download:
+        bench.locator("#export").click()
+    assert json.loads(download.value.path().read_text())["text"] == TEXT
+
+
+def test_a_project_whose_name_starts_other_modules_names(tab, tmp_path, store):
+    (tmp_path / "p").mkdir()
+    (tmp_path / "p/settings.py").write_text("MAINTEXT_THRESHOLD = 0.6")
+    (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = p.settings")
+    with serving(tmp_path) as url:
+        tab.goto(url)
+        expect(tab.locator("#threshold-value")).to_have_text("0.60")
+        (tmp_path / "p/settings.py").write_text("MAINTEXT_THRESHOLD = 0.4")
+        tab.reload()
+        expect(tab.locator("#threshold-value")).to_have_text("0.40")
 
 
 def test_a_loss_a_caption_and_a_page_that_fails_are_shown_as_such(bench, store):

@@ -51,7 +51,9 @@ class _Project:
         package = self._name.rpartition(".")[0] or self._name
         # One module of settings may import another, and that one is loaded first.
         self._modules = [
-            each for name, each in sys.modules.items() if package and name.startswith(package) and each.__file__
+            each
+            for name, each in sys.modules.items()
+            if f"{name}.".startswith(f"{package}.") and getattr(each, "__file__", None)
         ]
         self._read, self._stamps, self._lock = read_settings(project), self._stamped(), threading.Lock()
 

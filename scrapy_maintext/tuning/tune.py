@@ -88,7 +88,8 @@ def _advice_on(click: Judged, clicks: Clicks) -> str:
     if click.is_wanted:
         return f"{said}, but its place, {place}, also has text that you left out. Write an `include` for it."
     if click.line and not clicks.is_contradicted(click.line, is_wanted=False):
-        return f"{said}, but its place, {place}, also has text that you kept. Click the same line off on another page, or write a `remove` for it."
+        step = "Click the same line off on another page, or write a `remove` for it."
+        return f"{said}, but its place, {place}, also has text that you kept. {step}"
     return f"{said}, but you kept the same words elsewhere. Correct that label, or write a `remove` for it."
 
 

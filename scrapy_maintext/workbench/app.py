@@ -15,18 +15,19 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from ..article import article_of
 from ..errors import MainTextError
+from ..labels.finding import is_page_at
 from ..labels.store import Sample, Store
 from ..options import BODIES
 from ..page.read import read_page
-from ..page.urls import readable_name, site_of
+from ..page.urls import public_url, readable_name, site_of
 from ..settings import Settings
-from ..tuning.drafts import Drafts, adjustable
+from ..tuning.drafts import Drafts, adjustable, algorithms_beside
 from ..tuning.tune import by_entry, domain_to_tune, tune
 from .guards import add_safety_headers, check_origin, check_token
 from .uploads import LARGEST_UPLOAD, uploaded_markup
 from .views import MOST_COMPARED, article_for, effect_on, heading_of, layout_of, stamp_of, version_of, view_of
 
-_MOST_SITES, _MOST_UNDONE = 300, 200
+_MOST_SITES, _MOST_FOUND, _MOST_UNDONE = 300, 5, 200
 _MEMORY_NOTICE = "Site memory is on in this project, and not applied here. A crawl may leave out more."
 _PAGE = f"/api/pages/<int(max={2**63 - 1}):page_id>"
 
@@ -51,7 +52,7 @@ def create_app(path: Path, settings: Callable[[], Settings], token: str) -> Flas
 
 
 def _refusal(error: HTTPException) -> Any:
-    if request.path.startswith("/api/"):
+    if "X-Workbench" in request.headers:
         return {"error": error.description}, error.code
     return Response(f"The workbench cannot be shown: {error.description}.", error.code, mimetype="text/plain")
 
@@ -69,8 +70,12 @@ def sites() -> Any:
     listed = [each for at, each in enumerate(found) if at < _MOST_SITES or each["site"] == opened]
     for each in listed:
         each["name"] = readable_name(each["site"])
-        each["found"] = _store().pages(each["site"], wanted) if wanted.strip() else []
-    return {"sites": listed, "more": len(found) - len(listed)}
+        matches = _store().pages(each["site"], wanted) if wanted.strip() else []
+        each["found"] = matches if each["site"] == opened or len(found) == 1 else matches[:_MOST_FOUND]
+        each["more"] = len(matches) - len(each["found"])
+    best = (each for each in listed if each["found"] and is_page_at(wanted, each["found"][0]["url"]))
+    first = next(best, listed[0] if listed else None)
+    return {"sites": listed, "more": len(found) - len(listed), "first": first}
 
 
 @routes.get("/api/pages")
@@ -80,13 +85,13 @@ def pages() -> Any:
 
 @routes.post("/api/pages")
 def add_page() -> Any:
-    url = request.args.get("url", "").strip()
+    url = public_url(request.args.get("url", "").strip()) or ""
     if not site_of(url):
         abort(400, "give the page's full address, such as https://example.com/story")
     options = _drafts().settings().for_url(url)
     html = uploaded_markup(request.get_data(), url, request.args.get("file"), options)
     article = article_of(read_page(html, url, options), options)
-    return {"id": _store().add(url, html, article.title, article.confidence)}
+    return {"id": _store().add(url, html, article.title, article.confidence), "url": url}
 
 
 @routes.get(_PAGE)
@@ -106,8 +111,9 @@ def view(page_id: int) -> Any:
     return shown | {
         "options": adjustable(options),
         "projectOptions": adjustable(_project().domains.for_url(sample.url)),
-        "algorithms": drafts.algorithms(sample.url),
+        "algorithms": algorithms_beside(_project().domains.for_url(sample.url)),
         "settings": drafts.block(),
+        "domain": domain_to_tune(sample.url, drafts.settings()),
     }
 
 
@@ -171,7 +177,7 @@ def effects(page_id: int) -> Any:
                 confidences[sample.id] = after.confidence
     if confidences:
         _store().set_confidences(confidences)
-    return found
+    return {"effects": found, "unseen": len(listed) - len(found)}
 
 
 @routes.post(f"{_PAGE}/tune")
@@ -181,19 +187,26 @@ def tune_site(page_id: int) -> Any:
     labelled = by_entry(_store().labelled(sample.site), settings).get(domain_to_tune(sample.url, settings))
     if not labelled:
         abort(400, "label two or more of this site's pages first")
-    suggestion = tune(labelled, settings, _store().unlabelled(sample.site), _project().domains)
+    suggestion = tune(labelled, settings)
     if suggestion.options:
         drafts.change(sample.url, adjustable(suggestion.options))
-    return view(page_id) | {"tuning": str(suggestion)}
+    return view(page_id) | {"tuning": str(suggestion), "advice": suggestion.advice}
 
 
 @routes.get("/labels.jsonl")
 def export() -> Response:
+    """With each site's options, so that `tune` makes of it what the workbench would."""
+
     def lines(path: Path) -> Iterator[str]:
         with closing(Store(path)) as opened:
             for each in opened.labelled():
-                yield json.dumps({"url": each.url, "html": each.html, "text": each.text}, ensure_ascii=False) + "\n"
+                record = {"url": each.url, "html": each.html, "text": each.text, "blocks": each.blocks}
+                options = adjustable(settings.for_url(each.url))
+                yield json.dumps(record | {"options": options}, ensure_ascii=False) + "\n"
 
+    if next(_store().labelled(), None) is None:
+        abort(404, "no page has a label yet")
+    settings = _drafts().settings()
     headers = {"Content-Disposition": 'attachment; filename="labels.jsonl"'}
     return Response(lines(current_app.config["SAMPLES"]), mimetype="application/jsonl", headers=headers)
 

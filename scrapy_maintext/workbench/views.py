@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import lru_cache
 from hashlib import sha256
 from itertools import compress
@@ -15,6 +16,7 @@ from ..labels.store import Label, Sample
 from ..options import TO_READ, Options
 from ..page.page import Page
 from ..page.read import read_page
+from ..page.selectors import of_elements
 from ..page.urls import domain_of, readable_name
 from ..render.outline import leaves
 from ..tuning.explanation import plot, verdicts
@@ -25,16 +27,17 @@ _METADATA = (
     "image", "next_page",
 )  # fmt: skip
 _LEAST_LOSS = 0.1  # Of a body.
-MOST_COMPARED = 50  # Samples of one site.
+MOST_COMPARED = 100  # Samples of one site.
 
 
 def article_for(sample: Sample, options: Options) -> Article:
+    of_tree = {"include": of_elements(options.include), "remove": of_elements(options.remove)}
     return article_of(
-        _parsed(sample.url, sample.html, options.updated({"algorithm": None, "threshold": None})), options
+        _parsed(sample.url, sample.html, options.updated(of_tree | {"algorithm": None, "threshold": None})), options
     )
 
 
-@lru_cache(maxsize=3 * MOST_COMPARED)
+@lru_cache(maxsize=2 * MOST_COMPARED)
 def _parsed(url: str, html: str, options: Options) -> Page:
     return read_page(html, url, options)
 
@@ -69,13 +72,15 @@ def heading_of(sample: Sample) -> dict[str, Any]:
 def view_of(sample: Sample, article: Article, form: str) -> dict[str, Any]:
     layout = layout_of(article)
     shown = {id(line) for leaf in leaves(article.nodes) for line in leaf.lines}
+    pairs = zip(article.page.blocks, article.written.blocks, strict=True)
     judged = list(zip(verdicts(article), article.verdict.scores.astype(float).round(2).tolist(), strict=True))
     return {
         **heading_of(sample),
         "version": version_of(sample, article.options),
         "structure": article.page.once(Drawing.structure, layout.structure),
-        "marks": [("removed", 0) if at is None else judged[at] for _, at in layout.rows],
-        "captions": [layout.row_of_block[at] for at in article.page.captions if id(article.page.blocks[at]) in shown],
+        "marks": judged,
+        "shortened": {at: left.text for at, (whole, left) in enumerate(pairs) if left is not whole},
+        "captions": [at for at in article.page.captions if id(article.written.blocks[at]) in shown],
         "wanted": sample.label and layout.rows_of(sample.label),
         "f1": _f1(sample, article),
         "threshold": article.verdict.threshold,
@@ -96,7 +101,19 @@ def effect_on(sample: Sample, before: Article, after: Article) -> dict[str, Any]
     lost = sum(len(block.text) for block in compress(before.page.blocks, sure) if block.text not in kept)
     # What a label says is the measure. Without one, a page loses if it is cut of what is surely its body.
     is_loss = not sample.label and min(len(before.text) - len(after.text), lost) > _LEAST_LOSS * len(before.text)
-    return {"id": sample.id, "characters": [len(before.text), len(after.text)], "f1": scores, "isLoss": is_loss}
+    old, new = _lines_of(before), _lines_of(after)
+    lines = {"added": list((new - old).elements()), "removed": list((old - new).elements())}
+    return {
+        "id": sample.id,
+        "characters": [len(before.text), len(after.text)],
+        "f1": scores,
+        "isLoss": is_loss,
+        **lines,
+    }
+
+
+def _lines_of(article: Article) -> Counter[str]:
+    return Counter(block.text for block in compress(article.written.blocks, article.body))
 
 
 def _f1(sample: Sample, article: Article) -> float | None:
@@ -119,7 +136,7 @@ def _notices(article: Article) -> list[str]:
     notices = {
         "Select decides here, so the algorithm and the threshold have no effect.": page.is_selected,
         "Select matches no text on this page, so the algorithm decides.": options.select and not page.is_selected,
-        "Remove matches nothing on this page.": options.remove and not page.tree.removed,
+        "Remove matches nothing on this page.": options.remove and not (page.tree.removed or article.removed.any()),
         "This body comes from the page's scripts, not from its markup.": page.is_embedded,
     }
     return [notice for notice, applies in notices.items() if applies]

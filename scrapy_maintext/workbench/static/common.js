@@ -43,7 +43,7 @@ export function latestOnly(task) {
 }
 
 export function badge(confidence) {
-  if (confidence === null) return element("span", { className: "badge", title: "It gave no item" }, "none");
+  if (confidence === null) return element("span", { className: "badge", title: "It has no page of a kind that people read" }, "none");
   const level = confidence >= 0.9 ? "good" : confidence >= 0.6 ? "fair" : "poor";
   return element("span", { className: `badge ${level}`, title: "Confidence" }, confidence.toFixed(2));
 }

@@ -1,7 +1,9 @@
 // The fields of a site's options.
 import { $, element } from "./common.js";
 
-const SELECTOR_FIELDS = ["select", "remove"];
+const SELECTOR_FIELDS = ["select", "include", "remove"];
+
+let unsavedMoves = 0;
 
 export const selectorsIn = (name) => $(name).value.split("\n").map((each) => each.trim()).filter(Boolean);
 
@@ -14,9 +16,9 @@ export function showOptions(view, isFresh) {
   $("algorithm").replaceChildren(...view.algorithms.map((name) => element("option", {}, name)));
   $("algorithm").value = view.options.algorithm;
   $("algorithm").disabled = $("threshold").disabled = view.isSelected;
-  const threshold = view.options.threshold ?? view.threshold;
-  if (!$("threshold").matches(":active")) $("threshold").value = threshold;
-  $("threshold-value").textContent = threshold.toFixed(2);
+  // An answer to an earlier move must not take the slider back.
+  if (isFresh || !unsavedMoves) $("threshold").value = view.options.threshold ?? view.threshold;
+  showThreshold();
   for (const name of SELECTOR_FIELDS) {
     if (isFresh || !$(name).dataset.isEdited) $(name).value = view.options[name].join("\n");
     if (!isUnsaved(view, name)) {
@@ -28,6 +30,10 @@ export function showOptions(view, isFresh) {
   $("notices").textContent = view.notices.join(" ");
 }
 
+function showThreshold() {
+  $("threshold-value").textContent = $("threshold").valueAsNumber.toFixed(2);
+}
+
 function fit(field) {
   field.style.height = "auto";
   field.style.height = `${field.scrollHeight + 2}px`;
@@ -36,7 +42,12 @@ function fit(field) {
 /** `change(changes)` saves options, and resolves to whether they were accepted. */
 export function onOptions(change) {
   $("algorithm").onchange = () => change({ algorithm: $("algorithm").value, threshold: null });
-  $("threshold").oninput = () => change({ threshold: $("threshold").valueAsNumber });
+  $("threshold").oninput = async () => {
+    showThreshold();
+    unsavedMoves++;
+    await change({ threshold: $("threshold").valueAsNumber });
+    unsavedMoves--;
+  };
   for (const name of SELECTOR_FIELDS) {
     const apply = async () => { $(name).ariaInvalid = !(await change({ [name]: selectorsIn(name) })); };
     $(name).onblur = () => $(name).dataset.isEdited && apply();

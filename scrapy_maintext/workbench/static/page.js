@@ -3,8 +3,8 @@ import { $, element } from "./common.js";
 
 let rows = [];
 
-/** `correct(start, end)` is called with the range of blocks that the user clicked. */
-export function drawPage(page, correct) {
+/** `correct(start, end)` is called with the range of blocks that the user clicked, and `takeBack()` if that was a double click. */
+export function drawPage(page, correct, takeBack) {
   const { scrollTop } = $("page");
   const root = element("div");
   const open = [{ node: root, end: Infinity }];
@@ -21,7 +21,7 @@ export function drawPage(page, correct) {
     const text = element("span", { className: block.linked ? "words link" : "words", dir: "auto" }, block.text);
     const row = element("div", { className: "block", title: block.selector, tabIndex: 0, role: "button" }, text, element("small"));
     row.dataset.tag = block.tag;
-    row.onclick = () => getSelection().isCollapsed && correct(index, index + 1);
+    row.onclick = ({ detail }) => (detail === 2 ? takeBack() : getSelection().isCollapsed && correct(index, index + 1));
     row.onkeydown = (event) => {
       if (event.key !== " " && event.key !== "Enter") return;
       event.preventDefault();
@@ -32,6 +32,14 @@ export function drawPage(page, correct) {
   });
   $("page").replaceChildren(root);
   $("page").scrollTop = scrollTop;
+}
+
+/** Some rows may have lost words to a selector. */
+export function showWords(blocks, shortened) {
+  blocks.forEach(({ text }, index) => {
+    const [words, shown] = [rows[index].firstChild, shortened[index] ?? text];
+    if (words.textContent !== shown) words.textContent = shown;
+  });
 }
 
 /** A row's size follows its verdict and not its label, so that a click moves nothing. */

@@ -12,7 +12,7 @@ export function showResult(view, form) {
     return [element("dt", {}, name), element("dd", { title: text, dir: "auto" }, text)];
   }));
   $("voices").replaceChildren(...Object.entries(view.voices).filter(([, entries]) => entries.length).map(voices));
-  for (const button of $("views").children) button.ariaPressed = button.dataset.view === form;
+  for (const button of $("views").querySelectorAll("[data-view]")) button.ariaPressed = button.dataset.view === form;
   $("output").className = form;
   $("output").hidden = form === "html";
   $("output").textContent = form === "html" ? "" : view.output || "Nothing was kept.";

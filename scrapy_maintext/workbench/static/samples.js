@@ -30,7 +30,7 @@ export const listSamples = latestOnly(async () => {
   const state = JSON.stringify([filter, sites, more, pages, open?.id, [...effects]]);
   if (state === drawn) return;
   drawn = state;
-  const note = more ? `${more.toLocaleString()} more sites. Use the filter to find one.` : filter && !sites.length ? "No site matches." : "";
+  const note = more ? `${more.toLocaleString()} more sites. Use the filter to find one.` : filter && !sites.length ? "No site or page matches." : "";
   const entries = sites.map((site) => siteEntry(site, site.site === open?.site && !site.found.length ? pages : site.found));
   const { key } = document.activeElement.dataset;
   $("sites").replaceChildren(...entries, element("p", {}, note));
@@ -46,19 +46,21 @@ function keyed(key, node) {
   return node;
 }
 
-function siteEntry({ site, name, pages: count, labelled, confidence, items }, pages) {
+function siteEntry({ site, name, pages: count, labelled, confidence, items, more }, pages) {
   const counts = element("small", { title: "Labelled pages, of all" }, labelled ? `${labelled}/${count}` : count);
   const onclick = async () => { location.hash = await firstPageOf(site); };
-  const title = items ? `The mean confidence of ${items.toLocaleString()} items` : "";
+  const title = items ? `${name}: the mean confidence of ${items.toLocaleString()} articles` : name;
   const button = element("button", { className: "site", onclick, title }, badge(confidence), element("span", {}, name), counts);
-  return element("div", {}, keyed(site, button), ...pages.map(pageEntry));
+  const rest = more ? [element("p", { className: "more" }, `and ${more.toLocaleString()} more. Open the site to see all.`)] : [];
+  return element("div", {}, keyed(site, button), ...pages.map(pageEntry), ...rest);
 }
 
-function pageEntry({ id, url, title, confidence, labelled, dropped }) {
+function pageEntry({ id, url, title, confidence, labelled, dropped, is_aside: isAside }) {
   const name = element("span", { dir: "auto" }, (labelled ? "✓ " : "") + (title ?? url));
-  const className = `sample${id === current?.id ? " current" : ""}${dropped ? " is-dropped" : ""}`;
-  const note = dropped ? element("small", { className: "effect" }, `dropped: ${dropped}`) : effectOf(id);
-  return keyed(`#${id}`, element("a", { href: `#${id}`, className, title: url }, badge(confidence), name, note));
+  const className = `sample${id === current?.id ? " current" : ""}${isAside ? " is-aside" : ""}`;
+  const note = effectOf(id);
+  if (dropped || isAside) note.append(element("div", {}, dropped ? `dropped: ${dropped}` : "no article, manual or thread"));
+  return keyed(`#${id}`, element("a", { href: `#${id}`, className, title: title ? `${title}\n${url}` : url }, badge(confidence), name, note));
 }
 
 function effectOf(id) {
@@ -78,6 +80,6 @@ function effectOf(id) {
 $("filter").oninput = listSamples;
 $("filter").onkeydown = async ({ key, isComposing }) => {
   if (key !== "Enter" || isComposing) return;
-  const [first] = (await sitesWith($("filter").value.trim())).sites;
+  const { first } = await sitesWith($("filter").value.trim());
   if (first) location.hash = first.found[0]?.id ?? (await firstPageOf(first.site));
 };

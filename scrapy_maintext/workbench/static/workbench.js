@@ -1,14 +1,16 @@
 // The open page. Actions run one after another, and the screen is drawn only from the server's answers.
 import "./adding.js";
-import { $, TOKEN, afterClick, api, latestOnly } from "./common.js";
+import { openChanges, showAdvice, showChanges } from "./changes.js";
+import { $, TOKEN, afterClick, api, element, latestOnly } from "./common.js";
 import { hasUnsaved, onOptions, showOptions } from "./controls.js";
-import { drawPage, markPage, showBlock } from "./page.js";
+import { drawPage, markPage, showBlock, showWords } from "./page.js";
 import { showResult } from "./result.js";
 import { firstPageOf, listSamples, showCurrent, showEffects } from "./samples.js";
 
 const POLL_MS = 3000;
 const PAUSE_MS = 150;
 const COPIED_MS = 1500;
+const DOUBLE_CLICK_MS = 250;
 
 let view = null;
 let form = "text";
@@ -16,6 +18,7 @@ let undoable = []; // Each is the request that takes a change back, if nothing e
 let queue = Promise.resolve();
 let waiting = null; // Changes of options that are not sent yet, so that a slider's many moves become one.
 let effectTimer;
+let lastClick = null;
 
 /** Resolves to whether `action` succeeded. After a failure, the screen goes back to what the store holds. */
 function act(action) {
@@ -51,12 +54,16 @@ async function save(path, method, body, id = view.id) {
   return answer;
 }
 
-/** A tuning can still be undone after this tab's own changes. */
-async function saveOptions(options, id) {
-  const next = await save("/options", "PUT", { options }, id);
-  const tuning = undoable.findLast(({ site }) => site === next.site);
-  if (tuning) tuning.body.shown = next.options;
+/** A tuning or a reset can still be undone after this tab's own changes. */
+function followed(next) {
+  const step = undoable.findLast(({ site }) => site === next.site);
+  if (step) step.body.shown = next.options;
   return next;
+}
+
+function rememberOptions({ id, options }, next) {
+  const isChanged = JSON.stringify(next.options) !== JSON.stringify(options);
+  if (isChanged) undoable.push({ id, site: next.site, path: "/options", body: { shown: next.options, options } });
 }
 
 function show(next, isFresh = false) {
@@ -68,11 +75,15 @@ function show(next, isFresh = false) {
   $("failure").textContent = `${view.address}: ${view.failure}`;
   if ("failure" in view) return;
   $("url").textContent = $("url").title = view.address;
-  if (JSON.stringify(view.structure) !== JSON.stringify(last?.structure)) drawPage(view.structure, correct);
+  if (JSON.stringify(view.structure) !== JSON.stringify(last?.structure)) drawPage(view.structure, correct, takeBack);
+  showWords(view.structure.blocks, view.shortened);
   // A tuning's figures are of the options and labels that it had.
   const isSame = view.settings === last?.settings && view.site === last.site && (isOther || view.label === last.label);
-  if (view.tuning || !isSame) $("tune-summary").textContent = view.tuning ?? "";
-  $("settings").textContent = view.settings;
+  if (view.tuning || !isSame) {
+    $("tune-summary").textContent = view.tuning ?? "";
+    showAdvice(view.advice ?? []);
+  }
+  if (view.settings !== last?.settings || view.domain !== last.domain) showSettings();
   showOptions(view, isFresh || isOther);
   showResult(view, form);
   showLabel();
@@ -82,7 +93,19 @@ function show(next, isFresh = false) {
   effectTimer = setTimeout(refreshEffects, PAUSE_MS);
 }
 
-const refreshEffects = latestOnly(async () => view && showEffects(await ask("/effects", "POST").catch(() => [])).catch(() => {}));
+/** The open site's entry is brought into sight. */
+function showSettings() {
+  const at = Math.max(view.settings.indexOf(`\n    ${JSON.stringify(view.domain)}: `), 0);
+  const own = element("span", {}, view.settings.slice(at && at + 1));
+  $("settings").replaceChildren(view.settings.slice(0, at && at + 1), own);
+  $("settings").scrollTop += own.getClientRects()[0].top - $("settings").getBoundingClientRect().top;
+}
+
+const refreshEffects = latestOnly(async () => {
+  const answer = view && (await ask("/effects", "POST").catch(() => null));
+  if (answer) showChanges(answer.effects, answer.unseen);
+  await showEffects(answer?.effects ?? []).catch(() => {});
+});
 
 async function open() {
   const id = Number(location.hash.slice(1)) || (await firstPageOf());
@@ -108,7 +131,7 @@ function change(changes) {
     waiting = batch;
     batch.saved = act(async () => {
       if (waiting === batch) waiting = null;
-      showIfOpen(await saveOptions(batch.options, id));
+      showIfOpen(followed(await save("/options", "PUT", { options: batch.options }, id)));
     });
   }
   Object.assign(waiting.options, changes);
@@ -119,7 +142,7 @@ function showLabel() {
   const wanted = view.wanted && new Set(view.wanted);
   markPage(view.marks, wanted, new Set(view.captions));
   const wrong = wanted ? view.marks.filter(([verdict], row) => (verdict === "kept") !== wanted.has(row)).length : 0;
-  const state = wrong ? `${wrong} wrong` : wanted && view.f1 < 1 ? `the text differs, F1 ${view.f1.toFixed(3)}` : "all right";
+  const state = wrong ? `${wrong} wrong` : wanted && view.f1 < 1 && !Object.keys(view.shortened).length ? `the text differs, F1 ${view.f1.toFixed(3)}` : "all right";
   $("label-state").textContent = wanted ? `labelled; ${state}` : "";
   $("clear").disabled = !wanted;
   $("undo").disabled = !undoable.length;
@@ -137,6 +160,7 @@ function keysOf(page) {
 /** Turn a range of rows off if most of it is on, and otherwise on. */
 function correct(start, end) {
   const clicked = view;
+  const click = (lastClick = { pause: new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS)) });
   return relabel((page) => {
     const keys = new Set(keysOf(clicked).slice(start, end));
     const range = keysOf(page).flatMap((key, row) => (keys.has(key) ? [row] : []));
@@ -149,16 +173,27 @@ function correct(start, end) {
       else rows.add(row);
     }
     return { rows: [...rows] };
-  });
+  }, click);
+}
+
+/** A double click marks a word. Its first click is dropped or, if the second came late, undone. */
+function takeBack() {
+  const click = lastClick;
+  lastClick = null;
+  if (!click) return;
+  click.isDropped = true;
+  act(() => click.step && undoable.at(-1) === click.step && undo());
 }
 
 /** The label is for the page that was on screen at the click, even if another has opened since. */
-function relabel(newLabel) {
+function relabel(newLabel, click = {}) {
   const { id } = view;
   return act(async () => {
+    await click.pause;
+    if (click.isDropped) return;
     const page = view?.id === id ? view : await ask("", "GET", undefined, id);
     const next = await save("/label", "PUT", { version: page.version, shown: page.label, ...newLabel(page) }, id);
-    if (next.label !== page.label) undoable.push({ id, path: "/label", body: { shown: next.label, label: page.label } });
+    if (next.label !== page.label) undoable.push((click.step = { id, path: "/label", body: { shown: next.label, label: page.label } }));
     showIfOpen(next);
     if (id !== view?.id) await listSamples();
   });
@@ -168,18 +203,19 @@ async function undo() {
   if (!undoable.length) return;
   const { id, path, body } = undoable.pop();
   const next = await save(path, "PUT", body, id);
+  if (path === "/options") followed(next);
   if (id === view?.id) show(next, true);
   else location.hash = id;
 }
 
 async function tune() {
   $("tune").disabled = true;
-  $("tune-summary").textContent = "Searching…";
+  $("tune-summary").textContent = "Tuning…";
   try {
-    const { id, options } = view;
     const next = await ask("/tune", "POST");
-    const isChanged = JSON.stringify(next.options) !== JSON.stringify(options);
-    if (isChanged) undoable.push({ id, site: next.site, path: "/options", body: { shown: next.options, options } });
+    rememberOptions(view, next);
+    $("changed-lines").textContent = "Comparing the samples…";
+    openChanges(true);
     show(next);
   } catch (error) {
     $("tune-summary").textContent = error.message;
@@ -194,6 +230,12 @@ async function copy() {
   await navigator.clipboard.writeText(`${view.settings}\n`);
   $("copy").textContent = "Copied";
   setTimeout(() => { $("copy").textContent = "Copy settings"; }, COPIED_MS);
+}
+
+async function exportLabels() {
+  const href = `/labels.jsonl?token=${encodeURIComponent(TOKEN)}`;
+  if ((await fetch(href, { method: "HEAD" })).status === 404) throw new Error("There is nothing to export: no page has a label yet.");
+  element("a", { href, download: "" }).click();
 }
 
 async function discard({ id, url, address, site, label }) {
@@ -217,7 +259,9 @@ onOptions(change);
 $("reset").onclick = $("reset-failed").onclick = () => {
   const { id, projectOptions } = view;
   return act(async () => {
-    const next = await saveOptions(projectOptions, id);
+    const before = view?.id === id ? view : await ask("", "GET", undefined, id);
+    const next = await save("/options", "PUT", { options: projectOptions }, id);
+    rememberOptions(before, next);
     if (id === view?.id) show(next, true);
   });
 };
@@ -229,10 +273,11 @@ $("tune").onclick = () => act(tune);
 $("copy").onclick = () => act(copy);
 $("views").onclick = ({ target }) => act(async () => {
   form = target.dataset.view ?? form;
+  openChanges(target.id === "show-changes");
   show(await ask(""));
 });
-$("plot").onclick = ({ target }) => target.dataset.block && showBlock(view.structure.rowOfBlock[target.dataset.block]);
-$("export").href = `/labels.jsonl?token=${encodeURIComponent(TOKEN)}`;
+$("plot").onclick = ({ target }) => target.dataset.block && showBlock(Number(target.dataset.block));
+$("export").onclick = () => act(exportLabels);
 addEventListener("hashchange", () => act(open));
 addEventListener("unhandledrejection", ({ reason }) => showError(reason.message));
 act(open).then(poll);
