@@ -48,7 +48,7 @@ def find_masthead(blocks: Sequence[Block], titles: Sequence[str], base: str) -> 
     """The site's name, as the top of the page shows it and a title has it too."""
     for block in blocks[:_MASTHEAD_REACH]:
         link = link_of(block) if block.linked and any(block.text in title for title in titles) else None
-        if link is not None and leads_up(link.get("href"), base):
+        if link is not None and leads_up(link.get("href"), base) and not _is_subject(block, link, titles, base):
             return block.text
     tops = [at for at, block in enumerate(blocks[:_SITE_HEADER]) if block.tag == "h1"] if titles else []
     for at in tops[:_MOST_TOP_HEADINGS]:
@@ -56,6 +56,14 @@ def find_masthead(blocks: Sequence[Block], titles: Sequence[str], base: str) -> 
         if not is_social_title and _is_over_headline(blocks, at, titles[-1]):
             return blocks[at].text
     return None
+
+
+def _is_subject(block: Block, link: Element, titles: Sequence[str], base: str) -> bool:
+    """A thread's subject opens its title, and may link to its own address less the last part of that."""
+    is_opening = (
+        block.tag not in HEADINGS and titles[-1].startswith(block.text) and 2 * len(block.text) > len(titles[-1])
+    )
+    return is_opening and block.text != titles[-1] and leads_here(link.get("href"), base, base)
 
 
 def _is_over_headline(blocks: Sequence[Block], first: int, title: str) -> bool:
@@ -87,6 +95,8 @@ def find_headline(
         titles = [*titles, *filter(None, [rest, max(_TITLE_GAP.split(rest), key=len)])]
     titles = [title.casefold() for title in dict.fromkeys(titles)]
     joined, of_site = "\n".join(titles), {letters(site), letters(masthead or site)}
+    # A link that spells a whole title, or its greater part, is no teaser of another page.
+    own = {*titles, *(part for title in titles if 2 * len(part := _TITLE_GAP.split(title)[0].strip()) > len(title))}
     best, score_to_beat = None, _LEAST_SCORE
     for index, block in enumerate(blocks):
         if block.tag in HEADINGS:
@@ -98,7 +108,7 @@ def find_headline(
             continue
         permalink = _permalink_text(block, joined, url) if best is None else None
         text = permalink or block.text
-        is_link = not permalink and block.linked > len(text) / 2 and text.casefold() not in titles
+        is_link = not permalink and block.linked > len(text) / 2 and text.casefold() not in own
         if len(text) > _LONGEST_HEADLINE or rank + 1 + _MOST_FOR_LENGTH <= score_to_beat:
             continue
         likeness = max((_likeness(text.casefold(), title, is_h1) for title in titles), default=0)
