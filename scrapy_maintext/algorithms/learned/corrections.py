@@ -40,6 +40,8 @@ def keep_posts(page: Page, scores: Floats, sure: Mask) -> None:
     of_messages = set(map(place, structure.thread.messages))
     opening = [at for at in range(start, first) if place(at) in of_messages]  # It may have no header of its own.
     scores[opening] = np.maximum(scores[opening], LIKELY)
+    over_subject = [at for at in range(min(first, page.headline or 0)) if not sure[at]]  # The board's own notices.
+    scores[over_subject] = np.minimum(scores[over_subject], _DOUBTFUL)
     for run in structure.runs:
         if run is structure.thread or run.is_called_comments:
             lines = [*structure.headers_of(run), *(at for at in run.lines if not sure[at])]
