@@ -32,6 +32,10 @@ def everything(page, options):
     return Verdict.cut(np.ones(len(page.blocks)), 0.5)
 
 
+def all_but_cells(page, options):
+    return Verdict.cut(np.array([float(block.tag != "td") for block in page.blocks]), 0.5)
+
+
 def rendered(markup, url=URL):
     """The article of *markup* with nothing dropped, to test the renderers alone."""
     return extract(f"<body>{markup}", url, algorithm="samples.everything")

@@ -332,3 +332,29 @@ def test_the_default_fields_of_a_plain_article_need_no_search_for_entries(monkey
     monkeypatch.setattr("scrapy_maintext.structure.RunFinder", None)
     article = extract(page(LONG_STORY, head=linked(), byline="<p>By Ida Marsh, 3 May 2021</p>"), URL)
     assert (article.title, article.authors, article.published) == (TITLE, ["Ida Marsh"], "2021-05-03")
+
+
+def test_a_dated_post_in_a_manuals_theme_is_an_article():
+    manual = page(f"{STORY}<h2>Usage</h2><pre>pier.close()</pre>", head='<meta name="generator" content="mkdocs">')
+    assert extract(manual, "https://example.org/docs/api/2023/03/04/pier/").kind == "article"
+
+
+def test_a_table_whose_column_names_are_kept_is_kept_whole():
+    rows = "".join(f"<tr><td>plank {at}<td>oak" for at in range(9))
+    html = page(f"{STORY}<table><tr><th>Name of it<th>Wood of it{rows}</table>")
+    assert extract(html, algorithm="samples.all_but_cells").text.count("\toak") == 9
+
+
+def test_a_title_that_opens_with_the_sites_name_is_whole():
+    title = "Coast News — a year in review"
+    head = f'<meta property="og:title" content="{title}"><meta property="og:site_name" content="Coast News">'
+    assert extract(page(head=head, title=title)).title == title
+
+
+def test_a_class_is_called_by_its_heading_and_no_method_is_its_author():
+    rows = '<tr><td>void<td><a class="memberNameLink" href="#t">timeout</a><td>Sets how long to wait for it.'
+    body = f"<p>Menu</p><h2>Class Pier.Deck</h2>{STORY}<table><tr><th>Type<th>Method<th>Use{rows}</table>"
+    article = extract(
+        f"<title>Pier.Deck (Coast Works 1.2 API)</title>{body}<p>One.</p><p>Two.</p><p>Three.</p>", select="body"
+    )
+    assert (article.title.removeprefix("Class "), article.authors) == ("Pier.Deck", [])

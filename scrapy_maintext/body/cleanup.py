@@ -116,7 +116,8 @@ def body_of(page: Page, verdict: Verdict, model: str | None = None) -> Mask:
             continue
         around_body.add(label)
         if label.startswith(("table", "dl", "ul", "ol")):
-            if (end - start) / 2 <= count < end - start and _is_one_piece(element, end - start):
+            is_mostly_kept = (end - start) / 2 <= count or _has_header(page, body, start, end)
+            if count < end - start and is_mostly_kept and _is_one_piece(element, end - start):
                 body[start:end] |= not _holds_thread(page, start, end, model)
         elif count == end - start <= _MOST_QUOTE_BLOCKS and _may_be_pull_quote(label):
             quotes.append((element, label, start, end))
@@ -176,6 +177,11 @@ def _keep_tabs_whole(page: Page, body: Mask, panels: list[Box]) -> None:
 
 def _is_tab_label(page: Page, at: int) -> bool:
     return page.blocks[at].element.get("class") == TAB_LABEL
+
+
+def _has_header(page: Page, body: Mask, start: int, end: int) -> bool:
+    """Whether a table's row of column names is kept, which says nothing without the other rows."""
+    return end > start + 1 and all(body[at] and page.blocks[at].tag == "th" for at in (start, start + 1))
 
 
 def _is_one_piece(element: Element, blocks: int) -> bool:

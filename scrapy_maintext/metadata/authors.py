@@ -37,6 +37,7 @@ _OTHER_CREDIT = re.compile(
 # In the names of the evidence.
 _MARK = re.compile(r"author|^by|meta|JSON|micro|post|Chinese|brackets")
 _SUPPORT = re.compile(f"{_MARK.pattern}|date")
+_FAINT_SUPPORT = {"far class author"}
 _COLOPHON = re.compile(r"©|copyright|rights reserved|powered by|\btheme\b", re.IGNORECASE)
 _AFTER_TIME = re.compile(r"(?:\d ?[ap]m| ago)$", re.IGNORECASE)
 _BRACKETS = re.compile(r"[（(【][^（(【】)）]{4,60}[】)）]")
@@ -133,9 +134,15 @@ def _declared(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
 
 def _shown(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
     for at, names, evidence in _in_header(sources):
-        if names and not (_is_byline(evidence) and sources.is_of_others(at)):
+        if names and not _is_stray(names, set(evidence)) and not (_is_byline(evidence) and sources.is_of_others(at)):
             yield names, evidence
     yield _within_body(sources), ["in brackets"]
+
+
+def _is_stray(names: Names, evidence: set[str]) -> bool:
+    """Amid the text, a method's name or a column's may stand in something called "member"."""
+    is_identifier = "in body" in evidence and names[0][0].islower()
+    return "amid body" in evidence and (is_identifier or set(filter(_SUPPORT.search, evidence)) <= _FAINT_SUPPORT)
 
 
 def _is_byline(evidence: Iterable[str]) -> bool:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from ..page.characters import one_line
 from ..page.elements import HEADINGS
 from ..page.page import Page
-from ..page.roles import letters
+from ..page.roles import NAME_AND_MANUAL, letters
 from ..page.subtrees import Element
 from .claims import Claim, best, facts, pooled
 from .sources import Sources, value_of
@@ -173,8 +173,10 @@ def _without_site_name(text: str, site_names: set[str], headline: str | None) ->
         holds_name = any(name in part and len(part) < len(name) + _SITE_NAME_EXTRA for name in site_names)
         return holds_name or (len(part) >= _SHORTEST_SITE_NAME and any(part in name for name in site_names))
 
+    if (named := NAME_AND_MANUAL.fullmatch(text)) and (headline or "").endswith(letters(named[1])):
+        return named[1]
     parts = _SEPARATOR.split(text)  # By turns, a part and a separator.
-    if len(parts) > 1 and is_site(parts[0]) and not is_site(parts[-1]):
+    if len(parts) > 1 and is_site(parts[0]) and not is_site(parts[-1]) and letters(text) != headline:
         return "".join(parts[2:])
     count = len(parts)
     while len(parts) > 1:

@@ -17,6 +17,7 @@ from .walk import Block, Boxes, Figure, link_of
 _NOT_WORD = re.compile(r"\W+")
 _SEPARATORS = " -–—|·•»«:/"
 _TITLE_GAP = re.compile(r" [-–—|·•»«/>]+ |::? |[|｜]")
+NAME_AND_MANUAL = re.compile(r"(\S+) \(.* .*\)")
 _MASTHEAD_REACH, _SITE_HEADER = 6, 80  # Blocks.
 _MOST_TOP_HEADINGS, _LONGEST_TAGLINE = 2, 400
 _MAIN_HEADINGS = "h1", "h2", "h3"
@@ -93,7 +94,9 @@ def find_headline(
     if masthead:
         rest = titles[-1].replace(masthead, "", 1).strip(_SEPARATORS)
         titles = [*titles, *filter(None, [rest, max(_TITLE_GAP.split(rest), key=len)])]
-    titles = [title.casefold() for title in dict.fromkeys(titles)]
+    # Javadoc's is "Name (The manual's name)", over the heading "Class Name".
+    named = [found[1] for title in titles if (found := NAME_AND_MANUAL.fullmatch(title))]
+    titles = [title.casefold() for title in dict.fromkeys([*titles, *named])]
     joined, of_site = "\n".join(titles), {letters(site), letters(masthead or site)}
     # A link that spells a whole title, or its greater part, is no teaser of another page.
     own = {*titles, *(part for title in titles if 2 * len(part := _TITLE_GAP.split(title)[0].strip()) > len(title))}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
@@ -29,6 +30,8 @@ _LOWEST_CUT = 0.02
 _CLEAR_LEAD, _TORN = 5.0, 4.0  # Of one kind's logit over the next.
 _LEAST_CONFIDENCE, _MIDDLING_CONFIDENCE = 0.02, 0.5
 _TO_READ = [KINDS.index(each) for each in TO_READ]
+_ARTICLE, _DOCUMENTATION = KINDS.index("article"), KINDS.index("documentation")
+_DATED_PATH = re.compile(r"/(?:19|20)\d\d/[01]\d/[0-3]\d/.")
 _SLIM_CHANCE = 0.02
 _LONGEST_NOTICE = 40  # Characters, as in "Not found".
 
@@ -112,6 +115,10 @@ class Assessment:
         # A blog post with many comments is still an article.
         if self.kind_features[BLOG_POST] and self.kind_features[TEXT_OVER_COMMENTS]:
             logits[KINDS.index("forum")] = -np.inf
+        # Some blogs are built with a manual's tools. No manual files its pages by the day.
+        if _DATED_PATH.search(self.page.url or ""):
+            logits[_ARTICLE] = max(logits[_ARTICLE], logits[_DOCUMENTATION])
+            logits[_DOCUMENTATION] = -np.inf
         second, first = np.sort(logits)[-2:]
         if first - second < _CLEAR_LEAD or not kinds.features:  # Only then is the network worth running for it.
             logits = logits + kinds.trust_in_network * self.guess

@@ -22,7 +22,7 @@ _TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", 
 _DOCUMENT_PARAGRAPHS, _PARAGRAPH_LENGTH, _DOCUMENT_BELIEF = 3, 80, 0.9
 _AUTHORED_TAGS = HEADINGS | {"p", "ul", "ol", "li", "blockquote"}
 _EDITORS_CLASS = "wp-block"
-_AUTHORED_DEPTH, _FAIR_PART = 7, 0.08
+_AUTHORED_DEPTH, _FAIR_PART, _LONGEST_BYLINE = 7, 0.08, 60
 _JUST_OVER = 1.5
 _CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
 _PAGER = re.compile(r"\D{0,20}+(\d{1,4}+)[ |·…]++(\d{1,4}+)[\d |·….]*+\D{0,20}+")  # As "Previous 1 2 3 … 9 Next".
@@ -56,7 +56,8 @@ def _borne_out(page: Page, run: Run, scores: Floats) -> list[int]:
     place = structure_of(page).layout.place
     believed = {place(at) for at in run.blocks if scores[at] >= LIKELY}
     entries = [each for each in run.entries if not believed.isdisjoint(map(place, each.message))]
-    return [at for each in entries for at in each.message] if believed else run.messages
+    is_table_of_facts = not believed and any(page.blocks[at].tag == "th" for at in run.messages)
+    return [at for each in entries for at in each.message] if believed or is_table_of_facts else run.messages
 
 
 def keep_like_messages(page: Page, scores: Floats, sure: Mask) -> None:
@@ -82,10 +83,17 @@ def keep_authored(page: Page, scores: Floats) -> None:
     if host is None or host.tag in ("body", "td") or 2 * by_parent[host] < by_parent.total():
         return
     first = next(at for at, parent in paragraphs if parent is host)
+    while first and page.blocks[first - 1].element.getparent() is host and _is_paragraph(page.blocks[first - 1]):
+        first -= 1
     dropped = (scores[first : page.boxes.ranges[host][1]] < LIKELY).nonzero()[0] + first
     found = [at for at in dropped.tolist() if _is_plain(page.blocks[at], host) and not _is_teaser(page, at)]
     if page.lengths[found].sum() > _FAIR_PART * page.lengths[kept].sum():
         scores[found] = LIKELY
+
+
+def _is_paragraph(block: Block) -> bool:
+    """Of whole sentences, as against a byline."""
+    return block.tag == "p" and not block.linked and len(block.text) > _LONGEST_BYLINE and block.text.endswith(".")
 
 
 def _is_plain(block: Block, host: Element) -> bool:
