@@ -13,15 +13,13 @@ from statistics import mean
 from corpora import Record, corpora, f1, model_for, parser_for, print_row, scores, snapshots
 from training_set import with_bodies
 
-from scrapy_maintext import Options, extract
+from scrapy_maintext import Article, Options, extract
 from scrapy_maintext.algorithms import Verdict
-from scrapy_maintext.body.cleanup import body_of
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.site_memory import SiteMemory
 from scrapy_maintext.labels.labelled import align, labelled_page
 from scrapy_maintext.page.read import Input, read_page
 from scrapy_maintext.page.urls import site_of
-from scrapy_maintext.render.text import text_of
 from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.tuning.tune import tune
 
@@ -42,10 +40,8 @@ def texts(pages: list[Record], options: Options, memory: SiteMemory | None = Non
 def best_possible(record: Record) -> str:
     """The body that a perfect choice of blocks would give."""
     page = read_page(record["html"], record["url"], Options())
-    return text_of(
-        page,
-        body_of(page, Verdict.cut(align([block.text for block in page.blocks], labelled_page(record)).share, 0.51)),
-    )
+    shares = align([block.text for block in page.blocks], labelled_page(record)).share
+    return Article(page, Verdict.cut(shares, 0.51), Options()).text
 
 
 def posts_in(arguments: Namespace) -> Iterator[Record]:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from .algorithms import Verdict, learned
 from .body.choice import choose
@@ -25,6 +27,7 @@ from .page.page import Page
 from .page.paywall import is_paywalled
 from .page.read import input_of, is_response, meta_of, page_of
 from .page.shell import is_shell
+from .page.subtrees import Element
 from .render.anchors import anchors_of
 from .render.chunks import chunks_of
 from .render.figures import Image, Link, illustrated, images_in, links_in
@@ -91,8 +94,13 @@ class Article:
         self.options = options
         # The body before the user's `include` and `remove`. All that is not a form of the body is read from it.
         self.chosen = body_of(page, verdict, options.model)
-        self.written, included, self.removed = edited(page, options)
+        self.written, included, self.removed, self._included_pictures = edited(page, self.chosen, options)
         self.body = (self.chosen | included) & ~self.removed
+
+    def leave_out(self, blocks: Sequence[bool]) -> None:
+        """Before any attribute is read."""
+        self.removed = self.removed | np.array(blocks, bool)
+        self.body = self.body & ~self.removed
 
     def __repr__(self) -> str:
         return f"<Article {self.title!r}, {len(self.text):,} characters>"
@@ -107,7 +115,7 @@ class Article:
     @cached_property
     def text(self) -> str:
         """The body, its paragraphs apart by a blank line; ``""`` when there is none."""
-        return text_of(self.written, self.body)
+        return text_of(self.written, self.body, self._wrappers)
 
     @cached_property
     def markdown(self) -> str:
@@ -264,15 +272,21 @@ class Article:
     @cached_property
     def nodes(self) -> list[Node]:
         page = self.written
-        # What is removed takes no picture beside it along.
-        parts = illustrated(page, self.body | self.chosen, self._inlines, self._conserved_beside_body())
-        if removed := {id(page.blocks[at]) for at in self.removed.nonzero()[0].tolist()}:
-            parts = [part for part in parts if id(part) not in removed]
-        wrappers = wrappers_of(page, self.body)
+        # The pictures are those of the chosen body, so that no edit takes one along.
+        also = self._conserved_beside_body().union((self.body & ~self.chosen).nonzero()[0].tolist())
+        parts = illustrated(page, self.chosen, self._inlines, also, self._included_pictures)
+        removed = [page.blocks[at] for at in self.removed.nonzero()[0].tolist()]
+        if gone := set(map(id, removed)):
+            parts = [part for part in parts if id(part) not in gone]
+        wrappers = self._wrappers
         if entries := [replace(entry, message=message) for entry, message in self._messages]:
             parts = with_bylines(page, parts, list(zip(entries, self.posts, strict=True)))
             wrappers = wrappers.union(*(holders_of(page, each) for each in entries))
-        return outline(parts, wrappers, is_rich=True, notes=self._footnotes.notes)
+        return outline(parts, wrappers, is_rich=True, notes=self._footnotes.notes, removed=removed)
+
+    @cached_property
+    def _wrappers(self) -> set[Element]:
+        return wrappers_of(self.page, self.chosen if self.chosen.any() else self.body)
 
     def _conserved_beside_body(self) -> set[int]:
         """The sure captions, and a sure headline that did not become the title. `text` has neither."""

@@ -11,7 +11,8 @@ from .algorithms.learned.model import load_model
 from .errors import OptionError
 from .options import DEFAULTS, Options, check_attribute, checks
 from .options.checks import checked, did_you_mean, from_json, number, option, whole_number
-from .page.selectors import compile_selector, of_elements
+from .page.places import place_from
+from .page.selectors import PLACE, compile_selector, named_by, of_elements
 from .page.urls import domain_of
 
 AUTO = "auto"
@@ -24,6 +25,8 @@ def configure(options: Options, changes: Mapping[str, Any] | float) -> Options:
     options = options.updated(changes)
     for selector in (*options.select, *of_elements([*options.include, *options.remove])):
         compile_selector(selector)
+    for place in named_by(PLACE, [*options.include, *options.remove]):
+        place_from(place)
     load_algorithm(options.algorithm)
     if options.model is not None:
         load_model(options.model)

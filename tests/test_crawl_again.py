@@ -154,9 +154,10 @@ def test_copies_are_judged_within_a_site(blog, other_site, run):
 @pytest.mark.parametrize(
     ("route", "fate"),
     [
-        ((200, HTML, SHELL.encode()), "held empty"),
+        ((200, HTML, SHELL.encode()), "held shell"),
         ((200, HTML, LISTING.encode()), "held kind: listing"),
-        ((200, {"Content-Type": "text/plain"}, b"Try again"), "held file"),
+        ((200, {"Content-Type": "text/plain"}, b"Try again"), "held kind: other"),
+        ((200, {"Content-Type": "image/png"}, b"\x89PNG"), "held file"),
         ((200, HTML, post(1, paragraphs=story(1)[:1]).encode()), "held shrunk"),
         ((200, HTML, post(1, head=PAYWALL, paragraphs=story(1)[:3]).encode()), "held paywalled"),
         ((200, HTML | {"Content-Length": None}, post(1).partition(story(1)[3])[0].encode()), "held partial"),

@@ -119,10 +119,10 @@ def test_a_page_that_redirects_to_set_a_cookie(blog, run):
 
 
 def test_files_and_actions_are_tried_last_and_given_up_by_what_they_are(blog, run):
-    files = [f"/blog/{at}.pdf" for at in range(30)]
+    files = [f"/blog/{at}.zip" for at in range(30)]
     revisions = [f"/blog/1?oldid={at}" for at in range(30)]
     for at in range(30):
-        blog.add(files[at], b"%PDF-" + bytes(99), "application/pdf")
+        blog.add(files[at], b"%PDF-" + bytes(99), "application/zip")
         blog.add(
             revisions[at],
             post(100 + at, head=canonical("/blog/1") if at % 2 else '<meta name="robots" content="NOINDEX">'),
@@ -134,7 +134,7 @@ def test_files_and_actions_are_tried_last_and_given_up_by_what_they_are(blog, ru
     )
     run()
     assert (len(run.files), run.fate("/blog/?action=logout")) == (4, "skipped action")
-    assert sorted(blog.requests[3:5]) == ["/blog/0", "/blog/1"]
+    assert sorted(blog.requests[4:6]) == ["/blog/0", "/blog/1"]
     for paths, fate in (files, "skipped file"), (revisions, "dropped view"):
         fates = [run.fate(each) for each in paths]
         assert (set(fates), fates.count(fate) >= 10) == ({fate, "skipped given_up"}, True)

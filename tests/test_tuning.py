@@ -147,8 +147,7 @@ def test_a_suggestion_changes_only_what_was_clicked_and_no_other_attribute(layou
         before, after = extract(html, pages[0].url), extract(html, pages[0].url, **edits)
         for block, was_kept, is_kept in zip(before.page.blocks, before.body, after.body, strict=True):
             assert was_kept == is_kept or {(block.text, was_kept), (place_of(block.element), was_kept)} & clicks
-        others = [each for each in OTHERS if each != "images" or not edits["include"]]
-        assert after.to_dict(others) == before.to_dict(others) or not after.text
+        assert after.to_dict(OTHERS) == before.to_dict(OTHERS)
 
 
 def test_label_tune_and_crawl_again(blog, run):
@@ -189,6 +188,25 @@ def test_remove_reaches_superscripts_captions_and_posts():
     first, second, *others = extract(THREAD).posts
     lines = [f"line: {each}" for each in second["text"].splitlines() if each]
     assert extract(THREAD, remove=lines).posts == [first, *others]
+
+
+def test_a_removal_leaves_the_other_blocks_as_they_were_set():
+    first, second = PARAGRAPHS[:2]
+    quoted = page(f"<p>{first}</p><blockquote><p>{second}</p></blockquote>")
+    assert extract(quoted, select=".story", remove=f"line: {first}").markdown == f"> {second}"
+    warned = page(f'<p>{first}</p><div class="admonition warning"><p class="title">Warning</p><p>{second}</p></div>')
+    assert extract(warned, select=".story", remove="line: Warning").markdown == f"{first}\n\n> {second}"
+
+
+def test_a_place_brings_no_picture_and_neither_fills_nor_empties_a_body():
+    box = '<aside class="box"><p>Sponsored by</p><img src="/logo.png"></aside>'
+    html = page().replace("</body>", f"{box}</body>")
+    assert [len(extract(html, include=each).images) for each in ("place:aside.box>p", "aside.box")] == [0, 1]
+    assert extract(html, include="place:aside.box>p").text.endswith("Sponsored by")
+    assert extract(box, include="place: aside.box > p", threshold=1).text == ""
+    assert extract(html, remove="place: div.story > p").text == TEXT
+    with pytest.raises(OptionError, match="bad place"):
+        extract(html, remove="place: div.story p")
 
 
 def test_include_adds_by_any_selector_and_remove_wins():

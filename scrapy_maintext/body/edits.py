@@ -13,40 +13,45 @@ from ..options import Options
 from ..page.characters import one_line
 from ..page.notation import spell_script
 from ..page.page import Mask, Page
-from ..page.places import place_of
+from ..page.places import place_from, place_of
 from ..page.selectors import LINE, PLACE, named_by
 from ..page.subtrees import Element
-from ..page.walk import Block
+from ..page.walk import Block, Figure
 
 
 class Edited(NamedTuple):
     page: Page  # To write out. It has the same blocks in the same order, less any words and pictures that are removed.
     included: Mask
     removed: Mask
+    pictures: Sequence[Figure] = ()  # Those that are included.
 
 
-def edited(page: Page, options: Options) -> Edited:
+def edited(page: Page, chosen: Mask, options: Options) -> Edited:
+    """Places and lines are carried over from other pages. So they neither fill an empty body, nor empty one."""
+    nothing = np.zeros(len(page.blocks), bool)
     if not (options.include or options.remove):
-        nothing = np.zeros(len(page.blocks), bool)
         return Edited(page, nothing, nothing)
-    tree = page.tree
-    wanted, gone = _with_descendants(tree.included), _with_descendants(tree.removed)
-    is_included = [not wanted.isdisjoint(block.owners) for block in page.blocks]
+    wanted, gone = _with_descendants(page.tree.included), _with_descendants(page.tree.removed)
+    included = np.array([not wanted.isdisjoint(block.owners) for block in page.blocks], bool)
+    if chosen.any():
+        included |= blocks_named_by(options.include, page)
     # A superscript's text counts as that of the element around it. After a digit, a subscript is spelt otherwise.
     scripts = {spell_script(each, before) for each in gone if each.tag in ("sub", "sup") for before in ("", "0")}
     rests = [_rest_of(block, gone, scripts) if gone else block for block in page.blocks]
-    removed = blocks_named_by(options.remove, page) | np.array([each is None for each in rests], bool)
+    removed, named = np.array([each is None for each in rests], bool), blocks_named_by(options.remove, page)
+    if ((chosen | included) & ~named).any():
+        removed |= named
 
     written = copy(page)
     written.blocks = [rest or block for rest, block in zip(rests, page.blocks, strict=True)]
     written.figures = [figure for figure in page.figures if figure[0] not in gone]
     written.captions = {at for at in page.captions if not removed[at]}
-    return Edited(written, blocks_named_by(options.include, page) | np.array(is_included, bool), removed)
+    return Edited(written, included, removed, [figure for figure in written.figures if figure[0] in wanted])
 
 
 def blocks_named_by(selectors: Sequence[str], page: Page) -> Mask:
     """By their place or their very words."""
-    places, lines = named_by(PLACE, selectors), named_by(LINE, selectors)
+    places, lines = set(map(place_from, named_by(PLACE, selectors))), named_by(LINE, selectors)
     found = (
         (lines and one_line(block.text) in lines) or (places and place_of(block.element) in places)
         for block in page.blocks

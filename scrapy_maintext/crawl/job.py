@@ -16,7 +16,6 @@ from ..metadata.paging import Pager, likely_number
 from ..options import KINDS, Options
 from ..page.outlinks import Outlinks, outlinks_of
 from ..page.read import Input, page_of
-from ..page.selectors import LINE
 from ..page.shell import is_shell
 from ..settings import Settings, configure
 from .site_memory import Observation, Template, recall
@@ -85,10 +84,8 @@ def extraction_of(
     if template is not None and not article.page.is_document:
         article, observation = recall(article, template)
     if leave_out:
-        pairs = zip(article.page.blocks, article.written.blocks, strict=True)
-        repeats = (block.text for block, written in pairs if leave_out.issuperset(written.text.splitlines()))
-        remove = [*article.options.remove, *(f"{LINE} {each}" for each in repeats)]
-        article = Article(article.page, article.verdict, article.options.updated({"remove": remove}))
+        article = Article(article.page, article.verdict, article.options)  # The callback may hold the first.
+        article.leave_out([leave_out.issuperset(block.text.splitlines()) for block in article.written.blocks])
     failures: dict[str, str] = {}
 
     def read(names: Iterable[str]) -> dict[str, Any]:

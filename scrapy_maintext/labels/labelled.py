@@ -40,7 +40,7 @@ class LabelledPage:
     unwanted: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()  # It is of one of these.
     blocks: tuple[BlockName, ...] = ()  # Those of its text, if it was labelled by clicks.
-    options: Mapping[str, Any] = field(default_factory=dict)  # Its site's, when it was exported.
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # Its site's, when it was exported.
 
     @property
     def kind(self) -> str | None:

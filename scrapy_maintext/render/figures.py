@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from ..page.page import Mask, Page
 from ..page.subtrees import Element, inherited
-from ..page.walk import Block
+from ..page.walk import Block, Figure
 from .inline import Inlines, Mark
 from .outline import Node, leaves
 
@@ -24,8 +24,10 @@ _LONGEST_CONTROL, _CONTROL_REACH = 20, 4  # Characters, and blocks.
 _MOST_LINES = 4  # Of a caption.
 
 
-def illustrated(page: Page, body: Mask, inlines: Inlines, also: set[int]) -> list[Block | Element]:
-    """The body with its figures, their captions, and the blocks that are *also* wanted.
+def illustrated(
+    page: Page, body: Mask, inlines: Inlines, also: set[int], pictures_too: Sequence[Figure]
+) -> list[Block | Element]:
+    """The body with its figures, their captions, and the blocks and pictures that are *also* wanted.
 
     A figure belongs if body text is beside it, and the smallest box around it is mostly body.
     """
@@ -60,6 +62,8 @@ def illustrated(page: Page, body: Mask, inlines: Inlines, also: set[int]) -> lis
                 while at in page.captions and at not in captions:
                     captions.add(at)
                     at += 1
+    shown = {part for _, is_block, part in placed if not is_block}
+    placed += [(at, 0, element) for element, at in pictures_too if element not in shown]
     placed += [(at, 1, page.blocks[at]) for at in captions | also if not kept[at]]
     return [part for _, _, part in sorted(placed, key=lambda each: each[:2])]
 

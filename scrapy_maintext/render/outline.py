@@ -40,7 +40,7 @@ _GROUPS = HEADINGS | {
     *LISTS, *CELLS, "li", "blockquote", "dl", "dt", "dd", "figure", "figcaption", "tr", "table", "caption",
 }  # fmt: skip
 _MOST_DIGITS = 8
-_CHECKBOX_REACH = 5  # Elements.
+_CHECKBOX_REACH, _LABEL_DEPTH = 5, 2  # Elements.
 _IMPLIED = "implied-label"
 _DEEPEST = 20
 _LONGEST_HEADING = 300  # Longer, it is a paragraph in a heading that was left open.
@@ -102,14 +102,21 @@ class Node:
 
 
 def outline(
-    parts: Iterable[Block | Element], wrappers: set[Element], is_rich: bool = False, notes: Container[Element] = ()
+    parts: Iterable[Block | Element],
+    wrappers: set[Element],
+    is_rich: bool = False,
+    notes: Container[Element] = (),
+    removed: Iterable[Block] = (),
 ) -> list[Node]:
     """Arrange blocks and figures. *wrappers* hold the whole body, so they are only layout.
 
     A rich outline also knows admonitions and signatures, which plain text has no form for.
-    Each of the footnotes in *notes* is one node.
+    Each of the footnotes in *notes* is one node. An admonition whose label was *removed* gets no other.
     """
-    return _Builder(wrappers, is_rich, notes).build(parts)
+    unlabelled = {
+        each for block in filter(is_label, removed) for each in islice(block.element.iterancestors(), _LABEL_DEPTH)
+    }
+    return _Builder(wrappers, is_rich, notes).build(parts, unlabelled)
 
 
 class _Builder:
@@ -124,7 +131,7 @@ class _Builder:
         self._opened: list[tuple[Node, list[Node]]] = []  # Each with its children.
         self._rank = 1  # Of the last heading.
 
-    def build(self, parts: Iterable[Block | Element]) -> list[Node]:
+    def build(self, parts: Iterable[Block | Element], unlabelled: Container[Element]) -> list[Node]:
         last_path: Path = ()
         siblings = self._top
         lines: list[Block] = []
@@ -145,7 +152,8 @@ class _Builder:
                 lines = [part]
                 siblings.append(self._leaf(lines, heading))
         for admonition in self._admonition_nodes:
-            _add_label(admonition)
+            if admonition.element not in unlabelled:
+                _add_label(admonition)
         return self._top
 
     def _leaf(self, lines: list[Block], heading: str | None) -> Node:

@@ -32,8 +32,8 @@ def _cell(cell: Node) -> str:
     )
 
 
-def text_of(page: Page, body: Mask) -> str:
-    return text_of_blocks([page.blocks[at] for at in body.nonzero()[0].tolist()])
+def text_of(page: Page, body: Mask, wrappers: set[Element]) -> str:
+    return render_text(outline([page.blocks[at] for at in body.nonzero()[0].tolist()], wrappers))
 
 
 def text_of_blocks(blocks: list[Block]) -> str:

@@ -57,7 +57,8 @@ def tune(pages: Sequence[LabelledPage], settings: SiteOptions) -> Suggestion:
         raise MainTextError(f"{url!r} is not an absolute URL, so it names no site")
     options, stories = settings.for_url(url), _stories_of(pages)
     by_hand = options.updated({"include": of_elements(options.include), "remove": of_elements(options.remove)})
-    judged = (judged_blocks(_article(page, by_hand), page, story) for page, story in zip(pages, stories, strict=True))
+    articles = [_article(page, by_hand) for page in pages]
+    judged = map(judged_blocks, articles, pages, stories)
     clicks = Clicks([block for blocks in judged for block in blocks])
     include = [each for each in options.include if not clicks.is_contradicted(each, is_wanted=True)]
     remove = [each for each in options.remove if not clicks.is_contradicted(each, is_wanted=False)]
@@ -71,6 +72,8 @@ def tune(pages: Sequence[LabelledPage], settings: SiteOptions) -> Suggestion:
     advice = [_advice_on(each, clicks) for each in left_over[:_MOST_ADVICE]]
     if len(left_over) > _MOST_ADVICE:
         advice.append(f"The clicks in {len(left_over) - _MOST_ADVICE} more places were not enough either.")
+    if any(page.text and not each.text for page, each in zip(pages, articles, strict=True)):
+        advice.insert(0, "A labelled page has no body at all, and tuning only adds to one. Set `select` for this site.")
     if left_over and len(set(stories)) < LEAST_STORIES:
         advice.insert(0, "Label a second story of this site. Copies of one story count as one.")
     before, after = (mean(page.f1(_article(page, each).text) for page in pages) for each in (options, tuned))

@@ -13,7 +13,7 @@ export function drawPage(page, correct, takeBack) {
     while (open.at(-1).end <= index) open.pop();
     for (; page.containers[next]?.start === index; next++) {
       const { start, end, selector } = page.containers[next];
-      const rail = element("button", { className: "rail", title: `${selector} (${end - start} blocks)`, onclick: () => correct(start, end) });
+      const rail = element("button", { className: "rail", title: `${selector} (${end - start} blocks)`, onclick: ({ detail }) => (detail === 2 ? takeBack() : correct(start, end)) });
       const node = element("div", { className: "container" }, rail);
       open.at(-1).node.append(node);
       open.push({ node, end });
