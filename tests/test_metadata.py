@@ -7,6 +7,7 @@ from samples import STORY, TITLE, URL, page
 
 from scrapy_maintext import extract
 from scrapy_maintext.metadata import authors
+from scrapy_maintext.metadata.authors import _is_stray
 from scrapy_maintext.metadata.claims import best
 from scrapy_maintext.text.names import names_in
 
@@ -358,3 +359,10 @@ def test_a_class_is_called_by_its_heading_and_no_method_is_its_author():
         f"<title>Pier.Deck (Coast Works 1.2 API)</title>{body}<p>One.</p><p>Two.</p><p>Three.</p>", select="body"
     )
     assert (article.title.removeprefix("Class "), article.authors) == ("Pier.Deck", [])
+
+
+def test_a_word_after_from_amid_a_manuals_text_is_no_author():
+    html = page(f"{STORY}<p>From</p><p>try_into</p><p>It may fail.</p><p>So check it.</p>", lang="en")
+    claims = [(["try_into"], {"amid body", "in body", "after author"}), (["Ida Voss"], {"amid body", "after author"})]
+    assert [_is_stray(*each) for each in claims] == [True, False]
+    assert extract(html, select=".story").authors == []

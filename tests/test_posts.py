@@ -1,16 +1,23 @@
 """How forums and issue trackers set a post's header, and the rules that mend the network's verdict."""
 
+import json
+
 import numpy as np
 import pytest
-from samples import PARAGRAPHS, STORY, URL, page, story
+from conftest import TESTS
+from samples import LISTING, PARAGRAPHS, STORY, THREAD, URL, page, story
 
 from scrapy_maintext import extract
+from scrapy_maintext.algorithms.learned import Assessment
 from scrapy_maintext.algorithms.learned.corrections import keep_authored, keep_like_messages
 from scrapy_maintext.body.posts import posts_in
+from scrapy_maintext.metadata import authors
 from scrapy_maintext.metadata.bylines import byline_of
+from scrapy_maintext.metadata.sources import Sources
 from scrapy_maintext.options import Options
 from scrapy_maintext.page.read import read_page
 
+CASES = [json.loads(line) for line in (TESTS / "cases/voices.jsonl").read_text("utf-8").splitlines()]
 MESSAGES = [story(number)[0] for number in range(3)]
 NAMES = "gull1975", "user-1923", "Ida Marsh"
 
@@ -113,3 +120,46 @@ def test_one_short_line_does_not_come_back():
 def test_a_lone_reply_is_kept_if_it_is_named_like_the_first_post():
     posts = "".join(f'<div class="Message">{each}</div><div>Quote</div>' for each in (PARAGRAPHS[0], "Me too."))
     assert corrected(keep_like_messages, page(posts), np.copy) == ["Me too."]
+
+
+def believing(monkeypatch, html, is_believed):
+    """With a network that believes in just those blocks."""
+    monkeypatch.setattr(
+        Assessment, "belief", property(lambda self: np.array([float(is_believed(each)) for each in self.page.blocks]))
+    )
+    return extract(html, URL)
+
+
+def test_an_opening_paragraph_that_the_network_doubts_comes_back(monkeypatch):
+    assert believing(monkeypatch, page(), lambda block: block.text in PARAGRAPHS[1:]).text == "\n\n".join(PARAGRAPHS)
+
+
+def test_a_reply_outside_the_run_of_posts_comes_back(monkeypatch):
+    html = THREAD.replace(
+        "</div></body>",
+        '<section><div class="postbody"><div class="content">Me too.</div></div></section></div></body>',
+    )
+    assert believing(monkeypatch, html, lambda block: len(block.text) > 70).text.endswith("Me too.")
+
+
+@pytest.mark.parametrize(("html", "may_have_entries"), [(THREAD, True), (page() + LISTING, False)])
+def test_no_block_of_anothers_entry_escapes_the_quick_look(html, may_have_entries):
+    sources = extract(html, URL, select=".story, .content")._sources
+    sources.may_have_entries = may_have_entries
+    of_others = [at for at in sources._of_others.nonzero()[0].tolist() if may_have_entries or not sources.body[at]]
+    assert of_others
+    assert all(map(sources.is_of_others, of_others))
+
+
+def test_a_threads_opener_beats_a_declared_name_that_stands_by_its_subject():
+    html = THREAD.replace("</title>", '</title><meta name="author" content="Ann Lee">')
+    article = extract(html.replace("</h1>", "</h1><p>Last post: Ann Lee</p>"), "https://example.org/threads/nails.5/")
+    assert authors._agreed(article._sources) is None
+
+
+@pytest.mark.parametrize("case", [each for each in CASES if "html" in each], ids=lambda each: each["id"])
+def test_sparing_the_search_for_entries_changes_no_byline(case, monkeypatch):
+    fields = "authors", "published", "modified"
+    quick = extract(case["html"], case.get("url")).to_dict(fields)
+    monkeypatch.setattr(Sources, "_may_be_in_entry", lambda self, at: True)
+    assert extract(case["html"], case.get("url")).to_dict(fields) == quick

@@ -142,3 +142,14 @@ def test_another_database_is_left_alone(tmp_path, script, message):
     with pytest.raises(MainTextError, match=message):
         Store(tmp_path / "other.sqlite", create=True)
     assert (tmp_path / "other.sqlite").read_bytes() == before
+
+
+def test_pages_that_the_third_format_kept_apart_stay_so(store, tmp_path):
+    store.offer("https://a.example/tag", "<p>", None, 1, per_site=5, dropped="its kind")
+    with closing(sqlite3.connect(tmp_path / "samples.sqlite", isolation_level=None)) as database:
+        database.executescript(
+            """ALTER TABLE pages DROP COLUMN is_aside; ALTER TABLE tallies DROP COLUMN earlier_items;
+            ALTER TABLE tallies DROP COLUMN earlier_score; PRAGMA user_version = 3"""
+        )
+    with closing(Store(tmp_path / "samples.sqlite")) as migrated:
+        assert [each["is_aside"] for each in migrated.pages("a.example")] == [1]

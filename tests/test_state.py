@@ -179,3 +179,11 @@ def test_tables_lists_and_formulas_in_state():
     formula = r"$$x_i \\ y_{j} * \{z\}$$"
     source = f"---\ntitle: x\n---\n\n{BODIES['markdown']}\n\n{formula}"
     assert extract(shell({"title": TITLE, "x": source}), URL).text == f"{TEXT}\n\n{formula}"
+
+
+def test_a_long_opening_goes_on_in_the_state_too():
+    paragraphs = [each for number in range(6) for each in story(number)]
+    marked = [f"<p>{each}</p>" for each in paragraphs]
+    state = json.dumps({"post": {"title": TITLE, "body": "".join(marked)}})
+    html = page("".join(marked[:10])) + f'<script id="__NEXT_DATA__" type="application/json">{state}</script>'
+    assert extract(html, URL).text == "\n\n".join(paragraphs)

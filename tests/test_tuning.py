@@ -8,7 +8,7 @@ from conftest import scrapy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
-from samples import NOTICE, PARAGRAPHS, STORY, TEXT, THREAD, page, site_page, story
+from samples import NOTICE, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, page, site_page, story
 
 from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.labels.labelled import LabelledPage, labelled_page, names_of
@@ -266,3 +266,23 @@ def test_a_selector_that_fails_only_on_some_pages_is_refused_at_once(selector):
 def test_but_not_one_that_only_looks_so():
     selector = """//p[(@id="a:b($c" or (position() = last())) and has-class("x") and not(self::b/child::text())]"""
     assert extract('<p class="x">Text', select=selector).text == "Text"
+
+
+def test_an_include_that_a_label_contradicts_goes():
+    given = SiteOptions(Options(), {"example.com": {"include": [CLOSING]}})
+    assert tune([labelled(0)], given).options == Options()
+
+
+def test_an_earlier_suggestion_hides_no_click():
+    line = SiteOptions(Options(), {"example.com": {"remove": [f"line: {NOTICE}"]}})
+    assert CLOSING in tune([labelled(0), labelled(1)], line).options.remove
+
+
+def test_a_threads_header_goes_into_its_post_and_the_opening_byline_outlasts_a_removal():
+    assert extract(THREAD, include=".profile div").posts[1]["text"] == f"Posts: 120\n\n{POSTS[1][2]}"
+    assert extract(THREAD, remove=f"line: {POSTS[0][2]}").authors == [POSTS[0][0]]
+
+
+def test_a_selector_that_matches_nothing_changes_nothing():
+    html = '<title>Coast News</title><div id="app"><script>start()</script><style>p {}</style></div>'
+    assert extract(html, remove=".none").page.whole.text == extract(html).page.whole.text
