@@ -279,7 +279,8 @@ class Article:
         if gone := set(map(id, removed)):
             parts = [part for part in parts if id(part) not in gone]
         wrappers = self._wrappers
-        if entries := [replace(entry, message=message) for entry, message in self._messages]:
+        messages = self._messages if self._sources.is_thread else []  # That is quicker to rule out than a kind to tell.
+        if entries := [replace(entry, message=message) for entry, message in messages]:
             parts = with_bylines(page, parts, list(zip(entries, self.posts, strict=True)))
             wrappers = wrappers.union(*(holders_of(page, each) for each in entries))
         return outline(parts, wrappers, is_rich=True, notes=self._footnotes.notes, removed=removed)
