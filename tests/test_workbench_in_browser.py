@@ -400,6 +400,7 @@ def test_a_tuning_shows_each_line_that_it_changes_and_all_fits_a_small_screen(be
     expect(bench.locator("#changes .removed")).to_have_text(
         [re.compile("Divers.*1 page"), re.compile(f"{POLICY}.*3 pages")]
     )
+    expect(bench.locator(".sample", has_text="Report 2")).not_to_contain_text("loses body")
     entry, settings = (bench.locator(each).bounding_box() for each in ("#settings span", "#settings"))
     assert settings["y"] - 1 <= entry["y"] < settings["y"] + settings["height"] - 20 < 720
     value, reset = (bench.locator(each).bounding_box() for each in ("#threshold-value", "#reset"))

@@ -20,7 +20,9 @@ export function showCurrent(page) {
 }
 
 export function showEffects(rows) {
-  effects = new Map(rows.map((row) => [row.id, row]));
+  // To lose only lines whose going mends a labelled page is no loss.
+  const unwanted = new Set(rows.flatMap(({ f1, removed }) => (f1 && f1[1] > f1[0] ? removed : [])));
+  effects = new Map(rows.map((row) => [row.id, { ...row, isLoss: row.isLoss && row.removed.some((each) => !unwanted.has(each)) }]));
   return listSamples();
 }
 
