@@ -61,6 +61,7 @@ def test_markdown_is_an_article_as_it_stands(given_as):
         ("git clone <source> <dir> now", "git clone \\<source> \\<dir> now"),
         ("Text.\n\n[^u]: Unused note", "Text.\n\n\\[^u\\]: Unused note"),
         ('```js title="app.js"\ngo()\n```', "app.js\n\n```js\ngo()\n```"),
+        ("x^[n] and [^ [^", "x^\\[n\\] and \\[^ \\[^"),
         ("$$\na % first\n+ b_1\n$$", "$$a + b_1$$"),
         ("Go.\n\n:::warning\nDo not.\n:::", "Go.\n\n> **Warning**\n>\n> Do not."),
         ("## Costs {#sums}\n\nLow. {/* Check. */}", "## Costs\n\nLow."),

@@ -36,11 +36,12 @@ _DIALECT = re.compile(
     | (?P<tex> \$\$[^$]++\$\$ | \\\([^\n]{{1,300}}?\\\) | {IN_SINGLE_DOLLARS.pattern} )
     | (?P<script> ^import\ .*\ from\ ['"].*$ | ^export\ const\ .*;$ | \{{/\*[^\n]{{0,500}}?\*/\}} )
     | ^(?P<heading>\#{{1,6}}\ [^\n{{]*+)\{{\#(?P<id>[\w-]++)\}}[ \t]*+$
-    | ^(?P<note>\[\^[^\]\s]++\]):""",
+    | ^(?P<note>\[\^[^\]\s]{{1,100}}+\]):
+    | (?P<no_marker>\[\^(?![^\]\s]{{1,100}}+\]))""",
     re.VERBOSE | re.MULTILINE,
 )
 _COMPONENT = "\0"  # Stands for the tag of one of MDX's.
-_MARKER = re.compile(r"\[\^[^\]\s]++\]")
+_MARKER = re.compile(r"\[\^[^\]\s]{1,100}+\]")
 _TITLE = re.compile(r"""\b(?:title|label)=["']([^"']++)""")
 _DRAWING = re.compile(r"<svg\b.{0,20000}?</svg>", re.DOTALL)
 _CLOSED = re.compile(r"</(\w+)>")
@@ -87,6 +88,8 @@ def _as_commonmark(markers: Counter[str], found: re.Match[str]) -> str:
         return f'{found["heading"]}<a id="{found["id"]}"></a>'
     if found["note"] and markers[found["note"]] == 1:  # With no marker, it would be left out.
         return f"\n\\{found[0]}"
+    if found["no_marker"]:  # The parser would look for its end through all that follows.
+        return f"\\{found[0]}"
     return "" if found["script"] else found[0]
 
 
@@ -99,7 +102,7 @@ def _parser() -> MarkdownIt:
     from mdit_py_plugins.tasklists import tasklists_plugin
 
     parser = MarkdownIt("commonmark", {"alerts": True, "maxNesting": 100}).enable(["table", "strikethrough"])
-    parser.use(admon_plugin).use(footnote_plugin).use(tasklists_plugin)
+    parser.use(admon_plugin).use(footnote_plugin, inline=False).use(tasklists_plugin)
     parser.use(container_plugin, "any", validate=lambda opening, _: bool(opening.strip()), render=_container)
     parser.add_render_rule("html_block", _html)
     parser.add_render_rule("html_inline", _html)
