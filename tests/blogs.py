@@ -7,6 +7,8 @@ import yaml
 from forked import Command
 from samples import LISTING, page, story
 
+# Scrapy 2.14 calls back a tenth of a second late. A loopback site would be fetched whole by then.
+UNHURRIED = "-s", "DOWNLOAD_DELAY=0.03"
 SHELL = '<!doctype html><title>Coast News</title><div id="app"></div><script src="/app.js"></script>'
 
 

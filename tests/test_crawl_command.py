@@ -13,7 +13,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from blogs import SHELL, add_posts, add_story, listing, post, read, sitemap
+from blogs import SHELL, UNHURRIED, add_posts, add_story, listing, post, read, sitemap
 from conftest import ENVIRONMENT, HTML, SCRAPY
 from forked import Command
 from hypothesis import given
@@ -88,7 +88,7 @@ def test_since_spares_what_a_sitemap_says_is_older_and_keeps_what_has_no_date(bl
 def test_a_limit_is_exact_and_the_next_run_takes_more(blog, run):
     add_posts(blog, range(40))
     for count in 3, 6:
-        assert "3 new" in run("--limit", "3")
+        assert "3 new" in run("--limit", "3", *UNHURRIED)
         assert (len(run.files), len(blog.requests) < 30 + count) == (count, True)
     for limit, count in (2, 2), (2, 2), (5, 5), (1, 5):
         run("--limit", limit, out="items.jsonl")
@@ -143,7 +143,7 @@ def test_a_full_disk_costs_neither_the_earlier_output_nor_an_article(blog, run, 
 
 def test_a_ledger_that_cannot_be_written_ends_the_crawl(blog, run):
     add_posts(blog, range(60))
-    assert "when there is room" in run(status=1, before=partial(limit_files_to, 300_000))
+    assert "when there is room" in run(*UNHURRIED, status=1, before=partial(limit_files_to, 300_000))
     assert len(blog.requests) < 50
     assert "60 new" in run()
 

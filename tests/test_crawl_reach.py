@@ -7,7 +7,7 @@ from email.utils import formatdate
 from urllib.parse import quote
 
 import pytest
-from blogs import add_posts, add_story, canonical, listing, post, sitemap
+from blogs import UNHURRIED, add_posts, add_story, canonical, listing, post, sitemap
 from conftest import HTML
 from samples import story
 from scrapy.settings import default_settings
@@ -132,7 +132,7 @@ def test_files_and_actions_are_tried_last_and_given_up_by_what_they_are(blog, ru
     add_posts(
         blog, [0, 1], [*files, *revisions, "/blog/setup.py", "/blog/view?action=post&id=4", "/blog/?action=logout"]
     )
-    run()
+    run(*UNHURRIED)
     assert (len(run.files), run.fate("/blog/?action=logout")) == (4, "skipped action")
     assert sorted(blog.requests[4:6]) == ["/blog/0", "/blog/1"]
     for paths, fate in (files, "skipped file"), (revisions, "dropped view"):
