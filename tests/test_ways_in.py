@@ -114,3 +114,8 @@ def test_a_story_whose_last_page_comes_first_is_streamed_once(blog):
 def test_no_error_shows_a_password(blog, tmp_path, command, password, cause):
     done = scrapy("maintext", command, blog.url.replace("//", f"//ida:{password}@"), "-o", "a.jsonl", cwd=tmp_path)
     assert (cause in done.stderr, "s3cret" in done.stderr) == (True, False)
+
+
+def test_a_password_logs_the_extract_command_in_too(blog):
+    blog.routes["/1"] = lambda request: (200 if request.headers["Authorization"] else 401, HTML, post(1).encode())
+    assert story(1)[0] in scrapy("maintext", "extract", blog.url.replace("//", "//ida:s3cret@") + "/1").stdout

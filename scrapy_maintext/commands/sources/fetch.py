@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request, Spider
 from scrapy.http import HtmlResponse, Response
 
-from ...crawl.addon import install_decoding
+from ...crawl.addon import install, install_decoding
+from ...crawl.spider.credentials import LogInMiddleware
 from ...errors import MainTextError
+from ...page.urls import public_url
 from ..process import private_settings, process_for
 
 if TYPE_CHECKING:
@@ -24,13 +26,19 @@ def fetch(urls: Sequence[str], project: Settings, encoding: str | None) -> Fetch
 
     class Fetcher(Spider):
         name = "maintext"
+        starts = urls  # With any passwords, which an older Scrapy would take for a part of the host's name.
 
         async def start(self) -> AsyncIterator[Request]:
             for url in found:
                 meta = {"maintext": {"encoding": encoding} if encoding else {}}
                 try:
                     yield Request(
-                        url, self.keep, errback=self.fail, dont_filter=True, meta=meta, cb_kwargs={"url": url}
+                        public_url(url) or url,
+                        self.keep,
+                        errback=self.fail,
+                        dont_filter=True,
+                        meta=meta,
+                        cb_kwargs={"url": url},
                     )
                 except ValueError as error:
                     found[url] = url, MainTextError(str(error)), None
@@ -50,6 +58,7 @@ def fetch(urls: Sequence[str], project: Settings, encoding: str | None) -> Fetch
 
     settings = private_settings(project, "cmdline")
     install_decoding(settings)
+    install(settings, "DOWNLOADER_MIDDLEWARES", LogInMiddleware, 710)
     process = process_for(settings)
     process.crawl(Fetcher)
     process.start()
