@@ -1,9 +1,10 @@
 """Files that a release wrote must open in every later one, and give the results that they gave then.
 
 Each folder in released/ was written by the release that it is named after. Never write one again.
-Its model is that release's own, with the vocabulary cut to the words of these pages.
+Where a release brought a new format of model, it has its own, with the vocabulary cut to the words of these pages.
 """
 
+import base64
 import json
 import re
 import shutil
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import scrapy
+from conftest import HTML, scrapy
 from samples import NOTICE, URL
 from spiders import ADDON
 
@@ -35,7 +36,9 @@ def html_of(release, name):
     return (RELEASED / release / f"pages/{name}.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize(("release", "name"), [(each, name) for each in RESULTS for name in RESULTS[each]["model"]])
+@pytest.mark.parametrize(
+    ("release", "name"), [(release, name) for release in RESULTS for name in RESULTS[release].get("model", ())]
+)
 def test_a_model_scores_each_block_as_it_did(release, name):
     model, then = str(RELEASED / release / "model.npz"), RESULTS[release]["model"][name]
     article = extract(html_of(release, name), URL, model=model)
@@ -89,12 +92,18 @@ def test_a_record_of_bodies_drops_what_its_crawl_had_seen(crawl, site, tmp_path)
 
 
 @pytest.fixture
-def crawl_again(site, tmp_path):
-    """In a copy of what 0.3.0 stored, on the site as it last saw it. A proxy gives that site its old address."""
-    shutil.copytree(RELEASED / "0.3.0", tmp_path, dirs_exist_ok=True)
+def release():
+    return "0.3.0"
+
+
+@pytest.fixture
+def crawl_again(release, site, tmp_path):
+    """In a copy of what the release stored, on the site as it last saw it. A proxy gives that site its old address."""
+    shutil.copytree(RELEASED / release, tmp_path, dirs_exist_ok=True)
     site.routes[None] = 404, {}, b""
     for row in map(json.loads, (tmp_path / "site.jsonl").read_text("utf-8").splitlines()):
-        site.add(row["url"], row["html"], **row["headers"])
+        body = row["html"].encode() if "html" in row else base64.b64decode(row["base64"])
+        site.routes[row["url"]] = 200, HTML | row["headers"], body
 
     def crawl(*arguments):
         done = scrapy("maintext", "crawl", f"http://{SITE}/blog/", *arguments, cwd=tmp_path, proxy=site.url)
@@ -118,6 +127,39 @@ def test_a_crawled_folder_is_found_unchanged_and_what_had_gone_can_be_pruned(cra
     assert files_in(tmp_path / "folder") == then
 
 
+@pytest.mark.parametrize("release", ["0.4.0"])
+def test_a_folder_with_pictures_is_found_unchanged_and_no_picture_is_fetched_again(crawl_again, site, tmp_path):
+    def stored():
+        return {path.name: path.read_bytes() for path in (tmp_path / "folder").rglob("[!.]*.*") if path.is_file()}
+
+    then = stored()
+    assert "0 new, 0 changed, 4 same" in crawl_again("-o", "folder/", "--images")
+    assert stored() == then
+    crawl_again("-o", "folder/", "--images", "--prune")
+    del then["withdrawn.md"]
+    assert stored() == then
+    assert not [url for url in site.requests if url.endswith((".gif", ".svg"))]
+
+
+@pytest.mark.parametrize("release", ["0.4.0"])
+def test_a_feed_is_written_again_from_its_ledger_when_a_page_fails(crawl_again, site, tmp_path):
+    then = (tmp_path / "whole.jsonl").read_bytes()
+    assert "0 new, 0 changed, 4 same" in crawl_again("-o", "whole.jsonl")
+    assert (tmp_path / "whole.jsonl").read_bytes() == then
+    shutil.copy(RELEASED / "0.4.0/.whole.jsonl.history", tmp_path)
+    site.add(f"http://{SITE}/blog/pictured", "", status=500)
+    assert "0 new, 0 changed, 3 same" in crawl_again("-o", "whole.jsonl")
+    assert (tmp_path / "whole.jsonl").read_bytes() == then
+
+
+@pytest.mark.parametrize("release", ["0.4.0"])
+def test_the_history_of_any_spider_drops_what_it_had_given(crawl_again, crawl, site, tmp_path):
+    requests = [(f"http://{SITE}/blog/{name}", {"proxy": site.url}) for name in ("plain", "pictured", "thread", "walk")]
+    done = crawl("url_only", requests, **ADDON, MAINTEXT_HISTORY=str(tmp_path / "addon.history"))
+    assert [(item["url"], item["change"]) for item in done.items] == [(f"http://{SITE}/blog/walk", "new")]
+
+
+@pytest.mark.parametrize("release", ["0.3.0", "0.4.0"])
 def test_a_file_that_was_edited_under_the_old_release_is_left_when_its_page_changes_later(crawl_again, site, tmp_path):
     edited, url = next(tmp_path.rglob("plain.md")), f"http://{SITE}/blog/plain"
     edited.write_text(edited.read_text("utf-8") + "My own remark.\n", "utf-8")
@@ -127,11 +169,13 @@ def test_a_file_that_was_edited_under_the_old_release_is_left_when_its_page_chan
     assert "My own remark" in edited.read_text("utf-8")
 
 
-def test_a_feed_with_a_history_gains_only_what_changed(crawl_again, site, tmp_path):
+@pytest.mark.parametrize(("release", "count"), [("0.3.0", 5), ("0.4.0", 4)])
+def test_a_feed_with_a_history_gains_only_what_changed(crawl_again, site, tmp_path, count):
     arguments, feed = ("-o", "feed.jsonl", "-s", "MAINTEXT_HISTORY=feed.history"), tmp_path / "feed.jsonl"
     then, url = feed.read_bytes(), f"http://{SITE}/blog/plain"
-    assert "0 new, 0 changed, 5 same" in crawl_again(*arguments)
+    assert f"0 new, 0 changed, {count} same" in crawl_again(*arguments)
     assert feed.read_bytes() == then
+    site.routes.pop(f"http://{SITE}/blog/copy-of-plain", None)
     site.add(url, site.routes[url][2].replace(b"Report number", b"Corrected report"))
     crawl_again(*arguments)
     added = json.loads(feed.read_bytes().removeprefix(then))
