@@ -1,5 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
+# The tests spend much of their time waiting, so there are more processes than cores.
+JOBS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() + 3, 12))")
 BIN := $(abspath $(VENV))/bin
 OLDEST = $(shell sed -nE 's/^    ([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' setup.cfg)
 
@@ -10,7 +12,7 @@ demo: $(VENV)/.installed
 	@"$(BIN)/python" example_project/summary.py articles.jsonl
 
 test: $(VENV)/.installed-dev
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" --numprocesses $(JOBS) --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	"$(BIN)/ruff" check .

@@ -74,7 +74,7 @@ class Crawler:
     def __call__(self, *more, status=0, **named):
         self.site.requests.clear()
         done = self.start(*more, **named).wait()
-        assert (done.status, "Traceback" in done.said) == (status, False), done.said
+        assert (done.returncode, "Traceback" in done.said) == (status, False), done.said
         return done.said
 
     @property

@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from forked import Command
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 from samples import page
@@ -36,20 +37,15 @@ def program(*names):
     return path
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")  # No wider, since Playwright's event loop keeps any other from running.
 def browser():
     path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=path)) as launched:
         yield launched
 
 
-def scrapy(*arguments, cwd=None, stdin=b"", proxy=None):
-    environment = ENVIRONMENT | ({"http_proxy": proxy, "no_proxy": ""} if proxy else {})
-    done = subprocess.run(
-        [*SCRAPY, *map(str, arguments)], cwd=cwd, input=stdin, capture_output=True, env=environment, timeout=180
-    )
-    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-    return done
+def scrapy(*arguments, **named):
+    return Command(*arguments, **named).wait()
 
 
 class Site:
@@ -139,8 +135,13 @@ def crawl(start_crawl, tmp_path):
     """Run a real crawl in a process of its own. *callback* names a function in spiders.py."""
 
     def run(callback, requests, **settings):
-        with start_crawl(callback, requests, **settings) as process:
-            log = process.communicate(timeout=120)[1]
+        if settings.get("MAINTEXT_WORKERS"):  # They must not run a real script again.
+            with start_crawl(callback, requests, **settings) as process:
+                log = process.communicate(timeout=120)[1]
+        else:
+            (tmp_path / "job.pickle").write_bytes(pickle.dumps((callback, requests, settings)))
+            process = Command(tmp_path, script=TESTS / "run_crawl.py").wait()
+            log = process.stderr
         assert process.returncode == 0, log
         return Crawl(*pickle.loads((tmp_path / "result.pickle").read_bytes()), log)
 

@@ -146,7 +146,7 @@ def test_a_history_loses_no_article_to_a_full_disk(blog, spider, tmp_path):
     room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (700_000, 700_000))
     assert "will give articles again" in spider.start(*HISTORY, kind="any", urls=urls, before=room).wait().said
     again = spider.start(*HISTORY, "-s", "FEED_MODE=append", kind="any", urls=urls, adds=True).wait()
-    assert again.status == 0, again.said[-600:]
+    assert again.returncode == 0, again.said[-600:]
     assert {json.loads(line)["url"] for line in (tmp_path / "items.jsonl").read_bytes().splitlines()} == set(urls)
 
 

@@ -199,7 +199,7 @@ def test_a_crawl_that_was_stopped_goes_on(blog, run, stop, out):
     route = blog.routes["/blog/12"]
     blog.routes["/blog/12"] = lambda request: (first.send(stop), route)[1]
     first = run.start("-s", "DOWNLOAD_DELAY=0.02", out=out)
-    assert first.wait().status == (130 if stop == signal.SIGINT else -stop)
+    assert first.wait().returncode == (130 if stop == signal.SIGINT else -stop)
     blog.routes["/blog/12"] = route
     assert "40 articles" in run(out=out)
     assert "/blog/5" not in blog.requests
@@ -214,9 +214,9 @@ def test_a_second_run_on_one_output_is_refused(blog, run):
     is_waiting.wait(60)
     assert "another run is writing" in run(out="items.jsonl", status=1)
     (run.folder / "a.html").write_text(post(5))
-    assert Command("maintext", "extract", "a.html", "-o", "items.jsonl", cwd=run.folder).wait().status == 1
+    assert Command("maintext", "extract", "a.html", "-o", "items.jsonl", cwd=run.folder).wait().returncode == 1
     may_go_on.set()
-    assert (first.wait().status, len(run.lines())) == (0, 3)
+    assert (first.wait().returncode, len(run.lines())) == (0, 3)
     assert sorted(os.listdir(run.folder)) == [".items.jsonl.history", "a.html", "items.jsonl", "report.jsonl"]
 
 

@@ -1,14 +1,16 @@
 import json
 import re
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import closing, contextmanager
 from functools import partial
 
 import pytest
-from conftest import ENVIRONMENT, EXAMPLE_PROJECT, SCRAPY, program, scrapy
+from conftest import EXAMPLE_PROJECT, program, scrapy
 from demo_site import DemoSite
+from forked import Command
 from playwright.sync_api import expect
 from samples import LISTING, PARAGRAPHS, STORY, TEXT, page, site_page, story
 from spiders import ADDON
@@ -28,17 +30,20 @@ def tab(browser):
     faults = []
     opened.on("pageerror", lambda error: faults.append(error))
     yield opened
+    opened.context.close()
     assert not faults
 
 
 @contextmanager
 def serving(folder):
-    command = [*SCRAPY, "maintext", "serve", "samples.sqlite", "--port", "0"]
-    with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
-        finally:
-            server.terminate()
+    server = Command("maintext", "serve", "samples.sqlite", "--port", "0", cwd=folder)
+    try:
+        while not (found := re.search(r"(http://\S+) ", server.output_so_far())):
+            time.sleep(0.02)
+        yield found[1]
+    finally:
+        server.send(signal.SIGTERM)
+        server.wait()
 
 
 def test_crawl_look_click_paste(tab, tmp_path):
@@ -431,13 +436,12 @@ def test_the_slider_takes_each_key_and_a_reset_can_be_undone(bench):
     expect(bench.locator("#threshold-value")).to_have_text("0.70")
 
 
-def test_an_empty_export_and_a_large_upload_are_explained_and_enter_adds(bench, store):
+def test_an_empty_export_and_a_large_upload_are_explained_and_enter_adds(bench, tmp_path):
     bench.locator("#export").click()
     expect(bench.locator("#error")).to_contain_text("no page has a label")
     bench.locator("#add").click()
-    bench.locator("#new-file").set_input_files(
-        {"name": "a.html", "mimeType": "text/html", "buffer": b"<p>" * 14_000_000}
-    )
+    (tmp_path / "a.html").write_bytes(b"<p>" * 14_000_000)
+    bench.locator("#new-file").set_input_files(tmp_path / "a.html")
     enter(bench, "#new-url", "https://c.example/")
     expect(bench.locator("#adding-error")).to_contain_text("limit of 10 MB")
     bench.locator("#new-html").fill(page())
