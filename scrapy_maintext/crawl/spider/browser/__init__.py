@@ -16,11 +16,11 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 
-from ...errors import MainTextError
-from ..addresses import is_on_web, site_in
-from ..origins import is_success
-from ..rows import NOT_THERE
-from .gate import LEAD, MAY_LEAVE_SITE, lead_of
+from ....errors import MainTextError
+from ...addresses import is_on_web, site_in
+from ...origins import is_success
+from ...rows import NOT_THERE
+from ..gate import LEAD, MAY_LEAVE_SITE, lead_of
 
 if TYPE_CHECKING:
     from playwright.async_api import Page, Route
