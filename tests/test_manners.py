@@ -14,10 +14,14 @@ from scrapy_maintext.crawl.spider.gate import LEAD
 SITE = "https://coast.example"
 
 
+class Crawler(SimpleNamespace):
+    __hash__ = object.__hash__
+
+
 class Host:
     def __init__(self, monkeypatch):
         spider, self.now = SimpleNamespace(starts=[f"{SITE}/"]), 1.0
-        crawler = SimpleNamespace(settings=Settings({"ROBOTSTXT_OBEY": True}), spider=spider, crawling=True)
+        crawler = Crawler(settings=Settings({"ROBOTSTXT_OBEY": True}), spider=spider, crawling=True)
         self.middleware = manners.MannersMiddleware(crawler)
         monkeypatch.setattr(manners, "time", SimpleNamespace(monotonic=lambda: self.now))
         monkeypatch.setattr(manners, "sleep", self.sleep)

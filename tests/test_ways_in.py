@@ -5,16 +5,16 @@ import base64
 import json
 import re
 import time
-from types import SimpleNamespace
 
 import psutil
 import pytest
 from blogs import add_posts, post
 from conftest import HTML, scrapy
 from samples import page, story
+from scrapy.settings import Settings
 
 from scrapy_maintext import MainTextError, __version__, crawl_site
-from scrapy_maintext.crawl.spider.credentials import may_carry_credentials
+from scrapy_maintext.crawl.spider.credentials import LogIns
 
 
 @pytest.fixture(autouse=True)
@@ -97,8 +97,56 @@ def test_a_failure_to_start_is_our_error(blog, path, options, cause):
 
 @pytest.mark.parametrize(("url", "may"), [("https://www.a.example/x", True), ("http://a.example/x", False)])
 def test_what_was_given_for_https_is_never_sent_in_the_clear(url, may):
-    crawler = SimpleNamespace(settings={"HTTPAUTH_DOMAIN": None}, spider=SimpleNamespace(starts=["https://a.example/"]))
-    assert may_carry_credentials(crawler, url) == may
+    log_ins = LogIns(["https://ida:word@a.example/"], Settings())
+    assert (log_ins.may_go_to(url), bool(log_ins.authorization_for(url, None))) == (may, may)
+
+
+def test_each_start_has_its_own_password(blog, run):
+    sent = {}
+
+    def noting(status, body="", **headers):
+        def route(request):
+            sent[request.path] = base64.b64decode(request.headers.get("Authorization", "")[6:]).decode()
+            return status, HTML | headers, body.encode()
+
+        return route
+
+    blog.routes |= {
+        "/robots.txt": noting(404),
+        "/ann/": noting(200, post(1, links=["/ann/away", "/ann/out"])),
+        "/ann/away": noting(302, Location="/bob/there"),
+        "/ann/out": noting(302, Location="/elsewhere"),
+        "/bob/index.html": noting(200, post(2, links=["/bob/out"])),
+        "/bob/out": noting(302, Location="/further"),
+        "/open/": noting(200, post(3)),
+        "/bob/within/": noting(200, post(5)),
+    }
+    blog.routes |= dict.fromkeys(["/bob/there", "/elsewhere", "/further"], noting(200, post(4)))
+    ann, bob = (blog.url.replace("//", f"//{name}:{name[0]}@") for name in ("ann", "bob"))
+    run(bob + "/bob/index.html", blog.url + "/open/", blog.url + "/bob/within/", at=ann + "/ann/")
+    assert sent == {
+        **dict.fromkeys(["/robots.txt", "/ann/", "/ann/away", "/ann/out", "/elsewhere"], "ann:a"),
+        **dict.fromkeys(["/bob/index.html", "/bob/out", "/bob/there", "/bob/within/", "/further"], "bob:b"),
+        "/open/": "",
+    }
+
+
+def test_of_two_starts_in_one_folder_each_crawl_has_its_own_password():
+    log_ins = LogIns(["http://ann:a@a.example/one.html", "http://bob:b@a.example/two.html"], Settings())
+    found = [
+        log_ins.authorization_for("http://a.example/x", f"http://a.example/{name}.html") for name in ("one", "two")
+    ]
+    assert found == [b"Basic " + base64.b64encode(pair) for pair in (b"ann:a", b"bob:b")]
+    assert log_ins.authorization_for("http://b.example/x", "http://a.example/one.html") is None
+
+
+@pytest.mark.parametrize(
+    "how", [["-H", "user-agent: pierbot/1.0"], ["-s", 'DEFAULT_REQUEST_HEADERS={"User-Agent": "pierbot"}']]
+)
+def test_a_user_agent_in_a_header_chooses_the_rules_of_robots_txt(blog, run, how):
+    blog.add("/robots.txt", "User-agent: pierbot\nDisallow: /blog/1\n\nUser-agent: *\nDisallow: /blog/2", "text/plain")
+    run(*how)
+    assert (sorted(run.files), "/blog/1" in blog.requests) == (["0", "2"], False)
 
 
 def test_a_story_whose_last_page_comes_first_is_streamed_once(blog):

@@ -48,6 +48,12 @@ def path_in(url: str) -> str:
     return "/" + key_of(url).partition("/")[2].partition("?")[0]
 
 
+def folders_around(url: str) -> list[str]:
+    """Their keys, from the nearest: "example.com/a/b/", "example.com/a/" and "example.com/" for /a/b."""
+    parts = key_of(url).partition("?")[0].removesuffix("/").split("/")
+    return ["/".join(parts[:count]) + "/" for count in range(len(parts), 0, -1)]
+
+
 def spellings_of(url: str, home: str | None) -> list[str]:
     """The ways to ask for it, best first. A few sites need their codes, and an old link may say http:// or "www."."""
     spellings = [untracked(url), url.partition("#")[0]]

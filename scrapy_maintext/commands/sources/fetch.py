@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request, Spider
 from scrapy.http import HtmlResponse, Response
 
-from ...crawl.addon import install, install_decoding
-from ...crawl.spider.credentials import LogInMiddleware
+from ...crawl.addon import install_decoding
+from ...crawl.spider.credentials import install_log_ins
 from ...errors import MainTextError
 from ...page.urls import public_url
 from ..process import private_settings, process_for
@@ -58,7 +58,7 @@ def fetch(urls: Sequence[str], project: Settings, encoding: str | None) -> Fetch
 
     settings = private_settings(project, "cmdline")
     install_decoding(settings)
-    install(settings, "DOWNLOADER_MIDDLEWARES", LogInMiddleware, 710)
+    install_log_ins(settings)
     process = process_for(settings)
     process.crawl(Fetcher)
     process.start()

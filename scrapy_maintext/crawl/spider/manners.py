@@ -24,7 +24,7 @@ from ...page.urls import absolute_url, domain_of
 from ..addresses import address_of, is_on_web
 from ..rows import Answer, Outcome
 from ..waiting import result_of, sleep
-from .credentials import may_carry_credentials
+from .credentials import LogIns
 from .gate import LEAD, Refused, lead_of
 from .revisits import NOT_MODIFIED
 
@@ -38,7 +38,6 @@ _UNSTATED_PAUSE = 2
 _NAP = 0.2  # Between looks at whether the crawl was stopped.
 
 _TOO_MANY_REQUESTS, _UNAVAILABLE, _SERVER_ERROR, _CLIENT_ERROR = 429, 503, 500, 400
-_HARMLESS_HEADERS = b"Accept", b"User-Agent", b"If-", b"Proxy-"  # Any other may be a credential.
 _RESOLVER = ThreadPoolExecutor(thread_name_prefix="maintext-dns")
 
 
@@ -76,9 +75,8 @@ class MannersMiddleware:
 
     async def process_request(self, request: Request) -> None:
         is_for_robots = _is_for_robots(request)
-        if (LEAD in request.meta or is_for_robots) and not may_carry_credentials(self._crawler, request.url):
-            for name in [name for name in request.headers if not name.startswith(_HARMLESS_HEADERS)]:
-                del request.headers[name]
+        if LEAD in request.meta or is_for_robots:
+            LogIns.of(self._crawler).withhold_from_strangers(request)
         if not is_for_robots:
             await self._wait_for_turn(self._host_of(request.url))
 

@@ -27,7 +27,7 @@ from ..pipeline import MainTextPipeline
 from ..rows import Answer, Outcome
 from ..stats import Reporter
 from .browser import Browser
-from .credentials import LogInMiddleware
+from .credentials import install_log_ins
 from .files import answer_to_file, is_document, is_worth_download
 from .frontier import Lead, Scope
 from .gate import LEAD, MAY_LEAVE_SITE, Gate, Patterns, Refused, lead_of
@@ -92,7 +92,7 @@ class SiteSpider(Spider):
         Addon().update_settings(crawler.settings)
         install(crawler.settings, "DOWNLOADER_MIDDLEWARES", GateMiddleware, 90)
         install(crawler.settings, "DOWNLOADER_MIDDLEWARES", MannersMiddleware, 555)
-        install(crawler.settings, "DOWNLOADER_MIDDLEWARES", LogInMiddleware, 710)
+        install_log_ins(crawler.settings)
         spider = super().from_crawler(crawler, *arguments, **named)
         # Requests that wait in the downloader are past the gate, so it takes no more than can go out.
         sites = min(len({site_in(url) for url in spider.starts}), _MOST_SITES_AT_ONCE)
