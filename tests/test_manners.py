@@ -1,5 +1,6 @@
 """The limits of the spider's patience with a host, on a clock of our own."""
 
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -23,7 +24,7 @@ class Host:
         spider, self.now = SimpleNamespace(starts=[f"{SITE}/"]), 1.0
         crawler = Crawler(settings=Settings({"ROBOTSTXT_OBEY": True}), spider=spider, crawling=True)
         self.middleware = manners.MannersMiddleware(crawler)
-        monkeypatch.setattr(manners, "time", SimpleNamespace(monotonic=lambda: self.now))
+        monkeypatch.setattr(manners, "time", SimpleNamespace(monotonic=lambda: self.now, time=lambda: self.now))
         monkeypatch.setattr(manners, "sleep", self.sleep)
 
     async def sleep(self, seconds):
@@ -58,6 +59,24 @@ def test_a_good_answer_renews_the_patience(host):
     assert round(host.now - 1) == 400
     with pytest.raises(manners.Refused, match="over 300 seconds"):
         host.ask()
+
+
+@pytest.fixture
+def in_new_york():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "EST5")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.parametrize(
+    "moment", ["Thu Jan  1 00:00:11 1970", "Thu, 01 Jan 1970 00:00:11 GMT", "Thursday, 01-Jan-70 00:00:11 GMT"]
+)
+def test_each_form_of_date_in_retry_after_is_gmt(host, in_new_york, moment):
+    host.ask(status=503, Retry_After=moment)
+    host.ask()
+    assert round(host.now - 1) == 10
 
 
 def test_credentials_do_not_follow_a_link_from_https_to_http(host):

@@ -10,6 +10,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, Self
@@ -170,6 +171,13 @@ def _pause_asked_in(response: Response) -> float | None:
     if response.status not in (_TOO_MANY_REQUESTS, _UNAVAILABLE):
         return None
     stated = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
-    with suppress(ValueError):
-        return float(stated) if stated.isdecimal() else parsedate_to_datetime(stated).timestamp() - time.time()
+    with suppress(ValueError, OverflowError):
+        return float(stated) if stated.isdecimal() else _seconds_until(stated)
     return _UNSTATED_PAUSE if response.status == _TOO_MANY_REQUESTS else None
+
+
+def _seconds_until(http_date: str) -> float:
+    moment = parsedate_to_datetime(http_date)
+    if moment.tzinfo is None:  # The form of asctime names no zone, and is GMT like the others.
+        moment = moment.replace(tzinfo=UTC)
+    return moment.timestamp() - time.time()
