@@ -1,9 +1,13 @@
 """From the ledger's rows to their fates."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scrapy_maintext.crawl.ledger import Ledger, Way
 from scrapy_maintext.crawl.rows import Answer, Outcome, Row, Version
 from scrapy_maintext.crawl.settle import settle
 
@@ -101,3 +105,13 @@ def test_the_order_of_the_rows_is_no_matter(names, random):
     assert [each.split()[0] for _, each in sorted(fates(shuffled).items())] == [
         each.split()[0] for _, each in sorted(fates(rows).items())
     ]
+
+
+def test_a_run_may_have_more_starts_than_a_query_has_parameters():
+    starts = [f"https://a.example/{number}" for number in range(200)]
+    with closing(Ledger(None)) as ledger:
+        ledger._database.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 100)
+        ledger.start_run(starts, "plan")
+        ledger.meet(starts[-1], starts[-1], Way.NONE)
+        ledger.forget_unmet()
+        assert [row.url for row in ledger.rows()] == starts[-1:]

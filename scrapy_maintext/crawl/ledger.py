@@ -40,6 +40,7 @@ _SCHEMA = (
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 _ROW = "url, answered, answer, kept, is_gone, file, checksums"
+_IS_OF_STARTS = "start IN (SELECT value FROM json_each(?))"
 _KEEP = """INSERT INTO addresses (key, url, kept, kept_body) VALUES (?1, ?2, ?3, ?4)
     ON CONFLICT (key) DO UPDATE SET kept = ?3, kept_body = ?4, is_gone = 0"""
 
@@ -67,7 +68,7 @@ class Ledger:
         """With no *path* it lasts for one crawl."""
         self.path = path
         self._run = self._resumed_run = -1
-        self._starts: Collection[str] = ()
+        self._starts = "[]"  # Their keys, as JSON. There may be more than a query can have parameters.
         with self._failing_clearly():
             if path:
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -83,7 +84,7 @@ class Ledger:
 
     def start_run(self, starts: Collection[str], plan: str) -> bool:
         """Whether it goes on from runs of the same *plan* that were cut short."""
-        self._starts, plan = {key_of(each) for each in starts}, digest_of(plan)
+        self._starts, plan = json.dumps([key_of(url) for url in starts]), digest_of(plan)
         self._execute("DELETE FROM open_runs WHERE started < ?", time.time() - _LONGEST_PAUSE)
         self._execute("INSERT INTO open_runs VALUES (NULL, ?, ?)", plan, time.time())
         [(self._resumed_run, self._run)] = self._execute(
@@ -144,9 +145,8 @@ class Ledger:
 
     def rows(self) -> list[Row]:
         """Those that this run has met, and the known articles of its start addresses."""
-        starts = ", ".join("?" * len(self._starts))
-        condition = f"WHERE met = ? OR (kept IS NOT NULL AND start IN ({starts})) ORDER BY key"
-        return list(self._rows(condition, self._run, *self._starts))
+        condition = f"WHERE met = ? OR (kept IS NOT NULL AND {_IS_OF_STARTS}) ORDER BY key"
+        return list(self._rows(condition, self._run, self._starts))
 
     def articles(self) -> list[str]:
         return [url for (url,) in self._execute("SELECT url FROM addresses WHERE kept IS NOT NULL")]
@@ -213,9 +213,9 @@ class Ledger:
 
     def forget_unmet(self) -> None:
         """After a whole run: what is no article, and is no longer linked or listed."""
-        query = "SELECT url FROM addresses WHERE start = ? AND met < ? AND kept IS NULL AND file IS NULL"
+        query = f"SELECT url FROM addresses WHERE {_IS_OF_STARTS} AND met < ? AND kept IS NULL AND file IS NULL"
         with self.transaction():
-            for (url,) in [row for start in self._starts for row in self._execute(query, start, self._run)]:
+            for (url,) in self._execute(query, self._starts, self._run):
                 self.forget(url)
 
     @contextmanager

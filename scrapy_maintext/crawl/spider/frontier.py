@@ -70,8 +70,12 @@ class Scope(NamedTuple):
             return inner
         return cls(inner.host, f"{path_in(url).rpartition('/')[0]}/")
 
+    @property
+    def key(self) -> str:
+        return self.host + self.folder
+
     def holds(self, url: str) -> bool:
-        return f"{key_of(url).partition('?')[0]}/".startswith(self.host + self.folder)
+        return f"{key_of(url).partition('?')[0]}/".startswith(self.key)
 
 
 class Hint(IntEnum):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 from urllib.parse import unquote
@@ -12,7 +11,7 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 
 from ...errors import OptionError
-from ..addresses import address_of, key_of, site_in
+from ..addresses import address_of, folders_around, key_of, site_in
 from ..ledger import Ledger, Way
 from ..rows import A_FILE, AN_UNREAD_PDF, UNREACHED, Answer, Outcome, Row
 from .frontier import Frontier, Lead, Scope, does_something
@@ -52,17 +51,17 @@ class Gate:
     def __init__(self, ledger: Ledger, allow: Patterns, deny: Patterns, since: date | None) -> None:
         self._ledger, self._allow, self._deny, self.since = ledger, allow, deny, since
         self._frontier = Frontier()
-        self._scopes: dict[str, set[Scope]] = defaultdict(set)  # Several starts on one site share their pages.
+        self._scopes: set[str] = set()  # Several starts on one site share their pages.
         self._lists: set[tuple[Scope | None, str]] = set()  # But each reads the site's lists for its own folder.
         self._recent_links: set[str] = set()  # Most are on every page, and this spares looking them up.
         # For each start whose folder has shown only listings so far, their links to the rest of the site.
         self.ways_out: dict[str, dict[str, None]] = {}
 
     def add_scope(self, scope: Scope) -> None:
-        self._scopes[scope.host].add(scope)
+        self._scopes.add(scope.key)
 
     def is_in_scope(self, url: str) -> bool:
-        return any(scope.holds(url) for scope in self._scopes.get(site_in(url), ()))
+        return not self._scopes.isdisjoint(folders_around(url))
 
     def is_allowed(self, url: str) -> bool:
         return not self._allow.patterns or self._allow.match(url)

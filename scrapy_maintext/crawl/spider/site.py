@@ -20,7 +20,7 @@ from ...errors import OptionError
 from ...options import TO_READ
 from ...page.pdf import PDF_ADVICE
 from ..addon import Addon, install
-from ..addresses import address_of, is_on_web, key_of, site_in, spellings_of
+from ..addresses import address_of, folders_around, is_on_web, key_of, site_in, spellings_of
 from ..ledger import Ledger, LedgerError, Way
 from ..origins import is_success
 from ..pipeline import MainTextPipeline
@@ -242,18 +242,21 @@ class SiteSpider(Spider):
     def _requests_past_folders(self) -> Iterator[Request]:
         """A folder that has nothing but listings, as /blog/ often has, lists articles that stand elsewhere."""
         ways_out, self.gate.ways_out = self.gate.ways_out, {}
+        known = self.ledger.unasked_articles() if ways_out else []
+        with_articles = {folder for url, _ in known for folder in folders_around(url)}
         for start, links in ways_out.items():
             home, scope = self._leads[key_of(start)].home, self._leads[key_of(start)].scope
             assert home and scope
-            if links and not any(scope.holds(url) for url, _ in self.ledger.unasked_articles()):
+            if links and scope.key not in with_articles:
                 self.reporter.count("widened")
                 yield from self.requests_for(home, Lead(start), self.parse_start, meta={_WAYS_OUT: list(links)})
 
     def _requests_for_known_articles(self) -> Iterator[Request]:
         """Last come those that no link or list has led to."""
         leads, self._leads = self._leads, {}
+        by_folder = {lead.scope.key: lead for lead in leads.values() if lead.scope}
         for url, start in self.ledger.unasked_articles() if leads else ():
-            holders = (each for each in leads.values() if each.scope and each.scope.holds(url))
+            holders = (by_folder[folder] for folder in folders_around(url) if folder in by_folder)
             if (lead := leads.get(start or "") or next(holders, None)) and self.gate.admits_listed(url, lead):
                 yield from self.requests_for(url, lead, self.parse)
 
