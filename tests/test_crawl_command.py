@@ -7,7 +7,7 @@ import resource
 import signal
 import subprocess
 import threading
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
@@ -19,8 +19,10 @@ from forked import Command
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import story
+from spiders import ADDON
 
 from scrapy_maintext.commands.folder import FRONT_MATTER, Folder
+from scrapy_maintext.crawl.ledger import Ledger
 
 HISTORY = "-s", "MAINTEXT_HISTORY=news.history"
 
@@ -207,17 +209,53 @@ def test_a_crawl_that_was_stopped_goes_on(blog, run, stop, out):
     assert "/blog/5" in blog.requests
 
 
-def test_a_second_run_on_one_output_is_refused(blog, run):
+@contextmanager
+def held_up(blog, run, *more, **named):
+    """A run that waits for one of its pages until the block ends."""
     is_waiting, may_go_on = threading.Event(), threading.Event()
     blog.routes["/blog/1"] = lambda request: (is_waiting.set(), may_go_on.wait(60), (200, HTML, post(1).encode()))[-1]
-    first = run.start(out="items.jsonl")
+    first = run.start(*more, **named)
     is_waiting.wait(60)
-    assert "another run is writing" in run(out="items.jsonl", status=1)
-    (run.folder / "a.html").write_text(post(5))
-    assert Command("maintext", "extract", "a.html", "-o", "items.jsonl", cwd=run.folder).wait().returncode == 1
+    yield
     may_go_on.set()
-    assert (first.wait().returncode, len(run.lines())) == (0, 3)
-    assert sorted(os.listdir(run.folder)) == [".items.jsonl.history", "a.html", "items.jsonl", "report.jsonl"]
+    assert first.wait().returncode == 0
+
+
+def test_a_second_run_on_one_output_is_refused(blog, run):
+    with held_up(blog, run, out="items.jsonl"):
+        assert "another run is writing" in run(out="items.jsonl", status=1)
+        (run.folder / "a.html").write_text(post(5))
+        assert Command("maintext", "extract", "a.html", "-o", "items.jsonl", cwd=run.folder).wait().returncode == 1
+        lock = (run.folder / ".items.jsonl.lock").stat().st_ino
+    assert len(run.lines()) == 3
+    assert (run.folder / ".items.jsonl.lock").stat().st_ino == lock  # Whoever has opened it meanwhile locks the same.
+    assert sorted(os.listdir(run.folder)) == [
+        ".items.jsonl.history",
+        ".items.jsonl.lock",
+        "a.html",
+        "items.jsonl",
+        "report.jsonl",
+    ]
+
+
+def test_a_second_run_on_one_history_is_refused(blog, run, start_crawl):
+    history = run.folder / "new/news.history"
+    with held_up(blog, run, "-s", f"MAINTEXT_HISTORY={history}", out="-"):
+        assert f"another run is writing to {history}" in run(
+            "-s", f"MAINTEXT_HISTORY={history}", out="b.jsonl", status=1
+        )
+        with start_crawl("url_only", [blog.url + "/shop/1"], **ADDON, MAINTEXT_HISTORY=str(history)) as process:
+            assert "another run is writing" in process.communicate(timeout=60)[1]
+    assert "/shop/1" not in blog.requests
+    assert "3 same" in run("-s", f"MAINTEXT_HISTORY={history}", out="b.jsonl")
+
+
+def test_the_spiders_of_one_process_may_share_a_history(blog, run):
+    history = run.folder / "news.history"
+    with closing(Ledger(history, locks=True)):
+        Ledger(history, locks=True).close()
+        assert "another run is writing" in run("-s", f"MAINTEXT_HISTORY={history}", out="-", status=1)
+    run("-s", f"MAINTEXT_HISTORY={history}", out="-")
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 
 from ..crawl.addresses import is_on_web, site_in
 from ..crawl.ledger import Ledger
+from ..crawl.locks import locked
 from ..crawl.origins import is_success
 from ..crawl.rows import Row
 from ..crawl.settle import FOUND, Fate, Ruling, doubt_of, settle
@@ -34,7 +35,7 @@ from ..settings import AUTO, read_settings
 from .exports import ChangesExport, Export, FeedExport, FolderExport, StreamExport, write_report
 from .folder import FRONT_MATTER, OF_BODY, is_folder
 from .links import ANCHORS, pictures_in
-from .output import feed_form, locked
+from .output import feed_form
 from .pictures import LARGEST_PICTURE, Pictures
 from .process import private_settings, process_for
 from .starts import starts_in
@@ -157,10 +158,11 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     process = process_for(settings)
     crawler = process.create_crawler(CommandSpider)
     export = _export_for(arguments, crawler)
+    has_own_history = bool(crawler.settings["MAINTEXT_HISTORY"]) and not isinstance(export, FolderExport)
     crawler.settings.set("MAINTEXT_HISTORY", None, "cmdline")  # The pipeline has no part in it.
     is_stream = arguments.output == _STREAM  # Then nothing else may be printed there.
     alone = redirect_stdout(sys.stderr) if is_stream else locked(Path(arguments.output), is_folder(arguments.output))
-    with alone, closing(Ledger(export.history)) as ledger:
+    with alone, closing(Ledger(export.history, locks=has_own_history)) as ledger:
         export.prepare(ledger)
         with _watching(crawler, arguments.limit):
             choices = {

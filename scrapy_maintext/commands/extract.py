@@ -16,12 +16,13 @@ from typing import TYPE_CHECKING, Any
 from ..crawl.job import Extraction, Extras, run_job, warm_up
 from ..crawl.seen import Seen
 from ..crawl.workers import WorkerPool, core_count
+from ..crawl.locks import locked
 from ..errors import MainTextError
 from ..filters import Unwanted, check_wanted, needed_to_judge
 from ..options import Options
 from ..settings import read_settings
 from .folder import is_folder
-from .output import ATTRIBUTES_OF_FORM, RECORD_FORMATS, FolderWriter, Writer, format_of, is_special, locked, writer_to
+from .output import ATTRIBUTES_OF_FORM, RECORD_FORMATS, FolderWriter, Writer, format_of, is_special, writer_to
 from .sources import SourceReader, options_for
 from .sources.source import Source
 from .terminal import progress, report
@@ -112,7 +113,7 @@ def _writing(output: Path | None, form: str, fields: Mapping[str, str]) -> Itera
     if output and form == "folder":
         yield FolderWriter(output)
         return
-    lock = locked(output, is_folder=False) if output and not is_special(output) else nullcontext()
+    lock = locked(output) if output and not is_special(output) else nullcontext()
     with lock, writer_to(output, form, fields) as writer:
         yield writer
 

@@ -10,13 +10,12 @@ import shutil
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from html import escape
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TextIO
 
-from filelock import FileLock, Timeout
 from scrapy.exporters import BaseItemExporter, CsvItemExporter
 from scrapy.utils.misc import build_from_crawler, load_object
 
@@ -185,22 +184,3 @@ def writer_to(
     if target.exists():
         shutil.copymode(target, draft)
     draft.replace(target)
-
-
-@contextmanager
-def locked(output: Path, is_folder: bool) -> Iterator[None]:
-    """Two runs on one output would write over each other. A lock ends with its process, even after a kill."""
-    target = output.resolve()
-    path = target / ".maintext-lock" if is_folder else target.with_name(f".{target.name}.lock")
-    if not path.parent.is_dir():
-        raise MainTextError(f"{output}: its folder does not exist")
-    try:
-        lock = FileLock(path).acquire(blocking=False)
-    except Timeout:
-        raise MainTextError(f"another run is writing to {output}") from None
-    with lock:
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                path.unlink()

@@ -10,13 +10,14 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from enum import IntFlag
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import MainTextError
 from .addresses import key_of
+from .locks import locked
 from .rows import UNREACHED, Answer, Cache, File, Outcome, Row, Version, digest_of
 
 FORMAT_VERSION = 2
@@ -64,23 +65,22 @@ class Cached(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, path: Path | None) -> None:
-        """With no *path* it lasts for one crawl."""
+    def __init__(self, path: Path | None, locks: bool = False) -> None:
+        """With no *path* it lasts for one crawl. One that no locked output guards *locks* itself."""
         self.path = path
         self._run = self._resumed_run = -1
         self._starts = "[]"  # Their keys, as JSON. There may be more than a query can have parameters.
-        with self._failing_clearly():
+        with ExitStack() as opened, self._failing_clearly():
             if path:
                 path.parent.mkdir(parents=True, exist_ok=True)
-            self._database = sqlite3.connect(path or "", isolation_level=None)
-        try:
+            if path and locks:
+                opened.enter_context(locked(path))
+            self._database = opened.enter_context(closing(sqlite3.connect(path or "", isolation_level=None)))
             self._prepare()
-        except LedgerError:
-            self.close()
-            raise
+            self._opened = opened.pop_all()
 
     def close(self) -> None:
-        self._database.close()
+        self._opened.close()
 
     def start_run(self, starts: Collection[str], plan: str) -> bool:
         """Whether it goes on from runs of the same *plan* that were cut short."""

@@ -51,7 +51,8 @@ class MainTextPipeline:
             self.reservations, self.extractor, pages, self._reporter, self.settings.drop_duplicates, self.sampler
         )
         self._filler = Filler(self.settings, self._reporter)
-        self.history = History(crawler, Ledger(Path(self.settings.history))) if self.settings.history else None
+        history = self.settings.history
+        self.history = History(crawler, Ledger(Path(history), locks=True)) if history else None
         self._in_progress = 0
 
     @classmethod
