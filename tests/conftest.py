@@ -54,13 +54,16 @@ class Site:
     A route is a status, headers and a body, or a function from the request to those.
     """
 
-    def __init__(self):
+    def __init__(self, host="127.0.0.1"):
+        site, self.on_request = self, lambda request: None
         self.routes = routes = {}
         self.requests = requests = []
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 requests.append(self.path)
+                site.on_request(self)
+                self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 route = routes.get(self.path) or routes.get(None) or (200, HTML, page().encode())
                 status, headers, body = route(self) if callable(route) else route
                 if "ETag" in headers and headers["ETag"] == self.headers["If-None-Match"]:
@@ -72,6 +75,8 @@ class Site:
                 self.end_headers()
                 self.wfile.write(body)
 
+            do_POST = do_OPTIONS = do_GET
+
             def log_message(self, *arguments):
                 pass
 
@@ -81,8 +86,8 @@ class Site:
             def handle_error(self, *arguments):  # Some tests kill the client.
                 pass
 
-        self.server = Server(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        self.server = Server((host, 0), Handler)
+        self.url = f"http://{host}:{self.server.server_port}"
         threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
 
     def add(self, path, body, content_type="text/html; charset=utf-8", status=200, **headers):

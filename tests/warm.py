@@ -12,7 +12,7 @@ import spiders  # noqa: F401
 import yaml  # noqa: F401
 from samples import URL, page
 from scrapy.settings import default_settings
-from scrapy.utils.misc import load_object, walk_modules
+from scrapy.utils.misc import load_object
 
 import scrapy_maintext.commands.crawl
 import scrapy_maintext.commands.extract
@@ -22,6 +22,5 @@ for name in "DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE", "EXTENSION
     for component in getattr(default_settings, name):
         with suppress(ImportError):
             load_object(component)
-walk_modules("scrapy.commands")
 scrapy_maintext.extract(page(), URL).to_dict()
 gc.freeze()

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..crawl.job import Extraction, Extras, run_job, warm_up
+from ..crawl.locks import locked
 from ..crawl.seen import Seen
 from ..crawl.workers import WorkerPool, core_count
-from ..crawl.locks import locked
 from ..errors import MainTextError
 from ..filters import Unwanted, check_wanted, needed_to_judge
 from ..options import Options

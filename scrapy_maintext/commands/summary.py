@@ -61,6 +61,7 @@ _TROUBLES = {
     "edited": "its file is not as a crawl left it; --force overwrites it",
 }
 _ALWAYS_COUNTED = *FOUND, Fate.GONE
+_READ = Outcome.ARTICLE, Outcome.UNWANTED, Outcome.NO_ARTICLE
 _WALLS = "HTTP 401", "HTTP 403", "HTTP 429"
 _TO_TUNE = "doubtful", "selector_missed"
 _WALL = "kind: other"
@@ -131,6 +132,8 @@ class Summary:
             return "the address could not be fetched or read"
         if empty > read:
             return "the pages are built by scripts" if self._shells else "the pages have no text"
+        if self._may_lack_menu:
+            return "the start page links to no other page. If scripts build its menu, use --render"
         if read and read + empty <= self._stats.get("maintext/kinds/other", 0):
             return "the site shows only a wall or a form, such as a bot check or a log-in"
         return "the lines above say what became of each page. The crawl stays under the address's folder"
@@ -139,11 +142,19 @@ class Summary:
     def _shells(self) -> int:
         return sum(each["shell"] for each in self._reasons.values())
 
+    @property
+    def _may_lack_menu(self) -> bool:
+        """Whether the crawl got no further than start pages with scripts and no links."""
+        read = sum(each.row.answer.outcome in _READ and each.reason != "list" for each in self._verdicts)
+        return bool(0 < read <= self._stats.get("maintext/start_without_links", 0))
+
     def _advice(self) -> Iterator[str]:
         if rendered := self._stats.get("maintext/rendered"):
             yield f"Rendered {_counted(rendered, 'page')} in a browser."
         elif self._shells:
             yield f"{_counted(self._shells, 'page')} came as a shell for scripts to fill. --render uses a browser."
+        elif self._may_lack_menu:
+            yield "The start page has scripts, and no links to follow. If scripts build its menu, use --render."
         unasked = (each.row.url for each in self._verdicts if each.reason == "given_up" and not can_read_pdf())
         pdfs = sum(each["pdf"] for each in self._reasons.values()) + sum(suffix_of(each) == "pdf" for each in unasked)
         if pdfs:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import safe_url_string
 
-from ...errors import NotHtmlError
+from ...errors import MainTextError, NotHtmlError
 from ...filters import Unwanted, why_unwanted
 from ...metadata.paging import unnumbered
 from ...options import EMPTY, TO_READ, Options
@@ -21,7 +22,7 @@ from ..origins import is_success
 from ..rows import A_FILE, COMPARED, NOT_THERE, Answer, Outcome, Row, Version
 from ..stats import Reporter
 from ..stories import FurtherPages, Story, StoryPage, has_other_pages, joined
-from .browser import RENDERED, TEXT_MISSING, Browser
+from .browser import RENDERED, TEXT_MISSING, UNFINISHED, Browser, SentOnward
 from .files import answer_to_file, is_document
 from .frontier import Hint, Lead
 from .revisits import DONE_BEFORE
@@ -44,6 +45,8 @@ class Visit(NamedTuple):
     extraction: Extraction | None = None  # None if the page was not read, as when it is as it was.
     parts: Sequence[Extraction] = ()  # Those of each page of a story.
     further: Sequence[str] = ()  # Its pages that are past the limit, or missing.
+    is_rendered: bool = False
+    sent_to: str | None = None  # Where a script sends it. Then it has no answer yet.
 
 
 def reason_of(error: Exception) -> str:
@@ -107,22 +110,24 @@ class Reader:
             given = extractor.input_of(response, url, options)
             own = StoryPage(url, given, await extractor.extract(given, options))
             if self._browser and own.extraction.is_shell:
-                response = await self._browser.rendered(response)
-                given = extractor.input_of(response, url, options)
-                own = StoryPage(url, given, await extractor.extract(given, options))
-                self._reporter.count("rendered")
+                response, own = await self._rendered(url, response, options)
+        except SentOnward as onward:
+            return Visit(self._ledger.row(url), sent_to=onward.target)
         except Exception as error:
             if isinstance(error, NotHtmlError) and not (isinstance(response, HtmlResponse) or is_pdf(response.body)):
                 return self._noted(url, lead, A_FILE)  # Data, under the type of text.
             self._reporter.count_failure(error, url)
             return self._noted(url, lead, Answer(Outcome.FAILED, reason_of(error)))
-        if TEXT_MISSING in response.flags and not (own.values.get("text") and own.values["kind"] in TO_READ):
+        is_to_read = own.values.get("text") and own.values["kind"] in TO_READ
+        if TEXT_MISSING in response.flags and not is_to_read:
             return self._noted(url, lead, answer_to(NOT_THERE[0]))
+        if UNFINISHED in response.flags and not is_to_read:
+            return self._noted(url, lead, Answer(Outcome.FAILED, "its scripts were still at work (DOWNLOAD_TIMEOUT)"))
         self._reporter.count_result(own.values, url)
         if options.max_pages == 1 or not has_other_pages(own):
             return self._noted_story(Story({1: own}), own.extraction, response, lead, options)
         later_url = url if own.pager.number > 1 else own.pager.next_page or url
-        with self._pages.offering(url, given):
+        with self._pages.offering(url, own.given):
             async with self._pipeline.reservations.holding(f"story {unnumbered(later_url)}"):
                 if not is_start and self._ledger.row(url).is_answered:  # Another of its pages has gathered it.
                     return None
@@ -134,6 +139,28 @@ class Reader:
                 whole = await joined(story, story.in_order(), extractor, options)
                 return self._noted_story(story, whole, response, lead, options)
 
+    async def _rendered(self, url: str, response: Response, options: Options) -> tuple[Response, StoryPage]:
+        assert self._browser
+        rendered, extractor = await self._browser.rendered(response), self._pipeline.extractor
+        self._reporter.count("rendered")
+        given = extractor.input_of(rendered, url, options)
+        return rendered, StoryPage(url, given, await extractor.extract(given, options))
+
+    async def with_scripted_links(self, visit: Visit, response: Response) -> Visit:
+        """A start page may have text of its own, while a script builds its menu."""
+        if not self._browser or visit.is_rendered or not has_scripts(response):
+            return visit
+        url = address_of(response.url)
+        try:
+            rendered, page = await self._rendered(url, response, self._pipeline.settings.domains.for_url(url))
+            links = _links_within(rendered, page.extraction.outlinks.pages)
+        except SentOnward as onward:
+            links = _links_within(response, [onward.target])
+        except MainTextError as error:
+            self._reporter.log(logging.ERROR, "Links that the scripts of %s add may be missing: %s", url, str(error))
+            return visit
+        return visit._replace(links=list(dict.fromkeys([*visit.links, *links])))
+
     def _noted_story(self, story: Story, whole: Extraction, response: Response, lead: Lead, options: Options) -> Visit:
         first, *later = pages = story.in_order()
         url, parts = address_of(first.url), [each.extraction for each in pages] if later else []
@@ -142,14 +169,16 @@ class Reader:
         answer = self._judged(url, whole, lead, unwanted)
         if answer.shown:
             kept = self._ledger.row(url).kept
-            is_partial = bool(story.missing or (kept and kept.size > answer.shown.size and _may_be_cut(response)))
+            is_cut = bool(kept and kept.size > answer.shown.size and _may_be_cut(response))
+            is_partial = bool(story.missing) or is_cut or UNFINISHED in response.flags
             bodies = [Version.of(url, each).body or "" for each in parts]
             answer = answer._replace(shown=answer.shown._replace(is_partial=is_partial, parts=bodies))
         linked = [link for each in pages for link in each.extraction.outlinks.pages]
         following = values.get("next_page") if has_other_pages(first) else None
         further = _links_within(response, [following, *story.missing.values()])
         links = _links_within(response, [*linked, values.get("canonical_url")])
-        tells_change = not later and RENDERED not in response.flags
+        is_rendered = RENDERED in response.flags
+        tells_change = not later and not is_rendered
         cache = None if further or story.missing else self._revisits.cache_of(response if tells_change else None, links)
         is_stored = self._revisits.stores_values and answer.outcome == Outcome.ARTICLE
         fields = {name: values.get(name, EMPTY.get(name)) for name in self._stored} if is_stored else None
@@ -164,7 +193,7 @@ class Reader:
             self._reporter.count_drop(answer.reason.partition(":")[0], url)
         if sampler := self._pipeline.sampler:
             sampler.offer(first.given, options, values, dropped=str(unwanted) if unwanted else None)
-        return Visit(self._ledger.row(url), links, whole.outlinks.feeds, whole, parts, further)
+        return Visit(self._ledger.row(url), links, whole.outlinks.feeds, whole, parts, further, is_rendered)
 
     def _judged(self, url: str, extraction: Extraction, lead: Lead, unwanted: Unwanted | None) -> Answer:
         values = extraction.values
@@ -190,6 +219,10 @@ class Reader:
     def _noted(self, url: str, lead: Lead, answer: Answer) -> Visit:
         self._ledger.note(url, lead.start, answer)
         return Visit(self._ledger.row(url))
+
+
+def has_scripts(response: Response) -> bool:
+    return isinstance(response, HtmlResponse) and "<script" in response.text.lower()
 
 
 def _may_be_cut(response: Response) -> bool:

@@ -29,11 +29,11 @@ from ..stats import Reporter
 from .browser import Browser
 from .credentials import install_log_ins
 from .files import answer_to_file, is_document, is_worth_download
-from .frontier import Lead, Scope
+from .frontier import Lead, Scope, file_type_of
 from .gate import LEAD, MAY_LEAVE_SITE, Gate, Patterns, Refused, lead_of
 from .lists import LLMS_TXT, Listed, is_llms_txt, list_in
 from .manners import MannersMiddleware, check_network
-from .reader import Reader, Visit, answer_to, reason_of
+from .reader import Reader, Visit, answer_to, has_scripts, reason_of
 from .revisits import NOT_MODIFIED, Revisits
 
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ _DEFAULTS: dict[str, Any] = {
     "MAINTEXT_DROP_DUPLICATES": True,
 }
 _FIRST = 10  # The priority of starts and lists.
+_MOST_ROUNDS = 2  # Of redirects that lead back. One may have set a cookie.
 _MOST_FEEDS, _MOST_SITES_AT_ONCE = 3, 8
 _FILE = "maintext_file"  # In a request's meta: the answer, where its download was stopped.
 _IS_GUESSED, _OTHER_SPELLINGS, _WAYS_OUT = "maintext_is_guessed", "maintext_spellings", "maintext_ways_out"
@@ -129,10 +130,15 @@ class SiteSpider(Spider):
             return
         visit = await self._reader.read(response, lead, is_start=True)
         assert visit
+        if visit.sent_to:
+            for request in self._redirect(response, visit.sent_to):
+                yield request
+            return
         if visit.extraction is None:
             self._report_start(lead, visit.row.answer)
             return
         scope, is_listing = Scope(site_in(url), "/"), visit.extraction.values.get("kind") == "listing"
+        visit = await self._reader.with_scripted_links(visit, response)
         if _WAYS_OUT in response.meta:
             visit = visit._replace(links=response.meta[_WAYS_OUT])
         elif self.stays_in_folder:
@@ -140,6 +146,9 @@ class SiteSpider(Spider):
             if is_listing and scope.folder != "/" and not self._shares_queue:
                 self.gate.ways_out[lead.start] = {}
         lead = self._leads[key_of(lead.start)] = Lead(lead.start, url, scope)
+        leads_on = any(key_of(link) != key_of(url) and not file_type_of(link) for link in visit.links)
+        if not leads_on and not self.render and has_scripts(response):
+            self.reporter.count("start_without_links")
         sitemaps = await self._manners.sitemaps_of(url)
         feeds = [each for each in visit.feeds if is_on_web(each) and site_in(each) == scope.host][:_MOST_FEEDS]
         guessed = [urljoin(url, scope.folder + name) for name in (LLMS_TXT, *(() if sitemaps else ["sitemap.xml"]))]
@@ -157,7 +166,12 @@ class SiteSpider(Spider):
         if may_list and is_success(response) and (listed := list_in(response)) and not listed.fault:
             for request in self._follow_list(address_of(response.url), listed, lead):
                 yield request
-        elif visit := await self._reader.read(response, lead):
+            return
+        visit = await self._reader.read(response, lead)
+        if visit and visit.sent_to:
+            for request in self._redirect(response, visit.sent_to):
+                yield request
+        elif visit:
             async for result in self._follow(visit, response, lead):
                 yield result
 
@@ -207,6 +221,20 @@ class SiteSpider(Spider):
     def close_for(self, reason: str) -> None:
         assert self.crawler.engine
         deferred_from_coro(self.crawler.engine.close_spider_async(reason=reason))
+
+    def _redirect(self, response: Response, target: str) -> Iterator[Request]:
+        """For a page that a script sends onward, as Scrapy does for the other kinds of redirect."""
+        request, lead, url = response.request, lead_of(response.request), address_of(response.url)
+        assert request and request.callback
+        hops = [*request.meta.get("redirect_urls", ()), url]
+        if hops.count(url) > _MOST_ROUNDS or len(hops) > self.settings.getint("REDIRECT_MAX_TIMES"):
+            answer = Answer(Outcome.FAILED, "its scripts redirect without end")
+            if request.callback == self.parse_start:
+                self._report_start(lead, answer)
+            self._note_failure(url, lead, answer)
+            return
+        meta = {"redirect_urls": hops, "redirect_reasons": [*request.meta.get("redirect_reasons", ()), "script"]}
+        yield from self.requests_for(target, lead, request.callback, [target], meta)
 
     async def _follow(self, visit: Visit, response: Response, lead: Lead) -> AsyncIterator[Any]:
         admitted = self.gate.admit_links(visit.row, visit.links, lead)

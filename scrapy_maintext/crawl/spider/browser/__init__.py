@@ -1,57 +1,56 @@
-"""Fetches a shell again, in a browser.
+"""Runs a page's scripts in Chromium.
 
-The browser itself reaches no host. Scrapy fetches all that it asks for, so robots.txt, delays, proxies, log-ins and
-the guard of private addresses hold for a page's scripts as they do for the page.
+The browser keeps its own rules for origins, cookies, CORS and redirects. But it reaches no host itself: Scrapy fetches
+what it asks for, so robots.txt, delays, proxies and the guard of private addresses hold for scripts as for pages.
 """
 
 from __future__ import annotations
 
+import asyncio
 import shutil
-from contextlib import suppress
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from importlib.util import find_spec
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
-from scrapy.http import HtmlResponse, Response
+from scrapy import signals
+from scrapy.http import Response
+from scrapy.utils.misc import load_object
 
 from ....errors import MainTextError
-from ...addresses import is_on_web, site_in
-from ...origins import is_success
-from ...rows import NOT_THERE
-from ..gate import LEAD, MAY_LEAVE_SITE, lead_of
+from ..credentials import LogIns
+from .cookies import cookies_for
+from .network import Network, SharedFiles
+from .tab import RENDERED, TEXT_MISSING, UNFINISHED, SentOnward, shown_in
 
 if TYPE_CHECKING:
-    from playwright.async_api import Page, Route
+    from playwright.async_api import Browser as Chromium
+    from playwright.async_api import BrowserContext, ProxySettings
     from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
 
-# Flags of a response. With the second, the site had nothing under the page's own name for its scripts.
-RENDERED, TEXT_MISSING = "maintext_rendered", "maintext_text_missing"
+__all__ = ["RENDERED", "TEXT_MISSING", "UNFINISHED", "Browser", "SentOnward", "install_browser"]
 
-_HANDLER = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
 _BROWSERS = "chromium", "chromium-browser", "google-chrome"
-_WITHOUT_TEXT = "image", "media", "font", "ping", "eventsource"
-_SHARED = "script", "stylesheet"  # Each page of a site asks for the same.
-_OF_ONE_CONNECTION = "content-encoding", "content-length", "transfer-encoding", "set-cookie", "cookie", "user-agent"
-_MISSING = [f"HTTP {each}" for each in NOT_THERE]
-_MOST_SHARED_BYTES = 64 * 2**20
-_WAIT_FOR_TEXT, _LONGEST_WAIT = 5_000, 15_000  # Milliseconds. The second is for a page to stop asking for more.
-_SHOWS_TEXT = "() => document.body.innerText.length > 200"
-# Whatever else the browser would send goes to a proxy that is not there.
-_NO_NETWORK = "--proxy-server=http://nowhere.invalid", "--proxy-bypass-list=<-loopback>"
+# What Scrapy is not asked for goes to a proxy that is not there: sockets, pop-ups, and what another site's frame wants.
+_DEAD_END: ProxySettings = {"server": "http://nowhere.invalid", "bypass": "<-loopback>"}
+_SHARE_FOR_WAITING = 0.8  # Of a page's time limit. The rest is for reading it.
+_NO_WEBRTC = "--webrtc-ip-handling-policy=disable_non_proxied_udp"
 
 
 def install_browser(settings: BaseSettings) -> None:
     """Raises a MainTextError that says what is missing."""
     if find_spec("scrapy_playwright") is None:
         raise MainTextError("rendering needs a browser: pip install 'scrapy-maintext[render]'")
+    if settings["PLAYWRIGHT_BROWSER_TYPE"] not in (None, "chromium"):
+        raise MainTextError("rendering needs Chromium, and PLAYWRIGHT_BROWSER_TYPE names another browser")
     launch = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
     if not launch and not settings["PLAYWRIGHT_CDP_URL"] and not settings["PLAYWRIGHT_CONNECT_URL"]:
-        settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", {"executable_path": _chromium(), "args": _NO_NETWORK}, "cmdline")
-    handlers = settings.getdict("DOWNLOAD_HANDLERS") | {"http": _HANDLER, "https": _HANDLER}
-    settings.set("DOWNLOAD_HANDLERS", handlers, "cmdline")
+        launch = {"executable_path": _chromium(), "proxy": _DEAD_END}
+    if launch:
+        settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", launch | {"args": [*launch.get("args", ()), _NO_WEBRTC]}, "cmdline")
     settings.set("TWISTED_REACTOR", "twisted.internet.asyncioreactor.AsyncioSelectorReactor", "cmdline")
 
 
@@ -68,94 +67,70 @@ def _chromium() -> str:
 
 
 class Browser:
+    """scrapy-playwright launches it. Its download handler is not used: that routes each request through Playwright,
+    which answers CORS preflights itself, allows every origin to read a response, and hides the hops of a redirect.
+    """
+
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._shared: dict[str, Response] = {}
+        from scrapy_playwright.handler import DEFAULT_BROWSER_PROVIDER, Config
 
-    async def rendered(self, shell: Response) -> HtmlResponse:
-        """As the page stands once its scripts have run. A new request, so never a conditional one."""
-        from scrapy_playwright.page import PageMethod
+        self._crawler, config = crawler, Config.from_settings(crawler.settings)
+        provider = load_object(crawler.settings["PLAYWRIGHT_BROWSER_PROVIDER"] or DEFAULT_BROWSER_PROVIDER)
+        self._provider, self._has_provider_started = provider(config), False
+        self._chromium: Chromium | None = None
+        self._launching, self._free_tabs = asyncio.Lock(), asyncio.Semaphore(config.max_pages_per_context)
+        self._time_limit = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._shared = SharedFiles()
+        crawler.signals.connect(self._close, signals.spider_closed)
 
-        assert self._crawler.engine
-        failures: dict[str, str] = {}  # By the address of what its scripts asked for.
-
-        async def take_over_requests(page: Page, request: Request) -> None:
-            await page.route("**", lambda route: self._answer(route, shell, failures))
-
-        meta = {
-            "playwright": True,
-            "playwright_context_kwargs": {
-                "service_workers": "block",
-                "user_agent": self._crawler.settings["USER_AGENT"],
-            },
-            "playwright_page_init_callback": take_over_requests,
-            "playwright_page_methods": [PageMethod(_wait_until_idle)],
-            "download_slot": "browser",  # In the site's own, it would keep its scripts waiting.
-            "dont_cache": True,
-        }
-        response = await self._crawler.engine.download_async(Request(shell.url, meta=meta))
-        missing = [_name_in(url) for url, fault in failures.items() if fault in _MISSING]
-        for url, fault in failures.items():
-            if fault not in _MISSING:  # What it shows may be a notice, or half of its text.
-                raise MainTextError(f"its scripts could not fetch {url}: {fault}")
-        is_on_site = site_in(response.url) == site_in(shell.url)
-        if not (is_success(response) and isinstance(response, HtmlResponse) and is_on_site):
-            raise MainTextError(f"in a browser it leads to {response.url}, with HTTP {response.status}")
-        flags = [RENDERED, TEXT_MISSING] if _name_in(shell.url) in missing else [RENDERED]
-        return response.replace(url=shell.url, request=shell.request, flags=flags)
-
-    async def _answer(self, route: Route, shell: Response, failures: dict[str, str]) -> None:
+    async def rendered(self, response: Response) -> Response:
+        """The page as it stands once its scripts have run. Raises SentOnward, or a MainTextError with the cause."""
         from playwright.async_api import Error
 
-        asked, response = route.request, None
-        if is_on_web(asked.url) and asked.resource_type not in _WITHOUT_TEXT:
-            try:
-                response = self._shared.get(asked.url) or await self._fetched(route, shell)
-                fault = f"HTTP {response.status}" if response.status in (*self._statuses_to_retry, *NOT_THERE) else None
-            except IgnoreRequest:  # By robots.txt or by the user, so it would be each time.
-                fault = None
-            except Exception as error:
-                fault = str(error) or type(error).__name__
-            if fault and site_in(asked.url) == site_in(shell.url):
-                failures[asked.url] = fault
-        with suppress(Error):  # The page may have been closed meanwhile.
-            if response is None:
-                await route.abort()
-            else:
-                stated = {name.decode(): b", ".join(each).decode("latin-1") for name, each in response.headers.items()}
-                headers = _passed_on(stated)
-                await route.fulfill(status=response.status, headers=headers, body=response.body)
+        try:
+            async with self._free_tabs, self._fresh_profile() as profile, asyncio.timeout(self._time_limit):
+                deadline = time.monotonic() + _SHARE_FOR_WAITING * self._time_limit
+                await profile.add_cookies(cookies_for(response, LogIns.of(self._crawler)))
+                page = await profile.new_page()
+                async with Network.serving(page, response, self._crawler, self._shared) as network:
+                    return await shown_in(page, response, network, deadline)
+        except TimeoutError:
+            raise MainTextError(f"its scripts were stopped after {self._time_limit:g} s (DOWNLOAD_TIMEOUT)") from None
+        except Error as error:
+            raise MainTextError(f"the browser failed: {error.message.splitlines()[0]}") from None
 
-    async def _fetched(self, route: Route, shell: Response) -> Response:
-        assert self._crawler.engine
-        asked = route.request
-        meta = {LEAD: lead_of(shell.request), MAY_LEAVE_SITE: True, "allow_offsite": True}
-        headers = _passed_on(asked.headers)
-        request = Request(asked.url, method=asked.method, headers=headers, body=asked.post_data_buffer, meta=meta)
-        response = await self._crawler.engine.download_async(request)
-        has_room = sum(len(each.body) for each in self._shared.values()) < _MOST_SHARED_BYTES
-        if asked.resource_type in _SHARED and is_success(response) and has_room:
-            self._shared[asked.url] = response
-        return response
+    @asynccontextmanager
+    async def _fresh_profile(self) -> AsyncIterator[BrowserContext]:
+        """So no page depends on those before it. Closing it also ends a script that is stuck."""
+        from playwright.async_api import Error
 
-    @property
-    def _statuses_to_retry(self) -> list[int]:
-        return list(map(int, self._crawler.settings.getlist("RETRY_HTTP_CODES")))
+        if not self._crawler.crawling:
+            raise MainTextError("the crawl was stopped")
+        profile = await (await self._launched()).new_context(
+            user_agent=self._crawler.settings["USER_AGENT"],
+            proxy=_DEAD_END,
+            service_workers="block",
+            accept_downloads=False,
+        )
+        try:
+            yield profile
+        finally:
+            with suppress(Error):
+                await profile.close()
 
+    async def _launched(self) -> Chromium:
+        """On first use, and again after a crash."""
+        async with self._launching:
+            if not self._has_provider_started:
+                await self._provider.start()
+                self._has_provider_started = True
+            if self._chromium is None or not self._chromium.is_connected():
+                self._chromium = await self._provider.launch_browser()
+            assert self._chromium
+            return self._chromium
 
-def _name_in(url: str) -> str:
-    """ "guide", for "/#/guide" and for "/guide.md" alike."""
-    return PurePosixPath(url.partition("?")[0]).stem
-
-
-def _passed_on(headers: dict[str, str]) -> dict[str, str]:
-    return {name: value for name, value in headers.items() if name.lower() not in _OF_ONE_CONNECTION}
-
-
-async def _wait_until_idle(page: Page) -> None:
-    from playwright.async_api import TimeoutError
-
-    with suppress(TimeoutError):  # A timer may start the work.
-        await page.wait_for_function(_SHOWS_TEXT, timeout=_WAIT_FOR_TEXT)
-    with suppress(TimeoutError):  # Some pages never are.
-        await page.wait_for_load_state("networkidle", timeout=_LONGEST_WAIT)
+    async def _close(self) -> None:
+        if self._chromium:
+            await self._chromium.close()
+        if self._has_provider_started:
+            await self._provider.close()
