@@ -8,6 +8,7 @@ from collections.abc import Container
 import filetype
 
 from ..crawl.rows import digest_of
+from .drawings import inert_drawing
 from .folder import Folder
 
 LARGEST_PICTURE = 20 * 2**20  # Bytes.
@@ -15,9 +16,6 @@ LARGEST_PICTURE = 20 * 2**20  # Bytes.
 _HOME = "_images"
 _HASH_LENGTH = 20
 PICTURE_NAME = re.compile(rf"{_HOME}/([\da-f]{{{_HASH_LENGTH}}})\.\w+")
-_SVG = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<svg[\s>]", re.DOTALL
-)
 
 
 class Pictures:
@@ -35,10 +33,13 @@ class Pictures:
 
     def save(self, url: str, content: bytes) -> bool:
         """As the type that it is, whatever its server says. False if it is no picture."""
-        kind = filetype.image_match(content)
-        if not (kind or _SVG.match(content)):
+        if kind := filetype.image_match(content):
+            suffix = kind.extension
+        elif drawing := inert_drawing(content):
+            suffix, content = "svg", drawing
+        else:
             return False
-        name = f"{_HOME}/{_hash_of(url)}.{kind.extension if kind else 'svg'}"
+        name = f"{_HOME}/{_hash_of(url)}.{suffix}"
         self._folder.replace(self._folder.root / name, content)
         self._names[_hash_of(url)] = name
         return True
