@@ -11,6 +11,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -147,7 +148,23 @@ def _opening(address: str, key: str) -> str:
 
 
 def _as_yaml(facts: Mapping[str, Any]) -> str:
+    """A viewer may take it for Markdown. So what would open a tag or a link's address is spelt as an escape."""
     import yaml
 
-    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    return yaml.dump(facts, Dumper=dumper, allow_unicode=True, sort_keys=False, width=_NO_WRAPPING) if facts else ""
+    if not facts:
+        return ""
+    text = yaml.dump(facts, Dumper=_dumper(), allow_unicode=True, sort_keys=False, width=_NO_WRAPPING)
+    return text.replace("<", r"\x3C").replace("](", r"]\x28")
+
+
+@cache
+def _dumper() -> Any:
+    import yaml
+
+    def represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
+        style = '"' if "<" in text or "](" in text else None  # Only that has escapes.
+        return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    dumper: Any = type("Dumper", (getattr(yaml, "CSafeDumper", yaml.SafeDumper),), {})
+    dumper.add_representer(str, represent_text)
+    return dumper
