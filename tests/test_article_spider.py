@@ -106,6 +106,12 @@ def test_with_a_history_it_gives_what_is_new_changed_or_moved(blog, spider):
     assert spider(*HISTORY) == {}
 
 
+def test_a_site_whose_pages_mostly_fail_is_an_error_without_a_history_too(blog, spider):
+    for url in add_posts(blog, range(10, 15))[1:]:
+        blog.add(url.removeprefix(blog.url), "", status=403)
+    assert (list(spider()), f"ERROR: {blog.url[7:]} is broken" in spider.said) == (["/blog/10"], True)
+
+
 def test_a_broken_site_is_an_error(blog, spider):
     spider(*HISTORY)
     for number in range(3):

@@ -89,7 +89,7 @@ def test_a_site_is_broken_by_over_half_and_at_least_three(troubled, sound, is_br
     rows = [answers(f"t{at}", trouble, version(f"t{at}"), "home" * (trouble == MOVED)) for at in range(troubled)]
     rows += [shows(f"s{at}", version(f"s{at}"), version(f"s{at}")) for at in range(sound)]
     rows += [shows("home", A), answers("old", MISSING, B, is_gone=True), Row(SITE + "unreached", kept=C)]
-    assert settle(rows, is_whole=True).broken == ({"coast.example"} if is_broken else set())
+    assert settle(rows, is_whole=True).broken.keys() == ({"coast.example"} if is_broken else set())
 
 
 @pytest.mark.parametrize("outcome", [MISSING, MOVED])

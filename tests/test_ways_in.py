@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import logging
 import re
 import time
 
@@ -167,3 +168,32 @@ def test_no_error_shows_a_password(blog, tmp_path, command, password, cause):
 def test_a_password_logs_the_extract_command_in_too(blog):
     blog.routes["/1"] = lambda request: (200 if request.headers["Authorization"] else 401, HTML, post(1).encode())
     assert story(1)[0] in scrapy("maintext", "extract", blog.url.replace("//", "//ida:s3cret@") + "/1").stdout
+
+
+def test_a_first_run_in_which_most_pages_fail_is_an_error(blog, run):
+    add_posts(blog, range(10, 20), more=[f"/blog/dead-{number}" for number in range(30)])
+    for number in range(11, 20):
+        blog.add(f"/blog/{number}", "", status=503)
+    assert "is broken: over half of the requests for its pages failed" in run("-s", "RETRY_TIMES=0", status=1)
+    assert list(run.files) == ["10"]
+    blog.add("/blog/10", post(10, title="Corrected report"))
+    assert "1 changed" in run("-s", "RETRY_TIMES=0", status=1)
+    add_posts(blog, range(10, 17), more=[f"/blog/{name}" for name in (17, 18, 19, *range(30, 60))])
+    assert "broken" not in run("-s", "RETRY_TIMES=0")
+
+
+def test_crawl_site_logs_what_failed_and_raises_for_a_broken_site_after_its_articles(blog, caplog):
+    url, quick = blog.url + "/blog/", {"RETRY_TIMES": 0}
+    caplog.set_level(logging.INFO)
+    assert len(list(crawl_site(url))) == 3
+    assert {record.levelname for record in caplog.records} == {"INFO"}
+    blog.add("/blog/1", "", status=503)
+    assert len(list(crawl_site(url, settings=quick))) == 2
+    assert ("scrapy_maintext", logging.WARNING, f"- {url}1: failed, HTTP 503") in caplog.record_tuples
+    blog.routes[None] = 503, {}, b""
+    blog.add("/robots.txt", "", status=404)
+    add_posts(blog, [7], more=[f"/blog/{number}" for number in range(10, 19)])
+    items = iter(crawl_site(url, settings=quick))
+    assert next(items)["url"] == url + "7"
+    with pytest.raises(MainTextError, match="is broken"):
+        next(items)

@@ -22,7 +22,7 @@ from ..crawl.ledger import Ledger
 from ..crawl.locks import locked
 from ..crawl.origins import is_success
 from ..crawl.rows import Row
-from ..crawl.settle import FOUND, Fate, Ruling, doubt_of, settle
+from ..crawl.settle import FOUND, LOSING, Fate, Ruling, doubt_of, settle
 from ..crawl.spider.browser import install_browser
 from ..crawl.spider.frontier import Lead
 from ..crawl.spider.gate import LEAD, MAY_LEAVE_SITE, Patterns, lead_of
@@ -217,10 +217,14 @@ def _finish(
     rulings = [done.get(each.row.url) or _unless_to_write(each, unwritten) for each in rulings]
 
     summary, is_interrupted = Summary(rulings, stats), ending in INTERRUPTIONS and not problems
-    print(summary.text(arguments.output, export), file=sys.stderr)
-    problems += [summary.why_broken(site) for site in sorted(broken)]
-    if not (has_found or problems or is_interrupted):
+    for line in summary.facts(arguments.output, export):
+        arguments.tell(logging.INFO, line)
+    for line in summary.warnings():
+        arguments.tell(logging.WARNING, line)
+    if not (has_found or problems or is_interrupted or LOSING in broken.values()):
         problems.append(f"no article was found: {summary.why_nothing()}")
+    else:
+        problems += [summary.why_broken(site, cause) for site, cause in sorted(broken.items())]
     for problem in problems:
         report(problem)
     if arguments.report:
@@ -229,7 +233,7 @@ def _finish(
         print("The crawl was cut short. Run it again to go on.", file=sys.stderr)
         return INTERRUPTED
     if ending not in (*_WHOLE, _AT_LIMIT, CANNOT_WRITE):
-        print(f"The crawl was ended early by {ending}.", file=sys.stderr)
+        arguments.tell(logging.WARNING, f"The crawl was ended early by {ending}.")
     return 1 if problems or has_start_failed else 0
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import logging
 import os
 import pickle
 import subprocess
@@ -16,6 +17,9 @@ from datetime import date
 from typing import Any
 
 from ..errors import MainTextError, OptionError
+from ..page.characters import one_line
+
+logger = logging.getLogger("scrapy_maintext")
 
 Item = dict[str, Any]
 
@@ -39,7 +43,8 @@ def crawl_site(
 ) -> SiteCrawl:
     """The articles of a site as dicts, for ``for`` and ``async for``. The options are the command's flags.
 
-    Each loop over the result is a crawl. It raises a ``MainTextError`` where the command would fail.
+    Each loop over the result is a crawl. It logs the command's summary, and raises a ``MainTextError`` where the
+    command would fail.
     """
     flags: dict[str, list[Any]] = {
         "allow": _listed(allow),
@@ -95,13 +100,20 @@ class _Crawler:
 
     def next_item(self) -> Item | None:
         assert self._process.stdout
-        if (line := self._process.stdout.readline()).endswith(b"\n"):
-            return dict(json.loads(line))
-        if status := self._process.wait():
-            self._log.seek(0)
-            lines = self._log.read().decode(errors="replace").splitlines()
-            causes = [line.removeprefix(_ERROR) for line in lines if line.startswith(_ERROR)] or lines[-1:]
-            raise MainTextError("; ".join(causes) or f"the crawler ended with status {status}")
+        while (line := self._process.stdout.readline()).endswith(b"\n"):
+            match json.loads(line):
+                case [level, message]:
+                    logger.log(level, "%s", message)
+                case item:
+                    return dict(item)
+        status = self._process.wait()
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").splitlines()
+        errors = [line.removeprefix(_ERROR) for line in lines if line.startswith(_ERROR)]
+        if status:
+            raise MainTextError("; ".join(errors or lines[-1:]) or f"the crawler ended with status {status}")
+        for error in errors:
+            logger.error("%s", error)
         return None
 
     def close(self) -> None:
@@ -119,7 +131,12 @@ def serve() -> None:
     threading.Thread(target=_exit_with_caller, daemon=True).start()
     settings = get_project_settings()
     settings.setdict(own_settings, "cmdline")
-    sys.exit(main(arguments, settings))
+    sys.exit(main(arguments, settings, tell=_tell_caller))
+
+
+def _tell_caller(level: int, line: str) -> None:
+    """The summary follows the items through their pipe."""
+    print(json.dumps([level, one_line(line)]), file=sys.__stdout__, flush=True)
 
 
 def _exit_with_caller() -> None:

@@ -7,6 +7,7 @@ import io
 import os
 import re
 import sys
+from collections.abc import Callable
 from datetime import date
 from importlib import import_module
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from .. import __version__
 from ..errors import MainTextError
-from .terminal import INTERRUPTED, report
+from .terminal import INTERRUPTED, report, show
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -31,11 +32,11 @@ _EXTRAS = {
 }
 
 
-def main(arguments: list[str], settings: Settings) -> int:
+def main(arguments: list[str], settings: Settings, tell: Callable[[int, str], None] = show) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        parsed = _parser().parse_args(arguments or ["--help"])
+        parsed = _parser().parse_args(arguments or ["--help"], argparse.Namespace(tell=tell))
         return int(import_module(f"{__package__}.{parsed.command}").run(parsed, settings))
     except MainTextError as error:
         report(error)

@@ -9,8 +9,7 @@ from typing import Any
 
 from ..crawl.addresses import site_in
 from ..crawl.rows import Outcome
-from ..crawl.settle import FOUND, Fate, Ruling
-from ..page.characters import one_line
+from ..crawl.settle import FOUND, LOSING, Fate, Ruling
 from ..page.documents import suffix_of
 from ..page.pdf import PDF_ADVICE, can_read_pdf
 from ..page.urls import readable_name
@@ -78,7 +77,7 @@ class Summary:
                 self._fates[site_in(row.url)][fate] += 1
                 self._reasons[fate][_cause_in(reason or "")] += 1
 
-    def text(self, output: str, export: Export) -> str:
+    def facts(self, output: str, export: Export) -> list[str]:
         where = "added to" if isinstance(export, ChangesExport) else "in" if export.count else "written to"
         where, output = ("written to", "standard output") if isinstance(export, StreamExport) else (where, output)
         requests = _counted(self._stats.get("downloader/request_count", 0), "request")
@@ -103,20 +102,26 @@ class Summary:
         for fate in Fate.FAILED, Fate.DROPPED, Fate.SKIPPED:
             if causes := self._causes(fate):
                 lines.append(f"{fate.capitalize()}: {causes}.")
-        lines += self._advice()
+        if rendered := self._stats.get("maintext/rendered"):
+            lines.append(f"Rendered {_counted(rendered, 'page')} in a browser.")
+        return lines
+
+    def warnings(self) -> list[str]:
+        lines = list(self._advice())
         if sites := self._sites_to_tune():
             lines.append(f"Sites to tune, with their doubtful pages: {sites}. See 'scrapy maintext explain URL'.")
         if troubles := list(self._troubles()):
             lines += ["Needs a look:", *(f"- {each}" for each in troubles[:_MOST_NAMED])]
         if len(troubles) > _MOST_NAMED:
             lines.append(f"- and {len(troubles) - _MOST_NAMED:,} more, which --report FILE lists.")
-        return "\n".join(map(one_line, lines))
+        return lines
 
-    def why_broken(self, site: str) -> str:
-        return (
-            f"{readable_name(site)} is broken: over half of its articles are held, failed or gone. "
-            "None was replaced or pruned. --force accepts what it shows now, even if that is no article"
-        )
+    def why_broken(self, site: str, cause: str) -> str:
+        if cause == LOSING:
+            advice = "None was replaced or pruned. --force accepts what it shows now, even if that is no article"
+        else:
+            advice = "Run it again later or, if those pages are not for you, leave them out with --deny"
+        return f"{readable_name(site)} is broken: {cause}. {advice}"
 
     def why_nothing(self) -> str:
         failed, dropped, skipped = (self._reasons[each] for each in (Fate.FAILED, Fate.DROPPED, Fate.SKIPPED))
@@ -149,9 +154,7 @@ class Summary:
         return bool(0 < read <= self._stats.get("maintext/start_without_links", 0))
 
     def _advice(self) -> Iterator[str]:
-        if rendered := self._stats.get("maintext/rendered"):
-            yield f"Rendered {_counted(rendered, 'page')} in a browser."
-        elif self._shells:
+        if self._shells and not self._stats.get("maintext/rendered"):
             yield f"{_counted(self._shells, 'page')} came as a shell for scripts to fill. --render uses a browser."
         elif self._may_lack_menu:
             yield "The start page has scripts, and no links to follow. If scripts build its menu, use --render."

@@ -11,6 +11,11 @@ from ..page.characters import one_line
 INTERRUPTED = 130  # As shells report Ctrl-C.
 
 
+def show(level: int, line: str) -> None:
+    """A line of a summary. The *level* is for a caller that logs it instead."""
+    print(one_line(line), file=sys.stderr)
+
+
 def report(problem: object) -> None:
     print(f"error: {one_line(str(problem))}", file=sys.stderr)
 

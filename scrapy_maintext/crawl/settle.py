@@ -15,6 +15,10 @@ USERS_CHOICES = "deny", "allow", "since"  # Reasons for which the user has an ad
 # Of an article's earlier text. With less it is taken for a notice or a teaser: in any case, or if more points to that.
 _LEAST_SHARE, _LEAST_SHARE_IF_SUSPECT = 1 / 3, 2 / 3
 _LEAST_BROKEN = 3  # Articles.
+# Why a site is broken.
+FAILING = "over half of the requests for its pages failed"
+LOSING = "over half of its articles are held, failed or gone"
+_OF_PAGES = Outcome.ARTICLE, Outcome.UNWANTED, Outcome.NO_ARTICLE, Outcome.LATER_PAGE, Outcome.FAILED
 _MOST_HOPS = 30
 _BodyOnSite = tuple[str, str | None]  # With its site.
 
@@ -48,7 +52,7 @@ class Ruling(NamedTuple):
 
 class Settlement(NamedTuple):
     rulings: list[Ruling]
-    broken: set[str]  # Sites.
+    broken: dict[str, str]  # Sites, each with the cause.
 
 
 def settle(rows: Sequence[Row], *, is_whole: bool, drops_copies: bool = True, is_forced: bool = False) -> Settlement:
@@ -64,13 +68,14 @@ def settle(rows: Sequence[Row], *, is_whole: bool, drops_copies: bool = True, is
     _revise(rulings, _renamed(rulings.values()))
     if is_forced:
         _revise(rulings, (_accepted(each) for each in rulings.values() if each.fate == Fate.HELD))
-    broken = set() if is_forced else _broken_sites(rulings)
+    losing = set() if is_forced else _sites_losing_articles(rulings)
+    failing = set() if is_forced else _failing_sites(rulings.values())
     for key, ruling in rulings.items():
-        if ruling.fate in (Fate.CHANGED, Fate.GONE) and site_in(ruling.row.url) in broken:
+        if ruling.fate in (Fate.CHANGED, Fate.GONE) and site_in(ruling.row.url) in losing:
             rulings[key] = ruling._replace(fate=Fate.HELD, reason=f"broken: {ruling.reason or ruling.fate}")
         elif ruling.fate == Fate.GONE and not is_whole:
             rulings[key] = ruling._replace(fate=Fate.HELD, reason="unconfirmed")
-    return Settlement(list(rulings.values()), broken)
+    return Settlement(list(rulings.values()), dict.fromkeys(failing, FAILING) | dict.fromkeys(losing, LOSING))
 
 
 def doubt_of(row: Row) -> str | None:
@@ -230,7 +235,13 @@ def _renamed(rulings: Iterable[Ruling]) -> Iterator[Ruling]:
                 yield each._replace(of=found.row.url)
 
 
-def _broken_sites(rulings: dict[str, Ruling]) -> set[str]:
+def _failing_sites(rulings: Iterable[Ruling]) -> set[str]:
+    """Dead links do not count either way, since any site has them."""
+    asked = [ruling for ruling in rulings if ruling.row.answer.outcome in _OF_PAGES and ruling.reason != "list"]
+    return _sites_with_most((ruling for ruling in asked if ruling.row.answer.outcome == Outcome.FAILED), asked)
+
+
+def _sites_losing_articles(rulings: dict[str, Ruling]) -> set[str]:
     def is_troubled(ruling: Ruling) -> bool:
         if ruling.fate == Fate.GONE:
             return not (ruling.of and _lives_on(ruling.row, rulings[key_of(ruling.of)].row))

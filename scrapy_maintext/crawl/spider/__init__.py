@@ -17,7 +17,7 @@ from ..history import History
 from ..ledger import Ledger
 from ..origins import is_success
 from ..rows import NOT_THERE, Outcome, Row
-from ..settle import Fate, doubt_of, settle
+from ..settle import Fate, Ruling, doubt_of, settle
 from ..twins import better_twin, stem_of
 from .gate import lead_of
 from .reader import Visit
@@ -116,10 +116,15 @@ class ArticleSpider(SiteSpider):
         return row._replace(kept=row.kept or self.ledger.given(url)) if row.answer.shown else row
 
     def _settle(self, reason: str) -> None:
-        if not self.pipeline.history:
-            return
         drops_copies = self.pipeline.settings.drop_duplicates
         rulings, broken = settle(self.ledger.rows(), is_whole=reason == "finished", drops_copies=drops_copies)
+        if self.pipeline.history:
+            self._note_fates(rulings, is_whole=reason == "finished")
+        for site, cause in sorted(broken.items()):
+            self.reporter.log(logging.ERROR, "%s is broken: %s", site, cause)
+            self.reporter.count("history/broken")
+
+    def _note_fates(self, rulings: list[Ruling], is_whole: bool) -> None:
         with self.ledger.transaction():
             for row, fate, cause, _ in rulings:
                 if fate == Fate.SAME and row.answer.shown and row.answer.shown != row.kept:
@@ -130,11 +135,8 @@ class ArticleSpider(SiteSpider):
                 elif fate == Fate.HELD:
                     self.logger.warning("%s no longer shows its article (%s)", row.url, cause)
                     self.reporter.count("history/held")
-        if reason == "finished":
+        if is_whole:
             self.ledger.forget_unmet()
-        for site in sorted(broken):
-            self.reporter.log(logging.ERROR, "%s is broken: most of its articles are held, failed or gone", site)
-            self.reporter.count("history/broken")
 
     @cached_property
     def _history(self) -> History:
