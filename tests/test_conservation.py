@@ -313,3 +313,34 @@ def test_nor_of_its_later_parts():
     later = "".join(timed(number, '<div class="update">{}</div>') for number in (2, 3))
     text = sure(f'<div class="reaction">{first}<div>{later}</div></div>').text
     assert [number for number in (1, 2, 3) if story(number)[0] not in text] == []
+
+
+def log_of(entry):
+    return "".join(entry.format(day=f"1{number} April 2026", text=story(90 + number)[0]) for number in range(4))
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "<h2>Comments</h2>" + log_of("<div><p><time>{day}</time></p><p>{text}</p></div>"),
+        '<div class="comments">' + log_of('<div class="comment"><time>{day}</time><p>{text}</p></div>') + "</div>",
+        "<table><tr><th>By<th>On<th>Comments" + log_of('<tr><td class="author">Ida Voss<td>{day}<td>{text}') + "</table>",
+        '<table><tr><td>By<td>On<td>Comment' + log_of('<tr class="comment"><td class="author">Ida Voss<td>{day}<td>{text}') + "</table>",
+    ],
+    ids=["heading", "class", "column", "column without a header"],
+)  # fmt: skip
+def test_a_word_alone_takes_no_sure_text_for_comments(log):
+    article = sure(STORY + log)
+    assert [story(90 + number)[0] in article.text for number in range(4)] == [True] * 4
+    assert article.comments == []
+
+
+def test_the_confidence_knows_when_most_of_the_sure_text_has_left(monkeypatch):
+    html = page(STORY + paragraphs(1) + paragraphs(2))
+    assert extract(html, URL).confidence > 0.8
+
+    def drop_two_thirds(page, body):
+        body[body.nonzero()[0][4:]] = False
+
+    monkeypatch.setattr("scrapy_maintext.body.cleanup.drop_copies", drop_two_thirds)
+    assert extract(html, URL).confidence < 0.5

@@ -25,7 +25,17 @@ def confidence(page: Page, verdict: Verdict, body: Mask, model: str | None) -> f
     if not default.any():
         return _AGAINST_NETWORK
     agreement = 2 * (page.lengths @ (default & body)) / (page.lengths @ default + page.lengths @ body)
-    return round(assessment.confidence_in(default) * float(agreement), 3)
+    return round(min(assessment.confidence_in(default) * float(agreement), _ceiling(page, usual.sure, body)), 3)
+
+
+def _ceiling(page: Page, sure: Mask, body: Mask) -> float:
+    """Where most of what the network is sure of has left the body, the share that has stayed."""
+    stayed = int(page.lengths @ (sure & body))
+    if page.lengths @ (sure & ~body) <= stayed:
+        return 1
+    said = {page.blocks[at].text for at in (*body.nonzero()[0].tolist(), *page.set_apart)}
+    left = sum(len(page.blocks[at].text) for at in sure.nonzero()[0].tolist() if page.blocks[at].text not in said)
+    return stayed / (stayed + left) if left > stayed else 1
 
 
 def surely_body(page: Page, model: str | None) -> Mask:

@@ -1,6 +1,6 @@
 """Which of a page's entries are its posts or readers' comments, and which blocks are another's than its writer's.
 
-Comments leave the body for an attribute of their own, and a name alone never makes one.
+Comments leave the body for an attribute of their own, and a name or a heading alone never makes one.
 """
 
 from __future__ import annotations
@@ -13,8 +13,9 @@ import numpy as np
 
 from ..algorithms import Verdict
 from ..page.page import Mask, Page
+from ..page.tables import is_data_table
 from ..structure import Run, structure_of
-from ..structure.cues import WHEN, marked_name
+from ..structure.cues import WHEN, WHO, as_name, marked_name
 from ..structure.entries import Entry
 from ..structure.layout import header_of
 
@@ -75,6 +76,11 @@ def _named_comments(page: Page, verdict: Verdict) -> list[Run]:
     def is_of_article(run: Run) -> bool:
         start, held = run.blocks[0], kept[run.blocks].sum()
         before, after = others[:start].sum(), others[start:].sum()
+        size = page.lengths[run.blocks].sum()
+        if 2 * held > size and _are_rows_of_data(run):
+            return True
+        if 2 * sure[run.blocks].sum() > size and not _have_writers(page, run):
+            return True
         if not before and len(run.entries) > 1:  # Under a photo, or over the article.
             return False
         goes_on_after = after > before and sure[run.blocks].any()
@@ -97,6 +103,27 @@ def _named_comments(page: Page, verdict: Verdict) -> list[Run]:
         else:
             comments.append(run)
     return comments
+
+
+def _are_rows_of_data(run: Run) -> bool:
+    """Whatever its columns are called, even "Author" and "Comment"."""
+    first = run.entries[0].element
+    table = next(first.iterancestors("table"), None) if first.tag in ("tr", "td") else None
+    return table is not None and is_data_table(table)
+
+
+def _have_writers(page: Page, run: Run) -> bool:
+    """Dates are no sign of readers: a log of changes has them too."""
+    structure = structure_of(page)
+
+    def has_writer(at: int) -> bool:
+        line = page.blocks[at]
+        if structure.cues[at] & WHO or marked_name(line):
+            return True
+        # Where the markup says that it is a comment, any name will do.
+        return structure.regions.is_for_comments(at) and any(map(as_name, line.pieces))
+
+    return 2 * sum(any(map(has_writer, entry.lines)) for entry in run.entries) > len(run.entries)
 
 
 def _is_of_readers(page: Page, run: Run) -> bool:
