@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .options import Options
     from .page.page import Page
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "Addon",
     "Article",
