@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, fields
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from .algorithms import load_algorithm
 from .algorithms.learned.model import load_model
@@ -18,6 +21,7 @@ from .page.urls import domain_of
 AUTO = "auto"
 PREFIX = "MAINTEXT_"
 DEFAULT_FIELDS = "text", "title", "authors", "published", "language", "confidence"
+_SCHEME = re.compile(r"^(?:\w+:)?//")
 
 
 def configure(options: Options, changes: Mapping[str, Any] | float) -> Options:
@@ -34,37 +38,112 @@ def configure(options: Options, changes: Mapping[str, Any] | float) -> Options:
 
 
 class SiteOptions:
-    """Options by domain. An entry covers its subdomains, and the longest match wins."""
+    """Options by domain and path. An entry covers its subdomains, and the longest match wins.
 
-    def __init__(self, default: Options, domains: Mapping[str, Any]) -> None:
+    An entry's *key* is a domain, as "example.com", or a domain with a path, as "example.com/forum/".
+    """
+
+    def __init__(self, default: Options, entries: Mapping[str, Any]) -> None:
         self.default = default
-        self.by_domain: dict[str, Options] = {}
-        for spelling, changes in domains.items():
+        self._by_domain: dict[str, Options] = {}
+        self._by_path: dict[str, dict[str, dict[str, Any]]] = {}  # For each domain and path, what it changes.
+        self._combined: dict[tuple[str, str], Options] = {}
+        for spelling, changes in entries.items():
             try:
-                domain = _domain_named(spelling) if isinstance(spelling, str) else ""
-                if not domain:
-                    raise OptionError("this is not a domain; write it like 'example.com'")
-                if domain in self.by_domain:
-                    raise OptionError(f"another entry names {domain} too")
-                self.by_domain[domain] = configure(default, changes)
+                self._add(_key_named(spelling), changes)
             except OptionError as error:
                 raise OptionError(f"MAINTEXT_DOMAINS[{spelling!r}]: {error}") from None
 
+    def _add(self, key: str, changes: Any) -> None:
+        domain, path = _parts_of(key)
+        if path in self._by_path.get(domain, ()) if path else domain in self._by_domain:
+            raise OptionError(f"another entry names {key} too")
+        options = configure(self.default, changes)
+        if path:
+            names = changes if isinstance(changes, Mapping) else ["threshold"]
+            self._by_path.setdefault(domain, {})[path] = {name: getattr(options, name) for name in names}
+        else:
+            self._by_domain[domain] = options
+
     def for_url(self, url: str | None) -> Options:
-        return self.by_domain.get(self.entry_for(url), self.default)
+        keys = domain, path_key = self._domain_key(url), self._path_key(url)
+        options = self._by_domain.get(domain, self.default)
+        if not path_key:
+            return options
+        if keys not in self._combined:
+            path_domain, path = _parts_of(path_key)
+            self._combined[keys] = options.updated(self._by_path[path_domain][path])
+        return self._combined[keys]
 
-    def entry_for(self, url: str | None) -> str:
-        """The domain whose entry covers *url*, or ``""``."""
-        domain = domain_of(url) if self.by_domain else ""
-        while domain and domain not in self.by_domain:
-            domain = domain.partition(".")[2]
-        return domain
+    def key_for(self, url: str | None) -> str:
+        """That of the entry which has the last word on *url*, or ``""``."""
+        return self._path_key(url) or self._domain_key(url)
+
+    def entries(self) -> dict[str, dict[str, Any]]:
+        """By its key, what each changes. They would give these options again."""
+        entries = {domain: options.changes_from(self.default) for domain, options in self._by_domain.items()}
+        for domain, paths in self._by_path.items():
+            entries |= {domain + path: changes for path, changes in paths.items()}
+        return entries
+
+    def with_options(self, key: str, options: Options | None) -> SiteOptions:
+        """A copy in which the entry *key* gives *options*, or is not there."""
+        changed, (domain, path) = copy(self), _parts_of(key)
+        changed._combined = {}
+        if path:
+            of_domain = self._by_domain.get(self._domain_key(f"//{key}"), self.default)
+            paths = _with(self._by_path.get(domain, {}), path, options and options.changes_from(of_domain))
+            changed._by_path = self._by_path | {domain: paths}
+        else:
+            changed._by_domain = _with(self._by_domain, domain, options)
+        return changed
+
+    def all_options(self) -> set[Options]:
+        return {self.default, *(self.for_url(f"//{key}") for key in self.entries())}
+
+    def _domain_key(self, url: str | None) -> str:
+        domains = _domains_over(url) if self._by_domain else []
+        return next((domain for domain in domains if domain in self._by_domain), "")
+
+    def _path_key(self, url: str | None) -> str:
+        domains = _domains_over(url) if self._by_path else []
+        found = [
+            (domain, path) for domain in domains for path in self._by_path.get(domain, ()) if _covers(path, url or "")
+        ]
+        return "".join(max(found, key=lambda parts: len(parts[1]), default=()))
 
 
-def _domain_named(spelling: str) -> str:
-    """The domain in a key such as "Example.com" or "https://example.com/", or "" if it names more or less."""
-    host = spelling.rpartition("//")[2].rstrip("/")
-    return "" if any(mark in host.strip() for mark in "/* ") else domain_of(f"//{host}")
+def _with(values: dict[str, Any], key: str, value: object) -> dict[str, Any]:
+    """None takes the key out."""
+    return {name: each for name, each in (values | {key: value}).items() if each is not None}
+
+
+def _domains_over(url: str | None) -> list[str]:
+    """Its host and each domain that it is in, the longest first."""
+    labels = domain_of(url).split(".")
+    return [".".join(labels[start:]) for start in range(len(labels))]
+
+
+def _covers(path: str, url: str) -> bool:
+    """By whole segments. One with a query covers all that starts like it."""
+    parts = urlsplit(url)
+    if "?" in path:
+        return unquote(f"{parts.path or '/'}?{parts.query}").startswith(path)
+    return f"{unquote(parts.path)}/".startswith(f"{path.rstrip('/')}/")
+
+
+def _parts_of(key: str) -> tuple[str, str]:
+    domain, slash, path = key.partition("/")
+    return domain, slash + path
+
+
+def _key_named(spelling: object) -> str:
+    """In one spelling, from such as "Example.com" or "https://example.com/forum/"."""
+    host, path = _parts_of(_SCHEME.sub("", spelling.strip())) if isinstance(spelling, str) else ("", "")
+    domain = "" if any(mark in host for mark in "*? ") else domain_of(f"//{host}")
+    if not domain or "*" in path or "#" in path:
+        raise OptionError("this is not a domain; write it like 'example.com' or 'example.com/forum/'")
+    return domain + unquote(path) if path.strip("/") else domain
 
 
 def _domains(name: str, value: Any) -> Mapping[str, Any]:

@@ -193,9 +193,7 @@ def test_the_longest_domain_wins_in_any_spelling(url, threshold):
     assert domains.for_url(url).threshold == threshold
 
 
-@pytest.mark.parametrize(
-    "domains", [{"*.example.com": 0.5}, {"example.com/blog": 0.5}, {"": 0.5}, {3: 0.5}, {"a.com": 0.1, "A.com": 0.2}]
-)
+@pytest.mark.parametrize("domains", [{"*.example.com": 0.5}, {"": 0.5}, {3: 0.5}, {"a.com": 0.1, "A.com": 0.2}])
 def test_what_is_no_domain_is_refused(domains):
     with pytest.raises(OptionError, match="MAINTEXT_DOMAINS"):
         SiteOptions(Options(), domains)

@@ -109,7 +109,7 @@ def extraction_of(
 
 def warm_up(settings: Settings) -> Callable[[], None]:
     """What a worker does before its first page."""
-    return partial(_load, {settings.domains.default, *settings.domains.by_domain.values()})
+    return partial(_load, settings.domains.all_options())
 
 
 def _load(all_options: set[Options]) -> None:

@@ -78,6 +78,9 @@ class Options:
         changes = {name: DEFAULTS[name] if value is None else value for name, value in changes.items()}
         return replace(self, **changes) if changes else self
 
+    def changes_from(self, other: Options) -> dict[str, Any]:
+        return {name: value for name in DEFAULTS if (value := getattr(self, name)) != getattr(other, name)}
+
     def threshold_or(self, default: float) -> float:
         return default if self.threshold is None else self.threshold
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
-from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +25,7 @@ class Drafts:
 
     def settings(self) -> SiteOptions:
         """What a crawl will use once the block is pasted."""
-        settings = copy(self._project)
-        settings.by_domain = dict(self._project.by_domain)
+        settings = self._project
         for domain, draft in self._store.drafts().items():
             url = f"//{domain}"
             options, now = self._project.for_url(url), adjustable(self._project.for_url(url))
@@ -38,7 +36,7 @@ class Drafts:
                 if (draft.stated or now).get(name, now.get(name)) == now.get(name)
             }
             if changes or not draft.options:
-                settings.by_domain[domain] = _with_stored(options, changes)
+                settings = settings.with_options(domain, _with_stored(options, changes))
         return settings
 
     def forget_pasted(self) -> None:
@@ -61,8 +59,8 @@ class Drafts:
         options = adjustable(_changed(settings.for_url(url), changes, self._project.for_url(url)))
         draft = {name: value for name, value in options.items() if value != stated[name]}
         # An empty draft is what sets a subdomain back, while its parent has one.
-        settings.by_domain.pop(domain, None)
-        is_needed = draft or (domain not in self._project.by_domain and adjustable(settings.for_url(url)) != stated)
+        settings = settings.with_options(domain, None)
+        is_needed = draft or (domain not in self._project.entries() and adjustable(settings.for_url(url)) != stated)
         self._store.set_draft(domain, draft if is_needed else None, stated)
 
 
@@ -96,10 +94,9 @@ def settings_in(path: Path, pages: Iterable[LabelledPage], project: SiteOptions)
     if is_store(path):
         with closing(Store(path)) as store:
             return Drafts(store, project).settings()
-    settings = copy(project)
-    settings.by_domain = dict(project.by_domain)
+    settings = project
     for page in pages:
         stated = project.for_url(page.url)
         if (options := _with_stored(stated, page.options)) != stated:
-            settings.by_domain[domain_to_tune(page.url, project)] = options
+            settings = settings.with_options(domain_to_tune(page.url, project), options)
     return settings

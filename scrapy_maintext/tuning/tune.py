@@ -46,8 +46,8 @@ def by_entry(pages: Iterable[LabelledPage], settings: SiteOptions) -> dict[str, 
 
 
 def domain_to_tune(url: str, settings: SiteOptions) -> str:
-    """The page's site, unless a longer entry, with "www.", would hide a new one."""
-    return max(site_of(url), settings.entry_for(url), key=len)
+    """The page's site, unless an entry with "www." or with a path would hide a new one."""
+    return max(site_of(url), settings.key_for(url), key=lambda key: ("/" in key, len(key)))
 
 
 def tune(pages: Sequence[LabelledPage], settings: SiteOptions) -> Suggestion:

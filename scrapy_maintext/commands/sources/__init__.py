@@ -59,8 +59,7 @@ class SourceReader:
     def __init__(self, names: Sequence[str], arguments: argparse.Namespace, project: Settings) -> None:
         self._names, self._arguments, self._project = names, arguments, project
         self._settings = read_settings(project)
-        domains = self._settings.domains
-        self._most = 1 + max(each.max_size for each in (domains.default, *domains.by_domain.values()))
+        self._most = 1 + max(options.max_size for options in self._settings.domains.all_options())
         self._output = Path(name).resolve() if (name := getattr(arguments, "output", None)) else None
         self.skipped = 0  # Records that are no page.
 

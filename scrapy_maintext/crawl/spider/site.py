@@ -343,10 +343,9 @@ class SiteSpider(Spider):
     @cached_property
     def _recipe(self) -> str:
         settings = self.pipeline.settings
-        options = {"": settings.domains.default, **settings.domains.by_domain}
-        by_domain = {domain: astuple(each) for domain, each in options.items()}
+        options = astuple(settings.domains.default), settings.domains.entries()
         fields = [*settings.fields, *self.also_stored]
-        return repr((__version__, by_domain, fields, self.allow, self.since, self.stores_values, self.render))
+        return repr((__version__, options, fields, self.allow, self.since, self.stores_values, self.render))
 
     @cached_property
     def _leads(self) -> dict[str, Lead]:
