@@ -1,8 +1,9 @@
 """What a user states of a site: entries with a path, where its fields stand, its order of dates and its kinds."""
 
 import pytest
+from samples import POSTS, STORY, TEXT, THREAD, TITLE, URL, page
 
-from scrapy_maintext import OptionError
+from scrapy_maintext import OptionError, extract
 from scrapy_maintext.settings import SiteOptions, read_settings
 
 ENTRIES = {
@@ -52,3 +53,18 @@ def test_the_longest_path_adds_to_its_domains_entry(address, threshold, min_leng
 def test_a_bad_entry_is_named(entries, cause):
     with pytest.raises(OptionError, match=f"MAINTEXT_DOMAINS.*{cause}"):
         read_settings({"MAINTEXT_DOMAINS": entries})
+
+
+@pytest.mark.parametrize(
+    ("listing", "left"),
+    [
+        ('<div class="line">open(<a>gate</a>);</div><div class="ttc"><div>A gate</div></div><div class="line">  done();</div>', "open(gate);\n  done();"),
+        ('<code><span class="ttc">$ </span>ls\n<span class="ttc">$ </span>  pwd</code>', "ls\n  pwd"),
+        ('<code class="ttc">ls</code>', None),
+    ],
+)  # fmt: skip
+def test_remove_works_within_a_listing_of_code(listing, left):
+    article = extract(page(f"{STORY}<pre>{listing}</pre>"), URL, select=".story", remove=".ttc")
+    assert article.text == (f"{TEXT}\n\n{left}" if left else TEXT)
+    assert article.markdown == (f"{TEXT}\n\n```\n{left}\n```" if left else TEXT)
+    assert "A gate" not in article.html

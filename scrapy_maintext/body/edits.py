@@ -11,6 +11,7 @@ import numpy as np
 
 from ..options import Options
 from ..page.characters import one_line
+from ..page.code_blocks import spell_code
 from ..page.notation import spell_script
 from ..page.page import Mask, Page
 from ..page.places import place_from, place_of
@@ -65,9 +66,16 @@ def _with_descendants(elements: set[Element]) -> set[Element]:
 
 
 def _rest_of(block: Block, gone: set[Element], scripts: set[tuple[str, Element]]) -> Block | None:
+    if block.is_code and not gone.isdisjoint(block.element.iterdescendants()):
+        return _rest_of_code(block, gone)
     runs = list(zip(block.pieces, block.owners, strict=True))
     left = [run for run in runs if run[1] not in gone and run not in scripts]
     if len(left) == len(runs):
         return block
     text = one_line("".join(piece for piece, _ in left))
     return replace(block, text=text, runs=[each for run in left for each in run]) if text else None
+
+
+def _rest_of_code(block: Block, gone: set[Element]) -> Block | None:
+    code = spell_code(block.element, gone)
+    return replace(block, text=code, runs=[code, block.element]) if code else None

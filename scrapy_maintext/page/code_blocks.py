@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from itertools import islice, pairwise
 
 from lxml import etree
@@ -23,10 +24,12 @@ _NO_LANGUAGE = ("none", "default", "plain", "plaintext", "wrapper", "container",
 _WRAPPERS, _LONGEST_NAMES = 3, 300
 
 
-def spell_code(code_block: Element) -> str:
+def spell_code(code_block: Element, left_out: Container[Element] = ()) -> str:
     if _numbers_next_cell(code_block):
         return ""
     code_block = _without_header(code_block)
+    if code_block in left_out:
+        return ""
     pieces = ["\n"]
     numbers: list[int] = []  # The indexes of the pieces that may be line numbers.
     ends_line: list[bool] = []
@@ -38,7 +41,8 @@ def spell_code(code_block: Element) -> str:
             continue
         kind, label = describe(element) if element is not code_block else (BLOCK, "")
         text = element.text
-        if kind in (IGNORED, HIDDEN, WIDGET) or _is_button(element, label) or _is_gutter(element, text, label):
+        is_unread = kind in (IGNORED, HIDDEN, WIDGET) or element in left_out
+        if is_unread or _is_button(element, label) or _is_gutter(element, text, label):
             ends_line.append(False)
             walker.skip_subtree()
             continue
