@@ -60,7 +60,7 @@ def weight_of_none(source: str, attribute: str) -> float:
 
 
 def choices_of(source: str, page: Record) -> Iterator[tuple[str, Choice]]:
-    sources, site = extract(page["html"], page["url"], model=page.get("model"))._sources, owner_of(page["url"])
+    sources, site = extract(page["html"], page["url"], model=page.get("model")).sources, owner_of(page["url"])
     for attribute, claims_of in CLAIMS.items():
         label = page.get("date" if attribute == "published" else attribute)
         if source == "dates" and not label:

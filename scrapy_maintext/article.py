@@ -17,9 +17,12 @@ from .body.confidence import confidence
 from .body.edits import edited
 from .body.fingerprint import fingerprint_of
 from .body.posts import comments_in
-from .metadata import authors, dates, identity, paging, title, topics
-from .metadata.bylines import byline_of
+from .metadata import dates, identity, paging, title, topics
+from .metadata.bylines import Byline, byline_of
+from .metadata.claims import Choice
+from .metadata.post_headers import header_of_post
 from .metadata.sources import Sources
+from .metadata.values import choice_of
 from .options import ATTRIBUTES, TO_READ, Options, check_attribute
 from .page.language import language
 from .page.outlinks import Outlinks, outlinks_of
@@ -112,6 +115,10 @@ class Article:
             check_attribute(name)
         return {name: getattr(self, name) for name in names}
 
+    def choice_of(self, field: str) -> Choice[Any]:
+        """How it came by its title, authors, published or tags."""
+        return self.sources.once((choice_of, field), lambda: choice_of(self.sources, field, self.options))
+
     @cached_property
     def text(self) -> str:
         """The body, its paragraphs apart by a blank line; ``""`` when there is none."""
@@ -129,20 +136,20 @@ class Article:
 
     @cached_property
     def title(self) -> str | None:
-        return title.title(self._sources)
+        return self.choice_of("title").value
 
     @cached_property
     def authors(self) -> list[str]:
-        return authors.authors(self._sources)
+        return self.choice_of("authors").value or []
 
     @cached_property
     def published(self) -> str | None:
         """ISO 8601 in the page's own zone, or a date alone."""
-        return dates.published(self._sources)
+        return self.choice_of("published").value
 
     @cached_property
     def modified(self) -> str | None:
-        return dates.modified(self._sources)
+        return dates.modified(self.sources)
 
     @cached_property
     def language(self) -> str | None:
@@ -151,21 +158,21 @@ class Article:
 
     @cached_property
     def description(self) -> str | None:
-        return identity.description(self._sources)
+        return identity.description(self.sources)
 
     @cached_property
     def site_name(self) -> str | None:
-        return self._sources.site_name
+        return self.sources.site_name
 
     @cached_property
     def canonical_url(self) -> str | None:
-        return identity.canonical_url(self._sources)
+        return identity.canonical_url(self.sources)
 
     @cached_property
     def image(self) -> str | None:
         plain = self.options.updated({"include": None, "remove": None})
         unedited = self if self.written is self.page else Article(self.page, self.verdict, plain)
-        return identity.image(self._sources, lambda: (each["url"] for each in unedited.images))
+        return identity.image(self.sources, lambda: (each["url"] for each in unedited.images))
 
     @cached_property
     def confidence(self) -> float:
@@ -175,12 +182,15 @@ class Article:
     @cached_property
     def kind(self) -> str:
         """One of "article", "documentation", "forum", "listing", "product" or "other"."""
-        return self._sources.kind
+        return self.sources.kind
 
     @cached_property
     def posts(self) -> list[Post]:
         """A thread's posts, the opening one first."""
-        return [self._as_post(self.written, entry, message) for entry, message in self._messages]
+        return [
+            _as_post(self.written, entry, message, header_of_post(self.sources, entry, self.options))
+            for entry, message in self._messages
+        ]
 
     @cached_property
     def comments(self) -> list[Post]:
@@ -188,7 +198,8 @@ class Article:
         entries = (
             [] if self.kind == "forum" or self.page.is_document else comments_in(self.page, self.verdict, self.chosen)
         )
-        return [self._as_post(self.page, each, each.message) for each in entries]
+        page, language = self.page, self.sources.spoken if entries else None
+        return [_as_post(page, entry, entry.message, byline_of(page, entry, language)) for entry in entries]
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -209,15 +220,15 @@ class Article:
 
     @cached_property
     def tags(self) -> list[str]:
-        return topics.tags(self._sources)
+        return self.choice_of("tags").value or []
 
     @cached_property
     def category(self) -> str | None:
-        return topics.category(self._sources)
+        return topics.category(self.sources)
 
     @cached_property
     def paywalled(self) -> bool:
-        return is_paywalled(self.page, self._sources.linked, max(self._sources.body_blocks, default=0))
+        return is_paywalled(self.page, self.sources.linked, max(self.sources.body_blocks, default=0))
 
     @cached_property
     def next_page(self) -> str | None:
@@ -250,20 +261,15 @@ class Article:
         return is_shell(self.page, len(self.text) if self.kind in TO_READ else 0)
 
     @cached_property
-    def _sources(self) -> Sources:
+    def sources(self) -> Sources:
         return Sources(self.page, self.chosen, self.options)
 
     @cached_property
     def _messages(self) -> list[tuple[Entry, list[int]]]:
         """Each post with its blocks, as `include` and `remove` leave them."""
         added = set((self.body & ~self.chosen).nonzero()[0].tolist())
-        messages = ((each, sorted(added.intersection(each.blocks).union(each.message))) for each in self._sources.posts)
+        messages = ((each, sorted(added.intersection(each.blocks).union(each.message))) for each in self.sources.posts)
         return [(each, left) for each, message in messages if (left := [at for at in message if not self.removed[at]])]
-
-    def _as_post(self, page: Page, found: Entry, message: list[int]) -> Post:
-        author, published = byline_of(self.page, found, self._sources.spoken)
-        said = [at for at in message if at not in found.lines or page.blocks[at].text != author]
-        return {"author": author, "published": published, "text": message_of(page, replace(found, message=said))}
 
     @cached_property
     def _inlines(self) -> Inlines:
@@ -279,7 +285,7 @@ class Article:
         if gone := set(map(id, removed)):
             parts = [part for part in parts if id(part) not in gone]
         wrappers = self._wrappers
-        messages = self._messages if self._sources.is_thread else []  # That is quicker to rule out than a kind to tell.
+        messages = self._messages if self.sources.is_thread else []  # That is quicker to rule out than a kind to tell.
         if entries := [replace(entry, message=message) for entry, message in messages]:
             parts = with_bylines(page, parts, list(zip(entries, self.posts, strict=True)))
             wrappers = wrappers.union(*(holders_of(page, each) for each in entries))
@@ -314,3 +320,9 @@ class Article:
         found = footnotes_of(self.written, self.body)
         # A story's pages may each count from 1, and are joined into one text.
         return found.prefixed(f"{self.pager.number}-") if found.notes and self.pager.number > 1 else found
+
+
+def _as_post(page: Page, entry: Entry, message: list[int], byline: Byline) -> Post:
+    author, published = byline
+    said = [at for at in message if at not in entry.lines or page.blocks[at].text != author]
+    return {"author": author, "published": published, "text": message_of(page, replace(entry, message=said))}

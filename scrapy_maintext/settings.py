@@ -29,7 +29,10 @@ def configure(options: Options, changes: Mapping[str, Any] | float) -> Options:
     options = options.updated(changes)
     for selector in (*options.select, *of_elements([*options.include, *options.remove])):
         compile_selector(selector)
-    for place in named_by(PLACE, [*options.include, *options.remove]):
+    for selector in options.value_selectors:
+        if not selector.startswith(PLACE):
+            compile_selector(selector, of_value=True)
+    for place in named_by(PLACE, [*options.include, *options.remove, *options.value_selectors]):
         place_from(place)
     load_algorithm(options.algorithm)
     if options.model is not None:

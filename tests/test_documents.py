@@ -171,7 +171,7 @@ def documents(blog):
         "c.pdf": (REPORT, "application/pdf"),
         "get?id=4": (pdf(list(set_lines(story(21)))), "application/pdf"),
         "setup.py": ("\n\n".join(story(22)), "text/plain"),
-        "_sources/0.rst.txt": ("\n\n".join(story(23)), "text/plain"),
+        "sources/0.rst.txt": ("\n\n".join(story(23)), "text/plain"),
         "data": ('{"planks": 3}', "text/plain"),
     }
     for name, (content, content_type) in files.items():
@@ -183,7 +183,7 @@ def test_a_crawl_saves_documents_and_no_source_code_or_data(documents, run):
     run()
     assert sorted(run.files) == ["0", "1", "2", "a", "b", "c", "get-id-4"]
     assert read(run.files["a"])[1] == MARKDOWN.strip()
-    assert {run.fate(f"/blog/{each}") for each in ("setup.py", "data", "_sources/0.rst.txt")} == {"skipped file"}
+    assert {run.fate(f"/blog/{each}") for each in ("setup.py", "data", "sources/0.rst.txt")} == {"skipped file"}
     assert "7 same" in run()
 
 

@@ -265,9 +265,9 @@ def test_the_link_home_is_no_headline_over_a_short_one():
 def test_declarations_that_the_byline_bears_out_hide_nothing_that_it_adds(byline, names, moment):
     head = linked(author={"name": "Ida Voss"}, datePublished="2026-03-02T09:00:00Z")
     article = extract(page(head=head, byline=f'<p class="byline">{byline}</p>'), URL)
-    full = best("authors", authors.author_claims(article._sources))
+    full = best("authors", authors.author_claims(article.sources)).value
     assert (article.authors, article.published) == (full, moment)
-    assert authors._agreed(article._sources) == (names if len(names) == 1 else None)
+    assert authors._agreed(article.sources) == (names if len(names) == 1 else None)
 
 
 @pytest.mark.parametrize(

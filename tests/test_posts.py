@@ -144,7 +144,7 @@ def test_a_reply_outside_the_run_of_posts_comes_back(monkeypatch):
 
 @pytest.mark.parametrize(("html", "may_have_entries"), [(THREAD, True), (page() + LISTING, False)])
 def test_no_block_of_anothers_entry_escapes_the_quick_look(html, may_have_entries):
-    sources = extract(html, URL, select=".story, .content")._sources
+    sources = extract(html, URL, select=".story, .content").sources
     sources.may_have_entries = may_have_entries
     of_others = [at for at in sources._of_others.nonzero()[0].tolist() if may_have_entries or not sources.body[at]]
     assert of_others
@@ -154,7 +154,7 @@ def test_no_block_of_anothers_entry_escapes_the_quick_look(html, may_have_entrie
 def test_a_threads_opener_beats_a_declared_name_that_stands_by_its_subject():
     html = THREAD.replace("</title>", '</title><meta name="author" content="Ann Lee">')
     article = extract(html.replace("</h1>", "</h1><p>Last post: Ann Lee</p>"), "https://example.org/threads/nails.5/")
-    assert authors._agreed(article._sources) is None
+    assert authors._agreed(article.sources) is None
 
 
 @pytest.mark.parametrize("case", [each for each in CASES if "html" in each], ids=lambda each: each["id"])

@@ -68,3 +68,160 @@ def test_remove_works_within_a_listing_of_code(listing, left):
     assert article.text == (f"{TEXT}\n\n{left}" if left else TEXT)
     assert article.markdown == (f"{TEXT}\n\n```\n{left}\n```" if left else TEXT)
     assert "A gate" not in article.html
+
+
+HEAD = """<meta name="x-writer" content="Petra Lindgrove"><meta name="keys" content="piers, sea walls">
+    <script>var story = {made: 1744452000, by: "Olu Adeyemi"};</script>"""
+EXTRAS = """<nav><a class="who" href="/me">Nils Ek</a> <time class="day" datetime="2024-02-03T10:00+01:00">then</time></nav>
+    <div hidden><h2 class="short">A new <b>deck</b><a class="headerlink" href="#a">¶</a></h2></div>
+    <p class="filed">Filed under: <a href="/t/1">Boats, old</a> <a href="/t/2">#Tides</a></p><p class="plain">Tags: #a #b, c</p>"""
+
+
+def stated(line="", **options):
+    html = page(head=HEAD, byline=f'<div class="meta">{line}</div>' * bool(line)) + EXTRAS
+    return extract(html, "https://news.example.com/pier", **options)
+
+
+@pytest.mark.parametrize(
+    ("field", "selector", "value"),
+    [
+        ("title", ".short", "A new deck"),
+        ("title", "title", f"{TITLE} | Coast News"),
+        ("title", "substring-after(//h1, 'to get ')", "a new deck before the summer"),
+        ("title", [".nothing", "h3"], "Most read"),
+        ("title", "place: aside.sidebar > h3", "Most read"),
+        ("title", ".nothing", TITLE),
+        ("title", False, None),
+        ("authors", "nav .who", ["Nils Ek"]),
+        ("authors", ".who::text", ["Nils Ek"]),
+        ("authors", "meta[name=x-writer]", ["Petra Lindgrove"]),
+        ("authors", "meta[name=x-writer]::attr(content), .who", ["Petra Lindgrove", "Nils Ek"]),
+        ("authors", """substring-before(substring-after(//script, 'by: "'), '"')""", ["Olu Adeyemi"]),
+        ("published", ".day", "2024-02-03T10:00:00+01:00"),
+        ("published", "//time/@datetime", "2024-02-03T10:00:00+01:00"),
+        ("published", "nav", "2024-02-03T10:00:00+01:00"),
+        ("published", "substring-before(substring-after(//script, 'made: '), ',')", "2025-04-12T10:00:00+00:00"),
+        ("tags", ".filed", ["Boats, old", "Tides"]),
+        ("tags", ".filed a", ["Boats, old", "Tides"]),
+        ("tags", ".plain", ["a", "b", "c"]),
+        ("tags", "meta[name=keys]", ["piers", "sea walls"]),
+        ("tags", "false", []),
+    ],
+)
+def test_a_value_may_stand_anywhere(field, selector, value):
+    article = stated(**{f"{field}_from": selector})
+    assert getattr(article, field) == value
+    assert (article.text, article.confidence) == (stated().text, stated().confidence)
+
+
+@pytest.mark.parametrize(
+    ("line", "authors", "published"),
+    [
+        ("Posted by Ida Marsh on 12/04/2025", ["Ida Marsh"], "2025-04-12"),
+        ("12/04/2025 | Ida Marsh", ["Ida Marsh"], "2025-04-12"),
+        ("Ida Marsh 12.04.25 14:30", ["Ida Marsh"], "2025-04-12"),
+        ("Published 12 April 2025 by <a>Ida Marsh</a> and <a>Jo Tan</a> in <a>News</a>", ["Ida Marsh", "Jo Tan"], "2025-04-12"),
+        ("Updated 3 May 2025. Published 12 April 2025, by Ida Marsh", ["Ida Marsh"], "2025-04-12"),
+        ("<p>By</p><p>Ida Marsh</p><p>12 April 2025</p>", ["Ida Marsh"], "2025-04-12"),
+        ("Veröffentlicht am 12.04.2025 von Ida Marsh", ["Ida Marsh"], "2025-04-12"),
+        ("Ida von Marsh, 2025-04-12", ["Ida von Marsh"], "2025-04-12"),
+        ("作者：孙雨桐 2025年4月12日", ["孙雨桐"], "2025-04-12"),
+        ("By Ida Marsh for the paper" + ", and so on" * 12 + ", 12 April 2025", ["Ida Marsh"], "2025-04-12"),
+    ],
+)  # fmt: skip
+def test_one_line_serves_for_the_authors_and_the_date(line, authors, published):
+    article = stated(line, authors_from=".meta", published_from=".meta", date_order="dmy")
+    assert (article.authors, article.published) == (authors, published)
+    assert article.choice_of("published").is_stated
+
+
+@pytest.mark.parametrize(
+    ("shown", "order", "day"),
+    [
+        ("12/04/2025", None, None),
+        ("12/04/2025", "DMY", "2025-04-12"),
+        ("12/04/2025", "MDY", "2025-12-04"),
+        ("12.04.2025", "MDY", "2025-12-04"),
+        ("04.25.2025", "MDY", "2025-04-25"),
+        ("25/04/2025", "MDY", "2025-04-25"),
+        ("12-04-25", "YMD", "2012-04-25"),
+        ("12-04-25", "DMY", "2025-04-12"),
+        ("2025-04-12", "DMY", "2025-04-12"),
+    ],
+)
+def test_the_order_of_a_date_in_numbers(shown, order, day):
+    assert extract(page(byline=f"<p>Posted on {shown}</p>"), date_order=order).published == day
+    assert extract(page(head=f'<meta name="pubdate" content="{shown}">'), date_order=order).published == day
+
+
+def test_false_says_that_a_site_has_none_whatever_it_declares():
+    html = page(
+        head='<meta name="author" content="Joomla Templates">', byline='<p class="byline">By Joomla Templates</p>'
+    )
+    assert extract(html).authors == ["Joomla Templates"]
+    assert extract(html, settings={"MAINTEXT_AUTHORS_FROM": "False"}).authors == []
+
+
+def test_a_selector_that_also_matches_in_the_comments_gives_the_articles_own():
+    comments = "".join(
+        f'<li class="comment"><b class="name">{name}</b> <time>{day}</time><p>{text}</p></li>'
+        for name, day, text in POSTS
+    )
+    html = page(byline='<p><b class="name">Ida Voss</b></p>').replace(
+        "</main>", f'</main><ol id="comments">{comments}</ol>'
+    )
+    article = extract(html, URL, authors_from=".name")
+    assert article.authors == ["Ida Voss"]
+    assert [comment["author"] for comment in article.comments] == [name for name, _, _ in POSTS]
+
+
+def odd_thread(header):
+    html = THREAD
+    for number, (name, _, _) in enumerate(POSTS):
+        link = f'<a class="username" href="/members/{name}">{name}</a>'
+        html = html.replace(link, link + header.format(name=f"{name}, Jr & co", day=f"0{number + 1}/02/2020"))
+    return html.replace("<h1>", '<p class="real">Guest</p><h1>')
+
+
+@pytest.mark.parametrize(
+    ("header", "authors_from", "published_from"),
+    [
+        ('<div class="real">{name}</div><div class="on">{day}</div>', ".thread .real", ".on"),
+        ('<i data-name="{name}" data-on="{day}"></i>', "i::attr(data-name)", "//i/@data-on"),
+        ('<div class="real">[{name}] {day}</div>', "substring-before(substring-after(//div[@class='real'], '['), ']')", "place: div.profile > div.real"),
+    ],
+)  # fmt: skip
+def test_on_a_thread_each_post_has_its_own(header, authors_from, published_from):
+    options = {"authors_from": authors_from, "published_from": published_from, "date_order": "DMY"}
+    article = extract(odd_thread(header), URL, **options)
+    wanted = [(f"{name}, Jr & co", f"2020-02-0{number + 1}") for number, (name, _, _) in enumerate(POSTS)]
+    assert [(post["author"], post["published"]) for post in article.posts] == wanted
+    assert (article.authors, article.published) == ([wanted[0][0]], wanted[0][1])
+    assert [post["author"] for post in extract(THREAD, URL, authors_from=False).posts] == [None] * 3
+    assert [post["author"] for post in extract(THREAD, URL, **options).posts] == [name for name, _, _ in POSTS]
+
+
+def test_a_page_is_of_the_kind_that_it_is_treated_as():
+    lone = THREAD[: THREAD.index('<div class="post">', THREAD.index("oldsalt"))]
+    assert [post["text"] for post in extract(lone, URL, treat_as="Forum").posts] == [POSTS[0][2]]
+    as_article = extract(THREAD, URL, treat_as="article")
+    assert (as_article.kind, as_article.posts) == ("article", [])
+    assert extract("# Notes\n\nSome words.", treat_as="documentation").kind == "documentation"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"title_from": "count(//h1)"}, "must select elements, attributes or text"),
+        ({"title_from": "nonsense(//h1)"}, "bad selector"),
+        ({"authors_from": True}, "or False"),
+        ({"published_from": "place: p[x]"}, "bad place"),
+        ({"tags_from": "line: Tags"}, "bad selector"),
+        ({"select": "string(//h1)"}, "must select elements"),
+        ({"date_order": "DM"}, "one of DMY, MDY, YMD"),
+        ({"treat_as": "blog"}, "one of article"),
+    ],
+)
+def test_a_bad_option_is_named(options, cause):
+    with pytest.raises(OptionError, match=cause):
+        extract(page(), **options)

@@ -93,6 +93,15 @@ def _parser() -> argparse.ArgumentParser:
             added.add_argument("--select", action="append", metavar="SELECTOR", help="where the body is")
             added.add_argument("--include", action="append", metavar="SELECTOR", help="what to add to the body")
             added.add_argument("--remove", action="append", metavar="SELECTOR", help="what to leave out")
+            for field, name in {
+                "title": "title stands",
+                "authors": "authors stand",
+                "published": "date stands",
+                "tags": "tags stand",
+            }.items():
+                added.add_argument(f"--{field}-from", action="append", metavar="SELECTOR", help=f"where the {name}")
+            added.add_argument("--date-order", metavar="ORDER", help="of dates in numbers: DMY, MDY or YMD")
+            added.add_argument("--treat-as", metavar="KIND", help="the pages' kind, such as article or forum")
             added.add_argument("--encoding", help="the pages' encoding, whatever they say")
             added.add_argument("--model", metavar="FILE", help="a model from 'train'")
         return added

@@ -13,7 +13,7 @@ from ..page.subtrees import Element
 from ..structure import structure_of
 from ..structure.cues import WHEN, WHO
 from ..text.names import BY, han_names_in, names_in
-from .claims import Claim, best, facts, pooled
+from .claims import Choice, Claim, best, facts, pooled
 from .fields import fields_in
 from .sources import Sources, value_of
 
@@ -45,8 +45,9 @@ _SMALL_BOX = 6  # Blocks.
 _MOST_MARKED, _MOST_WORDS, _OPENING, _CREDIT_REACH = 10, 4, 120, 16
 
 
-def authors(sources: Sources) -> Names:
-    return _agreed(sources) or best("authors", author_claims(sources)) or []
+def authors(sources: Sources) -> Choice[Names]:
+    agreed = _agreed(sources)
+    return Choice(agreed) if agreed else best("authors", author_claims(sources))
 
 
 def _agreed(sources: Sources) -> Names | None:

@@ -6,6 +6,7 @@ weights.json has what each piece of evidence counts for. benchmarks/bylines.py f
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -24,6 +25,14 @@ class Claim(Generic[T]):
     evidence: set[str]
 
 
+@dataclass(frozen=True, slots=True)
+class Choice(Generic[T]):
+    value: T | None
+    doubt: float = 0  # The chance that another claim is right, or none.
+    rival: T | None = None  # The best of the others.
+    is_stated: bool = False  # By the user.
+
+
 def pooled(claims: Iterable[Claim[T]]) -> list[Claim[T]]:
     """One claim for each key, with the value of the first."""
     by_key: dict[Hashable, Claim[T]] = {}
@@ -32,11 +41,21 @@ def pooled(claims: Iterable[Claim[T]]) -> list[Claim[T]]:
     return list(by_key.values())
 
 
-def best(attribute: str, claims: list[Claim[T]], or_none: bool = True) -> T | None:
-    """To give no value scores 0, so one must have more for it than against it."""
+def ranked(attribute: str, claims: list[Claim[T]]) -> list[tuple[float, Claim[T]]]:
+    """Each with its score, the best first."""
     weights = _weights().get(attribute, {})
     scores = [sum([weights.get(name, 0) for name in claim.evidence]) for claim in claims]
-    return claims[scores.index(max(scores))].value if scores and (max(scores) > 0 or not or_none) else None
+    return sorted(zip(scores, claims, strict=True), key=lambda pair: -pair[0])
+
+
+def best(attribute: str, claims: list[Claim[T]], or_none: bool = True) -> Choice[T]:
+    """To give no value scores 0, so one must have more for it than against it. The scores are log odds."""
+    options: list[tuple[float, T | None]] = [(score, claim.value) for score, claim in ranked(attribute, claims)]
+    if or_none or not options:
+        options = sorted([(0, None), *options], key=lambda pair: -pair[0])
+    (top, value), *others = options
+    doubt = 1 - 1 / sum(math.exp(score - top) for score, _ in options)
+    return Choice(value, doubt, next((other for _, other in others if other is not None), None))
 
 
 def facts(**named: object) -> set[str]:

@@ -58,7 +58,14 @@ _SENTENCE_ENDS = "。", "！", "？", "?", "!"
 
 def dates_of(page: Page, at: int, language: str | None, is_header: bool = False) -> list[Shown]:
     """The dates in the block at an index. One that *is_header* of an entry is a date line, however it reads."""
-    block = page.blocks[at]
+    before = page.blocks[at - 1].text if at else ""
+    if len(before) > _LONGEST_LABEL or _HAS_NUMBER.search(before) or at - 1 == page.headline:
+        before = ""  # It is no label of this block.
+    return dates_in_line(page, page.blocks[at], language, is_header, before)
+
+
+def dates_in_line(page: Page, block: Block, language: str | None, is_header: bool, before: str = "") -> list[Shown]:
+    """*before* is the line over it, if that may be its label."""
     if block.is_code:
         return []
     text = _ADDRESS.sub("", block.text) if "://" in block.text else block.text
@@ -68,22 +75,19 @@ def dates_of(page: Page, at: int, language: str | None, is_header: bool = False)
     written: list[Written] = []
     if block.inlines and text == block.text and _HAS_NUMBER.search(text):  # A style sheet may set its parts apart.
         spaced = one_line(" ".join(block.pieces))
-        if written := list(dates_in(spaced, language)):
+        if written := list(dates_in(spaced, language, page.date_order)):
             text = spaced
-    written = written or list(dates_in(text, language))
-    before = page.blocks[at - 1].text if at else ""
-    if len(before) > _LONGEST_LABEL or _HAS_NUMBER.search(before) or at - 1 == page.headline:
-        before = ""  # It is no label of this block.
+    written = written or list(dates_in(text, language, page.date_order))
     unlabelled = Role.BARE if is_header or _is_date_line(block, text or block.text) else Role.OTHER
     reach = _LABEL_REACH + block.linked  # As in "Posted in A, B and C on 3 May".
     shown = list(_with_roles(written, text, before, unlabelled, reach))
-    shown = [Shown(_in_own_order(page, readings), role) for readings, role in shown]
+    shown = [Shown(in_own_order(page, readings), role) for readings, role in shown]
     for element, stamp in _stamps(page, block, language):
         shown = _with_stamp(shown, element, stamp, text or block.text, before, unlabelled)
     return shown
 
 
-def _in_own_order(page: Page, readings: list[date]) -> list[date]:
+def in_own_order(page: Page, readings: list[date]) -> list[date]:
     """03/04/2024 is read as the page's other dates are, such as 25/04/2024."""
     if len(readings) <= 1:
         return readings
@@ -134,8 +138,10 @@ def _stamps(page: Page, block: Block, language: str | None) -> Iterator[tuple[El
     owners = islice(dict.fromkeys(block.owners), _MOST_OWNERS)
     for element in dict.fromkeys(each for owner in owners for each in (owner, owner.getparent())):
         if element is not None:
-            readings = (_as_linked(element, stamp_readings(text, language)) for text in _stamp_texts(element))
-            stamps = (_in_own_order(page, each) for each in readings)
+            readings = (
+                _as_linked(element, stamp_readings(text, language, page.date_order)) for text in _stamp_texts(element)
+            )
+            stamps = (in_own_order(page, each) for each in readings)
             if stamp := next((each[0] for each in stamps if len(each) == 1), None):
                 yield element, stamp
 

@@ -13,7 +13,7 @@ from ..structure import structure_of
 from ..structure.cues import WHEN, WHO
 from ..text.dates import day_of, read_stamp, swapped
 from ..text.names import BY
-from .claims import Claim, best, facts, pooled
+from .claims import Choice, Claim, best, facts, pooled
 from .date_lines import Role, Shown, dates_of
 from .sources import Sources, value_of
 
@@ -39,9 +39,9 @@ class _Dated(NamedTuple):
     evidence: set[str]
 
 
-def published(sources: Sources) -> str | None:
-    when = _agreed(sources) or best("published", date_claims(sources))
-    return when.isoformat() if when else None
+def published(sources: Sources) -> Choice[str]:
+    agreed = _agreed(sources)
+    return Choice(agreed.isoformat()) if agreed else best("published", date_claims(sources))
 
 
 def _agreed(sources: Sources) -> date | None:
@@ -67,7 +67,7 @@ def modified(sources: Sources) -> str | None:
     return when.isoformat() if when else None
 
 
-def date_claims(sources: Sources) -> list[Claim[date]]:
+def date_claims(sources: Sources) -> list[Claim[str]]:
     stated = [*_stamps(sources), *_in_address(sources)]
     if opened := read_stamp(sources.opening[1] or "", None):
         stated.append(_Dated(opened, {"opening post"}))
@@ -86,7 +86,7 @@ def date_claims(sources: Sources) -> list[Claim[date]]:
             earliest=len(claims) > 1 and day == earliest,
             month_in_address=f"/{day.year}/{day.month:02}/" in (sources.page.url or ""),
         )
-    return claims
+    return [Claim(claim.value.isoformat(), claim.key, claim.evidence) for claim in claims]
 
 
 def _in_own_zone(found: list[_Dated]) -> list[_Dated]:
@@ -127,14 +127,16 @@ def _stated(sources: Sources, name: str, tags: re.Pattern[str]) -> Iterator[tupl
         yield from ((text, "meta") for text in islice(named, _MOST_TAGS))
         yield next(map(value_of, sources.microdata(name)), None), "microdata"
 
-    spoken = declared_language(sources.page)
-    return ((when, source) for text, source in texts() if text and (when := read_stamp(text, spoken)))
+    spoken, order = declared_language(sources.page), sources.page.date_order
+    return ((when, source) for text, source in texts() if text and (when := read_stamp(text, spoken, order)))
 
 
 def _in_address(sources: Sources) -> Iterator[_Dated]:
     path = "" if sources.is_listing else (sources.page.url or "").partition("?")[0]
     found = _DAY_IN_URL.search(path) or _DAY_FIRST_IN_URL.search(path)
-    if found and (when := read_stamp("-".join(found.groups()), declared_language(sources.page))):
+    if found and (
+        when := read_stamp("-".join(found.groups()), declared_language(sources.page), sources.page.date_order)
+    ):
         yield _Dated(when, {"in address"})
 
 

@@ -47,6 +47,8 @@ class Sources:
 
     @cached_property
     def kind(self) -> str:
+        if self.page.treat_as:
+            return self.page.treat_as
         kind = "article" if self.page.is_embedded else kind_of(self.page, self._model, self._wanted)
         return "other" if kind in TO_READ and not self.body.any() else kind
 

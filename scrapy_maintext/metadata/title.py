@@ -12,7 +12,7 @@ from ..page.elements import HEADINGS
 from ..page.page import Page
 from ..page.roles import NAME_AND_MANUAL, letters
 from ..page.subtrees import Element
-from .claims import Claim, best, facts, pooled
+from .claims import Choice, Claim, best, facts, pooled
 from .sources import Sources, value_of
 
 _SEPARATOR = re.compile(r"( [-–—·•»«/>~]++ | ?[|｜]++ ?| ::? |(?<=[^\0-\u2e7f])[-_]++|(?<![-_])[-_]++(?=[^\0-\u2e7f]))")
@@ -32,10 +32,10 @@ _SHORTEST_ECHO = 4  # Bytes. Any title holds a letter or two.
 _SITE_NAME_EXTRA, _SHORTEST_SITE_NAME = 15, 4
 
 
-def title(sources: Sources) -> str | None:
+def title(sources: Sources) -> Choice[str]:
     """Some title is better than none, so the best one wins whatever its score."""
     if sources.page.is_document:
-        return next(iter(sources.page.titles), None)
+        return Choice(next(iter(sources.page.titles), None))
     return best("title", title_claims(sources), or_none=False)
 
 

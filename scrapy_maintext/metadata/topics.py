@@ -9,7 +9,7 @@ from itertools import islice
 from ..page.characters import one_line
 from ..page.linked_data import listed, plain, types_of
 from ..page.roles import letters
-from .claims import Claim, best, facts, pooled
+from .claims import Choice, Claim, best, facts, pooled
 from .fields import Field, fields_in, fields_in_menus
 from .sources import Sources
 
@@ -24,12 +24,12 @@ _MOST_TAGS, _LONGEST_TAG, _MOST_WORDS, _CLOUD = 50, 60, 6, 12
 _TITLE_START = 15
 
 
-def tags(sources: Sources) -> list[str]:
-    return best("tags", tag_claims(sources)) or []
+def tags(sources: Sources) -> Choice[list[str]]:
+    return best("tags", tag_claims(sources))
 
 
 def category(sources: Sources) -> str | None:
-    return best("category", category_claims(sources))
+    return best("category", category_claims(sources)).value
 
 
 def tag_claims(sources: Sources) -> list[Claim[list[str]]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from ..errors import OptionError
 from . import checks
@@ -23,6 +23,10 @@ BODIES = "text", "markdown", "html"
 KINDS = "article", "documentation", "forum", "listing", "product", "other"
 TO_READ = "article", "documentation", "forum"  # The kinds that people crawl a site for.
 
+STATED_FIELDS = "title", "authors", "published", "tags"  # Each has an option, such as `title_from`.
+DATE_ORDERS = "DMY", "MDY", "YMD"
+Selectors: TypeAlias = tuple[str, ...] | Literal[False]
+
 
 def check_attribute(name: object) -> None:
     if name not in ATTRIBUTES:
@@ -38,6 +42,15 @@ class Options:
     select: tuple[str, ...] = option(checks.selectors, ())
     remove: tuple[str, ...] = option(checks.selectors, ())
     include: tuple[str, ...] = option(checks.selectors, ())
+
+    # Where a value stands. False says that the site has none.
+    title_from: Selectors = option(checks.selectors_or_false, ())
+    authors_from: Selectors = option(checks.selectors_or_false, ())
+    published_from: Selectors = option(checks.selectors_or_false, ())
+    tags_from: Selectors = option(checks.selectors_or_false, ())
+    date_order: str | None = option(checks.one_of(DATE_ORDERS), None)
+    treat_as: str | None = option(checks.one_of(KINDS), None)
+
     encoding: str | None = option(checks.encoding, None)
     model: str | None = option(checks.string, None)
     markdown_links: bool = option(checks.switch, True)
@@ -80,6 +93,19 @@ class Options:
 
     def changes_from(self, other: Options) -> dict[str, Any]:
         return {name: value for name in DEFAULTS if (value := getattr(self, name)) != getattr(other, name)}
+
+    def selectors_of(self, field: str) -> Selectors:
+        selectors: Selectors = getattr(self, f"{field}_from")
+        return selectors
+
+    @property
+    def value_selectors(self) -> list[str]:
+        return [
+            *(self.title_from or ()),
+            *(self.authors_from or ()),
+            *(self.published_from or ()),
+            *(self.tags_from or ()),
+        ]
 
     def threshold_or(self, default: float) -> float:
         return default if self.threshold is None else self.threshold

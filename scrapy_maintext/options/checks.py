@@ -12,7 +12,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING, Field, field
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from ..decoding import known_encoding
 from ..errors import OptionError
@@ -69,6 +69,26 @@ def selectors(name: str, value: Any) -> tuple[str, ...]:
     if not isinstance(listed, list | tuple) or not all(isinstance(each, str) for each in listed):
         raise OptionError(f"{name} must be a selector or a list of selectors, not {value!r}")
     return tuple(listed)
+
+
+def selectors_or_false(name: str, value: Any) -> tuple[str, ...] | Literal[False]:
+    alone = value[0] if isinstance(value, list) and len(value) == 1 else value  # As a repeatable flag gives it.
+    if _SWITCHES.get(str(alone).strip().lower()) is False:
+        return False
+    if value is True:
+        raise OptionError(f"{name} must be a selector, a list of selectors or False, not True")
+    return selectors(name, value)
+
+
+def one_of(known: tuple[str, ...]) -> Check:
+    by_spelling = {each.lower(): each for each in known}
+
+    def check(name: str, value: Any) -> str:
+        if (spelling := str(value).strip().lower()) not in by_spelling:
+            raise OptionError(f"{name} must be one of {', '.join(known)}, not {value!r}")
+        return by_spelling[spelling]
+
+    return check
 
 
 def some_of(known: tuple[str, ...]) -> Check:

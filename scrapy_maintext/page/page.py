@@ -19,6 +19,7 @@ from .subtrees import Element
 from .unread import Unread
 from .urls import absolute_url
 from .walk import walk
+from .whole import Matcher, WholeTree
 
 T = TypeVar("T")
 Mask: TypeAlias = NDArray[np.bool_]  # One entry a block.
@@ -37,6 +38,8 @@ class Page:
         self.root: Element = host.root if host else tree.root
         self._unread: Unread = host._unread if host else tree.unread
         self.selected = tree.selected
+        self._whole_tree: WholeTree | None = host._whole_tree if host else tree.whole
+        self.treat_as, self.date_order = tree.options.treat_as, tree.options.date_order
         walked = walk(tree.root, _overrides(tree), keeps_hidden)
         self.blocks, self.boxes, self.figures, self.formulas, self.hidden = walked
         self.is_document = False  # Markdown, plain text or a PDF, which is nothing but its article.
@@ -71,6 +74,12 @@ class Page:
     def whole(self) -> turbohtml.Document:
         """The page with its menus, where its tags and its pager stand."""
         return self._unread.with_menus()
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        """For selectors of values, if it was parsed with some."""
+        assert self._whole_tree
+        return Matcher(self._whole_tree, self.blocks)
 
     @property
     def scripts(self) -> list[str]:

@@ -20,6 +20,7 @@ from .rewrites import standardise
 from .selectors import matching, of_elements
 from .subtrees import Element
 from .unread import Unread
+from .whole import WholeTree
 
 # Browsers go on counting deeper elements as open, but make them siblings.
 _BROWSER_DEPTH = 512
@@ -128,20 +129,23 @@ class Tree:
 
     root: Element
     unread: Unread
+    options: Options
     selected: set[Element] = field(default_factory=set)
     removed: set[Element] = field(default_factory=set)
     included: set[Element] = field(default_factory=set)
+    whole: WholeTree | None = None
 
 
-def parse(markup: str, options: Options) -> Tree:
-    """The tree of *markup*, without its comments and unread parts."""
+def parse(markup: str, options: Options, keeps_whole: bool = False) -> Tree:
+    """The tree of *markup*, without its comments and unread parts. To try selectors of values, it *keeps_whole* too."""
     document = _browser_tree(markup, options)
     unread = Unread(document)
-    if options.select or of_elements([*options.remove, *options.include]):
-        tree = _with_selectors(document, unread, markup, options)
+    keeps_whole = keeps_whole or bool(options.value_selectors)
+    if keeps_whole or options.select or of_elements([*options.remove, *options.include]):
+        tree = _with_selectors(document, unread, markup, options, keeps_whole)
     else:
         unread.take_out()
-        tree = Tree(_to_lxml(document, len(markup), options), unread)
+        tree = Tree(_to_lxml(document, len(markup), options), unread, options)
     standardise(tree.root, document)
     return tree
 
@@ -185,13 +189,16 @@ def _to_lxml(document: turbohtml.Document, source_size: int, options: Options) -
     return root
 
 
-def _with_selectors(document: turbohtml.Document, unread: Unread, markup: str, options: Options) -> Tree:
+def _with_selectors(
+    document: turbohtml.Document, unread: Unread, markup: str, options: Options, keeps_whole: bool
+) -> Tree:
     """Selectors see the whole page, so the unread parts are only marked, and taken out afterwards."""
     for fate, parts in unread.fates().items():
         for part in parts:
             part.attrs[_UNREAD] = fate
     root = _to_lxml(document, len(markup), options)
     selected, removed, included = (matching(root, each) for each in (options.select, options.remove, options.include))
+    whole = WholeTree(root) if keeps_whole else None
     wanted = with_ancestors(selected)
     for element in root.findall(f".//*[@{_UNREAD}]"):
         fate = element.attrib.pop(_UNREAD)
@@ -204,7 +211,7 @@ def _with_selectors(document: turbohtml.Document, unread: Unread, markup: str, o
     etree.strip_elements(root, _UNREAD, with_tail=False)
     if not selected:  # So the page is in all else as it is with no selector.
         unread.take_out()
-    return Tree(root, unread, selected, removed, included)
+    return Tree(root, unread, options, selected, removed, included, whole)
 
 
 def with_ancestors(elements: set[Element]) -> set[Element]:

@@ -67,11 +67,11 @@ def meta_of(response: Any) -> Mapping[str, Any]:
     return {} if request is None else request.meta
 
 
-def read_page(html: str | bytes, url: str | None, options: Options) -> Page:
-    return page_of(Input(html, url), options)
+def read_page(html: str | bytes, url: str | None, options: Options, keeps_whole: bool = False) -> Page:
+    return page_of(Input(html, url), options, keeps_whole)
 
 
-def page_of(given: Input, options: Options) -> Page:
+def page_of(given: Input, options: Options, keeps_whole: bool = False) -> Page:
     if not isinstance(given.url, str | None):
         raise OptionError(f"url must be a string or None, not {given.url!r}")
     url = public_url(given.url)
@@ -81,7 +81,7 @@ def page_of(given: Input, options: Options) -> Page:
     elif form := form_of_text(markup := markup_of(given, options), given.media_type, url):
         page = document_of(markup, form, url, options)
     else:
-        page = Page(parse(markup, options), url)
+        page = Page(parse(markup, options, keeps_whole), url)
     check_blocks(len(page.blocks), options)
     return page
 

@@ -1,4 +1,6 @@
-"""Users' selectors: CSS or XPath, in parsel's dialect. `include` and `remove` may also name a place or a line."""
+"""Users' selectors: CSS or XPath, in parsel's dialect. All but `select` may also name a place, and `include` and
+`remove` a line.
+"""
 
 from __future__ import annotations
 
@@ -21,18 +23,22 @@ _TOKEN = re.compile(
     rf"""'[^']*'|"[^"]*"|(?:(?P<function>{_NAME}(?::{_NAME})?)\s*)?\(|\)"""
     rf"""|(?P<named>\${_NAME}|{_NAME}:(?:{_NAME}|\*))|{_NAME}"""
 )
+_FUNCTION = re.compile(r"\s*(?:re:)?[a-z-]+\s*\(")
+_XPATH = re.compile(rf"\s*(?:\.?/|\()|{_FUNCTION.pattern}")
 _OPERATORS = "and", "or", "div", "mod"
 
 
 @lru_cache(maxsize=1024)
-def compile_selector(selector: str) -> etree.XPath:
-    """A selector that starts with ``/``, ``./`` or ``(`` is XPath; any other is CSS."""
+def compile_selector(selector: str, of_value: bool = False) -> etree.XPath:
+    """A selector that starts with ``/``, ``./``, ``(`` or a function is XPath; any other is CSS.
+
+    One *of_value* may also select attributes, text or a string.
+    """
     import parsel  # Also registers has-class().
     from cssselect import SelectorError
 
-    is_xpath = selector.lstrip().startswith(("/", "./", "("))
     try:
-        path = selector if is_xpath else parsel.css2xpath(selector)
+        path = selector if _XPATH.match(selector) else parsel.css2xpath(selector)
         compiled, probe = etree.XPath(path, namespaces=_NAMESPACES), etree.HTML("<div>-<p id=a>-</p></div>")
         found = compiled(probe)
         # Some faults show only in use, and only on a page that leads to them. So each part is tried by itself.
@@ -40,10 +46,25 @@ def compile_selector(selector: str) -> etree.XPath:
             probe.xpath(f"//p[{part}]", namespaces=_NAMESPACES)
     except (SelectorError, *_FAULTS) as error:
         raise OptionError(f"bad selector {selector!r}: {error}") from None
+    if of_value and not isinstance(found, list | str):
+        raise OptionError(f"bad selector {selector!r}: it must select elements, attributes or text")
     last_step = path.rpartition("/")[2].strip()
-    if not isinstance(found, list) or last_step.startswith(("text()", "@")):
+    if not of_value and (not isinstance(found, list) or last_step.startswith(("text()", "@"))):
         raise OptionError(f"bad selector {selector!r}: it must select elements")
     return compiled
+
+
+def gives_string(selector: str) -> bool:
+    return _FUNCTION.match(selector) is not None
+
+
+def evaluated(selector: str, root: Element) -> list[Element | str]:
+    """What the selector of a value finds."""
+    try:
+        found = compile_selector(selector, of_value=True)(root)
+    except _FAULTS as error:
+        raise OptionError(f"bad selector {selector!r}: {error}") from None
+    return [found] if isinstance(found, str) else [each for each in found if isinstance(each, str | etree._Element)]
 
 
 def _parts_of(path: str) -> Iterator[str]:

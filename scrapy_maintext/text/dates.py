@@ -85,14 +85,15 @@ class _Habits(NamedTuple):
     order: str | None  # Of a date in numbers alone, such as "dMy". None where a language has several.
 
 
-def dates_in(text: str, language: str | None) -> Iterator[Written]:
+def dates_in(text: str, language: str | None, order: str | None = None) -> Iterator[Written]:
+    """*order*, such as "DMY", is how the site writes a date in numbers, whatever its language."""
     if not _MAY_HAVE_DATE.search(text):
         return
     habits, text, end = _habits(language or "en"), _plain(text), 0
     matches = (found for form in (_IN_NUMBERS, *habits.forms) for found in form.finditer(text))
     for found in sorted(matches, key=re.Match.start):
         if found.start() >= end:
-            numbers = _in_numbers(found, habits) if found.re is _IN_NUMBERS else [_in_words(found, habits)]
+            numbers = _in_numbers(found, habits, order) if found.re is _IN_NUMBERS else [_in_words(found, habits)]
             if readings := [day for each in numbers if (day := _day(*each, habits.language))]:
                 end = found.end()
                 yield Written(readings, *found.span())
@@ -125,7 +126,7 @@ def _in_words(found: re.Match[str], habits: _Habits) -> tuple[int, int, int]:
     return year, habits.months.get(parts["M"]) or int(parts["M"]), int(parts["d"])
 
 
-def _in_numbers(found: re.Match[str], habits: _Habits) -> list[tuple[int, int, int]]:
+def _in_numbers(found: re.Match[str], habits: _Habits, order: str | None) -> list[tuple[int, int, int]]:
     """The year, month and day that three numbers can be."""
     first, second, third = (int(found[name]) for name in ("first", "second", "third"))
     if len(found["first"]) == _YEAR_DIGITS:
@@ -133,6 +134,7 @@ def _in_numbers(found: re.Match[str], habits: _Habits) -> list[tuple[int, int, i
     if len(found["third"]) != _YEAR_DIGITS:
         # After an English word it is a template's own form, whatever the page's language.
         is_year_first = (habits.order or "").startswith("y") and not found.string.endswith("on ", 0, found.start())
+        is_year_first = order == "YMD" if order else is_year_first
         if len(found["first" if is_year_first else "third"]) == 1 or not _stands_alone(found):
             return []
         year = first if is_year_first else third
@@ -144,6 +146,10 @@ def _in_numbers(found: re.Match[str], habits: _Habits) -> list[tuple[int, int, i
             return [(year, second, third)]
         third = year
     day_first, month_first = (third, second, first), (third, first, second)
+    if order in ("DMY", "MDY") and max(first, second) <= _MONTHS:
+        return [day_first if order == "DMY" else month_first]
+    if order == "MDY" and second > _MONTHS:
+        return [month_first]
     if found["mark"] == "." or first > _MONTHS or first == second:
         return [day_first]
     if second > _MONTHS or habits.order == "Mdy":
@@ -235,20 +241,20 @@ def _any_of(words: set[str]) -> str:
     return "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
 
 
-def read_stamp(text: str, language: str | None) -> date | None:
+def read_stamp(text: str, language: str | None, order: str | None = None) -> date | None:
     """A date, or a datetime, from a field that holds nothing else."""
-    readings = stamp_readings(text, language)
+    readings = stamp_readings(text, language, order)
     return readings[0] if len(readings) == 1 else None
 
 
-def stamp_readings(text: str, language: str | None) -> list[date]:
+def stamp_readings(text: str, language: str | None, order: str | None = None) -> list[date]:
     """Of two, the first has the day first."""
     text = text.strip()[:_LONGEST_STAMP]
     try:
         when = _in_standard_form(text)
     except ValueError:
         when = None
-    return [when] if when and is_plausible(day_of(when)) else _in_free_form(text, language)
+    return [when] if when and is_plausible(day_of(when)) else _in_free_form(text, language, order)
 
 
 def day_of(when: date) -> date:
@@ -265,11 +271,11 @@ def _in_standard_form(text: str) -> date:
     return datetime.fromisoformat(text).replace(microsecond=0)
 
 
-def _in_free_form(text: str, language: str | None) -> list[date]:
+def _in_free_form(text: str, language: str | None, order: str | None) -> list[date]:
     clock = _TIME.search(text)
     if clock:  # It may stand between the day and the year.
         text = f"{text[: clock.start()].rstrip()} {text[clock.end() :].lstrip()}"
-    days = next((written.readings for written in dates_in(text, language)), [])
+    days = next((written.readings for written in dates_in(text, language, order)), [])
     try:
         return [datetime.combine(day, _time_of(clock)) for day in days] if clock else days
     except ValueError:

@@ -45,6 +45,8 @@ def assessment_of(page: Page, model: str | None) -> Assessment:
 
 
 def kind_of(page: Page, model: str | None, wanted: Collection[str] = KINDS) -> str:
+    if page.treat_as:
+        return page.treat_as
     if page.is_document:  # It has no markup to tell by.
         kind = "documentation" if "documentation" in wanted and "article" not in wanted else "article"
         return kind if len(page.blocks) > 1 or page.lengths.sum() > _LONGEST_NOTICE else "other"
@@ -99,6 +101,8 @@ class Assessment:
 
     def may_be(self, *kinds: str) -> bool:
         """Whether it is worth finding out, which takes the page's structure."""
+        if self.page.treat_as:
+            return self.page.treat_as in kinds
         odds = np.exp(self.guess - self.guess.max())
         return bool(odds[[*map(KINDS.index, kinds)]].sum() > _SLIM_CHANCE * odds.sum())
 
@@ -134,7 +138,7 @@ class Assessment:
 
     @property
     def kind(self) -> str:
-        return KINDS[int(np.argmax(self.kind_logits))]
+        return self.page.treat_as or KINDS[int(np.argmax(self.kind_logits))]
 
     def kind_among(self, wanted: Collection[str]) -> str:
         """A page that is torn between kinds that people read is of the one that this user reads."""

@@ -31,7 +31,10 @@ if TYPE_CHECKING:
 _IN_FOLDERS = re.compile(r"\.(?:[xs]?html|htm|mhtml|mht|w?arc|wacz)(?:\.gz|\.xz)?$", re.IGNORECASE)
 _JSON_LINES = re.compile(r"\.(?:jsonl|jl|ndjson|jsonlines)(?:\.gz|\.xz)?$", re.IGNORECASE)
 _JSON = re.compile(r"\.json(?:\.gz|\.xz)?$", re.IGNORECASE)
-_FLAGS = "algorithm", "threshold", "select", "remove", "include", "encoding", "model"
+_FLAGS = (
+    "algorithm", "threshold", "select", "remove", "include", "title_from", "authors_from", "published_from",
+    "tags_from", "date_order", "treat_as", "encoding", "model",
+)  # fmt: skip
 
 
 def is_url(name: str) -> bool:

@@ -1,0 +1,62 @@
+"""A post's author and date, where the user has said where they stand."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from copy import deepcopy
+
+from ..options import Options
+from ..page.selectors import evaluated, gives_string
+from ..page.whole import Match
+from ..structure.entries import Entry
+from .bylines import Byline, byline_of
+from .sources import Sources
+from .stated import date_in, member_in
+
+
+def header_of_post(sources: Sources, post: Entry, options: Options) -> Byline:
+    author, published = byline_of(sources.page, post, sources.spoken)
+    if options.authors_from:
+        author = stated_in_post(sources, post, "authors", options.authors_from) or author
+    if options.published_from:
+        published = stated_in_post(sources, post, "published", options.published_from) or published
+    return None if options.authors_from is False else author, None if options.published_from is False else published
+
+
+def stated_in_post(sources: Sources, post: Entry, field: str, selectors: Sequence[str]) -> str | None:
+    for selector in selectors:
+        if gives_string(selector):
+            matches = _strings_in(sources, post, selector)
+        else:
+            matches = _by_post(sources, selector).get(post.blocks[0], [])
+        value = (
+            member_in(matches, sources.spoken) if field == "authors" else date_in(sources.page, matches, sources.spoken)
+        )
+        if value:
+            return value
+    return None
+
+
+def _strings_in(sources: Sources, post: Entry, selector: str) -> list[Match]:
+    """A string has no place in the page, so the post is taken for the whole page."""
+    matches = map(sources.page.matcher.match_of, evaluated(selector, deepcopy(post.element)))
+    return [match for match in matches if match.text]
+
+
+def _by_post(sources: Sources, selector: str) -> dict[int, list[Match]]:
+    """By the first block of each post. What stands between two posts is the header of the second."""
+
+    def grouped() -> dict[int, list[Match]]:
+        starts = sorted(post.blocks[0] for post in sources.posts)
+        owners = {at: post.blocks[0] for post in sources.posts for at in (*post.blocks, *post.lines)}
+        within: dict[int, list[Match]] = {}
+        before: dict[int, list[Match]] = {}
+        for match in sources.page.matcher.matches(selector):
+            if match.at in owners:
+                within.setdefault(owners[match.at], []).append(match)
+            elif match.at is not None and (following := bisect_left(starts, match.at)) < len(starts):
+                before.setdefault(starts[following], []).insert(0, match)  # The nearest first.
+        return before | within
+
+    return sources.once((_by_post, selector), grouped)

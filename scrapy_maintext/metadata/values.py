@@ -1,0 +1,42 @@
+"""The title, the authors, the date and the tags: as the user states them, or else as the ranker chooses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..options import Options
+from . import authors, dates, title, topics
+from .claims import Choice, Claim
+from .post_headers import stated_in_post
+from .sources import Sources
+from .stated import stated_value
+
+CLAIMS: dict[str, Callable[[Sources], list[Claim[Any]]]] = {
+    "title": title.title_claims,
+    "authors": authors.author_claims,
+    "published": dates.date_claims,
+    "tags": topics.tag_claims,
+}
+_CHOOSERS: dict[str, Callable[[Sources], Choice[Any]]] = {
+    "title": title.title,
+    "authors": authors.authors,
+    "published": dates.published,
+    "tags": topics.tags,
+}
+
+
+def choice_of(sources: Sources, field: str, options: Options) -> Choice[Any]:
+    selectors = options.selectors_of(field)
+    if selectors is False:
+        return Choice(None, is_stated=True)
+    if selectors and (value := _of_opening_post(sources, field, selectors) or stated_value(sources, field, selectors)):
+        return Choice(value, is_stated=True)
+    return _CHOOSERS[field](sources)
+
+
+def _of_opening_post(sources: Sources, field: str, selectors: Sequence[str]) -> Any:
+    if field not in ("authors", "published") or not (sources.is_thread and sources.posts):
+        return None
+    value = stated_in_post(sources, sources.posts[0], field, selectors)
+    return [value] if value and field == "authors" else value
