@@ -15,7 +15,7 @@ from ..page.code_blocks import spell_code
 from ..page.notation import spell_script
 from ..page.page import Mask, Page
 from ..page.places import place_from, place_of
-from ..page.selectors import LINE, PLACE, named_by
+from ..page.selectors import LINE, PLACE, named_by, of_elements
 from ..page.subtrees import Element
 from ..page.walk import Block, Figure
 
@@ -48,6 +48,11 @@ def edited(page: Page, chosen: Mask, options: Options) -> Edited:
     written.figures = [figure for figure in page.figures if figure[0] not in gone]
     written.captions = {at for at in page.captions if not removed[at]}
     return Edited(written, included, removed, [figure for figure in written.figures if figure[0] in wanted])
+
+
+def has_matched(page: Page, selector: str) -> bool:
+    """Of one in `include` or `remove`."""
+    return selector in page.tree.matched if of_elements([selector]) else bool(blocks_named_by([selector], page).any())
 
 
 def blocks_named_by(selectors: Sequence[str], page: Page) -> Mask:

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from scrapy.http import Response
     from scrapy.settings import Settings
 
+    from ..crawl.pipeline import MainTextPipeline
     from ..crawl.spider.reader import Visit
 
 _STREAM = "-"
@@ -177,13 +178,14 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
             if isinstance(crawling, asyncio.Future) and crawling.done() and not crawling.cancelled():
                 cause = crawling.exception()
             raise MainTextError(f"the crawl could not start: {cause or '-L ERROR shows why'}")
-        return _finish(arguments, export, ledger, stats, read_settings(crawler.settings).drop_duplicates)
+        assert isinstance(crawler.spider, CommandSpider)
+        return _finish(arguments, export, ledger, stats, crawler.spider.pipeline)
 
 
 def _finish(
-    arguments: argparse.Namespace, export: Export, ledger: Ledger, stats: Mapping[str, Any], drops_copies: bool
+    arguments: argparse.Namespace, export: Export, ledger: Ledger, stats: Mapping[str, Any], pipeline: MainTextPipeline
 ) -> int:
-    ending = stats.get("finish_reason")
+    ending, drops_copies = stats.get("finish_reason"), pipeline.settings.drop_duplicates
     is_whole, has_start_failed = ending in _WHOLE, bool(stats.get("maintext/start_failed"))
     rulings, broken = settle(ledger.rows(), is_whole=is_whole, drops_copies=drops_copies, is_forced=arguments.force)
     has_found = any(each.fate in FOUND for each in rulings)
@@ -216,7 +218,8 @@ def _finish(
     unwritten = Fate.FAILED if problems else Fate.SKIPPED
     rulings = [done.get(each.row.url) or _unless_to_write(each, unwritten) for each in rulings]
 
-    summary, is_interrupted = Summary(rulings, stats), ending in INTERRUPTIONS and not problems
+    summary = Summary(rulings, stats, pipeline.observer.report.worst())
+    is_interrupted = ending in INTERRUPTIONS and not problems
     for line in summary.facts(arguments.output, export):
         arguments.tell(logging.INFO, line)
     for line in summary.warnings():

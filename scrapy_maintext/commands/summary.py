@@ -13,6 +13,7 @@ from ..crawl.settle import FOUND, LOSING, Fate, Ruling
 from ..page.documents import suffix_of
 from ..page.pdf import PDF_ADVICE, can_read_pdf
 from ..page.urls import readable_name
+from ..report import SiteReport
 from .exports import ChangesExport, Export, StreamExport
 
 # Each follows a number.
@@ -62,13 +63,13 @@ _TROUBLES = {
 _ALWAYS_COUNTED = *FOUND, Fate.GONE
 _READ = Outcome.ARTICLE, Outcome.UNWANTED, Outcome.NO_ARTICLE
 _WALLS = "HTTP 401", "HTTP 403", "HTTP 429"
-_TO_TUNE = "doubtful", "selector_missed"
 _WALL = "kind: other"
 _MOST_NAMED, _LEAST_WALLS = 5, 3
 
 
 class Summary:
-    def __init__(self, rulings: Sequence[Ruling], stats: Mapping[str, Any]) -> None:
+    def __init__(self, rulings: Sequence[Ruling], stats: Mapping[str, Any], sites: Sequence[SiteReport]) -> None:
+        self._sites = sites
         self._stats, self._verdicts = stats, rulings
         self._fates: dict[str, Counter[Fate]] = defaultdict(Counter)  # By site.
         self._reasons: dict[Fate, Counter[str]] = defaultdict(Counter)
@@ -104,12 +105,11 @@ class Summary:
                 lines.append(f"{fate.capitalize()}: {causes}.")
         if rendered := self._stats.get("maintext/rendered"):
             lines.append(f"Rendered {_counted(rendered, 'page')} in a browser.")
-        return lines
+        return lines + [site.figures_line() for site in self._sites]
 
     def warnings(self) -> list[str]:
         lines = list(self._advice())
-        if sites := self._sites_to_tune():
-            lines.append(f"Sites to tune, with their doubtful pages: {sites}. See 'scrapy maintext explain URL'.")
+        lines += [line for site in self._sites for line in site.finding_lines()]
         if troubles := list(self._troubles()):
             lines += ["Needs a look:", *(f"- {each}" for each in troubles[:_MOST_NAMED])]
         if len(troubles) > _MOST_NAMED:
@@ -188,14 +188,6 @@ class Summary:
                 and titles[row.url] != titles.get(of or "", titles[row.url])
             ):
                 yield f"{row.url}: {fate}, it has the text of {of} under another title"
-
-    def _sites_to_tune(self) -> str:
-        sites: Counter[str] = Counter()
-        for name, count in self._stats.items():
-            site, _, trouble = name.removeprefix("maintext/sites/").partition("/")
-            if name.startswith("maintext/sites/") and trouble in _TO_TUNE:
-                sites[site] += count
-        return ", ".join(f"{readable_name(site)} ({count:,})" for site, count in sites.most_common(_MOST_NAMED))
 
 
 def is_mostly_troubled(rulings: Sequence[Ruling]) -> bool:

@@ -22,7 +22,7 @@ from ..page.read import Input
 from .extractor import Extractor
 from .items import url_of
 from .job import Extraction
-from .sampler import Sampler
+from .observer import Observer
 from .seen import SeenKeys
 from .stats import Reporter
 from .stories import FurtherPages, Story, StoryPage, has_other_pages, joined, page_key
@@ -155,10 +155,10 @@ class Deduplicator:
         pages: FurtherPages,
         reporter: Reporter,
         drops_duplicates: bool,
-        sampler: Sampler | None,
+        observer: Observer,
     ) -> None:
         self._reservations, self._extractor, self._pages, self._reporter = reservations, extractor, pages, reporter
-        self._drops_duplicates, self._sampler = drops_duplicates, sampler
+        self._drops_duplicates, self._observer = drops_duplicates, observer
 
     async def take(self, given: Input, response: Response | None, options: Options) -> Gathered:
         """Raises Unwanted for a page that is to give no item."""
@@ -196,7 +196,7 @@ class Deduplicator:
         await self._reservations.hold(keys)
         with self._reservations.releasing_on_error(keys):
             self._check_body_is_new(extraction)
-            self._sample(given, extraction, options)
+            self._observer.see(given, options, extraction, None)
         return Gathered(given.url, extraction, keys)
 
     async def _whole(self, own: StoryPage, story: Story, options: Options) -> Gathered:
@@ -221,18 +221,14 @@ class Deduplicator:
             except Unwanted:  # Each of its pages would gather it again, to the same end.
                 self._reservations.record.add([key for part in parts for key in part.keys])
                 raise
-            self._sample(first.given, extraction, options)
+            self._observer.see(first.given, options, extraction, None)
         self._reporter.count("pages/joined", by=len(later))
         return Gathered(first.url, extraction, keys)
 
     def _check_wanted(self, first_page: Input, extraction: Extraction, options: Options) -> None:
         if unwanted := why_unwanted(extraction.values, options):
-            self._sample(first_page, extraction, options, dropped=str(unwanted))
+            self._observer.see(first_page, options, extraction, unwanted)
             raise unwanted
-
-    def _sample(self, first_page: Input, extraction: Extraction, options: Options, dropped: str | None = None) -> None:
-        if self._sampler:
-            self._sampler.offer(first_page, options, extraction.values, dropped)
 
     async def _check_page_is_new(self, url: str) -> None:
         async with self._reservations.holding(page_key(url)):

@@ -90,8 +90,6 @@ class Extractor:
         for attribute, failure in extraction.failures.items():
             self._reporter.log(logging.WARNING, "No %s for %s: %s", attribute, url, failure)
             self._reporter.count(f"attribute_failed/{attribute}", url)
-        if extraction.selector_missed:
-            self._reporter.count("selector_missed", url)
         if whole is not None:
             self._of_response[whole] = extraction
         return extraction

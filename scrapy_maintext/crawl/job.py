@@ -15,8 +15,10 @@ from ..filters import body_keys
 from ..metadata.paging import Pager, likely_number
 from ..options import KINDS, Options
 from ..page.outlinks import Outlinks, outlinks_of
+from ..page.page import Page
 from ..page.read import Input, page_of
 from ..page.shell import is_shell
+from ..report.notes import Notes, notes_on
 from ..settings import Settings, configure
 from .site_memory import Observation, Template, recall
 
@@ -42,7 +44,7 @@ class Extraction:
     shows_another_page: bool = False
     is_shell: bool = False
     observation: Observation | None = None
-    selector_missed: bool = False
+    notes: Notes = field(default_factory=Notes)
     failures: dict[str, str] = field(default_factory=dict)  # By name, what went wrong. It has no value.
 
     @property
@@ -64,12 +66,15 @@ def run_job(
     if may_stop and options.kinds != KINDS and is_surely_unwanted(page, options):
         kind = kind_of(page, options.model)
         if kind != "other" or likely_number(page.url or "") == 1:  # A story's last page may be a few lines.
-            stopped = Extraction({"kind": kind})
-            is_for_spider = Extras.OUTLINKS in extras
-            return (
-                replace(stopped, outlinks=outlinks_of(page), is_shell=is_shell(page, 0)) if is_for_spider else stopped
-            )
+            return _of_unwanted(page, kind, extras)
     return extraction_of(article_of(page, options), attributes, extras, template, leave_out)
+
+
+def _of_unwanted(page: Page, kind: str, extras: Extras) -> Extraction:
+    is_for_spider = Extras.OUTLINKS in extras
+    shell = (is_for_spider or kind == "other") and is_shell(page, 0)
+    stopped = Extraction({"kind": kind}, is_shell=shell, notes=Notes(kind, shell))
+    return replace(stopped, outlinks=outlinks_of(page)) if is_for_spider else stopped
 
 
 def extraction_of(
@@ -98,11 +103,12 @@ def extraction_of(
                 failures[name] = f"{type(error).__name__}: {error}"
         return values
 
+    values = {"text": article.text, **read(attributes)}
     return Extraction(
-        {"text": article.text, **read(attributes)},
+        values,
         **read(str(each.name).lower() for each in extras),
         observation=observation,
-        selector_missed=bool(article.options.select) and not (article.page.is_selected or article.page.is_document),
+        notes=Notes() if failures else notes_on(article, values),
         failures=failures,
     )
 

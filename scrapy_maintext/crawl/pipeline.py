@@ -18,9 +18,9 @@ from .extractor import Extractor
 from .history import History
 from .items import REMOVED, Filler, can_hold, html_of, url_of, with_changes
 from .ledger import Ledger
+from .observer import Observer
 from .origins import Origins
 from .rows import Version
-from .sampler import Sampler
 from .seen import seen_keys_for
 from .stats import Reporter
 from .stories import FurtherPages
@@ -46,9 +46,9 @@ class MainTextPipeline:
         self.extractor = Extractor(self.settings, folder, self._reporter)
         self.reservations = Reservations(crawler, seen_keys_for(crawler, folder), self.settings.url_field)
         pages = FurtherPages(crawler, self.extractor, self.reservations.record, self._reporter)
-        self.sampler = Sampler(self.settings, self._reporter) if self.settings.samples else None
+        self.observer = Observer(self.settings, self._reporter)
         self._deduplicator = Deduplicator(
-            self.reservations, self.extractor, pages, self._reporter, self.settings.drop_duplicates, self.sampler
+            self.reservations, self.extractor, pages, self._reporter, self.settings.drop_duplicates, self.observer
         )
         self._filler = Filler(self.settings, self._reporter)
         history = self.settings.history
@@ -67,8 +67,7 @@ class MainTextPipeline:
             await sleep(_CLOSING_WAIT)
         self.extractor.close()
         self.reservations.close()
-        if self.sampler:
-            self.sampler.close()
+        self.observer.close()
         if any(map(self._reporter.counted, ("extracted", "empty", "failed"))):
             return
         if unmatched := self._reporter.counted("unmatched"):

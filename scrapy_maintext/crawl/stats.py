@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(f"{__package__}.pipeline")
 
-DOUBTFUL = 0.5
 _MOST_SITES = 500
 
 
@@ -33,7 +32,7 @@ class Reporter:
         site = site_of(url)
         if site and (site in self._troubled_sites or len(self._troubled_sites) < _MOST_SITES):
             self._troubled_sites.add(site)
-            self._crawler.stats.inc_value(f"maintext/sites/{site}/{name}")
+            self._crawler.stats.inc_value(f"maintext/sites/{site}/{name}", by)
 
     def count_result(self, values: Mapping[str, Any], url: str | None) -> None:
         if "kind" in values:
@@ -45,8 +44,6 @@ class Reporter:
             self.count("empty", url)
             return
         self.count("extracted")
-        if values.get("confidence", 1) < DOUBTFUL:
-            self.count("doubtful", url)
 
     def count_failure(self, error: Exception, url: str | None) -> None:
         # A bad page needs one line. Anything else is a fault of ours, and gets its traceback.

@@ -50,7 +50,11 @@ _VERSION_4 = (
     "ALTER TABLE tallies ADD COLUMN earlier_items INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE tallies ADD COLUMN earlier_score REAL NOT NULL DEFAULT 0",
 )
-_MIGRATIONS = _VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4
+_VERSION_5 = (
+    # What the last crawl's report said of a site. `findings` is JSON: [[problem, advice, address], ...]
+    "CREATE TABLE reports (site TEXT PRIMARY KEY, trouble REAL, figures TEXT, findings TEXT)",
+)
+_MIGRATIONS = _VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4, _VERSION_5
 FORMAT_VERSION = len(_MIGRATIONS)
 
 _HOLD_SECONDS = 24 * 3600  # For how long a page that was shown stays as it is.
@@ -65,8 +69,8 @@ _SCORE = f"(total + ({_ITEMS} - items) * earlier_score) / {_ITEMS}"
 _TALLY = (
     f"""UPDATE tallies SET (crawl, items, total, earlier_items, earlier_score) = (:crawl, 0, 0, {_ITEMS}, {_SCORE})
     WHERE site = :site AND crawl != :crawl""",
-    """INSERT INTO tallies (site, crawl, items, total) VALUES (:site, :crawl, 1, :rank)
-    ON CONFLICT (site) DO UPDATE SET items = items + 1, total = total + :rank""",
+    """INSERT INTO tallies (site, crawl, items, total) VALUES (:site, :crawl, 1, :score)
+    ON CONFLICT (site) DO UPDATE SET items = items + 1, total = total + :score""",
 )
 
 
@@ -140,19 +144,20 @@ class Store:
         per_site: int,
         dropped: str | None = None,
         is_aside: bool = False,
+        is_shell: bool = False,
     ) -> None:
         """Keep a crawled page if it is among its site's *per_site*. Labelled, added and open pages stay.
 
         Half are the most doubtful, and half are drawn by lot. A few that are nothing to read are kept aside, the
-        most trusted first. They do not count in their site's score.
+        most trusted first. They do not count in their site's score, but a shell counts as 0.
         """
         keys: dict[str, Any] = {"site": site_of(url), "url": url, "now": time.time(), "is_aside": is_aside}
         keys |= {"rank": -confidence if is_aside else confidence, "crawl": self._opened_at}
         most = min(per_site, _MOST_ASIDE) if is_aside else per_site
         rivals = f"FROM pages WHERE site = :site AND url != :url AND {_IS_CRAWLS_OWN} AND is_aside = :is_aside"
         with self._transaction():
-            for statement in () if is_aside else _TALLY:
-                self._db.execute(statement, keys)
+            for statement in _TALLY if is_shell or not is_aside else ():
+                self._db.execute(statement, keys | {"score": 0 if is_shell else confidence})
             is_full = self._value(f"SELECT count(*) {rivals}", keys) >= most
             rows = self._db.execute(f"SELECT rank, url {rivals}", keys) if is_full else ()
             evicted = _surplus([(keys["rank"], url), *map(tuple, rows)], most)
@@ -163,6 +168,9 @@ class Store:
         if time.monotonic() > self._flushed_at + _FLUSH_SECONDS:
             self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
             self._flushed_at = time.monotonic()
+
+    def set_report(self, site: str, trouble: float, figures: str, findings: list[tuple[str, str, str]]) -> None:
+        self._db.execute("REPLACE INTO reports VALUES (?, ?, ?, ?)", (site, trouble, figures, json.dumps(findings)))
 
     def add(self, url: str, html: str, title: str | None, confidence: float) -> int:
         """Keep a user's own page for good."""
@@ -200,6 +208,7 @@ class Store:
                 if not self._rows("SELECT 1 FROM pages WHERE site = ? LIMIT 1", row["site"]):
                     self._db.execute("DELETE FROM drafts WHERE domain IN (:site, 'www.' || :site)", row)
                     self._db.execute("DELETE FROM tallies WHERE site = :site", row)
+                    self._db.execute("DELETE FROM reports WHERE site = :site", row)
 
     def hold(self, page_id: int) -> None:
         """Keep a crawl from evicting or replacing a page that someone is looking at."""
@@ -237,14 +246,18 @@ class Store:
 
     def sites(self, wanted: str = "") -> list[dict[str, Any]]:
         """Those with *wanted* in their name, or in a page's address or title. The worst comes first."""
-        return self._rows(
-            f"""SELECT site, count(*) AS pages, count(label) AS labelled, {_ITEMS} AS items,
-                coalesce({_SCORE}, avg(iif(is_aside, NULL, confidence))) AS confidence
-            FROM pages LEFT JOIN tallies USING (site) GROUP BY site HAVING ? OR max(is_found(?, site, url, title))
-            ORDER BY 5 NULLS LAST, site""",
+        sites = self._rows(
+            f"""SELECT site, count(*) AS pages, count(label) AS labelled, {_ITEMS} AS items, figures, findings,
+                coalesce({_SCORE}, avg(iif(is_aside, NULL, confidence))) AS score
+            FROM pages LEFT JOIN tallies USING (site) LEFT JOIN reports USING (site)
+            GROUP BY site HAVING ? OR max(is_found(?, site, url, title))
+            ORDER BY coalesce(trouble, 0) DESC, score NULLS LAST, site""",
             not wanted.strip(),
             wanted.strip(),
         )
+        for site in sites:
+            site["confidence"], site["findings"] = site.pop("score"), json.loads(site["findings"] or "[]")
+        return sites
 
     def pages(self, site: str, wanted: str = "") -> list[dict[str, Any]]:
         """Those with *wanted* in their address or title. The one whose address it is comes first."""

@@ -48,6 +48,7 @@ _ADDRESS = re.compile(r"\w+://\S+")
 _TOOLTIPS = etree.XPath("//@title", smart_strings=False)
 _LINKED_MOMENT = re.compile(r"=(\d{4}-\d\d-\d\dT[^&]{5,30})")  # A date may lead to that moment in a timeline.
 _HAS_NUMBER = re.compile(r"\d\d")
+_DAY_AND_MONTH = re.compile(r"\d[/-]\d")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]{6,30}[)\]]")
 _LONGEST_LINE, _LONGEST_LABEL, _LABEL_REACH = 120, 25, 45
 _MOST_OWNERS = 30
@@ -85,6 +86,16 @@ def dates_in_line(page: Page, block: Block, language: str | None, is_header: boo
     for element, stamp in _stamps(page, block, language):
         shown = _with_stamp(shown, element, stamp, text or block.text, before, unlabelled)
     return shown
+
+
+def date_with_two_readings(page: Page, language: str | None) -> str | None:
+    """The first, as it is written."""
+    for block in page.blocks:
+        if len(block.text) <= _LONGEST_LINE and not block.is_code and _DAY_AND_MONTH.search(block.text):
+            for readings, start, end in dates_in(block.text, language, page.date_order):
+                if len(in_own_order(page, readings)) > 1:
+                    return block.text[start:end]
+    return None
 
 
 def in_own_order(page: Page, readings: list[date]) -> list[date]:

@@ -133,6 +133,7 @@ class Tree:
     selected: set[Element] = field(default_factory=set)
     removed: set[Element] = field(default_factory=set)
     included: set[Element] = field(default_factory=set)
+    matched: set[str] = field(default_factory=set)  # The selectors that have found an element.
     whole: WholeTree | None = None
 
 
@@ -197,7 +198,9 @@ def _with_selectors(
         for part in parts:
             part.attrs[_UNREAD] = fate
     root = _to_lxml(document, len(markup), options)
-    selected, removed, included = (matching(root, each) for each in (options.select, options.remove, options.include))
+    found = [matching(root, selectors) for selectors in (options.select, options.remove, options.include)]
+    selected, removed, included = (set[Element]().union(*by_selector.values()) for by_selector in found)
+    matched = {selector for by_selector in found for selector, elements in by_selector.items() if elements}
     whole = WholeTree(root) if keeps_whole else None
     wanted = with_ancestors(selected)
     for element in root.findall(f".//*[@{_UNREAD}]"):
@@ -211,7 +214,7 @@ def _with_selectors(
     etree.strip_elements(root, _UNREAD, with_tail=False)
     if not selected:  # So the page is in all else as it is with no selector.
         unread.take_out()
-    return Tree(root, unread, options, selected, removed, included, whole)
+    return Tree(root, unread, options, selected, removed, included, matched, whole)
 
 
 def with_ancestors(elements: set[Element]) -> set[Element]:

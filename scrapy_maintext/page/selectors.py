@@ -88,11 +88,12 @@ def named_by(prefix: str, selectors: Iterable[str]) -> set[str]:
     return {one_line(each.removeprefix(prefix)) for each in selectors if each.startswith(prefix)}
 
 
-def matching(root: Element, selectors: Iterable[str]) -> set[Element]:
-    found: set[Element] = set()
+def matching(root: Element, selectors: Iterable[str]) -> dict[str, list[Element]]:
+    """The elements of each."""
+    found = {}
     for selector in of_elements(selectors):
         try:
-            found.update(filter(etree.iselement, compile_selector(selector)(root)))
+            found[selector] = list(filter(etree.iselement, compile_selector(selector)(root)))
         except _FAULTS as error:
             raise OptionError(f"bad selector {selector!r}: {error}") from None
     return found

@@ -20,6 +20,7 @@ from ..addresses import address_of, is_on_web, key_of, site_in
 from ..job import Extraction, Extras
 from ..origins import is_success
 from ..rows import A_FILE, COMPARED, NOT_THERE, Answer, Outcome, Row, Version
+from ..seen import Seen
 from ..stats import Reporter
 from ..stories import FurtherPages, Story, StoryPage, has_other_pages, joined
 from .browser import RENDERED, TEXT_MISSING, UNFINISHED, Browser, SentOnward
@@ -70,7 +71,7 @@ class Reader:
     ) -> None:
         self._browser = browser
         self._pipeline, self._ledger, self._gate, self._revisits = pipeline, ledger, gate, revisits
-        self._reporter = Reporter(crawler)
+        self._reporter, self._bodies = Reporter(crawler), Seen(None)
         self._pages = FurtherPages(crawler, pipeline.extractor, (), self._reporter)
         pipeline.extractor.also_needed = *_NEEDED, *also_stored
         self._stored = *pipeline.settings.fields, *also_stored
@@ -101,6 +102,7 @@ class Reader:
         self._ledger.renew(url, lead.start)
         if cached.row.answer.outcome == Outcome.ARTICLE:
             self._reporter.count("history/done_before" if DONE_BEFORE in response.flags else "history/not_modified")
+            self._pipeline.observer.report.note_unchanged(url)
         return Visit(cached.row._replace(url=url), cached.cache.links)
 
     async def _extracted(self, url: str, response: Response, lead: Lead, is_start: bool) -> Visit | None:
@@ -191,9 +193,19 @@ class Reader:
             self._reporter.count("pages/joined", by=len(later))
         if answer.reason:
             self._reporter.count_drop(answer.reason.partition(":")[0], url)
-        if sampler := self._pipeline.sampler:
-            sampler.offer(first.given, options, values, dropped=str(unwanted) if unwanted else None)
+        if answer.reason not in ("view", "allow") and not self._is_copy(url, answer):
+            self._pipeline.observer.see(first.given, options, whole, unwanted)
         return Visit(self._ledger.row(url), links, whole.outlinks.feeds, whole, parts, further, is_rendered)
+
+    def _is_copy(self, url: str, answer: Answer) -> bool:
+        """Of a page that this run has read. Which of them gives the article is settled later."""
+        if not answer.shown or not self._pipeline.settings.drop_duplicates:
+            return False
+        key = f"{site_in(url)} {answer.shown.body}"
+        if key in self._bodies:
+            return True
+        self._bodies.add([key])
+        return False
 
     def _judged(self, url: str, extraction: Extraction, lead: Lead, unwanted: Unwanted | None) -> Answer:
         values = extraction.values

@@ -48,13 +48,14 @@ function keyed(key, node) {
   return node;
 }
 
-function siteEntry({ site, name, pages: count, labelled, confidence, items, more }, pages) {
+function siteEntry({ site, name, pages: count, labelled, confidence, items, figures, findings, more }, pages) {
   const counts = element("small", { title: "Labelled pages, of all" }, labelled ? `${labelled}/${count}` : count);
   const onclick = async () => { location.hash = await firstPageOf(site); };
-  const title = items ? `${name}: the mean confidence of ${items.toLocaleString()} articles` : name;
+  const title = [items ? `${name}: the mean confidence of ${items.toLocaleString()} articles` : name, figures].filter(Boolean).join("\n");
+  const reasons = findings.map(([problem, advice]) => element("p", { className: "reason", title: `In the last crawl: ${problem}. Try ${advice}.` }, problem));
   const button = element("button", { className: "site", onclick, title }, badge(confidence), element("span", {}, name), counts);
   const rest = more ? [element("p", { className: "more" }, `and ${more.toLocaleString()} more. Open the site to see all.`)] : [];
-  return element("div", {}, keyed(site, button), ...pages.map(pageEntry), ...rest);
+  return element("div", {}, keyed(site, button), ...reasons, ...pages.map(pageEntry), ...rest);
 }
 
 function pageEntry({ id, url, title, confidence, labelled, dropped, is_aside: isAside }) {
