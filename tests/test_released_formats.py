@@ -180,3 +180,26 @@ def test_a_feed_with_a_history_gains_only_what_changed(crawl_again, site, tmp_pa
     crawl_again(*arguments)
     added = json.loads(feed.read_bytes().removeprefix(then))
     assert (added["url"], added["change"]) == (url, "changed")
+
+
+@pytest.mark.parametrize("release", ["0.4.0"])
+def test_a_corrected_date_reaches_a_released_folder(crawl_again, site, tmp_path):
+    url = f"http://{SITE}/blog/pictured"
+    site.add(url, site.routes[url][2].replace(b"2026-03-02", b"2026-03-09"))
+    assert "0 new, 1 changed, 3 same" in crawl_again("-o", "folder/")
+    assert "2026-03-09" in next(tmp_path.rglob("pictured.md")).read_text("utf-8")
+
+
+@pytest.mark.parametrize("release", ["0.4.0"])
+def test_stated_values_reach_a_released_history_and_later_ones_are_compared(crawl_again, crawl, site, tmp_path):
+    def changed(**settings):
+        requests = [(f"http://{SITE}/blog/{name}", {"proxy": site.url}) for name in ("plain", "pictured")]
+        done = crawl("url_only", requests, **ADDON, MAINTEXT_HISTORY=str(tmp_path / "addon.history"), **settings)
+        return {item["url"].rpartition("/")[2]: item["authors"] for item in done.items}
+
+    stating = {f"{SITE}/blog/plain": {"authors_from": False}}
+    assert changed(MAINTEXT_DOMAINS=stating) == {"plain": []}
+    assert changed(MAINTEXT_DOMAINS=stating) == {}
+    url = f"http://{SITE}/blog/pictured"
+    site.add(url, site.routes[url][2].replace(b"Ida Voss", b"Jo Tan"))
+    assert changed(MAINTEXT_DOMAINS=stating) == {"pictured": ["Jo Tan"]}

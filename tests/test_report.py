@@ -10,7 +10,7 @@ from blogs import SHELL, add_posts, listing
 from samples import LISTING, page, story
 from spiders import ADDON
 
-from scrapy_maintext import Options
+from scrapy_maintext import Options, extract
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.filters import why_unwanted
 from scrapy_maintext.labels.store import Store
@@ -87,7 +87,7 @@ def test_a_fault_is_named_with_an_address_and_the_option_that_mends_it(pages, li
     assert lines_of(pages, **mended_by) == []
 
 
-def test_the_rankers_own_doubt_counts():
+def test_the_rankers_own_doubt_counts(monkeypatch):
     report = Report()
     for number in range(30):
         notes = Notes("article", rivals={"authors": ["Ida Voss"]} if number > 23 else {})
@@ -96,9 +96,14 @@ def test_the_rankers_own_doubt_counts():
         'a.example: a doubtful author on 6 of 30 items, such as "Joomla Templates", which may be "Ida Voss". '
         "Try \"authors_from\". See: scrapy maintext explain 'https://a.example/24?a&b'"
     ]
-    torn = post(1, '<p><a href="/author/a">Ida Voss</a></p><p><a href="/author/b">Jo Tan</a>, 2 March 2026</p>')
-    assert "authors" in run_job(Input(torn), Options(), ["authors"]).notes.rivals
-    assert not run_job(Input(post(1)), Options(), DEFAULT_FIELDS).notes.rivals
+    torn = post(
+        1, '<p><a class="author" href="/author/a">Jo Tan</a></p>', head='<meta name="author" content="Ida Voss">'
+    )
+    choice = extract(torn).choice_of("authors")
+    assert sorted([choice.value, choice.rival]) == [["Ida Voss"], ["Jo Tan"]]
+    for limit, rivals in (choice.doubt / 2, {"authors": choice.rival}), (choice.doubt * 2, {}):
+        monkeypatch.setattr("scrapy_maintext.report.notes._DOUBTFUL", limit)
+        assert run_job(Input(torn), Options(), ["authors"]).notes.rivals == rivals
 
 
 @pytest.mark.parametrize(

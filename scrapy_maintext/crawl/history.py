@@ -61,7 +61,13 @@ class History:
 
     def change_in(self, url: str, version: Version) -> str | None:
         known = self.ledger.given(url) or self.ledger.row(url).kept
-        return "new" if known is None else None if known.digest == version.digest else "changed"
+        if known is None:
+            return "new"
+        if not version.is_same_as(known):
+            return "changed"
+        if not version.facts.keys() <= known.facts.keys():  # So the next crawl can compare them.
+            self.note_given(url, version)
+        return None
 
     def note_given(self, url: str, version: Version) -> None:
         """Its item has passed every pipeline."""

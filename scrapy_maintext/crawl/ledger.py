@@ -18,9 +18,9 @@ from typing import Any, NamedTuple
 from ..errors import MainTextError
 from .addresses import key_of
 from .locks import locked
-from .rows import UNREACHED, Answer, Cache, File, Outcome, Row, Version, digest_of
+from .rows import UNREACHED, Answer, Cache, File, Outcome, Row, Version, digest_of, facts_in
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _APPLICATION = int.from_bytes(b"mtxh")
 _LONGEST_PAUSE = 7 * 86_400  # Seconds, after which the answers of a run that was cut short are too old to go on from.
@@ -38,7 +38,6 @@ _SCHEMA = (
     "CREATE TABLE contents (key TEXT PRIMARY KEY, shown BLOB, kept BLOB)",
     "CREATE TABLE open_runs (run INTEGER PRIMARY KEY AUTOINCREMENT, plan TEXT, started REAL)",
     f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 _ROW = "url, answered, answer, kept, is_gone, file, checksums"
 _IS_OF_STARTS = "start IN (SELECT value FROM json_each(?))"
@@ -237,10 +236,13 @@ class Ledger:
             version = self._value("PRAGMA user_version")
             if version > FORMAT_VERSION:
                 raise self._failure(f"it has format version {version}; this release reads up to {FORMAT_VERSION}")
-            for statement in _SCHEMA if version < FORMAT_VERSION else ():
+            for statement in _SCHEMA if version <= 1 else ():
                 self._execute(statement)
             if version == 1:
                 self._migrate_from_1()
+            if version == 2:
+                self._migrate_from_2()
+            self._execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _migrate_from_1(self) -> None:
         """It has no values, so its validators are of no use: each article is fetched once more."""
@@ -251,6 +253,13 @@ class Ledger:
             self.keep(url, Version(digest.hex(), body and body.hex()))
         for table in "articles", "gone", "visits", "runs":
             self._execute(f"DROP TABLE {table}")
+
+    def _migrate_from_2(self) -> None:
+        """Its versions have no facts. A command's ledger has the values to take them from."""
+        for row in self._rows("WHERE kept IS NOT NULL"):
+            if row.kept and (values := self.values(row.url, is_kept=True)):
+                version = json.dumps(row.kept._replace(facts=facts_in(values)))
+                self._execute("UPDATE addresses SET kept = ? WHERE key = ?", version, key_of(row.url))
 
     def _rows(self, condition: str, *values: object) -> Iterator[Row]:
         return (

@@ -6,14 +6,15 @@ import json
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .addresses import address_of, key_of
 from .job import Extraction
 
 COMPARED = "text", "markdown", "title"  # An article has changed if one of them has.
+FACTS = "authors", "published", "tags", "category", "kind"  # Or one of these, if it was asked for both times.
 NOT_THERE = 404, 410
-_DIGEST_BYTES = 16
+_DIGEST_BYTES, _FACT_DIGITS = 16, 8
 
 
 class Version(NamedTuple):
@@ -28,6 +29,8 @@ class Version(NamedTuple):
     is_paywalled: bool = False
     is_partial: bool = False  # One of its pages is missing, or its download broke off.
     parts: Sequence[str] = ()  # The body of each page, if it has several.
+    facts: Mapping[str, str] = {}  # A digest of each.
+    stated: Sequence[str] = ()  # Those that the user's options have decided.
 
     @classmethod
     def of(cls, url: str, extraction: Extraction) -> Version:
@@ -41,7 +44,20 @@ class Version(NamedTuple):
             None if key_of(canonical) == key_of(address_of(url)) else canonical,
             extraction.shows_another_page,
             bool(values.get("paywalled")),
+            facts=facts_in(values),
+            stated=list(extraction.notes.stated),
         )
+
+    def is_same_as(self, earlier: Version) -> bool:
+        """Where the earlier one does not say what a fact was, it counts as changed only if the user has stated it."""
+        return self.digest == earlier.digest and all(
+            earlier.facts[name] == digest if name in earlier.facts else name not in self.stated
+            for name, digest in self.facts.items()
+        )
+
+
+def facts_in(values: Mapping[str, Any]) -> dict[str, str]:
+    return {name: digest_of(json.dumps(values[name]))[:_FACT_DIGITS] for name in FACTS if name in values}
 
 
 class Outcome(StrEnum):
@@ -98,7 +114,7 @@ class Row(NamedTuple):
 
     @property
     def is_same(self) -> bool:
-        return bool(self.kept and self.answer.shown and self.kept.digest == self.answer.shown.digest)
+        return bool(self.kept and self.answer.shown and self.answer.shown.is_same_as(self.kept))
 
 
 def digest_of(content: str | bytes) -> str:

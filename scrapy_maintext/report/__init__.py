@@ -29,7 +29,7 @@ class SiteReport(NamedTuple):
     @property
     def trouble(self) -> float:
         """0 if nothing looks wrong, and 1 more for each thing that is wrong on every page."""
-        return sum(finding.share for finding in self.findings)
+        return sum(finding.pages for finding in self.findings) / self.pages
 
     def figures_line(self) -> str:
         return f"{readable_name(self.site)}: {self.figures}"

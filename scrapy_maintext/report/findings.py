@@ -20,7 +20,7 @@ class Finding(NamedTuple):
     problem: str
     advice: str
     url: str
-    share: float  # Of the site.
+    pages: int
 
     def __str__(self) -> str:
         return one_line(f"{self.problem}. Try {self.advice}. See: scrapy maintext explain {shlex.quote(self.url)}")
@@ -46,7 +46,7 @@ def findings_in(tally: Tally, matched: Collection[Selector]) -> list[Finding]:
     for name in FIELDS:  # One each, and none where the user's own selector is the cause.
         if f"{name}_from" not in missed:
             found += list(_of_field(tally, name))[:1]
-    return sorted(found, key=lambda finding: -finding.share)
+    return sorted(found, key=lambda finding: -finding.pages)
 
 
 def _of_pages(tally: Tally) -> Iterator[Finding]:
@@ -83,7 +83,7 @@ def _missed_options(tally: Tally) -> dict[str, Finding]:
 def _of_edits(tally: Tally, matched: Collection[Selector]) -> Iterator[Finding]:
     for option, text in sorted(tally.edits.difference(matched)):
         problem = f'{_quoted(text)} in "{option}" matches on none of {tally.items:,} items'
-        yield Finding(problem, "another selector", tally.first_url, 1)
+        yield Finding(problem, "another selector", tally.first_url, tally.items)
 
 
 def _of_field(tally: Tally, name: str) -> Iterator[Finding]:
@@ -111,7 +111,7 @@ def _are(share: float, cases: Cases, of: int) -> bool:
 
 
 def _finding(what: str, cases: Cases, of: int, noun: str, advice: str, more: str = "") -> Finding:
-    return Finding(f"{what} {cases.count:,} of {of:,} {noun}{more}", advice, cases.url, cases.count / of)
+    return Finding(f"{what} {cases.count:,} of {of:,} {noun}{more}", advice, cases.url, cases.count)
 
 
 def _quoted(text: str | None) -> str:

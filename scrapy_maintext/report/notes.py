@@ -41,11 +41,16 @@ def notes_on(article: Article, attributes: Collection[str]) -> Notes:
         found["select"] = page.is_selected
     selectors = [Selector(option, text) for option in ("include", "remove") for text in getattr(options, option)]
     lacks_date = "published" in choices and not article.published and not choices["published"].is_stated
+    stated = [name for name, choice in choices.items() if choice.is_stated]
+    if options.date_order and "published" in choices and article.published:
+        stated.append("published")
+    if options.treat_as:
+        stated.append("kind")
     return Notes(
         _kind_of(article, attributes),
         is_shell(page, len(article.text)),
         {name: choice.rival for name, choice in choices.items() if choice.value and choice.doubt > _DOUBTFUL},
-        [name for name, choice in choices.items() if choice.is_stated],
+        stated,
         date_with_two_readings(page, article.sources.spoken) if lacks_date else None,
         {} if page.is_document else found,
         {} if page.is_document else {selector: has_matched(page, selector.text) for selector in selectors},
