@@ -1,6 +1,10 @@
 """What a user states of a site: entries with a path, where its fields stand, its order of dates and its kinds."""
 
+import re
+from ast import literal_eval
+
 import pytest
+from conftest import scrapy
 from samples import POSTS, STORY, TEXT, THREAD, TITLE, URL, page
 
 from scrapy_maintext import OptionError, extract
@@ -225,3 +229,40 @@ def test_a_page_is_of_the_kind_that_it_is_treated_as():
 def test_a_bad_option_is_named(options, cause):
     with pytest.raises(OptionError, match=cause):
         extract(page(), **options)
+
+
+def explained(tmp_path, html, *arguments):
+    (tmp_path / "a.html").write_text(html, "utf-8")
+    return scrapy("maintext", "explain", "a.html", *arguments, cwd=tmp_path)
+
+
+def test_explain_gives_each_candidate_with_a_selector_that_is_ready_to_paste(tmp_path):
+    head = """<meta name="author" content="Joomla Templates"><script type="application/ld+json">{"@type": "Article",
+        "headline": "A new deck", "author": {"@type": "Person", "name": "Olu Adeyemi"}}</script>"""
+    html = page(head=head, byline='<p class="byline">By <a rel="author" href="/ida">Ida Voss</a> on 12/04/2025</p>')
+    said = explained(tmp_path, html, "--tags-from", ".none").stdout
+    shown = re.findall(r"(?m)^[* ] +-?\d+\.\d  (.*)  \((.*)\)\n +(\"(\w+)_from\": .*)", said)
+    assert {(value, source) for value, source, _, _ in shown} >= {
+        ('"A new deck"', "JSON-LD"),
+        ('["Olu Adeyemi"]', "JSON-LD"),
+        ('["Joomla Templates"]', "<meta>"),
+        ('["Ida Voss"]', "byline, link"),
+    }
+    for value, _, option, field in shown:
+        assert getattr(extract(html, **literal_eval(f"{{{option}}}")), field) == literal_eval(value)
+    assert '"12/04/2025" has two readings' in said
+    assert '"tags_from" gives no value' in said
+    assert "(authors_from)" in explained(tmp_path, html, "--authors-from", "False").stdout
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [("title", "new deck before"), ("authors", "Ida Voss, Jo Tan"), ("published", "2025-12-04"), ("tags", "Oak, Ash")],
+)
+def test_explain_finds_the_selector_of_a_value_that_is_no_candidate(tmp_path, field, value):
+    html = page() + """<dl><dt>It's "by"<dd><i>Ida Voss</i> <i>Jo Tan</i><dt>On<dd>12/04/2025<dd>Oak, Ash</dl>"""
+    first = explained(tmp_path, html, "--find", f"{field}={value}").stdout.splitlines()[0]
+    found = getattr(extract(html, **literal_eval(f"{{{first}}}")), field)
+    assert found == (value.split(", ") if field in ("authors", "tags") else value)
+    missing = explained(tmp_path, html, "--find", f"{field}=1999-01-01")
+    assert (missing.returncode, "no selector gives" in missing.stderr) == (1, True)

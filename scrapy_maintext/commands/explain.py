@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
-from ..article import article_of
+from ..article import Article, article_of
+from ..metadata.date_lines import date_with_two_readings
+from ..options import STATED_FIELDS
 from ..page.characters import one_line
-from ..tuning.explanation import plot, verdicts
+from ..tuning.explanation import candidates_for, plot, verdicts
 from ..tuning.selectors import selector_path
+from ..tuning.snippet import as_literal
+from ..tuning.value_selectors import options_for_value
 from .sources import one_page
+from .terminal import report
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -25,7 +32,7 @@ _STYLES = {
     "surplus": "yellow",
     "removed": "red",
 }
-_SELECTOR_WIDTH = 32
+_SELECTOR_WIDTH, _MOST_FOUND = 32, 3
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
@@ -34,6 +41,8 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     if arguments.plot:
         arguments.plot.write_text(plot(article), encoding="utf-8")
     console = Console()
+    if arguments.find:
+        return _find(article, arguments.find)
     lines = [Text(f"score  verdict   {'selector':{_SELECTOR_WIDTH}}  text", "bold")]
     for block, score, verdict in zip(article.page.blocks, article.verdict.scores, verdicts(article), strict=True):
         line = (
@@ -49,5 +58,45 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         else f"{options.algorithm} at threshold {article.verdict.threshold:g}"
     )
     lines.append(Text(f"\n{kept} by {how}; confidence {article.confidence:.2f}", "bold"))
+    lines.append(Text(f"\nkind: {article.kind}" + (', by "treat_as"' if options.treat_as else ""), "bold"))
+    for field in STATED_FIELDS:
+        lines += _lines_on(article, field)
     console.print(Text("\n").join(lines), soft_wrap=True)
     return 0
+
+
+def _find(article: Article, wanted: list[tuple[str, str]]) -> int:
+    status = 0
+    for field, text in wanted:
+        value = [part.strip() for part in text.split(",")] if field in ("authors", "tags") else text
+        options = list(islice(options_for_value(article, field, value), _MOST_FOUND))
+        for changes in options:
+            print(", ".join(f"{as_literal(name)}: {as_literal(each)}" for name, each in changes.items()))
+        if not options:
+            report(f"no selector gives the {field} {as_literal(value)} on this page. Write it as the page does")
+            status = 1
+    return status
+
+
+def _lines_on(article: Article, field: str) -> Iterator[Text]:
+    """Its value, and then each candidate with the option that would make it the value."""
+    choice, option = article.choice_of(field), f"{field}_from"
+    yield Text(f"\n{field}: {_as_text(choice.value)}", "bold")
+    if article.options.selectors_of(field) and not choice.is_stated:
+        yield Text(f'  "{option}" gives no value on this page, so one was chosen as usual.', "red")
+    if (
+        field == "published"
+        and not choice.value
+        and (shown := date_with_two_readings(article.page, article.sources.spoken))
+    ):
+        yield Text(f'  {as_literal(shown)} has two readings. Set "date_order" to "DMY" or "MDY".', "yellow")
+    for candidate in candidates_for(article, field):
+        score = "" if candidate.score is None else f"{candidate.score:.1f}"
+        line = f"{'*' if candidate.is_chosen else ' '} {score:>5}  {_as_text(candidate.value)}  ({candidate.source})"
+        yield Text(line, "green" if candidate.is_chosen else "")
+        if candidate.selector:
+            yield Text(f'         "{option}": {as_literal(candidate.selector)}', "dim")
+
+
+def _as_text(value: object) -> str:
+    return as_literal(value) if value else "none"

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from .. import __version__
 from ..errors import MainTextError
+from ..options import STATED_FIELDS
 from .terminal import INTERRUPTED, report, show
 
 if TYPE_CHECKING:
@@ -76,6 +77,15 @@ def _header(text: str) -> tuple[str, str]:
     if not (found := _HEADER.fullmatch(text.strip())):  # It may be a secret, so it is not repeated.
         raise argparse.ArgumentTypeError("a header is one line, written like 'Name: value'")
     return found[1], found[2]
+
+
+def _field_and_value(text: str) -> tuple[str, str]:
+    field, _, value = (part.strip() for part in text.partition("="))
+    if field.lower() not in STATED_FIELDS or not value:
+        raise argparse.ArgumentTypeError(f"write it like 'title=The right one', with one of {', '.join(STATED_FIELDS)}")
+    if field.lower() == "published":
+        _day(value[:10])
+    return field.lower(), value
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -146,8 +156,18 @@ def _parser() -> argparse.ArgumentParser:
         "-j", "--jobs", type=_count, metavar="N", help="processes; default: every core, if there are many pages"
     )
 
-    explain = command("explain", "show each block of a page with its score, verdict and selector", reads_pages=True)
+    explain = command(
+        "explain", "show a page's blocks and the candidates for its fields, with scores and selectors", reads_pages=True
+    )
     explain.add_argument("source", help="a file, a URL or -")
+    explain.add_argument(
+        "--find",
+        action="append",
+        type=_field_and_value,
+        default=[],
+        metavar="FIELD=VALUE",
+        help="give the selectors of the right title, authors, published or tags",
+    )
     explain.add_argument("--plot", type=Path, metavar="FILE.svg", help="draw the score along the page")
 
     compare = command("compare", "run every algorithm on a page or on labelled pages", reads_pages=True)

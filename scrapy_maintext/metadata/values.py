@@ -30,9 +30,14 @@ def choice_of(sources: Sources, field: str, options: Options) -> Choice[Any]:
     selectors = options.selectors_of(field)
     if selectors is False:
         return Choice(None, is_stated=True)
-    if selectors and (value := _of_opening_post(sources, field, selectors) or stated_value(sources, field, selectors)):
+    if selectors and (value := value_from(sources, field, selectors)):
         return Choice(value, is_stated=True)
     return _CHOOSERS[field](sources)
+
+
+def value_from(sources: Sources, field: str, selectors: Sequence[str]) -> Any:
+    """None if they give none. A thread's author and date are those of its first post."""
+    return _of_opening_post(sources, field, selectors) or stated_value(sources, field, selectors)
 
 
 def _of_opening_post(sources: Sources, field: str, selectors: Sequence[str]) -> Any:

@@ -1,14 +1,29 @@
-"""Why each block was kept or dropped, in words and as a plot."""
+"""Why each block was kept or dropped, in words and as a plot, and why each field has its value."""
 
 from __future__ import annotations
 
 from html import escape
 from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..article import Article
+from ..metadata.claims import ranked
+from ..metadata.values import CLAIMS, value_from
+from .value_selectors import is_same_value, selectors_for
 
+# The evidence that says where a value comes from, in a user's words.
+_SOURCES = {
+    "headline": "headline", "heading over body": "heading", "opening post": "first post", "by": "byline",
+    "link": "link", "no link": "text", "first published line": "date line", "first bare line": "date line",
+    "tab title": "<title>", "part of title": "part of a title", "in address": "address",
+    **dict.fromkeys(("JSON-LD", "datePublished in JSON-LD", "dateCreated in JSON-LD"), "JSON-LD"),
+    **dict.fromkeys(("microdata", "datePublished in microdata", "dateCreated in microdata"), "microdata"),
+    **dict.fromkeys(("social title", "meta author", "other meta", "meta article:tag", "meta keywords"), "<meta>"),
+    **dict.fromkeys(("datePublished in meta", "dateCreated in meta"), "<meta>"),
+}  # fmt: skip
+_MOST_CANDIDATES = 6
 _WIDTH, _HEIGHT = 1100, 170
 _LEFT, _RIGHT, _TOP, _BOTTOM = 36, 12, 30, 26
 _KEPT, _DROPPED, _THRESHOLD = "#1a8f5a", "#9aa3ad", "#d9480f"
@@ -24,6 +39,30 @@ def verdicts(article: Article) -> list[str]:
     for at in article.removed.nonzero()[0].tolist():
         found[at] = "removed"
     return list(found)
+
+
+class Candidate(NamedTuple):
+    value: Any
+    source: str
+    score: float | None  # None for what the user has stated.
+    selector: str | None  # One that gives the value on this page.
+    is_chosen: bool
+
+
+def candidates_for(article: Article, field: str) -> list[Candidate]:
+    """The chosen one first. The page must have been kept whole."""
+    sources, choice = article.sources, article.choice_of(field)
+    selectors = article.options.selectors_of(field) or ()
+    found = []
+    if choice.is_stated:
+        own = next((selector for selector in selectors if value_from(sources, field, [selector])), None)
+        found.append(Candidate(choice.value, f"{field}_from", None, own, True))
+    for score, claim in ranked(field, CLAIMS[field](sources))[:_MOST_CANDIDATES]:
+        source = ", ".join(dict.fromkeys(words for name, words in _SOURCES.items() if name in claim.evidence)) or "text"
+        selector = next(selectors_for(sources, field, claim.value), None)
+        is_chosen = not choice.is_stated and is_same_value(field, claim.value, choice.value)
+        found.append(Candidate(claim.value, source, score, selector, is_chosen))
+    return sorted(found, key=lambda candidate: not candidate.is_chosen)
 
 
 def plot(article: Article) -> str:

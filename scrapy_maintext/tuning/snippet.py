@@ -26,7 +26,7 @@ def domains_setting(settings: SiteOptions, changed: Mapping[str, Options]) -> di
 def as_python(domains: Mapping[str, Mapping[str, Any]], remarks: Mapping[str, Sequence[str]]) -> str:
     lines = ["MAINTEXT_DOMAINS = {"]
     for domain in dict.fromkeys((*domains, *remarks)):
-        named = "" if domain in domains else f"{_literal(domain)}: "
+        named = "" if domain in domains else f"{as_literal(domain)}: "
         lines += [f"    # {named}{one_line(remark)}" for remark in remarks.get(domain, ())]
         if domain in domains:
             lines += _entry(domain, domains[domain])
@@ -34,23 +34,23 @@ def as_python(domains: Mapping[str, Mapping[str, Any]], remarks: Mapping[str, Se
 
 
 def _entry(domain: str, options: Mapping[str, Any]) -> list[str]:
-    pairs = ", ".join(f"{_literal(name)}: {_literal(value)}" for name, value in options.items())
-    if len(line := f"    {_literal(domain)}: {{{pairs}}},") <= _WIDEST:
+    pairs = ", ".join(f"{as_literal(name)}: {as_literal(value)}" for name, value in options.items())
+    if len(line := f"    {as_literal(domain)}: {{{pairs}}},") <= _WIDEST:
         return [line]
-    lines = [f"    {_literal(domain)}: {{"]
+    lines = [f"    {as_literal(domain)}: {{"]
     for name, value in options.items():
         if isinstance(value, list):
             lines += [
-                f"        {_literal(name)}: [",
-                *(f"            {_literal(each)}," for each in value),
+                f"        {as_literal(name)}: [",
+                *(f"            {as_literal(each)}," for each in value),
                 "        ],",
             ]
         else:
-            lines.append(f"        {_literal(name)}: {_literal(value)},")
+            lines.append(f"        {as_literal(name)}: {as_literal(value)},")
     return [*lines, "    },"]
 
 
-def _literal(value: object) -> str:
+def as_literal(value: object) -> str:
     """In double quotes where JSON and Python spell it alike. Nothing unprintable reaches a terminal."""
     spelling = json.dumps(value, ensure_ascii=False)
     return spelling if spelling.isprintable() and not isinstance(value, bool | None) else repr(value)

@@ -140,6 +140,6 @@ def one_page(arguments: argparse.Namespace, project: Settings) -> tuple[Input, P
     source = found[0]
     options = options_for(source.url, domains, arguments)
     try:
-        return source.read(), page_of(source.read(), options), options
+        return source.read(), page_of(source.read(), options, keeps_whole=True), options
     except MainTextError as error:
         raise MainTextError(f"{source.name}: {error}") from None
