@@ -114,7 +114,8 @@ def test_each_start_has_its_own_password(blog, run):
 
     blog.routes |= {
         "/robots.txt": noting(404),
-        "/ann/": noting(200, post(1, links=["/ann/away", "/ann/out"])),
+        "/ann/": noting(200, post(1, links=["/ann/away", "/ann/out", "/ann/next"])),
+        "/ann/next": noting(302, Location="/open/there"),
         "/ann/away": noting(302, Location="/bob/there"),
         "/ann/out": noting(302, Location="/elsewhere"),
         "/bob/index.html": noting(200, post(2, links=["/bob/out"])),
@@ -122,13 +123,13 @@ def test_each_start_has_its_own_password(blog, run):
         "/open/": noting(200, post(3)),
         "/bob/within/": noting(200, post(5)),
     }
-    blog.routes |= dict.fromkeys(["/bob/there", "/elsewhere", "/further"], noting(200, post(4)))
+    blog.routes |= dict.fromkeys(["/open/there", "/bob/there", "/elsewhere", "/further"], noting(200, post(4)))
     ann, bob = (blog.url.replace("//", f"//{name}:{name[0]}@") for name in ("ann", "bob"))
     run(bob + "/bob/index.html", blog.url + "/open/", blog.url + "/bob/within/", at=ann + "/ann/")
     assert sent == {
-        **dict.fromkeys(["/robots.txt", "/ann/", "/ann/away", "/ann/out", "/elsewhere"], "ann:a"),
+        **dict.fromkeys(["/robots.txt", "/ann/", "/ann/away", "/ann/out", "/ann/next", "/elsewhere"], "ann:a"),
         **dict.fromkeys(["/bob/index.html", "/bob/out", "/bob/there", "/bob/within/", "/further"], "bob:b"),
-        "/open/": "",
+        **dict.fromkeys(["/open/", "/open/there"], ""),
     }
 
 

@@ -52,6 +52,7 @@ class LogIns:
         self._origins: set[tuple[str, str]] = set()  # Each a scheme and a site.
         self._by_start: dict[str, _Password] = {}  # By its key.
         self._by_folder: dict[str, _Password] = {}
+        self._without_password: set[str] = set()  # The folders of the other starts.
         self._by_site: dict[str, _Password] = {}
         for url in starts:
             self._add(url)
@@ -66,6 +67,8 @@ class LogIns:
             self._by_site.setdefault(site_in(start), password)
             for folder in _folders_of_start(start):
                 self._by_folder.setdefault(folder, password)
+        else:
+            self._without_password.update(_folders_of_start(start))
 
     def may_go_to(self, url: str) -> bool:
         return (url.partition(":")[0], site_in(url)) in self._origins or self.is_in_domain(url)
@@ -89,7 +92,7 @@ class LogIns:
                 return own
             if folder in self._by_folder:
                 return self._by_folder[folder]
-        return own
+        return own if self._without_password.isdisjoint(folders_around(url)) else None
 
     def withhold_from_strangers(self, request: Request) -> None:
         """Take the user's headers off a request that must not have them. A browser's own stay."""
