@@ -3,6 +3,8 @@
 import base64
 import json
 import os
+import signal
+import threading
 import time
 from contextlib import closing
 from pathlib import Path
@@ -45,7 +47,7 @@ def test_only_shells_are_rendered_and_anew_each_time(app, run):
     assert "0 new, 1 changed, 3 same" in run("--render")
     app.add("/text/blog/app", "Try later", status=503)
     run("--render", "-s", "RETRY_TIMES=0")
-    assert run.fate("/blog/app").startswith("failed MainTextError: its scripts could not fetch")
+    assert run.fate("/blog/app").startswith("failed browser: its scripts could not fetch")
     assert story(41)[0] in read(run.files["app"])[1]
 
 
@@ -201,8 +203,8 @@ def test_a_page_has_one_time_limit_whatever_its_scripts_do(blog, run):
     blog.add("/blog/busy", shell("setInterval(() => app.append('.'), 200)"))
     blog.add("/blog/", listing(["stuck", "endless", "busy", "1"]))
     run("--render", "-s", "DOWNLOAD_TIMEOUT=12", "-s", "PLAYWRIGHT_MAX_PAGES_PER_CONTEXT=3")
-    assert run.fate("/blog/stuck") == "failed MainTextError: its scripts were stopped after 12 s (DOWNLOAD_TIMEOUT)"
-    assert run.fate("/blog/busy") == "failed its scripts were still at work (DOWNLOAD_TIMEOUT)"
+    assert run.fate("/blog/stuck") == "failed browser: its scripts were stopped after 12 s (DOWNLOAD_TIMEOUT)"
+    assert run.fate("/blog/busy") == "failed browser: its scripts were still at work (DOWNLOAD_TIMEOUT)"
     assert (run.fate("/blog/endless"), sorted(run.files)) == ("new partial", ["1", "endless"])
 
 
@@ -214,8 +216,75 @@ def test_a_start_page_is_rendered_for_a_menu_that_a_script_builds(blog, run):
     assert sorted(run.files) == ["0", "1", "2", "blog"]
     blog.add("/blog/", front + '<script src="/menu.js"></script>')
     blog.add("/menu.js", "", status=500)
-    assert "Links that the scripts of" in run("--render", "-s", "RETRY_TIMES=0")
+    assert "Cannot read the links that scripts add" in run("--render", "-s", "RETRY_TIMES=0", status=1)
     assert run.fate("/blog/") == "same"
+
+
+def test_data_that_fails_never_costs_text_in_silence(blog, run):
+    def adding(url, first="", method="GET"):
+        asked = f"fetch('{url}', {{method: '{method}'}}).then(answer => answer.ok ? answer.text() : '', () => '')"
+        return shell(
+            shows(first or text(40)) + f"new EventSource('/events'); {asked}.then(rest => app.innerHTML += rest)"
+        )
+
+    rest = "".join(f"<p>{each}</p>" for each in story(41)[:2])
+    quick = (
+        "--render",
+        "-s",
+        "RETRY_TIMES=0",
+        "-s",
+        "MAINTEXT_DROP_DUPLICATES=0",
+        "-s",
+        "PLAYWRIGHT_MAX_PAGES_PER_CONTEXT=6",
+    )
+    with closing(Site("127.0.0.2")) as api:
+        blog.add("/rest", rest)
+        api.add("/rest", rest, Access_Control_Allow_Origin="*")
+        api.add("/down", "", status=500)
+        blog.add("/count", "", status=500)
+        pages = {
+            "own": adding("/rest"),
+            "other": adding(api.url + "/rest"),
+            "guest": adding("/who-am-i"),
+            "counted": adding("/count", method="POST"),
+            "blank": adding(api.url + "/down", first="<p>" + "&nbsp;" * 200),
+        }
+        blog.add("/blog/", listing([blog.add(f"/blog/{name}", html) for name, html in pages.items()]))
+        run(*quick)
+        fates = [
+            "new",
+            "new",
+            "new",
+            "new partial",
+            f"failed browser: its scripts could not fetch {api.url}/down: HTTP 500",
+        ]
+        assert [run.fate(f"/blog/{name}") for name in pages] == fates
+        blog.add("/rest", "", status=403)
+        api.add("/rest", "", status=500)
+        run(*quick)
+    assert [run.fate(f"/blog/{name}") for name in ("own", "other", "guest")] == ["held partial", "held partial", "same"]
+    assert "/events" not in blog.requests
+
+
+def test_text_in_a_shadow_root_is_read(blog, run):
+    blog.add(
+        "/app/",
+        shell(f"app.attachShadow({{mode: 'open'}}).innerHTML = {json.dumps(text(40))}; app.after('. '.repeat(101))"),
+    )
+    run("--render", at="/app/")
+    assert "\n\n".join(story(40)) in read(run.files["app"])[1]
+
+
+def test_an_interrupted_crawl_leaves_its_pages_unreached_and_calls_no_site_broken(blog, run):
+    is_rendering = threading.Event()
+    blog.routes["/wait"] = lambda request: (is_rendering.set(), (200, HTML, b""))[1]
+    urls = [blog.add(f"/blog/app{number}", shell("fetch('/wait')")) for number in range(6)]
+    blog.add("/blog/", listing(urls))
+    crawl = run.start("--render")
+    assert is_rendering.wait(60)
+    crawl.send(signal.SIGINT)
+    assert (crawl.wait().returncode, "broken" in crawl.said, "failed" in crawl.said) == (130, False, False), crawl.said
+    assert {run.fate(url) for url in urls} == {"skipped unreached"}
 
 
 def test_scripts_keep_to_robots_txt_and_open_no_socket_of_their_own(app, other_site, run):

@@ -40,6 +40,7 @@ _COUNTED_AS = {
     "limit": "past the limit",
     "unreached": "not reached",
     "unwritten": "not written",
+    "browser": "in the browser",
 }
 # Why an article needs a look.
 _TROUBLES = {
@@ -52,7 +53,7 @@ _TROUBLES = {
     "shrunk": "it now shows a far shorter text",
     "paywalled": "it now stops at a paywall",
     "notice": "it now shows the same text as other articles",
-    "partial": "a part of it is missing",
+    "partial": "a part of it could not be fetched",
     "duplicate": "it now shows another article",
     "later_page": "it is now a later page of another article",
     "redirect": "it redirects to something else",
@@ -137,6 +138,8 @@ class Summary:
             return "the address could not be fetched or read"
         if empty > read:
             return "the pages are built by scripts" if self._shells else "the pages have no text"
+        if self._reasons[Fate.HELD].total() > read:
+            return "its articles are held, and stay as they were"
         if self._may_lack_menu:
             return "the start page links to no other page. If scripts build its menu, use --render"
         if read and read + empty <= self._stats.get("maintext/kinds/other", 0):

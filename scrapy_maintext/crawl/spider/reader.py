@@ -23,7 +23,7 @@ from ..rows import A_FILE, COMPARED, NOT_THERE, Answer, Outcome, Row, Version
 from ..seen import Seen
 from ..stats import Reporter
 from ..stories import FurtherPages, Story, StoryPage, has_other_pages, joined
-from .browser import RENDERED, TEXT_MISSING, UNFINISHED, Browser, SentOnward
+from .browser import Browser, BrowserError, Rendered, SentOnward, Stopped
 from .files import answer_to_file, is_document
 from .frontier import Hint, Lead
 from .revisits import DONE_BEFORE
@@ -82,7 +82,7 @@ class Reader:
             pipeline.extractor.also_needed += *COMPARED, "paywalled"
 
     async def read(self, response: Response, lead: Lead, is_start: bool = False) -> Visit | None:
-        """None for a page that this run has had. A start is read in any case, for its links and feeds."""
+        """None for a page that this run has had, or if it is stopped. A start is read in any case, for its links."""
         url = address_of(response.url)
         async with self._pipeline.reservations.holding(f"address {key_of(url)}"):
             if not is_start and self._ledger.row(url).is_answered:
@@ -107,12 +107,18 @@ class Reader:
 
     async def _extracted(self, url: str, response: Response, lead: Lead, is_start: bool) -> Visit | None:
         extractor, settings = self._pipeline.extractor, self._pipeline.settings
+        rendered = None
         try:
             options = settings.options_for(url, response.meta) or settings.domains.for_url(url)
             given = extractor.input_of(response, url, options)
             own = StoryPage(url, given, await extractor.extract(given, options))
             if self._browser and own.extraction.is_shell:
-                response, own = await self._rendered(url, response, options)
+                rendered, own = await self._rendered(url, response, options)
+                response = rendered.response
+        except Stopped:
+            return None
+        except BrowserError as error:
+            return self._noted(url, lead, _failure_in_browser(error))
         except SentOnward as onward:
             return Visit(self._ledger.row(url), sent_to=onward.target)
         except Exception as error:
@@ -120,14 +126,11 @@ class Reader:
                 return self._noted(url, lead, A_FILE)  # Data, under the type of text.
             self._reporter.count_failure(error, url)
             return self._noted(url, lead, Answer(Outcome.FAILED, reason_of(error)))
-        is_to_read = own.values.get("text") and own.values["kind"] in TO_READ
-        if TEXT_MISSING in response.flags and not is_to_read:
-            return self._noted(url, lead, answer_to(NOT_THERE[0]))
-        if UNFINISHED in response.flags and not is_to_read:
-            return self._noted(url, lead, Answer(Outcome.FAILED, "its scripts were still at work (DOWNLOAD_TIMEOUT)"))
+        if rendered and (answer := _without_its_text(rendered, own.extraction)):
+            return self._noted(url, lead, answer)
         self._reporter.count_result(own.values, url)
         if options.max_pages == 1 or not has_other_pages(own):
-            return self._noted_story(Story({1: own}), own.extraction, response, lead, options)
+            return self._noted_story(Story({1: own}), own.extraction, response, lead, options, rendered)
         later_url = url if own.pager.number > 1 else own.pager.next_page or url
         with self._pages.offering(url, own.given):
             async with self._pipeline.reservations.holding(f"story {unnumbered(later_url)}"):
@@ -139,13 +142,13 @@ class Reader:
                 if first is not own and earlier and len(earlier.parts) >= len(story.parts):
                     story = Story({1: own})  # The story has been gathered without this page.
                 whole = await joined(story, story.in_order(), extractor, options)
-                return self._noted_story(story, whole, response, lead, options)
+                return self._noted_story(story, whole, response, lead, options, rendered)
 
-    async def _rendered(self, url: str, response: Response, options: Options) -> tuple[Response, StoryPage]:
+    async def _rendered(self, url: str, response: Response, options: Options) -> tuple[Rendered, StoryPage]:
         assert self._browser
         rendered, extractor = await self._browser.rendered(response), self._pipeline.extractor
         self._reporter.count("rendered")
-        given = extractor.input_of(rendered, url, options)
+        given = extractor.input_of(rendered.response, url, options)
         return rendered, StoryPage(url, given, await extractor.extract(given, options))
 
     async def with_scripted_links(self, visit: Visit, response: Response) -> Visit:
@@ -155,15 +158,26 @@ class Reader:
         url = address_of(response.url)
         try:
             rendered, page = await self._rendered(url, response, self._pipeline.settings.domains.for_url(url))
-            links = _links_within(rendered, page.extraction.outlinks.pages)
+            links = _links_within(rendered.response, page.extraction.outlinks.pages, has_routes=True)
         except SentOnward as onward:
             links = _links_within(response, [onward.target])
+        except Stopped:
+            return visit
         except MainTextError as error:
-            self._reporter.log(logging.ERROR, "Links that the scripts of %s add may be missing: %s", url, str(error))
+            self._reporter.log(logging.ERROR, "Cannot read the links that scripts add to %s: %s", url, str(error))
+            self._reporter.count("start_failed")
             return visit
         return visit._replace(links=list(dict.fromkeys([*visit.links, *links])))
 
-    def _noted_story(self, story: Story, whole: Extraction, response: Response, lead: Lead, options: Options) -> Visit:
+    def _noted_story(
+        self,
+        story: Story,
+        whole: Extraction,
+        response: Response,
+        lead: Lead,
+        options: Options,
+        rendered: Rendered | None,
+    ) -> Visit:
         first, *later = pages = story.in_order()
         url, parts = address_of(first.url), [each.extraction for each in pages] if later else []
         values = whole.values
@@ -171,15 +185,17 @@ class Reader:
         answer = self._judged(url, whole, lead, unwanted)
         if answer.shown:
             kept = self._ledger.row(url).kept
-            is_cut = bool(kept and kept.size > answer.shown.size and _may_be_cut(response))
-            is_partial = bool(story.missing) or is_cut or UNFINISHED in response.flags
+            has_fault = bool(rendered and rendered.fault)
+            has_shrunk = bool(kept and kept.size > answer.shown.size)
+            is_cut = has_shrunk and (has_fault or _may_be_cut(response))
+            is_partial = bool(story.missing) or is_cut or bool(rendered and has_fault and not rendered.is_fault_usual)
             bodies = [Version.of(url, each).body or "" for each in parts]
             answer = answer._replace(shown=answer.shown._replace(is_partial=is_partial, parts=bodies))
+        is_rendered = rendered is not None
         linked = [link for each in pages for link in each.extraction.outlinks.pages]
         following = values.get("next_page") if has_other_pages(first) else None
-        further = _links_within(response, [following, *story.missing.values()])
-        links = _links_within(response, [*linked, values.get("canonical_url")])
-        is_rendered = RENDERED in response.flags
+        further = _links_within(response, [following, *story.missing.values()], is_rendered)
+        links = _links_within(response, [*linked, values.get("canonical_url")], is_rendered)
         tells_change = not later and not is_rendered
         cache = None if further or story.missing else self._revisits.cache_of(response if tells_change else None, links)
         is_stored = self._revisits.stores_values and answer.outcome == Outcome.ARTICLE
@@ -233,6 +249,21 @@ class Reader:
         return Visit(self._ledger.row(url))
 
 
+def _without_its_text(rendered: Rendered, extraction: Extraction) -> Answer | None:
+    """The answer for a page that shows no article because its scripts did not get one."""
+    kind = extraction.values["kind"]
+    if extraction.values.get("text") and kind in TO_READ:
+        return None
+    if rendered.is_text_missing:
+        return answer_to(NOT_THERE[0])
+    is_blank = extraction.is_shell or not (rendered.is_fault_usual or extraction.outlinks.pages)
+    return _failure_in_browser(rendered.fault) if rendered.fault and is_blank and kind != "listing" else None
+
+
+def _failure_in_browser(cause: object) -> Answer:
+    return Answer(Outcome.FAILED, f"browser: {cause}")
+
+
 def has_scripts(response: Response) -> bool:
     return isinstance(response, HtmlResponse) and "<script" in response.text.lower()
 
@@ -242,11 +273,11 @@ def _may_be_cut(response: Response) -> bool:
     return "partial" in response.flags and b"</html" not in response.body.lower()
 
 
-def _links_within(response: Response, links: Sequence[str | None]) -> list[str]:
+def _links_within(response: Response, links: Sequence[str | None], has_routes: bool = False) -> list[str]:
     """Those on the page's own site, as a browser would ask for them. Only a browser can follow a route."""
     site, encoding = site_in(response.url), response.encoding if isinstance(response, HtmlResponse) else "utf-8"
     asked = (
-        _as_sent(with_route_only(link) if RENDERED in response.flags else link.partition("#")[0], encoding)
+        _as_sent(with_route_only(link) if has_routes else link.partition("#")[0], encoding)
         for link in links
         if link and is_on_web(link) and site_in(link) == site
     )

@@ -129,7 +129,8 @@ class SiteSpider(Spider):
                 yield request
             return
         visit = await self._reader.read(response, lead, is_start=True)
-        assert visit
+        if visit is None:
+            return
         if visit.sent_to:
             for request in self._redirect(response, visit.sent_to):
                 yield request

@@ -23,7 +23,7 @@ from ....errors import MainTextError
 from ..credentials import LogIns
 from .cookies import cookies_for
 from .network import Network, SharedFiles
-from .tab import RENDERED, TEXT_MISSING, UNFINISHED, SentOnward, shown_in
+from .tab import BrowserError, Rendered, SentOnward, Stopped, shown_in
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
 
-__all__ = ["RENDERED", "TEXT_MISSING", "UNFINISHED", "Browser", "SentOnward", "install_browser"]
+__all__ = ["Browser", "BrowserError", "Rendered", "SentOnward", "Stopped", "install_browser"]
 
 _BROWSERS = "chromium", "chromium-browser", "google-chrome"
 # What Scrapy is not asked for goes to a proxy that is not there: sockets, pop-ups, and what another site's frame wants.
@@ -50,7 +50,8 @@ def install_browser(settings: BaseSettings) -> None:
     if not launch and not settings["PLAYWRIGHT_CDP_URL"] and not settings["PLAYWRIGHT_CONNECT_URL"]:
         launch = {"executable_path": _chromium(), "proxy": _DEAD_END}
     if launch:
-        settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", launch | {"args": [*launch.get("args", ()), _NO_WEBRTC]}, "cmdline")
+        launch |= {"args": [*launch.get("args", ()), _NO_WEBRTC], "handle_sigint": False}  # The crawl closes it.
+        settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", launch, "cmdline")
     settings.set("TWISTED_REACTOR", "twisted.internet.asyncioreactor.AsyncioSelectorReactor", "cmdline")
 
 
@@ -83,8 +84,8 @@ class Browser:
         self._shared = SharedFiles()
         crawler.signals.connect(self._close, signals.spider_closed)
 
-    async def rendered(self, response: Response) -> Response:
-        """The page as it stands once its scripts have run. Raises SentOnward, or a MainTextError with the cause."""
+    async def rendered(self, response: Response) -> Rendered:
+        """The page as it stands once its scripts have run. Raises SentOnward, Stopped or a BrowserError."""
         from playwright.async_api import Error
 
         try:
@@ -95,9 +96,9 @@ class Browser:
                 async with Network.serving(page, response, self._crawler, self._shared) as network:
                     return await shown_in(page, response, network, deadline)
         except TimeoutError:
-            raise MainTextError(f"its scripts were stopped after {self._time_limit:g} s (DOWNLOAD_TIMEOUT)") from None
+            raise BrowserError(f"its scripts were stopped after {self._time_limit:g} s (DOWNLOAD_TIMEOUT)") from None
         except Error as error:
-            raise MainTextError(f"the browser failed: {error.message.splitlines()[0]}") from None
+            raise BrowserError(error.message.splitlines()[0]) from None
 
     @asynccontextmanager
     async def _fresh_profile(self) -> AsyncIterator[BrowserContext]:
@@ -105,7 +106,7 @@ class Browser:
         from playwright.async_api import Error
 
         if not self._crawler.crawling:
-            raise MainTextError("the crawl was stopped")
+            raise Stopped
         profile = await (await self._launched()).new_context(
             user_agent=self._crawler.settings["USER_AGENT"],
             proxy=_DEAD_END,

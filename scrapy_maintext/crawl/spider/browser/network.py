@@ -38,7 +38,6 @@ _WITHOUT_TEXT = (
     "Manifest",
     "Prefetch",
     "Ping",
-    "EventSource",
     "CSPViolationReport",
 )
 _SHARED = "Script", "Stylesheet"  # Each page of a site asks for the same.
@@ -46,6 +45,7 @@ _OF_ONE_CONNECTION = b"Content-Encoding", b"Content-Length", b"Transfer-Encoding
 _MOST_SHARED_BYTES = 64 * 2**20
 _MOST_AT_ONCE = 6  # For each host, as in a browser. So a flood of requests waits here, and ends with its tab.
 _MOST_RELOADS = 3
+_CLIENT_ERROR = 400
 
 
 class Asked(NamedTuple):
@@ -73,6 +73,18 @@ class Asked(NamedTuple):
             event["frameId"],
             event.get("redirectedRequestId"),
         )
+
+
+class Failure(NamedTuple):
+    """A request of the page that did not get what it asked for."""
+
+    url: str
+    cause: str
+    is_refusal: bool  # As 401 or 404, which a sound page may get each time.
+    is_fatal: bool = False  # The site's own, of something that it should give. The page may show a notice.
+
+    def __str__(self) -> str:
+        return f"its scripts could not fetch {self.url}: {self.cause}"
 
 
 class SharedFiles:
@@ -108,8 +120,8 @@ class Network:
         self._answered: set[str] = set()  # Addresses without their query. One that is asked again may be a poll.
         self._loads = 0
         self.sent_to: str | None = None  # The page that a script has left for.
-        self.missing: list[str] = []  # What the page's own site does not have,
-        self.failures: dict[str, str] = {}  # and what it failed to give.
+        self.missing: list[str] = []  # What the page's own site does not have.
+        self.failures: dict[str, Failure] = {}  # By address.
         self.last_answer = self.last_news = time.monotonic()
 
     @classmethod
@@ -130,14 +142,26 @@ class Network:
                 task.cancel()
 
     @property
+    def is_stopped(self) -> bool:
+        return not self._crawler.crawling
+
+    @property
     def is_busy(self) -> bool:
         return any(asked.frame == self._main_frame for asked in self._pending.values())
 
     @property
     def awaits_own_site(self) -> bool:
+        return any(self._is_awaited(asked) and self._is_to_own_site(asked) for asked in self._pending.values())
+
+    def faults(self) -> list[Failure]:
+        """With the requests that are still unanswered. The gravest come first."""
+        waiting = (asked.url for asked in self._pending.values() if self._is_awaited(asked))
+        found = [*self.failures.values(), *(Failure(url, "no answer in time", False) for url in waiting)]
+        return sorted(found, key=lambda failure: (not failure.is_fatal, failure.is_refusal))
+
+    def _is_awaited(self, asked: Asked) -> bool:
         """For something that the page has not had before."""
-        own = (asked for asked in self._pending.values() if self._is_page_to_site(asked))
-        return any(_without_query(asked.url) not in self._answered for asked in own)
+        return asked.frame == self._main_frame and _without_query(asked.url) not in self._answered
 
     def _on_request(self, event: dict[str, Any]) -> None:
         asked = Asked.of(event)
@@ -170,6 +194,8 @@ class Network:
 
     async def _resource_for(self, asked: Asked) -> Response | None:
         if asked.type in _WITHOUT_TEXT or not is_on_web(asked.url) or asked.url.endswith("/favicon.ico"):
+            return None
+        if asked.headers.get("Accept") == "text/event-stream":  # It has no end to wait for.
             return None
         if not (is_own := self._is_own(asked)):
             self._elsewhere.add(asked.id)
@@ -213,26 +239,26 @@ class Network:
             return _origin_of(sender) == _origin_of(page)
         return asked.frame == self._main_frame
 
-    def _is_page_to_site(self, asked: Asked) -> bool:
-        return asked.frame == self._main_frame and site_in(asked.url) == site_in(self._shell.url)
+    def _is_to_own_site(self, asked: Asked) -> bool:
+        return site_in(asked.url) == site_in(self._shell.url)
 
-    def _note(self, asked: Asked, response: Response | None, failure: str | None) -> None:
+    def _note(self, asked: Asked, response: Response | None, error: str | None) -> None:
         if asked.frame != self._main_frame:
             return
         self.last_answer = time.monotonic()
         if _without_query(asked.url) not in self._answered:
             self._answered.add(_without_query(asked.url))
             self.last_news = self.last_answer
-        if not self._is_page_to_site(asked):
-            return
-        if response and response.status in NOT_THERE:
+        self.failures.pop(asked.url, None)  # The script may have tried again.
+        is_own = self._is_to_own_site(asked)
+        if response and response.status in NOT_THERE and is_own:
             self.missing.append(asked.url)
         if response and response.status in self._statuses_to_retry:
-            failure = f"HTTP {response.status}"
-        if failure:
-            self.failures[asked.url] = failure
-        else:
-            self.failures.pop(asked.url, None)  # The script has tried again.
+            error = f"HTTP {response.status}"
+        if error:
+            self.failures[asked.url] = Failure(asked.url, error, False, is_fatal=is_own and asked.method == "GET")
+        elif response and response.status >= _CLIENT_ERROR and asked.type != "Stylesheet":
+            self.failures[asked.url] = Failure(asked.url, f"HTTP {response.status}", True)
 
 
 def _as_fulfilled(response: Response) -> dict[str, Any]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import time
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy.http import HtmlResponse, Response
 
@@ -17,15 +18,11 @@ if TYPE_CHECKING:
 
     from .network import Network
 
-# Flags of a response.
-RENDERED = "maintext_rendered"
-TEXT_MISSING = "maintext_text_missing"  # The site had nothing under the page's own name for its scripts.
-UNFINISHED = "maintext_unfinished"  # Its time ran out while its text was still growing, or still to come.
-
 # Seconds for which a page's text must not have grown.
 _QUIET = 0.5
 _QUIET_WITH_TIMERS = 5  # Also while it has next to no text.
 _QUIET_WITH_REQUESTS = 15  # Some pages never stop asking.
+_QUIET_FOR_OWN_SITE = 40  # Longer than any Crawl-delay that is kept.
 _BETWEEN_LOOKS = 0.1
 _LEAST_TEXT = 200  # Characters.
 
@@ -44,6 +41,30 @@ _WATCH_TIMERS = f"""{{
 }}"""
 _LOOK = "[document.body?.innerText.length ?? 0, window.maintextWait?.() ?? 0]"
 
+# Web components keep their text in shadow roots, which the parser reads in their declarative form.
+_MARKUP = """() => {
+  const within = root => [...root.querySelectorAll("*")].flatMap(({shadowRoot}) =>
+    shadowRoot ? [shadowRoot, ...within(shadowRoot)] : []);
+  const root = document.documentElement, tags = root.cloneNode().outerHTML, end = tags.lastIndexOf("</");
+  const inner = root.getHTML?.({shadowRoots: within(document)}) ?? root.innerHTML;
+  return (document.doctype ? "<!doctype html>" : "") + tags.slice(0, end) + inner + tags.slice(end);
+}"""
+
+
+class Rendered(NamedTuple):
+    response: HtmlResponse
+    fault: str | None  # For which some of its text may be missing.
+    is_fault_usual: bool  # A sound page may have it too.
+    is_text_missing: bool  # The site has nothing under the page's own name for its scripts.
+
+
+class BrowserError(MainTextError):
+    """The page could not be rendered."""
+
+
+class Stopped(Exception):
+    """The crawl was stopped first."""
+
 
 class SentOnward(Exception):
     """A script has sent the page to another address."""
@@ -53,22 +74,22 @@ class SentOnward(Exception):
         self.target = target
 
 
-async def shown_in(page: Page, shell: Response, network: Network, deadline: float) -> HtmlResponse:
+async def shown_in(page: Page, shell: Response, network: Network, deadline: float) -> Rendered:
     await page.add_init_script(_WATCH_TIMERS)
     await page.goto(shell.url, wait_until="commit", timeout=0)
     is_done = await _wait_until_done(page, network, deadline)
     if target := network.sent_to or _other_page_in(page.url, shell.url):
         raise SentOnward(target)
-    for url, failure in network.failures.items():  # What it shows may be a notice, or half of its text.
-        raise MainTextError(f"its scripts could not fetch {url}: {failure}")
-    flags = [RENDERED]
-    if _name_in(shell.url) in map(_name_in, network.missing):
-        flags.append(TEXT_MISSING)
-    if not is_done:
-        flags.append(UNFINISHED)
-    body = (await page.content()).encode(errors="replace")
+    gravest = next(iter(network.faults()), None)
+    if gravest and gravest.is_fatal:
+        raise BrowserError(str(gravest))
+    body = (await page.evaluate(_MARKUP)).encode(errors="replace")
     headers = {"Content-Type": "text/html; charset=utf-8"}
-    return HtmlResponse(shell.url, headers=headers, body=body, encoding="utf-8", request=shell.request, flags=flags)
+    response = HtmlResponse(shell.url, headers=headers, body=body, encoding="utf-8", request=shell.request)
+    is_text_missing = _name_in(shell.url) in map(_name_in, network.missing)
+    if not is_done:
+        return Rendered(response, "its scripts were still at work (DOWNLOAD_TIMEOUT)", False, is_text_missing)
+    return Rendered(response, gravest and str(gravest), bool(gravest and gravest.is_refusal), is_text_missing)
 
 
 async def _wait_until_done(page: Page, network: Network, deadline: float) -> bool:
@@ -77,6 +98,8 @@ async def _wait_until_done(page: Page, network: Network, deadline: float) -> boo
 
     most_text, grew_at = 0, time.monotonic()
     while time.monotonic() < deadline and not network.sent_to:
+        if network.is_stopped:
+            raise Stopped
         try:
             size, wait = await page.evaluate(_LOOK)
         except Error as error:
@@ -87,11 +110,13 @@ async def _wait_until_done(page: Page, network: Network, deadline: float) -> boo
         now = time.monotonic()
         if size > most_text:
             most_text, grew_at = size, now
-        if network.is_busy or now - network.last_answer < _QUIET:
+        if network.awaits_own_site:
+            wait = _QUIET_FOR_OWN_SITE if size >= _LEAST_TEXT else math.inf
+        elif network.is_busy or now - network.last_answer < _QUIET:
             wait = _QUIET_WITH_REQUESTS
         elif size < _LEAST_TEXT:
             wait = _QUIET_WITH_TIMERS
-        if now - max(grew_at, network.last_news) > _QUIET + wait and not network.awaits_own_site:
+        if now - max(grew_at, network.last_news) > _QUIET + wait:
             return True
         await asyncio.sleep(_BETWEEN_LOOKS)
     return False
