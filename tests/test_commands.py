@@ -87,7 +87,8 @@ def test_urls_are_fetched_with_the_projects_settings(site):
 
 
 def test_explain_gives_score_verdict_and_selector(maintext):
-    rows = [line.split(maxsplit=2) for line in maintext("explain", "page.html").stdout.splitlines()[1:-2]]
+    blocks = maintext("explain", "page.html").stdout.partition("\n\n")[0]
+    rows = [line.split(maxsplit=2) for line in blocks.splitlines()[1:]]
     kept = [(float(score), rest) for score, verdict, rest in rows if verdict == "kept"]
     assert [score >= 0.5 and rest.startswith("div.story > p") for score, rest in kept] == [True] * 4
     assert {verdict for _, verdict, _ in rows} == {"kept", "dropped", "headline"}

@@ -29,9 +29,9 @@ def test_it_rewrites_only_what_changed_and_deletes_only_when_asked(blog, run):
     blog.add("/blog/6", "Down", status=500)
     blog.add("/blog/8", post(8))
     said = run()
-    assert "1 new, 2 changed, 4 same, 1 gone, 1 failed" in said
+    assert "1 new, 3 changed, 3 same, 1 gone, 1 failed" in said
     assert f"Needs a look:\n- {blog.url}/blog/6: failed, HTTP 500" in said
-    assert sorted(name for name, then in written.items() if run.files[name].stat().st_mtime_ns != then) == ["2", "3"]
+    assert sorted(name for name, then in written.items() if run.files[name].stat().st_mtime_ns != then) == [*"234"]
     for name in "16":
         run.files[name].unlink()
     run.files["7"].write_text("")

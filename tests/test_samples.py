@@ -149,7 +149,8 @@ def test_pages_that_the_third_format_kept_apart_stay_so(store, tmp_path):
     with closing(sqlite3.connect(tmp_path / "samples.sqlite", isolation_level=None)) as database:
         database.executescript(
             """ALTER TABLE pages DROP COLUMN is_aside; ALTER TABLE tallies DROP COLUMN earlier_items;
-            ALTER TABLE tallies DROP COLUMN earlier_score; PRAGMA user_version = 3"""
+            ALTER TABLE tallies DROP COLUMN earlier_score; DROP TABLE reports;
+            ALTER TABLE pages DROP COLUMN label_fields; PRAGMA user_version = 3"""
         )
     with closing(Store(tmp_path / "samples.sqlite")) as migrated:
         assert [each["is_aside"] for each in migrated.pages("a.example")] == [1]
