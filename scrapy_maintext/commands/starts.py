@@ -9,10 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..errors import MainTextError
-from ..page.urls import public_url
+from ..page.urls import check_password_in, public_url
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
-_CUT_PASSWORD = re.compile(r"\w+://[^/?#@:\[]+:(?!\d*(?:[/?#]|$))[^/?#@]*[/?#].*@")
 _LIST_SUFFIXES = ".txt", ".csv", ".lst", ".list"  # None of them is a top-level domain.
 
 
@@ -37,8 +36,10 @@ def _in_file(name: str) -> Iterator[str]:
 
 
 def _checked(url: str, where: str) -> str:
-    if _CUT_PASSWORD.match(url):
-        raise MainTextError(f"{where}in an address's password, write # as %23, ? as %3F and / as %2F")
+    try:
+        check_password_in(url)
+    except MainTextError as error:
+        raise MainTextError(f"{where}{error}") from None
     scheme, _, rest = url.partition("://") if "://" in url else ("", "", url)
     is_one_word = url.isprintable() and " " not in url
     if scheme.lower() not in ("", "http", "https") or not rest.partition("/")[0].strip(". ") or not is_one_word:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
+from ..errors import MainTextError
 from .characters import printable
 from .subtrees import Element
 
@@ -18,6 +19,7 @@ _PLAIN = re.compile(r"https?://[\w./?=&%#:;,+@~!$*-]+", re.ASCII)
 _FROM_ROOT = re.compile(r"(?:/[\w?=&%#:;,+@~!$*-][\w.?=&%#:;,+@~!$*-]*+)+/?", re.ASCII)
 _ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)", re.ASCII)
 _CREDENTIALS = re.compile(r"^((?:[a-zA-Z][\w+.-]*:)?//)[^/?#]*@")
+_CUT_PASSWORD = re.compile(r"\w+://[^/?#@:\[]+:(?!\d*(?:[/?#]|$))[^/?#@]*[/?#].*@|\w+://[^/?#@:\[]+:\d*#.*@")
 _LONGEST_URL = 8_000  # Servers refuse longer ones.
 _MOST_SOURCES = 10
 _MOST_OF_URL = 0.7
@@ -30,6 +32,12 @@ _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 def public_url(url: str | None) -> str | None:
     """A page's URL without its user name and password, which would be copied into every link."""
     return _CREDENTIALS.sub(r"\1", printable(url).strip()) if url else url
+
+
+def check_password_in(url: str) -> None:
+    """Such a mark ends the host, and the rest of the password would pass for a path."""
+    if _CUT_PASSWORD.match(url):
+        raise MainTextError("in an address's password, write # as %23, ? as %3F and / as %2F")
 
 
 def absolute_url(reference: str | None, base: str) -> str | None:
