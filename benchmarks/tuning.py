@@ -6,6 +6,7 @@ import time
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from statistics import mean
@@ -17,13 +18,13 @@ from scrapy_maintext import Article, Options, extract
 from scrapy_maintext.algorithms import Verdict
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.site_memory import SiteMemory
-from scrapy_maintext.labels.labelled import align, labelled_page
+from scrapy_maintext.labels.labelled import LabelledPage, align, labelled_page
 from scrapy_maintext.page.read import Input, read_page
 from scrapy_maintext.page.urls import site_of
 from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.tuning.tune import tune
 
-LEAST_PAGES, TUNED_ON = 10, 3
+LEAST_PAGES, TUNED_ON, SAMPLES = 10, 3, 17
 HARMFUL = 0.1
 
 
@@ -69,9 +70,12 @@ def measure(corpus: str, sites: list[list[Record]], algorithm: str) -> None:
         note("perfect choice of blocks", pages, plain, [best_possible(page) for page in pages])
         ranked = sorted(pages, key=lambda page: extract(page["html"], page["url"], **vars(options)).confidence)
         start, others = time.process_time(), ranked[TUNED_ON:]
-        suggested = tune([labelled_page(page) for page in ranked[:TUNED_ON]], SiteOptions(options, {})).options
+        samples = [LabelledPage(page["url"], page["html"]) for page in others[:SAMPLES]]
+        labels = [replace(labelled_page(page), fields={}, kinds=()) for page in ranked[:TUNED_ON]]
+        suggestion = tune([*labels, *samples], SiteOptions(options, {}))
+        suggested = options.updated(suggestion.changes.get(suggestion.key, {}))
         slowest = max(slowest, time.process_time() - start)
-        before, after = texts(others, options), texts(others, suggested or options)
+        before, after = texts(others, options), texts(others, suggested)
         note("tuned, on the other pages", others, before, after)
         for page, old, new in zip(others, before, after, strict=True):
             losses.append(scores(corpus, page, old)[1] - scores(corpus, page, new)[1])

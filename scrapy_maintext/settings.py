@@ -58,7 +58,7 @@ class SiteOptions:
                 raise OptionError(f"MAINTEXT_DOMAINS[{spelling!r}]: {error}") from None
 
     def _add(self, key: str, changes: Any) -> None:
-        domain, path = _parts_of(key)
+        domain, path = parts_of(key)
         if path in self._by_path.get(domain, ()) if path else domain in self._by_domain:
             raise OptionError(f"another entry names {key} too")
         options = configure(self.default, changes)
@@ -74,8 +74,7 @@ class SiteOptions:
         if not path_key:
             return options
         if keys not in self._combined:
-            path_domain, path = _parts_of(path_key)
-            self._combined[keys] = options.updated(self._by_path[path_domain][path])
+            self._combined[keys] = options.updated(self._of_path(path_key))
         return self._combined[keys]
 
     def key_for(self, url: str | None) -> str:
@@ -89,20 +88,33 @@ class SiteOptions:
             entries |= {domain + path: changes for path, changes in paths.items()}
         return entries
 
-    def with_options(self, key: str, options: Options | None) -> SiteOptions:
-        """A copy in which the entry *key* gives *options*, or is not there."""
-        changed, (domain, path) = copy(self), _parts_of(key)
+    def with_entry(self, key: str, changes: Mapping[str, Any]) -> SiteOptions:
+        """A copy in which the entry *key* has these changes, which are not checked again."""
+        changed, (domain, path) = copy(self), parts_of(key)
         changed._combined = {}
+        options = self.default.updated(changes)
         if path:
-            of_domain = self._by_domain.get(self._domain_key(f"//{key}"), self.default)
-            paths = _with(self._by_path.get(domain, {}), path, options and options.changes_from(of_domain))
-            changed._by_path = self._by_path | {domain: paths}
+            own = {name: getattr(options, name) for name in changes}
+            changed._by_path = self._by_path | {domain: self._by_path.get(domain, {}) | {path: own}}
         else:
-            changed._by_domain = _with(self._by_domain, domain, options)
+            changed._by_domain = self._by_domain | {domain: options}
         return changed
 
+    def changed(self, key: str, changes: Mapping[str, Any]) -> SiteOptions:
+        """A copy in which the pages of *key* have these changes, and all else as it is."""
+        if parts_of(key)[1]:
+            return self.with_entry(key, self._of_path(self._path_key(f"//{key}")) | dict(changes))
+        return self.with_entry(key, self.for_key(key).updated(changes).changes_from(self.default))
+
+    def for_key(self, key: str) -> Options:
+        return self.for_url(f"//{key}")
+
+    def _of_path(self, key: str) -> dict[str, Any]:
+        domain, path = parts_of(key)
+        return self._by_path.get(domain, {}).get(path, {})
+
     def all_options(self) -> set[Options]:
-        return {self.default, *(self.for_url(f"//{key}") for key in self.entries())}
+        return {self.default, *map(self.for_key, self.entries())}
 
     def _domain_key(self, url: str | None) -> str:
         domains = _domains_over(url) if self._by_domain else []
@@ -114,11 +126,6 @@ class SiteOptions:
             (domain, path) for domain in domains for path in self._by_path.get(domain, ()) if _covers(path, url or "")
         ]
         return "".join(max(found, key=lambda parts: len(parts[1]), default=()))
-
-
-def _with(values: dict[str, Any], key: str, value: object) -> dict[str, Any]:
-    """None takes the key out."""
-    return {name: each for name, each in (values | {key: value}).items() if each is not None}
 
 
 def _domains_over(url: str | None) -> list[str]:
@@ -135,14 +142,14 @@ def _covers(path: str, url: str) -> bool:
     return f"{unquote(parts.path)}/".startswith(f"{path.rstrip('/')}/")
 
 
-def _parts_of(key: str) -> tuple[str, str]:
+def parts_of(key: str) -> tuple[str, str]:
     domain, slash, path = key.partition("/")
     return domain, slash + path
 
 
 def _key_named(spelling: object) -> str:
     """In one spelling, from such as "Example.com" or "https://example.com/forum/"."""
-    host, path = _parts_of(_SCHEME.sub("", spelling.strip())) if isinstance(spelling, str) else ("", "")
+    host, path = parts_of(_SCHEME.sub("", spelling.strip())) if isinstance(spelling, str) else ("", "")
     domain = "" if any(mark in host for mark in "*? ") else domain_of(f"//{host}")
     if not domain or "*" in path or "#" in path:
         raise OptionError("this is not a domain; write it like 'example.com' or 'example.com/forum/'")

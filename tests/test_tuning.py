@@ -8,7 +8,7 @@ from conftest import scrapy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
-from samples import NOTICE, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, page, site_page, story
+from samples import LISTING, NOTICE, PARAGRAPHS, POSTS, STORY, TEXT, THREAD, page, site_page, story
 
 from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.labels.labelled import LabelledPage, labelled_page, names_of
@@ -39,14 +39,18 @@ def clicked(html, number, is_clicked):
 
 
 def edits_of(pages, given=DEFAULTS):
-    options = tune(pages, given).options or Options()
+    options = options_from(pages, given)
     return {"include": options.include, "remove": options.remove}
+
+
+def options_from(pages, given=DEFAULTS):
+    return tune(pages, given).applied_to(given).for_url(pages[0].url)
 
 
 def test_a_place_that_was_clicked_off_twice_is_removed_on_other_pages():
     suggestion = tune([labelled(number) for number in range(2)], DEFAULTS)
-    assert (suggestion.domain, suggestion.options, suggestion.advice) == ("example.com", Options(remove=CLOSING), [])
-    assert suggestion.before < 0.9 < suggestion.after
+    assert (suggestion.changes, suggestion.advice) == ({"example.com": {"remove": [CLOSING]}}, [])
+    assert suggestion.before.f1 < 0.9 < suggestion.after.f1
     assert extract(labelled(9).html, remove=CLOSING).text == labelled(9).text
     assert NOTICE in extract(labelled(9, "closing own").html, remove=CLOSING).text
 
@@ -87,23 +91,23 @@ def test_one_heading_that_recurs_does_not_take_other_pages_subheadings_along():
             [labelled(0), LabelledPage("https://example.com/print", f"{labelled(0).html} ", labelled(0).text)],
             "second story",
         ),
-        ([labelled(0), labelled(1), labelled(2, wanted=True)], "you kept the same words"),
+        ([labelled(0), labelled(1), labelled(2, wanted=True)], 'it is set just like "The people'),
         ([labelled(0), LabelledPage("https://example.com/1", site_page(1, ""), labelled(1).text)], "in one story only"),
         (
             [LabelledPage(f"https://example.com/{at}", site_page(at, ""), "\n".join(story(at)[1:])) for at in range(2)],
-            "div.story > p, also has text that you kept",
+            "Only a selector of your own in `remove`",
         ),
     ],
 )
 def test_where_nothing_can_be_suggested_it_says_why(pages, said):
     suggestion = tune(pages, DEFAULTS)
-    assert suggestion.options is None
-    assert said in " ".join([str(suggestion), *suggestion.advice])
+    assert not suggestion.changes
+    assert said in " ".join([str(suggestion), *map(str, suggestion.advice)])
 
 
 def test_options_set_by_hand_stay_and_a_place_that_a_label_contradicts_goes():
     given = SiteOptions(Options(), {"example.com": {"threshold": 0.4, "remove": [".advert", CLOSING, "line: Share"]}})
-    tuned = tune([labelled(0), labelled(1, wanted=True)], given).options
+    tuned = options_from([labelled(0), labelled(1, wanted=True)], given)
     assert tuned == Options(threshold=0.4, remove=[".advert", "line: Share"])
 
 
@@ -270,12 +274,12 @@ def test_but_not_one_that_only_looks_so():
 
 def test_an_include_that_a_label_contradicts_goes():
     given = SiteOptions(Options(), {"example.com": {"include": [CLOSING]}})
-    assert tune([labelled(0)], given).options == Options()
+    assert options_from([labelled(0)], given) == Options()
 
 
 def test_an_earlier_suggestion_hides_no_click():
     line = SiteOptions(Options(), {"example.com": {"remove": [f"line: {NOTICE}"]}})
-    assert CLOSING in tune([labelled(0), labelled(1)], line).options.remove
+    assert CLOSING in options_from([labelled(0), labelled(1)], line).remove
 
 
 def test_a_threads_header_goes_into_its_post_and_the_opening_byline_outlasts_a_removal():
@@ -286,3 +290,182 @@ def test_a_threads_header_goes_into_its_post_and_the_opening_byline_outlasts_a_r
 def test_a_selector_that_matches_nothing_changes_nothing():
     html = '<title>Coast News</title><div id="app"><script>start()</script><style>p {}</style></div>'
     assert extract(html, remove=".none").page.whole.text == extract(html).page.whole.text
+
+
+def unlabelled(number, html):
+    return LabelledPage(f"https://example.com/{number}", html)
+
+
+def paragraphs(number):
+    return [f"<p>{text}</p>" for text in story(number)]
+
+
+def test_the_largest_box_that_holds_only_unwanted_blocks_is_named():
+    def with_contents(
+        number, contents='<div class="contents topic"><div class="inner"><ul class="simple">{}</ul></div></div>'
+    ):
+        entries = "".join(f"<li>{text}</li>" for text in story(50 + number)[:2])
+        return page(contents.format(entries) + "".join(paragraphs(number)))
+
+    pages = [clicked(with_contents(at), at, lambda block: block.tag == "li" and not block.linked) for at in range(2)]
+    assert edits_of(pages)["remove"] == ("div.contents.topic",)
+    own_list = with_contents(9, '<ul class="simple">{}</ul>')
+    assert story(59)[0] in extract(own_list, **edits_of(pages)).text
+
+
+@pytest.mark.parametrize(
+    ("other", "reason"),
+    [
+        ([*paragraphs(7), *(f'<p class="end">{text}</p>' for text in story(8))], "far more than you clicked"),
+        ([*paragraphs(7)[:2], f'<p class="end">{story(8)[0]}</p>', *paragraphs(7)[2:]], "stands amid the body"),
+        ([f'<p class="end">{text}</p>' for text in story(8)[:2]], "the whole body"),
+    ],
+)
+def test_a_selector_whose_effect_elsewhere_is_unlike_the_clicks_waits_for_that_pages_label(other, reason):
+    def is_end(block):
+        return block.element.get("class") == "end"
+
+    pages = [clicked(site_page(at, f'<p class="end">{story(50 + at)[0]}</p>'), at, is_end) for at in range(2)]
+    html = page("".join(other))
+    assert edits_of([*pages, unlabelled(8, site_page(8, ""))])["remove"] == ("place: div.story > p.end",)
+    suggestion = tune([*pages, unlabelled(7, html)], DEFAULTS)
+    [advice] = suggestion.advice
+    assert (suggestion.changes, advice.url, reason in advice.text) == ({}, "https://example.com/7", True)
+    assert edits_of([*pages, clicked(html, 7, is_end)])["remove"] == ("place: div.story > p.end",)
+    assert (
+        "Only a selector of your own" in tune([*pages, clicked(html, 7, lambda block: False)], DEFAULTS).advice[0].text
+    )
+
+
+def test_a_line_before_more_clutter_stands_at_the_edge():
+    def ending(number, count):
+        remarks = "".join(f'<p class="said">{text}</p>' for text in story(50 + number)[:count])
+        return site_page(
+            number, f'<p class="end">Remarks on number {number}, from the people who read this paper.</p>{remarks}'
+        )
+
+    pages = [clicked(ending(at, 1), at, lambda block: block.element.get("class") in ("end", "said")) for at in range(2)]
+    last = unlabelled(7, ending(7, 2).replace("</div></article>", "<p>The end.</p></div></article>"))
+    assert len(edits_of([*pages, last])["remove"]) == 2
+
+
+@pytest.mark.parametrize(
+    "line", ["<h2>Report {} from the pier</h2>", "<p>Filed under: piers, and {} other matters of the town</p>"]
+)
+def test_a_line_that_differs_on_each_page_goes_if_it_repeats_the_headline_or_opens_alike(line):
+    def html(number):
+        first, second, *rest = paragraphs(number)
+        body = line.format(number) + first + second + f"<h2>Part {number}</h2>" + "".join(rest)
+        return page(body, title=f"Log > Report {number} from the pier")
+
+    pages = [clicked(html(at), at, lambda block: block.text.startswith(("Report", "Filed"))) for at in range(2)]
+    first, second, *rest = story(9)
+    assert (
+        extract(html(9), **edits_of(pages)).text
+        == "\n\n".join([first, second, "Part 9", *rest])
+        != extract(html(9)).text
+    )
+
+
+def test_one_click_is_enough_for_a_line_that_other_samples_have_too():
+    pages = [
+        clicked(site_page(0), 0, lambda block: block.text == NOTICE),
+        clicked(site_page(1, ""), 1, lambda block: False),
+    ]
+    assert tune([*pages, unlabelled(2, site_page(2))], DEFAULTS).advice[0].url == "https://example.com/2"
+    assert edits_of([*pages, *(unlabelled(at, site_page(at)) for at in (2, 3))])["remove"] == (f"line: {NOTICE}",)
+
+
+def test_a_remove_that_beats_a_click_is_taken_out_and_that_is_said():
+    given = SiteOptions(Options(), {"example.com": {"remove": ["p.closing", ".advert"]}})
+    suggestion = tune([labelled(number, wanted=True) for number in range(2)], given)
+    assert suggestion.changes == {"example.com": {"remove": [".advert"]}}
+    assert '"p.closing" is taken out of `remove`' in suggestion.advice[0].text
+
+
+def signed(number, name="Ida Marsh", meta="Joomla Templates"):
+    head = f'<meta name="author" content="{meta}">'
+    footer = f'<div class="foot"><span class="sig">{name}</span> <span class="on">0{number + 1}/11/2025</span></div>'
+    html = page("".join(paragraphs(number)), head, f"Topic: Report {number}", f'<p class="byline">By {meta}</p>')
+    return html.replace("</footer>", f"{footer}</footer>")
+
+
+def with_fields(number, html, **fields):
+    return labelled_page({"url": f"https://example.com/{number}", "html": html, **fields})
+
+
+def test_two_pages_mend_a_title_an_author_and_a_date():
+    names = "Ida Marsh", "Jo Tan"
+    pages = [
+        with_fields(at, signed(at, name), title=f"Report {at}", authors=[name], date=f"2025-11-0{at + 1}")
+        for at, name in enumerate(names)
+    ]
+    suggestion = tune([*pages, unlabelled(2, signed(2))], DEFAULTS)
+    assert str(suggestion) == "0 of 6 values right before, 6 after, on 2 labelled pages; checked on 1 other page"
+    article = extract(signed(5, "Olu Adeyemi"), **suggestion.changes["example.com"])
+    assert (article.title, article.authors, article.published) == ("Report 5", ["Olu Adeyemi"], "2025-11-06")
+    assert tune(pages, suggestion.applied_to(DEFAULTS)).changes == {}
+
+
+def test_the_selector_that_holds_on_the_other_samples_is_chosen():
+    def html(number, names):
+        return signed(number).replace('class="sig"', f'class="{names}"')
+
+    pages = [with_fields(at, html(at, "gold sig"), authors="Ida Marsh") for at in range(2)]
+    assert tune(pages, DEFAULTS).changes["example.com"] == {"authors_from": "span.gold"}
+    assert tune([*pages, unlabelled(2, html(2, "sig"))], DEFAULTS).changes["example.com"] == {
+        "authors_from": "span.sig"
+    }
+
+
+def test_a_value_that_looks_right_elsewhere_is_not_overruled():
+    pages = [with_fields(at, signed(at), authors=["Ida Marsh"]) for at in range(2)]
+    suggestion = tune([*pages, unlabelled(2, signed(2, "Jo Tan", meta="Ida Marsh"))], DEFAULTS)
+    [advice] = suggestion.advice
+    assert (suggestion.changes, advice.url) == ({}, "https://example.com/2")
+    assert 'would change "Ida Marsh" to "Jo Tan"' in advice.text
+
+
+@pytest.mark.parametrize(
+    ("labels", "changes", "said"),
+    [
+        ([{"authors": False}] * 2, {"authors_from": False}, ""),
+        ([{"authors": ["Joomla Templates"]}] * 2, None, ""),
+        ([{"authors": ["Ida Marsh"]}, {"authors": []}], None, "in one story only"),
+        ([{"authors": ["Nobody Here"]}] * 2, None, 'No selector gives the author "Nobody Here"'),
+        ([{"authors": False}, {"authors": ["Ida Marsh"]}], None, "One page has no author"),
+    ],
+)
+def test_a_field_may_be_none_and_what_cannot_be_done_is_said(labels, changes, said):
+    suggestion = tune([with_fields(at, signed(at), **label) for at, label in enumerate(labels)], DEFAULTS)
+    assert suggestion.changes.get("example.com") == changes
+    assert [said in advice.text for advice in suggestion.advice] == [True] * bool(said)
+
+
+@pytest.mark.parametrize(
+    ("paths", "key"),
+    [
+        (["talk/1", "talk/2"], "example.com/talk/"),
+        (["index.php?topic=11", "index.php?topic=12"], "example.com/index.php?topic="),
+    ],
+)
+def test_a_kind_is_stated_for_the_path_of_its_pages(paths, key):
+    pages = [with_fields(path, site_page(at), kind="forum") for at, path in enumerate(paths)]
+    assert tune([*pages, unlabelled("news/3", site_page(3))], DEFAULTS).changes == {key: {"treat_as": "forum"}}
+    suggestion = tune([*pages, unlabelled(paths[0] + "0", LISTING)], DEFAULTS)
+    assert (suggestion.changes, '"listing"' in suggestion.advice[0].text) == ({}, True)
+    assert not tune([*pages, with_fields(paths[0] + "0", site_page(4), kind="article")], DEFAULTS).changes
+
+
+def test_the_command_reads_fields_and_samples_and_names_a_bad_value(tmp_path):
+    lines = [{"url": f"https://example.com/{at}", "html": signed(at)} for at in range(3)]
+    for at in range(2):
+        lines[at] |= {"date": f"2025-11-0{at + 1}T10:00:00", "title": None}
+    (path := tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    exec(printed := scrapy("maintext", "tune", path).stdout, pasted := {})
+    assert "checked on 1 other page" in printed
+    assert extract(signed(7), "https://example.com/7", settings=pasted).published == "2025-11-08"
+    path.write_text(json.dumps(lines[0] | {"date": "01/11/2025"}))
+    assert 'line 1: "date" must be a date like' in scrapy("maintext", "tune", path).stderr
+    path.write_text(json.dumps(lines[2]))
+    assert "no labelled pages" in scrapy("maintext", "tune", path).stderr

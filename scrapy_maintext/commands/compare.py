@@ -49,7 +49,9 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
 
 def _compare_labelled(arguments: argparse.Namespace, project: Settings) -> int:
     path = Path(arguments.source)
-    pages = read_labels(path)
+    pages = [page for page in read_labels(path) if page.has_body]
+    if not pages:
+        raise MainTextError(f"{path}: no page has its body labelled")
     domains = settings_in(path, pages, read_settings(project).domains)
     rows: dict[str, list[tuple[float, int, float]]] = {}
     failures = 0

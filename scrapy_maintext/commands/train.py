@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         raise MainTextError(f"{arguments.output} is also an input; it would be overwritten")
     if arguments.keep_folds:
         arguments.keep_folds.mkdir(parents=True, exist_ok=True)
-    labelled = [(path, page) for path in arguments.files for page in read_labels(path)]
+    labelled = [(path, page) for path in arguments.files for page in read_labels(path) if page.has_body or page.kinds]
     plan = Plan(arguments.scratch, arguments.epochs, arguments.folds, arguments.keep_folds, arguments.seed)
     run_plan = train_kinds if arguments.kinds_only else train
     trained = run_plan([page for _, page in labelled], plan, _stage)

@@ -19,21 +19,21 @@ if TYPE_CHECKING:
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
-    labelled = [each for each in read_labels(arguments.file) if each.has_body]
-    if not labelled:
-        raise MainTextError(f"{arguments.file}: no page has its body labelled")
-    settings = settings_in(arguments.file, labelled, read_settings(project).domains)
-    sites = by_entry(labelled, settings)
+    pages = read_labels(arguments.file, with_samples=True)
+    settings = settings_in(arguments.file, pages, read_settings(project).domains)
+    sites = by_entry(pages, settings)
     suggestions = {}
     with progress("Tuning", len(sites)) as advance:
-        for pages in sites.values():
+        for of_site in sites.values():
             try:
-                suggestion = tune(pages, settings)
-                suggestions[suggestion.domain] = suggestion
+                suggestion = tune(of_site, settings)
+                suggestions[suggestion.key] = suggestion
             except MainTextError as error:
                 report(error)
             advance()
-    domains = domains_setting(settings, {domain: each.options for domain, each in suggestions.items() if each.options})
-    remarks = {domain: [str(each), *each.advice] for domain, each in suggestions.items()}
+    for suggestion in suggestions.values():
+        settings = suggestion.applied_to(settings)
+    domains = domains_setting(settings)
+    remarks = {key: [str(suggestion), *map(str, suggestion.advice)] for key, suggestion in suggestions.items()}
     print(json.dumps(domains) if arguments.json else as_python(domains, remarks))
     return int(len(suggestions) < len(sites))

@@ -5,18 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import MainTextError
-from ..options import KINDS
+from ..options import DEFAULTS, KINDS
+from ..page.characters import one_line
 from ..page.linked_data import listed
 from ..page.walk import Block
+from ..text.dates import day_of, read_stamp
 from .records import read_records
 
 BlockName: TypeAlias = tuple[str, int]  # Its text, and how often that came before.
@@ -26,7 +28,16 @@ SHINGLE = 4
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 tokens = re.compile(f"[{_IDEOGRAPHS}]|[^\\W{_IDEOGRAPHS}]+").findall
 
+FIELD_KEYS = {"title": "title", "authors": "authors", "published": "date"}  # Each attribute's key in a line.
+_NO_BODY = 'it needs "text", a string, or "with" and "without", lists of strings'
 MOSTLY, _WHOLE = 0.5, 0.9  # Shares of a block that are body.
+
+
+class Draft(NamedTuple):
+    """Options that a user has tried in the workbench."""
+
+    options: dict[str, Any]
+    stated: dict[str, Any] | None  # The project's values, which they were to replace. Older files do not say.
 
 
 @dataclass(frozen=True)
@@ -40,7 +51,9 @@ class LabelledPage:
     unwanted: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()  # It is of one of these.
     blocks: tuple[BlockName, ...] = ()  # Those of its text, if it was labelled by clicks.
-    options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # Its site's, when it was exported.
+    # Its right title, authors and published. None says that the page has none.
+    fields: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    drafts: Mapping[str, Draft] = field(default_factory=dict, hash=False)  # Its site's, when it was exported.
 
     @property
     def kind(self) -> str | None:
@@ -48,8 +61,12 @@ class LabelledPage:
 
     @property
     def has_body(self) -> bool:
-        """Otherwise only its kind is labelled."""
         return self.text is not None or bool(self.wanted)
+
+    @property
+    def has_label(self) -> bool:
+        """Otherwise it is only a sample of its site."""
+        return self.has_body or bool(self.kinds or self.fields)
 
     def f1(self, found: str) -> float:
         return self.scores(found)[0]
@@ -78,37 +95,94 @@ def overlap_scores(found: Counter[Any], wanted: Counter[Any]) -> tuple[float, fl
     return 2 * common / (found.total() + wanted.total()), common / wanted.total()
 
 
-def read_labelled(path: Path) -> list[LabelledPage]:
+def read_labelled(path: Path, with_samples: bool = False) -> list[LabelledPage]:
     pages = []
     for number, record in read_records(path):
         try:
             if isinstance(record, MainTextError):
                 raise record
-            pages.append(labelled_page(record))
+            pages.append(labelled_page(record, checks_fields=with_samples))
+            if not (with_samples or pages[-1].has_label):
+                raise ValueError(_NO_BODY)
         except ValueError as error:
             raise MainTextError(f"{path}, line {number}: {error}") from None
-    if not pages:
+    if not any(page.has_label for page in pages):
         raise MainTextError(f"{path}: no labelled pages")
     return pages
 
 
-def labelled_page(record: dict[str, Any]) -> LabelledPage:
+def labelled_page(record: dict[str, Any], checks_fields: bool = False) -> LabelledPage:
+    """Unless it *checks_fields*, one that cannot be read is passed over. Only tuning needs them."""
     for key in "url", "html":
         if not isinstance(record.get(key), str):
             raise ValueError(f'"{key}" is missing or not a string')
     url, html = record["url"].strip(), record["html"]
     stated = [str(each).strip().lower() for each in listed(record.get("kind"))]
     kinds = tuple(each for each in KINDS if each in stated)  # Files have this key for ends of their own too.
+    page = LabelledPage(url, html, kinds=kinds, fields=_fields_in(record, checks_fields), drafts=_drafts_in(record))
     if isinstance(record.get("text"), str):
-        options = record["options"] if isinstance(record.get("options"), dict) else {}
-        return LabelledPage(url, html, record["text"], kinds=kinds, blocks=_blocks_in(record), options=options)
-    if kinds and record.get("with") is None:
-        return LabelledPage(url, html, kinds=kinds)
+        return replace(page, text=record["text"], blocks=_blocks_in(record))
+    if record.get("text") is None and record.get("with") is None:
+        return page
     wanted, unwanted = record.get("with"), record.get("without") or []
     if not wanted or not all(isinstance(each, list) and set(map(type, each)) <= {str} for each in (wanted, unwanted)):
-        raise ValueError('it needs "text", a string, or "with" and "without", lists of strings')
+        raise ValueError(_NO_BODY)
     wanted, unwanted = (tuple(" ".join(text.split()) for text in each) for each in (wanted, unwanted))
-    return LabelledPage(url, html, None, wanted, unwanted, kinds)
+    return replace(page, wanted=wanted, unwanted=unwanted)
+
+
+def _fields_in(record: dict[str, Any], is_strict: bool) -> dict[str, Any]:
+    """Files leave a value empty that nobody has looked for. So only `false` says that there is none."""
+    fields: dict[str, Any] = {}
+    for name, key in FIELD_KEYS.items():
+        try:
+            if record.get(key) is False:
+                fields[name] = None
+            elif record.get(key):
+                fields[name] = checked_field(name, record[key])
+        except ValueError:
+            if is_strict:
+                raise
+    return fields
+
+
+def checked_field(name: str, value: Any) -> Any:
+    """Raises a ValueError that says what it must be."""
+    if name == "authors" and all(isinstance(each, str) for each in listed(value)):
+        return [one_line(each) for each in listed(value)]
+    if name == "title" and isinstance(value, str):
+        return one_line(value)
+    if name == "published" and isinstance(value, str) and (when := read_stamp(value, None)):
+        return day_of(when).isoformat()
+    must_be = {"title": "a string", "authors": "a list of names", "published": "a date like 2026-03-31"}[name]
+    raise ValueError(f'"{FIELD_KEYS[name]}" must be {must_be}, not {value!r}')
+
+
+def _drafts_in(record: dict[str, Any]) -> dict[str, Draft]:
+    """By their keys. "" stands for the page's own entry, in a line that has only `options`."""
+    drafts = {}
+    for key, draft in record["drafts"].items() if isinstance(record.get("drafts"), dict) else ():
+        if isinstance(draft, dict) and isinstance(draft.get("options"), dict):
+            drafts[key] = Draft(draft["options"], draft["stated"] if isinstance(draft.get("stated"), dict) else None)
+    if not drafts and isinstance(options := record.get("options"), dict):
+        # An older export has every default too, which is no word of the user's.
+        drafts[""] = Draft(
+            {name: value for name, value in options.items() if value not in (None, [], DEFAULTS.get(name))}, None
+        )
+    return {key: draft for key, draft in drafts.items() if key or draft.options}
+
+
+def record_of(page: LabelledPage) -> dict[str, Any]:
+    """Its line, with only what is labelled."""
+    record: dict[str, Any] = {"url": page.url, "html": page.html}
+    if page.text is not None:
+        record |= {"text": page.text, "blocks": page.blocks}
+    if page.kind:
+        record["kind"] = page.kind
+    record |= {FIELD_KEYS[name]: value or False for name, value in page.fields.items()}
+    if page.drafts:
+        record["drafts"] = {key: draft._asdict() for key, draft in page.drafts.items()}
+    return record
 
 
 def _blocks_in(record: dict[str, Any]) -> tuple[BlockName, ...]:

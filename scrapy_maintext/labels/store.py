@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from ..errors import MainTextError
 from ..page.urls import site_of
-from .finding import is_found, is_page_at
-from .labelled import LabelledPage, read_labelled
+from .finding import closeness, is_found
+from .labelled import Draft, LabelledPage, read_labelled
 
 _APPLICATION = 0x4D545854  # "MTXT"
 _VERSION_1 = (
@@ -53,6 +53,8 @@ _VERSION_4 = (
 _VERSION_5 = (
     # What the last crawl's report said of a site. `findings` is JSON: [[problem, advice, address], ...]
     "CREATE TABLE reports (site TEXT PRIMARY KEY, trouble REAL, figures TEXT, findings TEXT)",
+    # JSON: its right title, authors, published and kind, as far as they are labelled. null says that it has none.
+    "ALTER TABLE pages ADD COLUMN label_fields TEXT",
 )
 _MIGRATIONS = _VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4, _VERSION_5
 FORMAT_VERSION = len(_MIGRATIONS)
@@ -62,7 +64,8 @@ _BUSY_SECONDS, _FLUSH_SECONDS = 10, 1
 _MOST_ASIDE = 3  # For each site.
 _COMPRESSION = 3
 _SQLITE = b"SQLite format 3"
-_IS_CRAWLS_OWN = "label IS NULL AND rank IS NOT NULL AND held_until < :now"
+_IS_LABELLED = "(label IS NOT NULL OR label_fields IS NOT NULL)"
+_IS_CRAWLS_OWN = f"NOT {_IS_LABELLED} AND rank IS NOT NULL AND held_until < :now"
 # A short crawl replaces only as much of a site's score as it has articles.
 _ITEMS = "max(items, earlier_items)"
 _SCORE = f"(total + ({_ITEMS} - items) * earlier_score) / {_ITEMS}"
@@ -75,8 +78,9 @@ _TALLY = (
 
 
 class Label(NamedTuple):
-    text: str
+    text: str | None  # None where only fields are labelled.
     blocks: list[tuple[str, int]]  # Each block's text, and which of its occurrences it is.
+    fields: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -88,10 +92,11 @@ class Sample:
     label: Label | None
     dropped: str | None = None
 
-
-class Draft(NamedTuple):
-    options: dict[str, Any]
-    stated: dict[str, Any] | None  # Unknown in a file of version 2.
+    def as_page(self) -> LabelledPage:
+        text, blocks, fields = self.label or Label(None, [])
+        values = {name: value for name, value in fields.items() if name != "kind"}
+        kinds = (fields["kind"],) if "kind" in fields else ()
+        return LabelledPage(self.url, self.html, text, kinds=kinds, blocks=tuple(blocks), fields=values)
 
 
 class Store:
@@ -201,14 +206,18 @@ class Store:
             row | {"now": time.time(), "dropped": dropped, "aside": is_aside},
         )
 
-    def remove(self, page_id: int) -> None:
-        """With a site's last page go its draft and its tally."""
+    def remove(self, page_id: int) -> dict[str, Any] | None:
+        """Gives what `restore` needs. Its site's options stay."""
         with self._saving():
-            for row in self._rows("DELETE FROM pages WHERE id = ? RETURNING site", page_id):
-                if not self._rows("SELECT 1 FROM pages WHERE site = ? LIMIT 1", row["site"]):
-                    self._db.execute("DELETE FROM drafts WHERE domain IN (:site, 'www.' || :site)", row)
-                    self._db.execute("DELETE FROM tallies WHERE site = :site", row)
-                    self._db.execute("DELETE FROM reports WHERE site = :site", row)
+            return next(iter(self._rows("DELETE FROM pages WHERE id = ? RETURNING *", page_id)), None)
+
+    def restore(self, row: Mapping[str, Any]) -> None:
+        """It takes the place of what a crawl has since kept of that address."""
+        with self._saving():
+            self._db.execute(f"DELETE FROM pages WHERE url = ? AND NOT {_IS_LABELLED}", (row["url"],))
+            self._db.execute(
+                f"INSERT INTO pages ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values())
+            )
 
     def hold(self, page_id: int) -> None:
         """Keep a crawl from evicting or replacing a page that someone is looking at."""
@@ -218,10 +227,11 @@ class Store:
 
     def replace_label(self, page_id: int, old: Label | None, new: Label | None) -> bool:
         """Returns False, and changes nothing, if the page is gone or its label is not *old*."""
-        text, blocks = new or (None, [])
+        query = """UPDATE pages SET label = ?, label_blocks = ?, label_fields = ?
+            WHERE id = ? AND label IS ? AND label_fields IS ?"""
+        (text, blocks, fields), (old_text, _, old_fields) = _columns_of(new), _columns_of(old)
         with self._saving():
-            query = "UPDATE pages SET label = ?, label_blocks = ? WHERE id = ? AND label IS ?"
-            return self._db.execute(query, (text, json.dumps(blocks), page_id, old and old.text)).rowcount == 1
+            return self._db.execute(query, (text, blocks, fields, page_id, old_text, old_fields)).rowcount == 1
 
     def set_confidences(self, by_page: Mapping[int, float]) -> None:
         with self._transaction():
@@ -247,7 +257,7 @@ class Store:
     def sites(self, wanted: str = "") -> list[dict[str, Any]]:
         """Those with *wanted* in their name, or in a page's address or title. The worst comes first."""
         sites = self._rows(
-            f"""SELECT site, count(*) AS pages, count(label) AS labelled, {_ITEMS} AS items, figures, findings,
+            f"""SELECT site, count(*) AS pages, sum({_IS_LABELLED}) AS labelled, {_ITEMS} AS items, figures, findings,
                 coalesce({_SCORE}, avg(iif(is_aside, NULL, confidence))) AS score
             FROM pages LEFT JOIN tallies USING (site) LEFT JOIN reports USING (site)
             GROUP BY site HAVING ? OR max(is_found(?, site, url, title))
@@ -260,30 +270,33 @@ class Store:
         return sites
 
     def pages(self, site: str, wanted: str = "") -> list[dict[str, Any]]:
-        """Those with *wanted* in their address or title. The one whose address it is comes first."""
+        """Those with *wanted* in their address or title. The best match comes first."""
         found = self._rows(
-            """SELECT id, url, title, confidence, dropped, is_aside, label IS NOT NULL AS labelled FROM pages
+            f"""SELECT id, url, title, confidence, dropped, is_aside, {_IS_LABELLED} AS labelled FROM pages
             WHERE site = ? AND is_found(?, '', url, title) ORDER BY is_aside, confidence, id""",
             site,
             wanted.strip(),
         )
-        return sorted(found, key=lambda row: not is_page_at(wanted, row["url"]))
+        return sorted(found, key=lambda row: -closeness(wanted, row["url"], row["title"]))
 
     def sample(self, page_id: int) -> Sample | None:
         return next(self._samples("id = ?", page_id), None)
 
-    def labelled(self, site: str | None = None) -> Iterator[LabelledPage]:
-        for sample in self._samples("label IS NOT NULL AND site = coalesce(?, site)", site):
-            assert sample.label
-            yield LabelledPage(sample.url, sample.html, sample.label.text, blocks=tuple(sample.label.blocks))
+    def labelled(self) -> Iterator[LabelledPage]:
+        return (sample.as_page() for sample in self._samples(_IS_LABELLED))
 
-    def _samples(self, condition: str, value: object) -> Iterator[Sample]:
-        for row in self._db.execute(f"SELECT * FROM pages WHERE {condition} ORDER BY id", (value,)):
+    def of_labelled_sites(self, site: str | None = None) -> Iterator[LabelledPage]:
+        """Their labelled pages, and the others as samples."""
+        sites = f"SELECT site FROM pages WHERE {_IS_LABELLED} AND site = coalesce(?, site)"
+        return (sample.as_page() for sample in self._samples(f"site IN ({sites})", site))
+
+    def _samples(self, condition: str, *values: object) -> Iterator[Sample]:
+        for row in self._db.execute(f"SELECT * FROM pages WHERE {condition} ORDER BY id", values):
             blocks = [(text, occurrence) for text, occurrence in json.loads(row["label_blocks"] or "[]")]
-            label = None if row["label"] is None else Label(row["label"], blocks)
-            yield Sample(
-                row["id"], row["url"], row["site"], zlib.decompress(row["html"]).decode(), label, row["dropped"]
-            )
+            fields = json.loads(row["label_fields"] or "{}")
+            label = Label(row["label"], blocks, fields) if row["label"] is not None or fields else None
+            html = zlib.decompress(row["html"]).decode()
+            yield Sample(row["id"], row["url"], row["site"], html, label, row["dropped"])
 
     def _rows(self, query: str, *values: object) -> list[dict[str, Any]]:
         return [dict(row) for row in self._db.execute(query, values)]
@@ -305,6 +318,11 @@ class Store:
         self._db.execute("PRAGMA wal_checkpoint(FULL)")
 
 
+def _columns_of(label: Label | None) -> tuple[str | None, str, str | None]:
+    text, blocks, fields = label or Label(None, [])
+    return text, json.dumps(blocks), json.dumps(fields, sort_keys=True) if fields else None
+
+
 def _surplus(ranked: list[tuple[float, str]], most: int) -> list[str]:
     rest = [url for _, url in sorted(ranked)[most - most // 2 :]]
     return sorted(rest, key=lambda url: zlib.crc32(url.encode(errors="replace")))[most // 2 :]
@@ -318,13 +336,13 @@ def is_store(path: Path) -> bool:
         return False
 
 
-def read_labels(path: Path) -> list[LabelledPage]:
+def read_labels(path: Path, with_samples: bool = False) -> list[LabelledPage]:
     """The labelled pages of a store or of a JSON Lines file."""
     if not is_store(path):
-        return read_labelled(path)
+        return read_labelled(path, with_samples)
     store = Store(path)
     try:
-        pages = list(store.labelled())
+        pages = list(store.of_labelled_sites() if with_samples else store.labelled())
     finally:
         store.close()
     if not pages:

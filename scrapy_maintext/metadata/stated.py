@@ -92,12 +92,12 @@ def _published(sources: Sources, matches: list[Match]) -> str | None:
 def date_in(page: Page, matches: list[Match], language: str | None) -> str | None:
     """None too for a date that has two readings."""
     for match in matches:
-        if readings := _readings_of(page, match, language):
+        if readings := readings_of(page, match, language):
             return readings[0].isoformat() if len(readings) == 1 else None
     return None
 
 
-def _readings_of(page: Page, match: Match, language: str | None) -> list[date]:
+def readings_of(page: Page, match: Match, language: str | None) -> list[date]:
     stamp = match.element is not None and (match.element.get("datetime") or match.element.get("content"))
     if readings := stamp_readings(stamp or "", language, page.date_order):
         return in_own_order(page, readings)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..article import Article
-from ..metadata.claims import ranked
+from ..metadata.claims import Claim, ranked
 from ..metadata.values import CLAIMS, value_from
 from .value_selectors import is_same_value, selectors_for
 
@@ -58,11 +58,23 @@ def candidates_for(article: Article, field: str) -> list[Candidate]:
         own = next((selector for selector in selectors if value_from(sources, field, [selector])), None)
         found.append(Candidate(choice.value, f"{field}_from", None, own, True))
     for score, claim in ranked(field, CLAIMS[field](sources))[:_MOST_CANDIDATES]:
-        source = ", ".join(dict.fromkeys(words for name, words in _SOURCES.items() if name in claim.evidence)) or "text"
         selector = next(selectors_for(sources, field, claim.value), None)
         is_chosen = not choice.is_stated and is_same_value(field, claim.value, choice.value)
-        found.append(Candidate(claim.value, source, score, selector, is_chosen))
+        found.append(Candidate(claim.value, _source_of(claim), score, selector, is_chosen))
     return sorted(found, key=lambda candidate: not candidate.is_chosen)
+
+
+def source_of(article: Article, field: str) -> str | None:
+    """Where its value comes from."""
+    choice = article.choice_of(field)
+    if choice.is_stated:
+        return f"{field}_from"
+    claims = CLAIMS[field](article.sources) if choice.value else ()
+    return next((_source_of(claim) for claim in claims if is_same_value(field, claim.value, choice.value)), None)
+
+
+def _source_of(claim: Claim[Any]) -> str:
+    return ", ".join(dict.fromkeys(words for name, words in _SOURCES.items() if name in claim.evidence)) or "text"
 
 
 def plot(article: Article) -> str:

@@ -6,17 +6,14 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..options import Options
 from ..page.characters import one_line
 from ..settings import SiteOptions
 
 _WIDEST = 100  # Characters. A longer entry gets a line for each selector.
 
 
-def domains_setting(settings: SiteOptions, changed: Mapping[str, Options]) -> dict[str, dict[str, Any]]:
+def domains_setting(settings: SiteOptions) -> dict[str, dict[str, Any]]:
     """The whole of ``MAINTEXT_DOMAINS``, so that pasting it loses none of the entries there now."""
-    for key, options in changed.items():
-        settings = settings.with_options(key, options)
     return {
         key: {name: list(value) if isinstance(value, tuple) else value for name, value in changes.items()}
         for key, changes in settings.entries().items()

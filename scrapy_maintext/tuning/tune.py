@@ -1,116 +1,142 @@
-"""Suggest for each site what to include and to remove: the user's own clicks, carried over to its other pages."""
+"""Suggest options for each site: the user's own labels, carried over to its other pages."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
+from typing import Any
 
-from ..article import Article, article_of
 from ..errors import MainTextError
-from ..labels.labelled import LabelledPage, overlap_scores, shingles, tokens
-from ..options import Options
-from ..page.read import read_page
-from ..page.selectors import PLACE, of_elements
+from ..labels.labelled import FIELD_KEYS, LabelledPage
 from ..page.urls import site_of
-from ..settings import SiteOptions
-from .clicks import LEAST_STORIES, Clicks, Judged, judged_blocks
+from ..settings import SiteOptions, parts_of
+from .clicks import Clicks
+from .fields import FieldTuner
+from .kinds import tuned_kinds
+from .pages import Advice, TunedPage, are_enough, article_for, with_stories
+from .value_selectors import is_same_value
 
-_COPY, _LEAST_COPY = 0.9, 20  # The F1 of two labels against each other, and their words.
-_MOST_ADVICE, _EXCERPT = 3, 50
+MOST_SAMPLES = 100  # Of one site.
+_MOST_ADVICE = 5
+
+
+@dataclass(frozen=True)
+class Score:
+    """On the labelled pages."""
+
+    f1: float | None
+    right: int  # Of the labelled values and kinds.
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    domain: str
+    key: str
+    changes: Mapping[str, Mapping[str, Any]]  # By the key of each entry.
+    advice: Sequence[Advice]  # Which labels were not enough, and what to do next.
     pages: int
-    before: float  # The F1 of the labelled pages.
-    after: float
-    options: Options | None  # None where nothing is to change.
-    advice: Sequence[str]  # Which clicks were not enough, and what to do next.
+    values: int
+    samples: int
+    before: Score
+    after: Score
+
+    def applied_to(self, settings: SiteOptions) -> SiteOptions:
+        return _changed(settings, self.changes)
 
     def __str__(self) -> str:
-        pages = f"{self.pages} labelled page{'s' * (self.pages != 1)}"
-        if self.options:
-            return f"F1 {self.before:.3f} before, {self.after:.3f} after, on {pages}"
-        return f"F1 {self.before:.3f} on {pages}; {'no change' if self.advice else 'no change is needed'}"
+        before, after, scores = self.before, self.after, []
+        if before.f1 is not None:
+            scores.append(
+                f"F1 {before.f1:.3f} before, {after.f1:.3f} after," if self.changes else f"F1 {before.f1:.3f}"
+            )
+        if self.values:
+            right = f"{before.right} of {self.values} values right"
+            scores.append(f"{right} before, {after.right} after," if self.changes else right)
+        summary = f"{' and '.join(scores)} on {self.pages} labelled page{'s' * (self.pages != 1)}"
+        if not self.changes:
+            return f"{summary}; {'no change' if self.advice else 'no change is needed'}"
+        return f"{summary}; checked on {self.samples or 'no'} other page{'s' * (self.samples > 1)}"
 
 
 def by_entry(pages: Iterable[LabelledPage], settings: SiteOptions) -> dict[str, list[LabelledPage]]:
-    """By the entry of ``MAINTEXT_DOMAINS`` that would hold their options."""
+    """By the entry of ``MAINTEXT_DOMAINS`` that would hold their options. Each has some label."""
     sites = defaultdict(list)
     for page in pages:
-        sites[domain_to_tune(page.url, settings)].append(page)
-    return dict(sites)
+        sites[key_to_tune(page.url, settings)].append(page)
+    return {key: found for key, found in sites.items() if any(page.has_label for page in found)}
 
 
-def domain_to_tune(url: str, settings: SiteOptions) -> str:
+def key_to_tune(url: str, settings: SiteOptions) -> str:
     """The page's site, unless an entry with "www." or with a path would hide a new one."""
-    return max(site_of(url), settings.key_for(url), key=lambda key: ("/" in key, len(key)))
+    key = settings.key_for(url)
+    return key if parts_of(key)[1] else max(site_of(url), key, key=len)
 
 
 def tune(pages: Sequence[LabelledPage], settings: SiteOptions) -> Suggestion:
-    """Tune the one site that *pages* are from. Earlier places and lines stay, unless a label says otherwise."""
-    url = pages[0].url
-    if not site_of(url):
-        raise MainTextError(f"{url!r} is not an absolute URL, so it names no site")
-    options, stories = settings.for_url(url), _stories_of(pages)
-    by_hand = options.updated({"include": of_elements(options.include), "remove": of_elements(options.remove)})
-    articles = [_article(page, by_hand) for page in pages]
-    judged = map(judged_blocks, articles, pages, stories)
-    clicks = Clicks([block for blocks in judged for block in blocks])
-    include = [each for each in options.include if not clicks.is_contradicted(each, is_wanted=True)]
-    remove = [each for each in options.remove if not clicks.is_contradicted(each, is_wanted=False)]
-    include, remove = (
-        list(dict.fromkeys(include + clicks.to_include())),
-        list(dict.fromkeys(remove + clicks.to_remove())),
-    )
-    tuned = options.updated({"include": include, "remove": remove})
-
-    left_over = clicks.left_over(include + remove)
-    advice = [_advice_on(each, clicks) for each in left_over[:_MOST_ADVICE]]
-    if len(left_over) > _MOST_ADVICE:
-        advice.append(f"The clicks in {len(left_over) - _MOST_ADVICE} more places were not enough either.")
-    if any(page.text and not each.text for page, each in zip(pages, articles, strict=True)):
-        advice.insert(0, "A labelled page has no body at all, and tuning only adds to one. Set `select` for this site.")
-    if left_over and len(set(stories)) < LEAST_STORIES:
-        advice.insert(0, "Label a second story of this site. Copies of one story count as one.")
-    before, after = (mean(page.f1(_article(page, each).text) for page in pages) for each in (options, tuned))
-    return Suggestion(
-        domain_to_tune(url, settings), len(pages), before, after, None if tuned == options else tuned, advice
-    )
+    """Tune the one entry that *pages* are under. Those with no label are samples, on which each option is tried."""
+    labelled = [page for page in pages if page.has_label]
+    if not site_of(labelled[0].url):
+        raise MainTextError(f"{labelled[0].url!r} is not an absolute URL, so it names no site")
+    key, samples = key_to_tune(labelled[0].url, settings), [page for page in pages if not page.has_label][:MOST_SAMPLES]
+    read = _read(labelled, samples, settings)
+    kinds, advice = tuned_kinds(read, key, settings)
+    changes: dict[str, dict[str, Any]] = {own_key: {"treat_as": kind} for own_key, kind in kinds.items()}
+    if kinds:  # The body and the fields depend on them.
+        read = _read(labelled, samples, _changed(settings, changes))
+    own: dict[str, Any] = {}
+    for field in FIELD_KEYS:
+        found, more_advice = FieldTuner(field, read).tuned()
+        own, advice = own | found, advice + more_advice
+    found, more_advice = _tuned_body(read, settings, key)
+    own, advice = own | found, advice + more_advice
+    if own:
+        changes = {key: own | changes.pop(key, {})} | changes
+    if len(advice) > _MOST_ADVICE:
+        advice[_MOST_ADVICE:] = [Advice(f"{len(advice) - _MOST_ADVICE} more labels were not enough either.")]
+    before = _score(labelled, settings)
+    after = _score(labelled, _changed(settings, changes)) if changes else before
+    values = sum(len(page.fields) + bool(page.kind) for page in labelled)
+    return Suggestion(key, changes, advice, len(labelled), values, len(read) - len(labelled), before, after)
 
 
-def _advice_on(click: Judged, clicks: Clicks) -> str:
-    text = click.text if len(click.text) <= _EXCERPT else f"{click.text[:_EXCERPT]}…"
-    said = f"{text!r} was clicked {'on' if click.is_wanted else 'off'}"
-    if not clicks.is_contradicted(click.place, click.is_wanted):
-        return f"{said} in one story only. Label another page that has its like."
-    place = click.place.removeprefix(PLACE).strip()
-    if click.is_wanted:
-        return f"{said}, but its place, {place}, also has text that you left out. Write an `include` for it."
-    if click.line and not clicks.is_contradicted(click.line, is_wanted=False):
-        step = "Click the same line off on another page, or write a `remove` for it."
-        return f"{said}, but its place, {place}, also has text that you kept. {step}"
-    return f"{said}, but you kept the same words elsewhere. Correct that label, or write a `remove` for it."
+def _tuned_body(pages: Sequence[TunedPage], settings: SiteOptions, key: str) -> tuple[dict[str, Any], list[Advice]]:
+    with_body, options = [page for page in pages if page.label.has_body], settings.for_key(key)
+    include, remove, advice = Clicks(pages).edits(options)
+    if any(page.label.text and not page.article.text for page in with_body):
+        advice.insert(0, Advice("A labelled page has no body at all, and tuning only adds to one. Set `select`."))
+    if advice and not are_enough(with_body):
+        advice.insert(0, Advice("Label a second story of this site. Copies of one story count as one."))
+    edits = {"include": include, "remove": remove}
+    return {name: selectors for name, selectors in edits.items() if tuple(selectors) != getattr(options, name)}, advice
 
 
-def _stories_of(pages: Sequence[LabelledPage]) -> list[int]:
-    """For each page, the first that has its story. A copy would only confirm its original."""
-    bodies = [shingles(tokens(page.text or " ".join(page.wanted))) for page in pages]
+def _read(labelled: Sequence[LabelledPage], samples: Sequence[LabelledPage], settings: SiteOptions) -> list[TunedPage]:
+    """With no `include` or `remove`. A sample that cannot be read is passed over."""
+    pages, articles = [], []
+    for page in *labelled, *samples:
+        try:
+            articles.append(article_for(page, settings.for_url(page.url).updated({"include": None, "remove": None})))
+        except MainTextError:
+            if page.has_label:
+                raise
+        else:
+            pages.append(page)
+    return with_stories(pages, articles)
 
-    def are_copies(one: int, other: int) -> bool:
-        is_long = bodies[one].total() >= _LEAST_COPY
-        return pages[one].html == pages[other].html or (
-            is_long and overlap_scores(bodies[one], bodies[other])[0] >= _COPY
-        )
 
-    return [next(other for other in range(at + 1) if are_copies(at, other)) for at in range(len(pages))]
+def _changed(settings: SiteOptions, changes: Mapping[str, Mapping[str, Any]]) -> SiteOptions:
+    for key, own in changes.items():
+        settings = settings.changed(key, own)
+    return settings
 
 
-def _article(page: LabelledPage, options: Options) -> Article:
-    try:
-        return article_of(read_page(page.html, page.url, options), options)
-    except MainTextError as error:
-        raise MainTextError(f"{page.url}: {error}") from None
+def _score(pages: Sequence[LabelledPage], settings: SiteOptions) -> Score:
+    scores, right = [], 0
+    for page in pages:
+        article = article_for(page, settings.for_url(page.url))
+        if page.has_body:
+            scores.append(page.f1(article.text))
+        right += sum(is_same_value(field, getattr(article, field), value) for field, value in page.fields.items())
+        right += page.kind == article.kind
+    return Score(mean(scores) if scores else None, right)

@@ -66,9 +66,13 @@ def sources_in_order(article: Article, date_order: str | None) -> Sources:
     """As they would be under another order of dates."""
     if date_order is None:
         return article.sources
-    page = copy(article.page)  # It shares all that has been worked out.
-    page.date_order = date_order
-    return Sources(page, article.chosen, article.options)
+
+    def reordered() -> Sources:
+        page = copy(article.page)  # It shares all that has been worked out.
+        page.date_order = date_order
+        return Sources(page, article.chosen, article.options)
+
+    return article.sources.once((sources_in_order, date_order), reordered)
 
 
 def _trials(sources: Sources, field: str, value: Any) -> Iterator[_Trial]:
