@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 from conftest import scrapy
-from samples import NOTICE, PARAGRAPHS, STORY, TEXT, URL, page, site_page
+from samples import NOTICE, PARAGRAPHS, STORY, TEXT, TITLE, URL, page, site_page
 
 from scrapy_maintext.labels.store import Label, Store
 from scrapy_maintext.settings import read_settings
@@ -78,11 +78,12 @@ def test_nor_can_a_samples_file(client, store):
     ("query", "body", "cause"),
     [
         ("url=https://a.example/", b" " * (LARGEST_UPLOAD + 1), "limit"),
-        ("url=https://a.example/&file=rows.csv", b"id,html\n1,<p>One</p>", "not an HTML file"),
+        ("url=https://ida:s3%23cret@a.example/", page().encode(), "write # as %23"),
+        ("url=https://ida:12%2334@a.example/", page().encode(), "write # as %23"),
         ("url=https://a.example/", b"div > p { color: red }", "no HTML tags"),
         (f"url={URL}", page().encode(), "remove that page"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_what_is_no_new_page_is_refused(client, query, body, cause):
     assert cause in client.post(f"/api/pages?{query}", data=body).json["error"]
@@ -170,8 +171,8 @@ def test_the_workbench_the_samples_file_and_the_export_are_tuned_alike(client, s
     assert [*map(json.loads, printed), pasted["MAINTEXT_DOMAINS"]] == [expected] * 3
 
 
-def test_an_added_page_keeps_no_password_and_may_be_a_text_file(client, store):
-    added = client.post("/api/pages?url=https://ida:s3cret@a.example/1&file=page.txt", data=page().encode()).json
+def test_an_added_page_keeps_no_password_and_may_have_any_name(client, store):
+    added = client.post("/api/pages?url=https://ida:s3cret@a.example/1&file=story.php.json", data=page().encode()).json
     assert store.sample(added["id"]).url == added["url"] == "https://a.example/1"
 
 
@@ -194,11 +195,11 @@ def test_the_label_of_a_large_page_can_be_changed_and_undone(client, store):
     assert undone.json["wanted"] == first["wanted"] != second["wanted"]
 
 
-def test_only_the_page_that_was_named_is_removed_and_its_sites_draft_with_it(client, store):
+def test_only_the_page_that_was_named_is_removed_and_its_sites_options_stay(client, store):
     with_options(client, threshold=0.7)
     assert client.delete("/api/pages/1", json={"url": "https://other.example/"}).status_code == 409
     assert client.delete("/api/pages/1", json={"url": URL}).status_code == 200
-    assert store.drafts() == {}
+    assert (store.sample(1), store.drafts()["news.example.com"].options) == (None, {"threshold": 0.7})
 
 
 def test_a_subdomain_can_clear_its_parents_draft(client, store):
@@ -210,3 +211,98 @@ def test_a_subdomain_can_clear_its_parents_draft(client, store):
 def test_a_stored_selector_that_fails_does_not_break_its_site(client, store):
     store.set_draft("news.example.com", {"remove": ['//h1[ends-with(@id, "x")]'], "threshold": 0.7})
     assert '"news.example.com": {"threshold": 0.7}' in client.get("/api/pages/1").json["settings"]
+
+
+def with_fields(client, number, **fields):
+    shown = client.get(f"/api/pages/{number}").json["label"]
+    return client.put(f"/api/pages/{number}/label", json={"shown": shown, "fields": fields})
+
+
+def test_a_field_is_labelled_beside_the_body_and_its_page_is_kept(client, store):
+    store.offer(url := "https://a.example/1", page(byline="<p>By Ida Voss on 03/04/2025</p>"), None, 1, 1)
+    view = with_fields(client, 2, authors=["Jo Tan"], published=None, kind="article").json
+    assert (view["wanted"], view["f1"], view["fields"]["authors"]["isRight"], view["fields"]["kind"]["isRight"]) == (
+        None,
+        None,
+        False,
+        True,
+    )
+    row = view["fields"]["authors"]["row"]
+    assert view["structure"]["blocks"][row]["text"].startswith("By Ida Voss")
+    assert client.get(f"/api/pages/2/values?field=published&row={row}").json == ["2025-04-03", "2025-03-04"]
+    label(client, view, [row + 1])
+    store._db.execute("UPDATE pages SET held_until = 0, label = NULL")
+    store.offer("https://a.example/2", page(), None, 0, 1)
+    with client.get("/labels.jsonl") as exported:
+        assert json.loads(exported.data) == {
+            "url": url,
+            "html": store.sample(2).html,
+            "authors": ["Jo Tan"],
+            "date": False,
+            "kind": "article",
+        }
+    for fields in {"published": "soon"}, {"kind": "blog"}, {"model": "a"}, {"authors": [1]}:
+        assert with_fields(client, 2, **fields).status_code == 400
+
+
+def test_an_export_has_only_what_was_changed_and_a_later_setting_wins(client, tmp_path):
+    label(client, with_options(client, threshold=0.7, remove=[".a"]).json, [5])
+    with client.get("/labels.jsonl") as exported:
+        (path := tmp_path / "labels.jsonl").write_bytes(exported.data)
+    assert json.loads(path.read_text())["drafts"]["news.example.com"]["options"] == {"threshold": 0.7, "remove": [".a"]}
+    later = {"news.example.com": {"remove": [".b"], "select": ["main"]}}
+    command = "maintext", "tune", path, "--json", "-s", f"MAINTEXT_DOMAINS={json.dumps(later)}"
+    assert json.loads(scrapy(*command).stdout) == {"news.example.com": later["news.example.com"] | {"threshold": 0.7}}
+    as_of_0_4_0 = {"algorithm": "learned", "threshold": 0.7, "select": [], "remove": [], "include": []}
+    path.write_text(json.dumps({"url": URL, "html": page(), "text": TEXT, "options": as_of_0_4_0}))
+    assert json.loads(scrapy(*command).stdout) == {"news.example.com": later["news.example.com"] | {"threshold": 0.7}}
+
+
+@pytest.mark.parametrize(
+    ("options", "removed", "fields"),
+    [
+        ({"remove": ["img"]}, ["Picture: https://a.example/a.jpg"], []),
+        ({"title_from": ["h3"]}, [], [["title", TITLE, "Most read"]]),
+    ],
+)
+def test_changes_has_the_pictures_and_the_fields(client, store, options, removed, fields):
+    number = store.add("https://a.example/", page(STORY.replace("</p>", '</p><img src="/a.jpg">', 1)), None, 1)
+    with_options(client, number, **options)
+    [effect] = client.post(f"/api/pages/{number}/effects").json["effects"]
+    assert (effect["removed"], effect["added"], effect["fields"]) == (removed, [], fields)
+
+
+def test_a_kind_gets_an_entry_with_a_path_that_adds_to_the_sites_and_both_are_reset(client, store):
+    numbers = [store.add(f"https://a.example/talk/{at}", site_page(at), None, 1) for at in range(2)]
+    before = with_options(client, numbers[0], threshold=0.7).json["drafts"]
+    for number in numbers:
+        with_fields(client, number, kind="documentation")
+    view = client.post(f"/api/pages/{numbers[0]}/tune").json
+    exec(view["settings"], pasted := {})
+    assert pasted["MAINTEXT_DOMAINS"] == {
+        "a.example": {"threshold": 0.7},
+        "a.example/talk/": {"treat_as": "documentation"},
+    }
+    assert '"a.example/talk/": {"threshold": null' in with_options(client, numbers[0], threshold=None).json[
+        "settings"
+    ].replace("None", "null")
+    assert (
+        client.put(f"/api/pages/{numbers[0]}/drafts", json={"shown": view["drafts"], "drafts": before}).status_code
+        == 409
+    )
+    assert client.delete(f"/api/pages/{numbers[0]}/options").json["settings"] == "MAINTEXT_DOMAINS = {\n}"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "first"),
+    [
+        ("deck PIER'S", 2),
+        ("the pier's deck", 3),
+        ("https://www.a.example/b?id=7&utm_source=feed#top", 3),
+        ("a.example/b?id=70", 2),
+    ],
+)
+def test_the_filter_takes_words_in_any_order_and_an_address_as_it_is_copied(client, store, wanted, first):
+    store.add("https://a.example/b?id=70", "<p>", "More on the pier’s deck", 0.1)
+    store.add("https://a.example/b?id=7", "<p>", "The pier’s deck", 0.9)
+    assert client.get("/api/sites", query_string={"filter": wanted}).json["first"]["found"][0]["id"] == first

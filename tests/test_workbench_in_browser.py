@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 
 import pytest
+from blogs import listing
 from conftest import EXAMPLE_PROJECT, program, scrapy
 from demo_site import DemoSite
 from forked import Command
@@ -520,3 +521,101 @@ def test_the_project_is_followed_while_the_server_runs(tab, tmp_path):
         assert copied(tab) == {"a.example": {"remove": [".promo"]}}
         state(edited := {"a.example": {"remove": [".advert"]}, "b.example": {"threshold": 0.7}})
         assert copied(tab) == edited
+
+
+def test_an_author_and_a_date_are_mended_by_clicks_and_the_next_crawl_has_them(tab, blog, run):
+    names = "Ida Marsh", "Jo Tan", "Olu Adeyemi", "Nils Ek", "Bea Thackeray"
+    for at, name in enumerate(names):
+        html = site_page(at, "").replace("</head>", '<meta name="author" content="Joomla Templates"></head>')
+        blog.add(
+            f"/blog/{at}",
+            html.replace("</footer>", f'<p class="sig">{name}</p><p class="on">0{at + 1}/11/2025</p></footer>'),
+        )
+    blog.add("/blog/", listing([f"/blog/{at}" for at in range(5)]))
+    run("-s", "MAINTEXT_SAMPLES=samples.sqlite", out="items.jsonl")
+    assert {(*item["authors"], item["published"]) for item in run.lines()}.isdisjoint({(names[4], "2025-11-05")})
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    with serving(run.folder) as url:
+        tab.goto(url)
+        expect(tab.locator(".reason").first).to_contain_text("no date on 5 of 5 items")
+        for at in range(2):
+            tab.locator(".sample", has_text=f"number {at}").click()
+            expect(tab.locator("#field-title")).to_contain_text(f"number {at}")
+            expect(tab.locator("[data-fields=title]")).to_contain_text(f"number {at}")
+            tab.locator("#field-authors").click()
+            block(tab, names[at]).click()
+            expect(tab.locator("#field-authors ins")).to_have_text(names[at])
+            tab.locator("#field-published").click()
+            block(tab, "/11/2025").click()
+            tab.get_by_role("button", name=f"{at + 1} November 2025").click()
+            expect(tab.locator("#field-published ins")).to_have_text(f"2025-11-0{at + 1}")
+        tab.locator("#tune").click()
+        expect(tab.locator("#tune-summary")).to_contain_text("4 after")
+        expect(tab.locator("#changes .changed", has_text=f"→ {names[4]}")).to_be_visible()
+        expect(tab.locator("[data-fields=authors]")).to_contain_text(names[1])
+        domains = copied(tab)
+    assert [each.text for each in read_labels(run.folder / "samples.sqlite")] == [None, None]
+    run("-s", f"MAINTEXT_DOMAINS={json.dumps(domains)}", out="items.jsonl")
+    assert [(*item["authors"], item["published"]) for item in run.lines()] == [
+        (name, f"2025-11-0{at + 1}") for at, name in enumerate(names)
+    ]
+
+
+def test_undo_and_redo_take_one_step_of_any_kind_in_order(bench, store):
+    def state():
+        with bench.expect_response(re.compile(r"/pages/\d+\?form=markdown")):  # That waits for all that came before.
+            bench.locator("[data-view=markdown]").click()
+        with bench.expect_response(re.compile(r"/pages/\d+\?form=text")):
+            bench.locator("[data-view=text]").click()
+        return (
+            {key: draft.options for key, draft in store.drafts().items()},
+            [(each.text, each.fields, each.kinds) for each in store.labelled()],
+            len(store.pages("xn--bcher-kva.example")),
+        )
+
+    def type_title():
+        bench.locator("#field-title").click()
+        enter(bench, "#field-value", "Another")
+
+    bench.on("dialog", lambda dialog: dialog.accept())
+    bench.locator("#more-options").click()
+    states = [state()]
+    for step in (
+        block(bench, POLICY).click,
+        partial(enter, bench, "#remove", ".mine"),
+        type_title,
+        partial(enter, bench, "#authors_from", "false"),
+        partial(bench.locator("#field-kind").select_option, "forum"),
+        bench.locator("#reset").click,
+        bench.locator("#discard").click,
+    ):
+        step()
+        states.append(state())
+        assert states[-1] != states[-2]
+    for button, expected in ("#undo", states[-2::-1]), ("#redo", states[1:]):
+        for each in expected:
+            bench.locator(button).click()
+            assert state() == each
+        expect(bench.locator(button)).to_be_disabled()
+
+
+def test_clicks_just_before_a_reload_are_saved(bench, store):
+    bench.route("**/label*", lambda route: None, times=1)  # It never arrives, and the second waits behind it.
+    block(bench, story(0)[0]).click()
+    block(bench, POLICY).click()
+    bench.reload()
+    expect(bench.locator(".block.extra")).to_have_count(2)
+    assert [each.text for each in store.labelled()] == ["\n\n".join(story(0)[1:])]
+
+
+def test_on_arrival_the_ranking_is_in_sight_beside_the_first_sites_pages(tab, tmp_path, store):
+    for number in range(3, 40):
+        store.add(f"https://bücher.example/{number}", page(), "Report", 0.5)
+    for number in range(3):
+        store.add(f"https://site{number}.example/", page(), "Other", 0.9)
+    store.set_report("xn--bcher-kva.example", 1, "40 items.", [("no date on 38 of 40 items", '"date_order"', "")])
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    with serving(tmp_path) as url:
+        tab.goto(url)
+        for each in tab.locator(".sample.current"), tab.locator(".reason"), tab.locator(".site", has_text="site2"):
+            expect(each).to_be_in_viewport()

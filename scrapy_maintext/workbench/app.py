@@ -6,6 +6,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,20 +16,24 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from ..article import article_of
 from ..errors import MainTextError
-from ..labels.finding import is_page_at
-from ..labels.store import Sample, Store
+from ..labels.finding import closeness
+from ..labels.labelled import FIELD_KEYS, Draft, record_of
+from ..labels.store import Label, Sample, Store
 from ..options import BODIES
 from ..page.read import read_page
-from ..page.urls import public_url, readable_name, site_of
-from ..settings import Settings
+from ..page.urls import check_password_in, public_url, readable_name, site_of
+from ..settings import Settings, SiteOptions
 from ..tuning.drafts import Drafts, adjustable, algorithms_beside
-from ..tuning.tune import by_entry, domain_to_tune, tune
+from ..tuning.tune import by_entry, key_to_tune, tune
+from .effects import effect_on
+from .fields import checked_fields, values_in_row
 from .guards import add_safety_headers, check_origin, check_token
 from .uploads import LARGEST_UPLOAD, uploaded_markup
-from .views import MOST_COMPARED, article_for, effect_on, heading_of, layout_of, stamp_of, version_of, view_of
+from .views import MOST_COMPARED, article_for, heading_of, layout_of, stamp_of, version_of, view_of
 
 _MOST_SITES, _MOST_FOUND, _MOST_UNDONE = 300, 5, 200
 _MEMORY_NOTICE = "Site memory is on in this project, and not applied here. A crawl may leave out more."
+_REMOVED = "removed"
 _PAGE = f"/api/pages/<int(max={2**63 - 1}):page_id>"
 
 routes = Blueprint("workbench", __name__)
@@ -73,9 +78,12 @@ def sites() -> Any:
         matches = _store().pages(each["site"], wanted) if wanted.strip() else []
         each["found"] = matches if each["site"] == opened or len(found) == 1 else matches[:_MOST_FOUND]
         each["more"] = len(matches) - len(each["found"])
-    best = (each for each in listed if each["found"] and is_page_at(wanted, each["found"][0]["url"]))
-    first = next(best, listed[0] if listed else None)
+    first = max(listed, key=lambda site: _closeness_of(wanted, site["found"]), default=None)
     return {"sites": listed, "more": len(found) - len(listed), "first": first}
+
+
+def _closeness_of(wanted: str, pages: list[dict[str, Any]]) -> int:
+    return closeness(wanted, pages[0]["url"], pages[0]["title"]) if pages else 0
 
 
 @routes.get("/api/pages")
@@ -85,7 +93,8 @@ def pages() -> Any:
 
 @routes.post("/api/pages")
 def add_page() -> Any:
-    url = public_url(request.args.get("url", "").strip()) or ""
+    check_password_in(given := request.args.get("url", "").strip())
+    url = public_url(given) or ""
     if not site_of(url):
         abort(400, "give the page's full address, such as https://example.com/story")
     options = _drafts().settings().for_url(url)
@@ -110,10 +119,10 @@ def view(page_id: int) -> Any:
         shown["notices"].append(_MEMORY_NOTICE)
     return shown | {
         "options": adjustable(options),
-        "projectOptions": adjustable(_project().domains.for_url(sample.url)),
+        "drafts": drafts.of_site(sample.site),
         "algorithms": algorithms_beside(_project().domains.for_url(sample.url)),
         "settings": drafts.block(),
-        "domain": domain_to_tune(sample.url, drafts.settings()),
+        "key": key_to_tune(sample.url, drafts.settings()),
     }
 
 
@@ -122,41 +131,95 @@ def remove_page(page_id: int) -> Any:
     sample = _sample(page_id)
     if (sample.url, stamp_of(sample.label)) != (_field("url", str), _field("shown", str | None)):
         abort(409, "this page or its label was changed elsewhere; look again")
-    _store().remove(page_id)
+    _remember((page_id, _REMOVED), _store().remove(page_id))
     return {}
+
+
+@routes.post(f"{_PAGE}/restore")
+def restore_page(page_id: int) -> Any:
+    _store().restore(
+        current_app.config["REPLACED"].pop((page_id, _REMOVED), None) or abort(410, "that is too far back")
+    )
+    return view(page_id)
 
 
 @routes.put(f"{_PAGE}/options")
 def change_options(page_id: int) -> Any:
-    url, drafts = _sample(page_id).url, _drafts()
-    if _field("shown", dict | None) not in (None, adjustable(drafts.settings().for_url(url))):
-        abort(409, "this site's options were changed elsewhere; look again")
-    drafts.change(url, _field("options", dict))
+    drafts = _drafts()
+    drafts.change(key_to_tune(_sample(page_id).url, drafts.settings()), _field("options", dict))
     return view(page_id)
+
+
+@routes.delete(f"{_PAGE}/options")
+def reset_options(page_id: int) -> Any:
+    _drafts().reset(_sample(page_id).url)
+    return view(page_id)
+
+
+@routes.put(f"{_PAGE}/drafts")
+def restore_drafts(page_id: int) -> Any:
+    """For Undo and Redo. They replace only the site's drafts that were ``shown``."""
+    site, drafts = _sample(page_id).site, _drafts()
+    shown, earlier = (_as_drafts(_field(name, dict)) for name in ("shown", "drafts"))
+    if shown != drafts.of_site(site):
+        abort(409, "this site's options were changed elsewhere; look again")
+    drafts.restore(site, earlier)
+    return view(page_id)
+
+
+def _as_drafts(stated: dict[str, Any]) -> dict[str, Draft]:
+    if not all(isinstance(pair, list) and list(map(type, pair)) == [dict, dict] for pair in stated.values()):
+        abort(400, "these are no drafts")
+    return {key: Draft(*pair) for key, pair in stated.items()}
+
+
+@routes.get(f"{_PAGE}/values")
+def values(page_id: int) -> Any:
+    """What a row that the user has clicked can mean for a field."""
+    sample, field, row = _sample(page_id), request.args["field"], request.args.get("row", -1, int)
+    article = article_for(sample, _drafts().settings().for_url(sample.url))
+    if field not in FIELD_KEYS or not 0 <= row < len(article.page.blocks):
+        abort(400, "there is no such field or row")
+    return values_in_row(article, field, row)
 
 
 @routes.put(f"{_PAGE}/label")
 def change_label(page_id: int) -> Any:
-    """The new label has ``rows``, or is an earlier ``label``. It replaces only the one that was ``shown``."""
-    sample, replaced = _sample(page_id), current_app.config["REPLACED"]
+    """The new label has other ``rows`` or ``fields``, or is an earlier ``label``. It replaces the one ``shown``."""
+    sample = _sample(page_id)
+    old = sample.label or Label(None, [])
     if "rows" in request.get_json():
-        options = _drafts().settings().for_url(sample.url)
-        if _field("version", str) != version_of(sample, options):
-            abort(409, "the page or its options have changed since it was shown; look again")
-        layout = layout_of(article_for(sample, options))
-        chosen = {each for each in _field("rows", list) if isinstance(each, int)}
-        is_click = not _field("isWhole", bool | None)
-        label = layout.corrected(sample.label, chosen) if sample.label and is_click else layout.label_of(chosen)
+        label = _with_rows(sample, old)
+    elif "fields" in request.get_json():
+        label = old._replace(fields=checked_fields(_field("fields", dict)))
+    elif stamp := _field("label", str | None):
+        label = current_app.config["REPLACED"].get((page_id, stamp)) or abort(410, "that label is too far back")
     else:
-        stamp = _field("label", str | None)
-        label = stamp and (replaced.get((page_id, stamp)) or abort(410, "that label is too far back"))
+        label = Label(None, [])
     is_as_shown = _field("shown", str | None) == stamp_of(sample.label)
-    if not is_as_shown or not _store().replace_label(page_id, sample.label, label or None):
+    if not is_as_shown or not _store().replace_label(page_id, sample.label, label):
         abort(409, "this page's label was changed elsewhere; look again")
-    replaced[page_id, stamp_of(sample.label)] = sample.label
-    for key in list(replaced)[:-_MOST_UNDONE]:
-        replaced.pop(key, None)
+    _remember((page_id, stamp_of(sample.label)), sample.label)
     return view(page_id)
+
+
+def _with_rows(sample: Sample, old: Label) -> Label:
+    options = _drafts().settings().for_url(sample.url)
+    if _field("version", str) != version_of(sample, options):
+        abort(409, "the page or its options have changed since it was shown; look again")
+    layout = layout_of(article_for(sample, options))
+    chosen = {each for each in _field("rows", list) if isinstance(each, int)}
+    is_click = old.text is not None and not _field("isWhole", bool | None)
+    return (layout.corrected(old, chosen) if is_click else layout.label_of(chosen))._replace(fields=old.fields)
+
+
+def _remember(key: tuple[int, str | None], replaced: object) -> None:
+    """For Undo. A label or a page can be larger than a request may be."""
+    remembered = current_app.config["REPLACED"]
+    remembered.pop(key, None)
+    remembered[key] = replaced
+    for oldest in list(remembered)[:-_MOST_UNDONE]:
+        remembered.pop(oldest, None)
 
 
 @routes.post(f"{_PAGE}/effects")
@@ -184,31 +247,33 @@ def effects(page_id: int) -> Any:
 def tune_site(page_id: int) -> Any:
     sample, drafts = _sample(page_id), _drafts()
     settings = drafts.settings()
-    labelled = by_entry(_store().labelled(sample.site), settings).get(domain_to_tune(sample.url, settings))
-    if not labelled:
+    pages = by_entry(_store().of_labelled_sites(sample.site), settings).get(key_to_tune(sample.url, settings))
+    if not pages:
         abort(400, "label two or more of this site's pages first")
-    suggestion = tune(labelled, settings)
-    if suggestion.options:
-        drafts.change(sample.url, adjustable(suggestion.options))
-    return view(page_id) | {"tuning": str(suggestion), "advice": suggestion.advice}
+    suggestion = tune(pages, settings)
+    for key, changes in suggestion.changes.items():
+        drafts.change(key, changes)
+    ids = {row["url"]: row["id"] for row in _store().pages(sample.site)}
+    advice = [{"text": text, "id": ids.get(url)} for text, url in suggestion.advice]
+    return view(page_id) | {"tuning": str(suggestion), "advice": advice}
 
 
 @routes.get("/labels.jsonl")
 def export() -> Response:
-    """With each site's options, so that `tune` makes of it what the workbench would."""
+    """With the options that the user has changed, so that `tune` starts where the workbench would."""
 
-    def lines(path: Path) -> Iterator[str]:
+    def lines(path: Path, project: SiteOptions) -> Iterator[str]:
         with closing(Store(path)) as opened:
-            for each in opened.labelled():
-                record = {"url": each.url, "html": each.html, "text": each.text, "blocks": each.blocks}
-                options = adjustable(settings.for_url(each.url))
-                yield json.dumps(record | {"options": options}, ensure_ascii=False) + "\n"
+            for page in opened.labelled():
+                drafts = Drafts(opened, project).of_site(site_of(page.url))
+                yield json.dumps(record_of(replace(page, drafts=drafts)), ensure_ascii=False) + "\n"
 
     if next(_store().labelled(), None) is None:
         abort(404, "no page has a label yet")
-    settings = _drafts().settings()
     headers = {"Content-Disposition": 'attachment; filename="labels.jsonl"'}
-    return Response(lines(current_app.config["SAMPLES"]), mimetype="application/jsonl", headers=headers)
+    return Response(
+        lines(current_app.config["SAMPLES"], _project().domains), mimetype="application/jsonl", headers=headers
+    )
 
 
 def _project() -> Settings:

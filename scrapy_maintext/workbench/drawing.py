@@ -40,7 +40,7 @@ class Drawing:
 
     def corrected(self, label: Label, chosen: Collection[int]) -> Label:
         """*label* with the rows that differ from *chosen* changed. Its blocks that are not on screen stay."""
-        blocks = list(label.blocks) or [(each, 0) for each in label.text.split("\n\n") if each]
+        blocks = list(label.blocks) or [(each, 0) for each in (label.text or "").split("\n\n") if each]
         if set(blocks) <= set(self._names):
             return self.label_of(chosen)
         shown = self.rows_of(label)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mimetypes
 import re
 
 from ..decoding import UTF8
@@ -18,9 +17,6 @@ def uploaded_markup(body: bytes, url: str, file_name: str | None, options: Optio
     """Without a *file_name* it was pasted, and so is UTF-8."""
     if not body.strip():
         raise NotHtmlError("paste the page's HTML, or choose a file")
-    media_type = mimetypes.guess_type(file_name or "")[0] or "text/plain"
-    if "html" not in media_type and media_type != "text/plain":
-        raise NotHtmlError(f"{file_name} is not an HTML file")
     # A browser may have saved the file in another encoding than the site's, so that is only a label here.
     label = UTF8 if file_name is None else options.encoding
     markup = markup_of(Input(body, url, (label,) if label else ()), options.updated({"encoding": None}))

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import json
 from functools import lru_cache
 from hashlib import sha256
-from itertools import compress
 from typing import Any
 
 from ..article import Article, article_of
-from ..body.confidence import surely_body
 from ..filters import Unwanted, check_wanted, needed_to_judge
-from ..labels.labelled import LabelledPage
 from ..labels.store import Label, Sample
-from ..options import TO_READ, Options
+from ..options import STATED_FIELDS, TO_READ, Options
 from ..page.page import Page
 from ..page.read import read_page
 from ..page.selectors import of_elements
@@ -21,25 +18,24 @@ from ..page.urls import domain_of, readable_name
 from ..render.outline import leaves
 from ..tuning.explanation import plot, verdicts
 from .drawing import Drawing
+from .fields import fields_of
 
 _METADATA = (
-    "kind", "title", "authors", "published", "modified", "language", "site_name", "description", "canonical_url",
-    "image", "next_page",
+    "kind", "title", "authors", "published", "tags", "modified", "language", "site_name", "description",
+    "canonical_url", "image", "next_page",
 )  # fmt: skip
-_LEAST_LOSS = 0.1  # Of a body.
 MOST_COMPARED = 100  # Samples of one site.
 
 
 def article_for(sample: Sample, options: Options) -> Article:
-    of_tree = {"include": of_elements(options.include), "remove": of_elements(options.remove)}
-    return article_of(
-        _parsed(sample.url, sample.html, options.updated(of_tree | {"algorithm": None, "threshold": None})), options
-    )
+    of_tree: dict[str, Any] = {"include": of_elements(options.include), "remove": of_elements(options.remove)}
+    of_tree |= dict.fromkeys(("algorithm", "threshold", *(f"{field}_from" for field in STATED_FIELDS)))
+    return article_of(_parsed(sample.url, sample.html, options.updated(of_tree)), options)
 
 
 @lru_cache(maxsize=2 * MOST_COMPARED)
 def _parsed(url: str, html: str, options: Options) -> Page:
-    return read_page(html, url, options)
+    return read_page(html, url, options, keeps_whole=True)
 
 
 def layout_of(article: Article) -> Drawing:
@@ -53,7 +49,7 @@ def version_of(sample: Sample, options: Options) -> str:
 
 def stamp_of(label: Label | None) -> str | None:
     """It stands for a label in requests, since a label can be larger than a request may be."""
-    return label and sha256(label.text.encode(errors="replace")).hexdigest()
+    return label and sha256(json.dumps([label.text, label.fields], sort_keys=True).encode()).hexdigest()
 
 
 def heading_of(sample: Sample) -> dict[str, Any]:
@@ -81,8 +77,9 @@ def view_of(sample: Sample, article: Article, form: str) -> dict[str, Any]:
         "marks": judged,
         "shortened": {at: left.text for at, (whole, left) in enumerate(pairs) if left is not whole},
         "captions": [at for at in article.page.captions if id(article.written.blocks[at]) in shown],
-        "wanted": sample.label and layout.rows_of(sample.label),
-        "f1": _f1(sample, article),
+        "wanted": layout.rows_of(sample.label) if sample.label and sample.label.text is not None else None,
+        "fields": fields_of(article, sample.label.fields if sample.label else {}),
+        "f1": f1_of(sample, article),
         "threshold": article.verdict.threshold,
         "isSelected": article.page.is_selected,
         "plot": plot(article),
@@ -94,30 +91,9 @@ def view_of(sample: Sample, article: Article, form: str) -> dict[str, Any]:
     }
 
 
-def effect_on(sample: Sample, before: Article, after: Article) -> dict[str, Any]:
-    scores = sample.label and [_f1(sample, before), _f1(sample, after)]
-    sure = surely_body(before.page, before.options.model) & before.body if before.page.blocks else before.body
-    kept = {block.text for block in compress(after.page.blocks, after.body)}
-    lost = sum(len(block.text) for block in compress(before.page.blocks, sure) if block.text not in kept)
-    # What a label says is the measure. Without one, a page loses if it is cut of what is surely its body.
-    is_loss = not sample.label and min(len(before.text) - len(after.text), lost) > _LEAST_LOSS * len(before.text)
-    old, new = _lines_of(before), _lines_of(after)
-    lines = {"added": list((new - old).elements()), "removed": list((old - new).elements())}
-    return {
-        "id": sample.id,
-        "characters": [len(before.text), len(after.text)],
-        "f1": scores,
-        "isLoss": is_loss,
-        **lines,
-    }
-
-
-def _lines_of(article: Article) -> Counter[str]:
-    return Counter(block.text for block in compress(article.written.blocks, article.body))
-
-
-def _f1(sample: Sample, article: Article) -> float | None:
-    return None if sample.label is None else LabelledPage("", "", sample.label.text).f1(article.text)
+def f1_of(sample: Sample, article: Article) -> float | None:
+    page = sample.as_page()
+    return page.f1(article.text) if page.has_body else None
 
 
 def _fate(article: Article) -> list[str]:
@@ -137,6 +113,11 @@ def _notices(article: Article) -> list[str]:
         "Select decides here, so the algorithm and the threshold have no effect.": page.is_selected,
         "Select matches no text on this page, so the algorithm decides.": options.select and not page.is_selected,
         "Remove matches nothing on this page.": options.remove and not (page.tree.removed or article.removed.any()),
+        **{
+            f"{field}_from gives no value on this page.": options.selectors_of(field)
+            and not article.choice_of(field).is_stated
+            for field in STATED_FIELDS
+        },
         "This body comes from the page's scripts, not from its markup.": page.is_embedded,
     }
     return [notice for notice, applies in notices.items() if applies]

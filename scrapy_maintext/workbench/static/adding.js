@@ -1,5 +1,6 @@
 // The dialog that adds a page.
 import { $, api } from "./common.js";
+import { record } from "./history.js";
 
 const LARGEST_UPLOAD = 10_000_000; // As in uploads.py.
 
@@ -33,6 +34,7 @@ $("adding-form").onsubmit = async (event) => {
     const { id, url } = await api(`pages?${query}`, "POST", content);
     // The server cannot be stopped midway, so a page that was cancelled is taken out again.
     if (attempt !== own) return await api(`pages/${id}`, "DELETE", { url, shown: null });
+    record({ id, kind: "page", before: null, after: url });
     location.hash = id;
     $("adding").close();
   } catch (error) {

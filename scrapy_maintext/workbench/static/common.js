@@ -1,4 +1,5 @@
 export const TOKEN = new URLSearchParams(location.search).get("token");
+const LARGEST_LAST_REQUEST = 16_000; // Characters. Browsers allow 64 kB.
 export const $ = (id) => document.getElementById(id);
 
 /** Children are nodes or plain strings, so a page's text never becomes markup. */
@@ -10,10 +11,12 @@ export function element(tag, properties = {}, ...children) {
 
 export async function api(path, method = "GET", body = undefined) {
   const isJson = body !== undefined && !(body instanceof Blob);
+  const content = isJson ? JSON.stringify(body) : body;
   const response = await fetch(`/api/${path}`, {
     method,
     headers: { "X-Workbench": TOKEN, "Content-Type": isJson ? "application/json" : "application/octet-stream" },
-    body: isJson ? JSON.stringify(body) : body,
+    body: content,
+    keepalive: isJson && content.length < LARGEST_LAST_REQUEST, // So a change outlasts its tab.
   }).catch(() => {
     throw Object.assign(new Error("The workbench's server does not answer."), { isGone: true });
   });

@@ -56,6 +56,15 @@ export function markPage(results, label, captions) {
   });
 }
 
+/** The rows that show the title, the authors and the date say so. */
+export function markFields(fields) {
+  for (const row of $("page").querySelectorAll("[data-fields]")) delete row.dataset.fields;
+  for (const [name, word] of [["title", "title"], ["authors", "authors"], ["published", "date"]]) {
+    const row = rows[fields[name].row ?? -1];
+    if (row) row.dataset.fields = row.dataset.fields ? `${row.dataset.fields}, ${word}` : word;
+  }
+}
+
 export function showBlock(index) {
   if (rows[index]) $("page").scrollTop += rows[index].getBoundingClientRect().top - $("page").getBoundingClientRect().top - 90;
 }

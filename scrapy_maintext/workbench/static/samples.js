@@ -33,13 +33,16 @@ export const listSamples = latestOnly(async () => {
   if (state === drawn) return;
   drawn = state;
   const note = more ? `${more.toLocaleString()} more sites. Use the filter to find one.` : filter && !sites.length ? "No site or page matches." : "";
-  const entries = sites.map((site) => siteEntry(site, site.site === open?.site && !site.found.length ? pages : site.found));
+  const opened = sites.find(({ site }) => site === open?.site);
+  const own = opened && !filter ? [element("h2", {}, opened.name), ...pages.map(pageEntry)] : [];
+  const entries = sites.map((site) => siteEntry(site, filter && site === opened && !site.found.length ? pages : site.found, site === opened));
   const { key } = document.activeElement.dataset;
   $("sites").replaceChildren(...entries, element("p", {}, note));
-  [...$("sites").querySelectorAll("[data-key]")].find((node) => node.dataset.key === key)?.focus({ preventScroll: true });
+  $("pages").replaceChildren(...own);
+  [...$("samples").querySelectorAll("[data-key]")].find((node) => node.dataset.key === key)?.focus({ preventScroll: true });
   // The open page is brought into sight when it has moved, and otherwise the user's scrolling stands.
   const place = JSON.stringify([filter, open?.id, sites.findIndex(({ site }) => site === open?.site), pages.findIndex(({ id }) => id === open?.id)]);
-  if (place !== lastPlace) $("sites").querySelector(".current")?.scrollIntoView({ block: "nearest" });
+  if (place !== lastPlace) for (const node of $("samples").querySelectorAll(".current")) node.scrollIntoView({ block: "nearest" });
   lastPlace = place;
 });
 
@@ -48,12 +51,12 @@ function keyed(key, node) {
   return node;
 }
 
-function siteEntry({ site, name, pages: count, labelled, confidence, items, figures, findings, more }, pages) {
+function siteEntry({ site, name, pages: count, labelled, confidence, items, figures, findings, more }, pages, isOpen) {
   const counts = element("small", { title: "Labelled pages, of all" }, labelled ? `${labelled}/${count}` : count);
   const onclick = async () => { location.hash = await firstPageOf(site); };
   const title = [items ? `${name}: the mean confidence of ${items.toLocaleString()} articles` : name, figures].filter(Boolean).join("\n");
   const reasons = findings.map(([problem, advice]) => element("p", { className: "reason", title: `In the last crawl: ${problem}. Try ${advice}.` }, problem));
-  const button = element("button", { className: "site", onclick, title }, badge(confidence), element("span", {}, name), counts);
+  const button = element("button", { className: isOpen ? "site current" : "site", onclick, title }, badge(confidence), element("span", {}, name), counts);
   const rest = more ? [element("p", { className: "more" }, `and ${more.toLocaleString()} more. Open the site to see all.`)] : [];
   return element("div", {}, keyed(site, button), ...reasons, ...pages.map(pageEntry), ...rest);
 }

@@ -3,22 +3,25 @@ import "./adding.js";
 import { openChanges, showAdvice, showChanges } from "./changes.js";
 import { $, TOKEN, afterClick, api, element, latestOnly } from "./common.js";
 import { hasUnsaved, onOptions, showOptions } from "./controls.js";
-import { drawPage, markPage, showBlock, showWords } from "./page.js";
+import { offer, onField, pressedField, showFields } from "./fields.js";
+import { isLast, record, redo, undo } from "./history.js";
+import { drawPage, markFields, markPage, showBlock, showWords } from "./page.js";
 import { showResult } from "./result.js";
 import { firstPageOf, listSamples, showCurrent, showEffects } from "./samples.js";
+import { keep, release, unsavedClicks } from "./unsaved.js";
 
 const POLL_MS = 3000;
 const PAUSE_MS = 150;
 const COPIED_MS = 1500;
-const DOUBLE_CLICK_MS = 250;
 
 let view = null;
 let form = "text";
-let undoable = []; // Each is the request that takes a change back, if nothing else has changed since.
 let queue = Promise.resolve();
 let waiting = null; // Changes of options that are not sent yet, so that a slider's many moves become one.
 let effectTimer;
 let lastClick = null;
+let isLeaving = false; // Then a request fails because the tab is reloaded.
+const steps = new WeakMap(); // Of clicks.
 
 /** Resolves to whether `action` succeeded. After a failure, the screen goes back to what the store holds. */
 function act(action) {
@@ -54,17 +57,15 @@ async function save(path, method, body, id = view.id) {
   return answer;
 }
 
-/** A tuning or a reset can still be undone after this tab's own changes. */
-function followed(next) {
-  const step = undoable.findLast(({ site }) => site === next.site);
-  if (step) step.body.shown = next.options;
+/** Change the site's options by a request, as one step that can be undone. */
+async function changeOptions(id, request, move = null) {
+  const before = (await pageWith(id)).drafts;
+  const next = await request();
+  record({ id, kind: "drafts", before, after: next.drafts, move });
   return next;
 }
 
-function rememberOptions({ id, options }, next) {
-  const isChanged = JSON.stringify(next.options) !== JSON.stringify(options);
-  if (isChanged) undoable.push({ id, site: next.site, path: "/options", body: { shown: next.options, options } });
-}
+const pageWith = (id) => (view?.id === id ? view : ask("", "GET", undefined, id));
 
 function show(next, isFresh = false) {
   const last = view;
@@ -75,7 +76,7 @@ function show(next, isFresh = false) {
   $("failure").textContent = `${view.address}: ${view.failure}`;
   if ("failure" in view) return;
   $("url").textContent = $("url").title = view.address;
-  if (JSON.stringify(view.structure) !== JSON.stringify(last?.structure)) drawPage(view.structure, correct, takeBack);
+  if (JSON.stringify(view.structure) !== JSON.stringify(last?.structure)) drawPage(view.structure, clickOn, takeBack);
   showWords(view.structure.blocks, view.shortened);
   // A tuning's figures are of the options and labels that it had.
   const isSame = view.settings === last?.settings && view.site === last.site && (isOther || view.label === last.label);
@@ -83,10 +84,12 @@ function show(next, isFresh = false) {
     $("tune-summary").textContent = view.tuning ?? "";
     showAdvice(view.advice ?? []);
   }
-  if (view.settings !== last?.settings || view.domain !== last.domain) showSettings();
+  if (view.settings !== last?.settings || view.key !== last.key) showSettings();
   showOptions(view, isFresh || isOther);
   showResult(view, form);
   showLabel();
+  showFields(view);
+  markFields(view.fields);
   if (isOther) showBlock(view.marks.findIndex(([verdict]) => verdict === "headline" || verdict === "kept"));
   // The other samples wait for a pause, so that they do not slow the slider.
   clearTimeout(effectTimer);
@@ -95,7 +98,7 @@ function show(next, isFresh = false) {
 
 /** The open site's entry is brought into sight. */
 function showSettings() {
-  const at = Math.max(view.settings.indexOf(`\n    ${JSON.stringify(view.domain)}: `), 0);
+  const at = Math.max(view.settings.indexOf(`\n    ${JSON.stringify(view.key)}: `), 0);
   const own = element("span", {}, view.settings.slice(at && at + 1));
   $("settings").replaceChildren(view.settings.slice(0, at && at + 1), own);
   $("settings").scrollTop += own.getClientRects()[0].top - $("settings").getBoundingClientRect().top;
@@ -131,7 +134,8 @@ function change(changes) {
     waiting = batch;
     batch.saved = act(async () => {
       if (waiting === batch) waiting = null;
-      showIfOpen(followed(await save("/options", "PUT", { options: batch.options }, id)));
+      const move = Object.keys(batch.options).join() === "threshold" ? `threshold of ${id}` : null;
+      showIfOpen(await changeOptions(id, () => save("/options", "PUT", { options: batch.options }, id), move));
     });
   }
   Object.assign(waiting.options, changes);
@@ -144,8 +148,7 @@ function showLabel() {
   const wrong = wanted ? view.marks.filter(([verdict], row) => (verdict === "kept") !== wanted.has(row)).length : 0;
   const state = wrong ? `${wrong} wrong` : wanted && view.f1 < 1 && !Object.keys(view.shortened).length ? `the text differs, F1 ${view.f1.toFixed(3)}` : "all right";
   $("label-state").textContent = wanted ? `labelled; ${state}` : "";
-  $("clear").disabled = !wanted;
-  $("undo").disabled = !undoable.length;
+  $("clear").disabled = !view.label;
 }
 
 const showIfOpen = (next) => next.id === view?.id && show(next);
@@ -157,63 +160,80 @@ function keysOf(page) {
   return page.structure.blocks.map(({ text }) => `${seen.set(text, (seen.get(text) ?? 0) + 1).get(text)} ${text}`);
 }
 
-/** Turn a range of rows off if most of it is on, and otherwise on. */
-function correct(start, end) {
-  const clicked = view;
-  const click = (lastClick = { pause: new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS)) });
-  return relabel((page) => {
-    const keys = new Set(keysOf(clicked).slice(start, end));
+function clickOn(start, end) {
+  const [{ id }, field] = [view, pressedField()];
+  if (field) return api(`pages/${id}/values?field=${field}&row=${start}`).then(offer);
+  // A range is turned off if most of it is on, and otherwise on. The clicks that are not saved yet count.
+  const [all, wanted] = [keysOf(view), new Set(view.wanted ?? keptRows(view))];
+  const isOn = new Map(all.map((key, row) => [key, wanted.has(row)]));
+  for (const click of unsavedClicks()) if (click.id === id) for (const key of click.keys) isOn.set(key, click.turnsOn);
+  const keys = all.slice(start, end);
+  lastClick = { id, keys, turnsOn: keys.filter((key) => isOn.get(key)).length * 2 < keys.length };
+  keep(lastClick);
+  return saveClick(lastClick);
+}
+
+async function saveClick(click) {
+  const keys = new Set(click.keys);
+  const newLabel = (page) => {
     const range = keysOf(page).flatMap((key, row) => (keys.has(key) ? [row] : []));
     if (!range.length) throw new Error("Not saved: the new selectors have changed that block. Click it again.");
     const rows = new Set(page.wanted ?? keptRows(page));
-    const isOn = range.filter((row) => rows.has(row)).length * 2 >= range.length;
     for (const row of range) {
       const hasOwnRole = range.length > 1 && ["headline", "caption", "removed"].includes(page.marks[row][0]);
-      if (isOn || hasOwnRole) rows.delete(row);
-      else rows.add(row);
+      if (click.turnsOn && !hasOwnRole) rows.add(row);
+      else rows.delete(row);
     }
     return { rows: [...rows] };
-  }, click);
+  };
+  await relabel(newLabel, click.id, (step) => steps.set(click, step));
+  if (!isLeaving) release(click);
 }
 
-/** A double click marks a word. Its first click is dropped or, if the second came late, undone. */
+/** A double click marks a word, so its first click is taken back. */
 function takeBack() {
   const click = lastClick;
   lastClick = null;
-  if (!click) return;
-  click.isDropped = true;
-  act(() => click.step && undoable.at(-1) === click.step && undo());
+  if (click) act(() => steps.get(click) && isLast(steps.get(click)) && undo(go, false));
 }
 
 /** The label is for the page that was on screen at the click, even if another has opened since. */
-function relabel(newLabel, click = {}) {
-  const { id } = view;
+function relabel(newLabel, id = view.id, onStep = () => {}) {
   return act(async () => {
-    await click.pause;
-    if (click.isDropped) return;
-    const page = view?.id === id ? view : await ask("", "GET", undefined, id);
+    const page = await pageWith(id);
     const next = await save("/label", "PUT", { version: page.version, shown: page.label, ...newLabel(page) }, id);
-    if (next.label !== page.label) undoable.push((click.step = { id, path: "/label", body: { shown: next.label, label: page.label } }));
+    onStep(record({ id, kind: "label", before: page.label, after: next.label }));
     showIfOpen(next);
     if (id !== view?.id) await listSamples();
   });
 }
 
-async function undo() {
-  if (!undoable.length) return;
-  const { id, path, body } = undoable.pop();
-  const next = await save(path, "PUT", body, id);
-  if (path === "/options") followed(next);
-  if (id === view?.id) show(next, true);
-  else location.hash = id;
+function labelField(name, value) {
+  return relabel((page) => {
+    const labelled = Object.entries(page.fields).filter(([, field]) => "label" in field).map(([each, field]) => [each, field.label]);
+    return { fields: { ...Object.fromEntries(labelled), [name]: value } };
+  });
+}
+
+/** Take a step of the history, in either direction. */
+async function go({ id, kind }, from, to) {
+  if (kind === "page" && !to) return remove(await pageWith(id));
+  const [path, method, body] = {
+    page: ["/restore", "POST", {}],
+    label: ["/label", "PUT", { shown: from, label: to }],
+    drafts: ["/drafts", "PUT", { shown: from, drafts: to }],
+  }[kind];
+  const next = await save(path, method, body, id);
+  if (id === view?.id) return show(next, true);
+  history.replaceState(null, "", `#${id}`);
+  await open();
 }
 
 async function tune() {
   $("tune").disabled = true;
   $("tune-summary").textContent = "Tuning…";
   try {
-    const next = await ask("/tune", "POST");
-    rememberOptions(view, next);
+    const next = await changeOptions(view.id, () => ask("/tune", "POST"));
     $("changed-lines").textContent = "Comparing the samples…";
     openChanges(true);
     show(next);
@@ -238,11 +258,15 @@ async function exportLabels() {
   element("a", { href, download: "" }).click();
 }
 
-async function discard({ id, url, address, site, label }) {
-  const shown = view?.id === id ? view.label : label;
-  if (!confirm(`Remove ${address}${shown ? " and its label" : ""} from the samples?`)) return;
-  await save("", "DELETE", { url, shown }, id);
-  undoable = undoable.filter((step) => step.id !== id);
+async function discard(clicked) {
+  const page = view?.id === clicked.id ? view : clicked;
+  if (!confirm(`Remove ${page.address}${page.label ? " and its label" : ""} from the samples?`)) return;
+  await remove(page);
+  record({ id: page.id, kind: "page", before: page.url, after: null });
+}
+
+async function remove({ id, url, site, label }) {
+  await save("", "DELETE", { url, shown: label }, id);
   history.replaceState(null, "", `#${(await firstPageOf(site)) ?? ""}`);
   await open();
 }
@@ -256,18 +280,18 @@ async function poll() {
 }
 
 onOptions(change);
+onField(labelField);
 $("reset").onclick = $("reset-failed").onclick = () => {
-  const { id, projectOptions } = view;
+  const { id } = view;
   return act(async () => {
-    const before = view?.id === id ? view : await ask("", "GET", undefined, id);
-    const next = await save("/options", "PUT", { options: projectOptions }, id);
-    rememberOptions(before, next);
+    const next = await changeOptions(id, () => save("/options", "DELETE", undefined, id));
     if (id === view?.id) show(next, true);
   });
 };
 $("accept").onclick = () => relabel((page) => ({ rows: keptRows(page), isWhole: true }));
 $("clear").onclick = () => relabel(() => ({ label: null }));
-$("undo").onclick = () => act(undo);
+$("undo").onclick = $("undo-empty").onclick = () => act(() => undo(go));
+$("redo").onclick = () => act(() => redo(go));
 $("discard").onclick = $("discard-failed").onclick = () => act(discard.bind(null, view));
 $("tune").onclick = () => act(tune);
 $("copy").onclick = () => act(copy);
@@ -280,4 +304,6 @@ $("plot").onclick = ({ target }) => target.dataset.block && showBlock(Number(tar
 $("export").onclick = () => act(exportLabels);
 addEventListener("hashchange", () => act(open));
 addEventListener("unhandledrejection", ({ reason }) => showError(reason.message));
+addEventListener("beforeunload", () => { isLeaving = true; });
 act(open).then(poll);
+unsavedClicks().forEach(saveClick);
