@@ -117,11 +117,12 @@ def body_of(page: Page, verdict: Verdict, model: str | None = None) -> Mask:
         around_body.add(label)
         if label.startswith(("table", "dl", "ul", "ol")):
             is_mostly_kept = (end - start) / 2 <= count or _has_header(page, body, start, end)
-            if count < end - start and is_mostly_kept and _is_one_piece(element, end - start):
+            has_gaps = count < end - start and not page.is_selected
+            if has_gaps and is_mostly_kept and _is_one_piece(element, end - start):
                 body[start:end] |= not _holds_thread(page, start, end, model)
         elif count == end - start <= _MOST_QUOTE_BLOCKS and _may_be_pull_quote(label):
             quotes.append((element, label, start, end))
-    if panels:
+    if panels and not page.is_selected:
         _keep_tabs_whole(page, body, panels)
     if not page.is_selected and _may_have_comments(page, body, around_body, model):
         drop_comments(page, verdict, body)
