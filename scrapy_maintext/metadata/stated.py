@@ -11,16 +11,16 @@ from ..page.characters import one_line
 from ..page.page import Page
 from ..page.roles import letters
 from ..page.whole import Match
+from ..structure import structure_of
 from ..structure.cues import as_name
 from ..text.dates import dates_in, day_of, stamp_readings
-from ..text.names import BY, names_in
+from ..text.names import BY
 from .date_lines import Role, dates_in_line, in_own_order
 from .sources import Sources
+from .stated_names import is_one_name, names_in_byline
 
 _LONGEST_TITLE, _LONGEST_LINE, _MOST_MATCHES = 500, 400, 100
 _ROLES = Role.PUBLISHED, Role.BARE, Role.OTHER, Role.UPDATED  # Of several dates in what is selected, the first.
-_ENDS_IN_NAME = re.compile(r"(?:^|[|,] )[A-ZÀ-Þ]\w+ $")
-_NUMBERS = re.compile(r"(?<!\S)\d+(?:[./:-]\d+)+")  # A short date, or a time.
 _TAG_SEPARATOR = re.compile(r"\s*[,;，、|·•]\s*|\s+(?=#)")
 _TAG_LABEL = re.compile(r"^[^,:：]{1,20}[:：]\s")  # As "Filed under: ".
 
@@ -42,7 +42,13 @@ def _own(sources: Sources, matches: list[Match]) -> list[Match]:
     """A selector may also match in teasers, comments and replies. Those count only if it matches nowhere else."""
     if len(matches) == 1:
         return matches
-    return [match for match in matches if match.at is None or not sources.is_of_others(match.at)] or matches
+    return [match for match in matches if match.at is None or not _is_of_others(sources, match.at)] or matches
+
+
+def _is_of_others(sources: Sources, at: int) -> bool:
+    regions = structure_of(sources.page).regions
+    is_comment = not sources.body[at] and (regions.is_for_comments(at) or regions.follows_comments_heading(at))
+    return is_comment or sources.is_of_others(at)
 
 
 def _title(sources: Sources, matches: list[Match]) -> str | None:
@@ -67,22 +73,10 @@ def member_in(matches: list[Match], language: str | None) -> str | None:
 
 
 def _names_in(match: Match, language: str | None) -> list[str]:
+    if match.element is not None and match.element.tag in ("a", "meta") and is_one_name(match.text):
+        return [match.text]
     lines = [block.text for block in match.blocks] or [match.text]
-    text = " | ".join(lines)[:_LONGEST_LINE]
-    lead = BY.search(text)
-    # In "Ida von Marsh" it is a part of the name, and in "Geschrieben von Ida Marsh" it is not.
-    is_in_name = (
-        lead
-        and lead["particle"]
-        and _ENDS_IN_NAME.search(text, 0, lead.start())
-        and " " not in "".join(names_in(text[lead.end() :])[:1])
-    )
-    if lead and not is_in_name:
-        return names_in(lead[0] + text[lead.end() :].removeprefix("| "))
-    for written in reversed(list(dates_in(text, language))):
-        text = f"{text[: written.start]} | {text[written.end :]}"
-    text = _NUMBERS.sub(" | ", text)
-    return names_in(text) or list(filter(None, [as_name(text)]))
+    return names_in_byline("; ".join(lines)[:_LONGEST_LINE], language)
 
 
 def _published(sources: Sources, matches: list[Match]) -> str | None:
