@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import glob
 import re
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, fields
+from fnmatch import fnmatchcase
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -59,7 +61,8 @@ class SiteOptions:
 
     def _add(self, key: str, changes: Any) -> None:
         domain, path = parts_of(key)
-        if path in self._by_path.get(domain, ()) if path else domain in self._by_domain:
+        paths = (each.rstrip("/") for each in self._by_path.get(domain, ()))
+        if path.rstrip("/") in paths if path else domain in self._by_domain:
             raise OptionError(f"another entry names {key} too")
         options = configure(self.default, changes)
         if path:
@@ -135,11 +138,12 @@ def _domains_over(url: str | None) -> list[str]:
 
 
 def _covers(path: str, url: str) -> bool:
-    """By whole segments. One with a query covers all that starts like it."""
+    """By whole segments. One with a query covers all that starts like it. A star stands for any text."""
     parts = urlsplit(url)
+    pattern = glob.escape(path).replace("[*]", "*")
     if "?" in path:
-        return unquote(f"{parts.path or '/'}?{parts.query}").startswith(path)
-    return f"{unquote(parts.path)}/".startswith(f"{path.rstrip('/')}/")
+        return fnmatchcase(unquote(f"{parts.path or '/'}?{parts.query}"), f"{pattern}*")
+    return fnmatchcase(f"{unquote(parts.path)}/", f"{pattern.rstrip('/')}/*")
 
 
 def parts_of(key: str) -> tuple[str, str]:
@@ -151,7 +155,7 @@ def _key_named(spelling: object) -> str:
     """In one spelling, from such as "Example.com" or "https://example.com/forum/"."""
     host, path = parts_of(_SCHEME.sub("", spelling.strip())) if isinstance(spelling, str) else ("", "")
     domain = "" if any(mark in host for mark in "*? ") else domain_of(f"//{host}")
-    if not domain or "*" in path or "#" in path:
+    if not domain or "#" in path:
         raise OptionError("this is not a domain; write it like 'example.com' or 'example.com/forum/'")
     return domain + unquote(path) if path.strip("/") else domain
 

@@ -17,11 +17,12 @@ from .stated import date_in, member_in
 
 def header_of_post(sources: Sources, post: Entry, options: Options) -> Byline:
     author, published = byline_of(sources.page, post, sources.spoken)
-    if options.authors_from:
-        author = stated_in_post(sources, post, "authors", options.authors_from) or author
-    if options.published_from:
-        published = stated_in_post(sources, post, "published", options.published_from) or published
-    return None if options.authors_from is False else author, None if options.published_from is False else published
+    return _chosen(sources, post, "authors", options, author), _chosen(sources, post, "published", options, published)
+
+
+def _chosen(sources: Sources, post: Entry, field: str, options: Options, guess: str | None) -> str | None:
+    stated = stated_in_post(sources, post, field, options.selectors_of(field) or ())
+    return stated or (guess if options.may_guess(field) else None)
 
 
 def stated_in_post(sources: Sources, post: Entry, field: str, selectors: Sequence[str]) -> str | None:

@@ -28,11 +28,9 @@ _CHOOSERS: dict[str, Callable[[Sources], Choice[Any]]] = {
 
 def choice_of(sources: Sources, field: str, options: Options) -> Choice[Any]:
     selectors = options.selectors_of(field)
-    if selectors is False:
-        return Choice(None, is_stated=True)
     if selectors and (value := value_from(sources, field, selectors)):
         return Choice(value, is_stated=True)
-    return _CHOOSERS[field](sources)
+    return _CHOOSERS[field](sources) if options.may_guess(field) else Choice(None, is_stated=True)
 
 
 def value_from(sources: Sources, field: str, selectors: Sequence[str]) -> Any:

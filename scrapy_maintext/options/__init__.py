@@ -98,6 +98,11 @@ class Options:
         selectors: Selectors = getattr(self, f"{field}_from")
         return selectors
 
+    def may_guess(self, field: str) -> bool:
+        """Where its selectors give no value."""
+        selectors = self.selectors_of(field)
+        return selectors is not False and checks.OR_NONE not in selectors
+
     @property
     def value_selectors(self) -> list[str]:
         return [

@@ -20,6 +20,7 @@ from ..errors import OptionError
 Check: TypeAlias = Callable[[str, Any], Any]  # Takes the option's name and its value.
 
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8})*")
+OR_NONE = "false"  # After selectors: where they find nothing, there is no value. As CSS it selects nothing.
 _SWITCHES = {"1": True, "true": True, "0": False, "false": False}
 
 
@@ -72,11 +73,11 @@ def selectors(name: str, value: Any) -> tuple[str, ...]:
 
 
 def selectors_or_false(name: str, value: Any) -> tuple[str, ...] | Literal[False]:
-    alone = value[0] if isinstance(value, list) and len(value) == 1 else value  # As a repeatable flag gives it.
-    if _SWITCHES.get(str(alone).strip().lower()) is False:
-        return False
     if value is True:
         raise OptionError(f"{name} must be a selector, a list of selectors or False, not True")
+    *first, last = value if isinstance(value, list | tuple) and value else [value]
+    if _SWITCHES.get(str(last).strip().lower()) is False:
+        return (*selectors(name, first), OR_NONE) if first else False
     return selectors(name, value)
 
 
@@ -128,7 +129,8 @@ def from_json(name: str, value: Any) -> Any:
     try:
         return json.loads(value)
     except ValueError as error:
-        raise OptionError(f"{name} is not valid JSON: {error}") from None
+        hint = "; JSON writes false, true and null" if re.search(r"\b(?:False|True|None)\b", value) else ""
+        raise OptionError(f"{name} is not valid JSON: {error}{hint}") from None
 
 
 def did_you_mean(name: object, known: Iterable[str]) -> str:

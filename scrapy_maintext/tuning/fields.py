@@ -96,10 +96,8 @@ class FieldTuner:
         """And whether it is a selector that gives it."""
         options = page.article.options.updated(changes)
         sources = sources_in_order(page.article, changes.get("date_order"))
-        selectors = options.selectors_of(self._field)
-        if selectors is False:
-            return None, True
-        if value := value_from(sources, self._field, selectors):
+        value = value_from(sources, self._field, options.selectors_of(self._field) or ())
+        if value or not options.may_guess(self._field):
             return value, True
         plain = options.updated({f"{self._field}_from": None})
         return sources.once((FieldTuner, self._field), lambda: choice_of(sources, self._field, plain)).value, False
