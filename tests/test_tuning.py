@@ -409,7 +409,9 @@ def test_two_pages_mend_a_title_an_author_and_a_date():
 
 def test_the_selector_that_holds_on_the_other_samples_is_chosen():
     def html(number, names):
-        return signed(number).replace('class="sig"', f'class="{names}"')
+        return (
+            signed(number).replace('class="sig"', f'class="{names}"').replace("</span> <", "</span> and Top Hosting <")
+        )
 
     pages = [with_fields(at, html(at, "gold sig"), authors="Ida Marsh") for at in range(2)]
     assert tune(pages, DEFAULTS).changes["example.com"] == {"authors_from": "span.gold"}

@@ -14,6 +14,7 @@ from ..article import Article, article_of
 from ..metadata.date_lines import date_with_two_readings
 from ..options import STATED_FIELDS
 from ..page.characters import one_line
+from ..render.posts import Post
 from ..tuning.explanation import candidates_for, plot, verdicts
 from ..tuning.selectors import selector_path
 from ..tuning.snippet import as_literal
@@ -32,7 +33,7 @@ _STYLES = {
     "surplus": "yellow",
     "removed": "red",
 }
-_SELECTOR_WIDTH, _MOST_FOUND = 32, 3
+_SELECTOR_WIDTH, _MOST_FOUND, _POST_OPENING = 32, 3, 50
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
@@ -61,6 +62,9 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     lines.append(Text(f"\nkind: {article.kind}" + (', by "treat_as"' if options.treat_as else ""), "bold"))
     for field in STATED_FIELDS:
         lines += _lines_on(article, field)
+    if article.posts:
+        lines.append(Text(f"\nposts: {len(article.posts)}", "bold"))
+        lines += [Text(f"  {_line_on_post(post)}") for post in article.posts]
     console.print(Text("\n").join(lines), soft_wrap=True)
     return 0
 
@@ -73,7 +77,8 @@ def _find(article: Article, wanted: list[tuple[str, str]]) -> int:
         for changes in options:
             print(", ".join(f"{as_literal(name)}: {as_literal(each)}" for name, each in changes.items()))
         if not options:
-            report(f"no selector gives the {field} {as_literal(value)} on this page. Write it as the page does")
+            hint = "" if field == "published" else ". Write it as the page does"
+            report(f"no selector gives the {field} {as_literal(value)} on this page{hint}")
             status = 1
     return status
 
@@ -96,6 +101,10 @@ def _lines_on(article: Article, field: str) -> Iterator[Text]:
         yield Text(line, "green" if candidate.is_chosen else "")
         if candidate.selector:
             yield Text(f'         "{option}": {as_literal(candidate.selector)}', "dim")
+
+
+def _line_on_post(post: Post) -> str:
+    return "  ".join(map(_as_text, (post["author"], post["published"], one_line(post["text"] or "")[:_POST_OPENING])))
 
 
 def _as_text(value: object) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from copy import copy
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from ..article import Article
 from ..labels.labelled import tokens
+from ..metadata.post_headers import stated_in_post
 from ..metadata.sources import Sources
 from ..metadata.stated import value_in
 from ..metadata.values import value_from
@@ -22,6 +23,7 @@ _SEPARATOR = re.compile(r" [-–—|·•»›>/~]+ |: | ?[|｜] ?")
 _TWO_DIGITS = re.compile(r"\d\d")
 _IN_LINKED_DATA = {"title": ["headline"], "authors": ["author", "name"], "published": ["datePublished"]}
 _MOST_ELEMENTS, _OUTER_REACH, _LONGEST_TEXT, _LONGEST_AFFIX = 12, 2, 400, 80
+_MOST_TRIED_ON_POSTS = 40
 # What makes a selector less likely to hold on other pages. A lasting class name costs 1.
 _OWN_TEXT, _FIRST_ONLY, _CUT, _CUT_AT_SEPARATOR, _IN_SCRIPT = 1.5, 2, 2.5, 3.5, 7
 
@@ -49,9 +51,19 @@ def selectors_for(sources: Sources, field: str, value: Any) -> Iterator[str]:
     if sources.page.is_document or not value:
         return
     trials = sorted(_trials(sources, field, value))
-    for selector in dict.fromkeys(trial.selector for trial in trials):
-        if is_same_value(field, value_from(sources, field, [selector]), value):
-            yield selector
+    selectors = dict.fromkeys(trial.selector for trial in trials)
+    right = (each for each in selectors if is_same_value(field, value_from(sources, field, [each]), value))
+    if field in ("authors", "published") and sources.is_thread:
+        yield from sorted(islice(right, _MOST_TRIED_ON_POSTS), key=lambda each: -_fit_to_posts(sources, field, each))
+    else:
+        yield from right
+
+
+def _fit_to_posts(sources: Sources, field: str, selector: str) -> int:
+    """Each post should get a value. Their dates rise, unlike those on which their writers joined."""
+    values = [value for post in sources.posts if (value := stated_in_post(sources, post, field, [selector]))]
+    falls = sum(later < earlier for earlier, later in pairwise(values)) if field == "published" else 0
+    return len(values) - falls
 
 
 def options_for_value(article: Article, field: str, value: Any) -> Iterator[dict[str, str]]:
@@ -80,6 +92,8 @@ def _trials(sources: Sources, field: str, value: Any) -> Iterator[_Trial]:
     for element in islice(_elements_with(sources, field, first), _MOST_ELEMENTS):
         text = sources.page.matcher.match_of(element).text
         for path in paths_to(element):
+            if literal(first.split()[0]) in path.xpath:  # It would find this value, and no other.
+                continue
             yield _Trial(path.cost, path.css or path.xpath)
             if path.css and len(element):
                 yield _Trial(path.cost + _OWN_TEXT, f"{path.css}::text")
@@ -117,14 +131,15 @@ def _stamps_of(element: Element) -> list[str]:
 
 def _cut_out(path: Path, element: Element, text: str, value: str) -> Iterator[_Trial]:
     """As from "Topic: Old planks - Coast Forum". What is cut off may be the same on each page, or only its marks."""
-    before, found, after = text.partition(value)
-    if not found or not (before or after) or max(len(before), len(after)) > _LONGEST_AFFIX:
+    found = re.search(rf"(?<![^\W\d]){re.escape(value)}(?![^\W\d])", text, re.ASCII)  # Not a part of a word.
+    before, after = (text[: found.start()], text[found.end() :]) if found else ("", "")
+    if not (before or after) or max(len(before), len(after)) > _LONGEST_AFFIX:
         return
     whole = f"{path.xpath}/@content" if element.tag == "meta" else f"normalize-space({path.xpath})"
-    starts = [(0.0, [before] if before else [])]
+    starts = [(_cost_of(before), [before] if before else [])]
     if (marks := _SEPARATOR.findall(before)) and before.endswith(marks[-1]):
         starts.append((_CUT_AT_SEPARATOR - _CUT, marks))
-    ends = [(0.0, after)]
+    ends = [(_cost_of(after), after)]
     if mark := _SEPARATOR.match(after) or re.match(r"\W*\w+ ", after):
         ends.append((_CUT_AT_SEPARATOR - _CUT, mark[0]))
     for start_cost, cuts in starts:
@@ -135,6 +150,11 @@ def _cut_out(path: Path, element: Element, text: str, value: str) -> Iterator[_T
             yield _Trial(
                 path.cost + _CUT + start_cost + end_cost, f"substring-before({rest}, {literal(end)})" if end else rest
             )
+
+
+def _cost_of(affix: str) -> float:
+    """One with a number, such as a date, differs from page to page."""
+    return _IN_SCRIPT if _TWO_DIGITS.search(affix) else 0
 
 
 def _in_linked_data(keys: list[str]) -> str:
