@@ -18,6 +18,7 @@ ENTRIES = {
     "example.com/caf%C3%A9/": {"remove": None},
     "example.com/index.php?topic=": {"min_length": 2},
     "example.org/docs/": {"min_length": 3},
+    "example.org/[old]/*/index.html": {"min_length": 4},
 }
 
 
@@ -35,6 +36,8 @@ ENTRIES = {
         ("example.com/index.php?topic=7", 0.1, 2, True),
         ("example.com/index.php?board=7", 0.1, 0, True),
         ("example.org/docs/a", 0.9, 3, False),
+        ("example.org/[old]/2008/09/index.html", 0.9, 4, False),
+        ("example.org/[old]/2008/09/pier.html", 0.9, 0, False),
         ("example.org/", 0.9, 0, False),
     ],
 )
@@ -49,7 +52,9 @@ def test_the_longest_path_adds_to_its_domains_entry(address, threshold, min_leng
     ("entries", "cause"),
     [
         ({"/forum/": {}}, "not a domain"),
-        ({"example.com/forum/*": {}}, "not a domain"),
+        ({"*.example.com": {}}, "not a domain"),
+        ({"example.com/forum": {}, "example.com/forum/": {}}, "another entry"),
+        ('{"example.com": {"authors_from": False}}', "JSON writes false"),
         ({"example.com/a/": {}, "http://example.com/a/": {}}, "another entry"),
         ({"example.com/a/": {"select": "p["}}, "bad selector"),
     ],
@@ -266,3 +271,61 @@ def test_explain_finds_the_selector_of_a_value_that_is_no_candidate(tmp_path, fi
     assert found == (value.split(", ") if field in ("authors", "tags") else value)
     missing = explained(tmp_path, html, "--find", f"{field}=1999-01-01")
     assert (missing.returncode, "no selector gives" in missing.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("markup", "authors"),
+    [
+        ("<p class=z>Posted by Ross at 08:23 AM | Comments (29)</p>", ["Ross"]),
+        ("<p class=z lang=pt>Enviado por maira em ter, 05/06/2012 - 15:15</p>", ["maira"]),
+        ("<p class=z>Autor: cendi7 Fecha: 19/05/2011</p>", ["cendi7"]),
+        ("<p class=z>Inviato da mario il Mar, 05/06/2012 - 15:15</p>", ["mario"]),
+        ("<p class=z>Publié par Jean d’Arc dans Actualités</p>", ["Jean d’Arc"]),
+        ("<p class=z>Ayşe Yılmaz tarafından 03.05.2020 tarihinde yazıldı</p>", ["Ayşe Yılmaz"]),
+        ("<p class=z>投稿者：山田太郎</p>", ["山田太郎"]),
+        ("<p class=z>作者：张三 来源：新华社</p>", ["张三"]),
+        ("<ul class=z><li>By Ida Marsh</li><li>Jo Tan</li></ul>", ["Ida Marsh", "Jo Tan"]),
+        ("<a class=z>Marsh, Ida</a> <a class=z>Man in Black</a> <a class=z>Q</a>", ["Marsh, Ida", "Man in Black", "Q"]),
+    ],
+)
+def test_a_byline_gives_its_names_and_none_of_its_other_words(markup, authors):
+    assert stated(markup, authors_from=".z").authors == authors
+
+
+@pytest.mark.parametrize("last", [False, "false"])
+def test_false_after_a_selector_leaves_nothing_to_guess(last):
+    html = page(STORY, '<meta name="author" content="Joomla Templates">', byline="<p class=z>Ida Marsh</p>")
+    assert extract(html, authors_from=[".z", last]).authors == ["Ida Marsh"]
+    assert (extract(html, authors_from=[".y", last]).authors, bool(extract(html, authors_from=".y").authors)) == (
+        [],
+        True,
+    )
+    posts = extract(THREAD, authors_from=["a[href$=marram]", last]).posts
+    assert [post["author"] for post in posts] == [None, "marram", None]
+
+
+def test_select_keeps_no_cell_that_it_does_not_name():
+    rows = "".join(f"<tr><td class=z>Pier {n}</td><td class=z>{n} m</td><td>Edit</td></tr>" for n in range(4))
+    assert (
+        "Edit"
+        not in extract(page(f"<table><tr><th>Name</th><th>Length</th><th>Do</th></tr>{rows}</table>"), select=".z").text
+    )
+
+
+def test_explain_finds_what_holds_for_each_post_and_lists_them(tmp_path):
+    html = THREAD.replace("<time ", '<time class="first" ', 1)
+    assert '"published_from": "time.first"' not in explained(tmp_path, html, "--find", "published=2026-03-01").stdout
+    assert 'posts: 3\n  "oldsalt"  "2026-03-01"  "The planks' in explained(tmp_path, html).stdout
+
+
+def test_explain_cuts_where_each_page_is_alike(tmp_path):
+    html = page(STORY, byline="<p class=z>Destination: at around 18/12/2013</p>")
+    assert explained(tmp_path, html, "--find", "title=at").stdout.startswith(
+        """"title_from": "substring-before(substring-after(normalize-space(//p[has-class('z')]), 'Destination: '), ' around ')\""""
+    )
+
+
+def test_the_extract_command_says_which_option_found_nothing(tmp_path):
+    (tmp_path / "page.html").write_text(page(STORY))
+    said = scrapy("maintext", "extract", "page.html", "--select", ".nope", cwd=tmp_path).stderr
+    assert said == '"select" found nothing on 1 page.\n'

@@ -57,6 +57,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     extras = Extras.SHOWS_ANOTHER_PAGE if settings.drop_duplicates else Extras.NONE
     extract = partial(run_job, may_stop=True, extras=extras)
     failures, sieve = 0, _Sieve(settings.drop_duplicates)
+    missed: Counter[str] = Counter()  # By option, the pages on which it found nothing.
     with ExitStack() as stack:
         writer = stack.enter_context(_writing(output, form, fields))
         pool = stack.enter_context(closing(WorkerPool(jobs, settings.timeout, warm_up(settings)))) if jobs > 1 else None
@@ -74,6 +75,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
                 problems = [str(result)]
             else:
                 problems = [f"no {attribute}: {failure}" for attribute, failure in result.failures.items()]
+                missed.update(option for option, has_found in result.notes.found.items() if not has_found)
                 if sieve.passes(result, options_for(source.url, settings.domains, arguments)):
                     writer.write_page(source, result.values, is_alone=total == 1)
             for problem in problems:
@@ -82,6 +84,8 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
             advance()
     if sources.skipped:
         print(f"Skipped {sources.skipped:,} records that are no page.", file=sys.stderr)
+    for option, count in missed.items():
+        print(f'"{option}" found nothing on {count:,} page{"" if count == 1 else "s"}.', file=sys.stderr)
     if sieve.dropped:
         causes = ", ".join(f"{count:,} by {setting}" for setting, count in sieve.dropped.most_common())
         print(f"Dropped pages: {causes}.", file=sys.stderr)
