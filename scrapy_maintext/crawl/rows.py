@@ -31,10 +31,11 @@ class Version(NamedTuple):
     parts: Sequence[str] = ()  # The body of each page, if it has several.
     facts: Mapping[str, str] = {}  # A digest of each.
     stated: Sequence[str] = ()  # Those that the user's options have decided.
+    cut_by: str | None = None  # A digest of the user's selectors that have cut its body. None if that is not known.
 
     @classmethod
     def of(cls, url: str, extraction: Extraction) -> Version:
-        values = extraction.values
+        values, cut_by = extraction.values, extraction.notes.cut_by
         canonical = address_of(values.get("canonical_url") or url)
         return cls(
             digest_of(json.dumps([values.get(name) for name in COMPARED])),
@@ -46,6 +47,7 @@ class Version(NamedTuple):
             bool(values.get("paywalled")),
             facts=facts_in(values),
             stated=list(extraction.notes.stated),
+            cut_by=digest_of(json.dumps(cut_by))[:_FACT_DIGITS] if cut_by else "",
         )
 
     def is_same_as(self, earlier: Version) -> bool:

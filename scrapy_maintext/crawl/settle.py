@@ -93,7 +93,11 @@ def doubt_of(row: Row) -> str | None:
 
 
 def _has_shrunk(row: Row, share: float) -> bool:
-    return bool(row.kept and row.answer.shown and row.answer.shown.size < share * row.kept.size)
+    """Not where the user has just set a selector that cuts it."""
+    kept, shown = row.kept, row.answer.shown
+    if not kept or not shown or (shown.cut_by and kept.cut_by not in (None, shown.cut_by)):
+        return False
+    return shown.size < share * kept.size
 
 
 def _revise(rulings: dict[str, Ruling], revised: Iterable[Ruling]) -> None:

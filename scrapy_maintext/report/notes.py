@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -30,6 +30,7 @@ class Notes:
     unordered_date: str | None = None  # As "12/04/2025", on a page that got no date.
     found: Mapping[str, bool] = field(default_factory=dict)  # By options such as `select`, whether they found anything.
     edits: Mapping[Selector, bool] = field(default_factory=dict)  # Whether each of `include` and `remove` matched.
+    cut_by: Sequence[str] = ()  # The selectors that have taken text from the body.
 
 
 def notes_on(article: Article, attributes: Collection[str]) -> Notes:
@@ -46,14 +47,16 @@ def notes_on(article: Article, attributes: Collection[str]) -> Notes:
         stated.append("published")
     if options.treat_as:
         stated.append("kind")
+    rivals = {name: choice.rival for name, choice in choices.items() if choice.value and choice.doubt > _DOUBTFUL}
     return Notes(
         _kind_of(article, attributes),
         is_shell(page, len(article.text)),
-        {name: choice.rival for name, choice in choices.items() if choice.value and choice.doubt > _DOUBTFUL},
+        {name: None if rival == article.site_name else rival for name, rival in rivals.items()},
         stated,
         date_with_two_readings(page, article.sources.spoken) if lacks_date else None,
         {} if page.is_document else found,
         {} if page.is_document else {selector: has_matched(page, selector.text) for selector in selectors},
+        [*(options.select if page.is_selected else ()), *(options.remove if article.removed.any() else ())],
     )
 
 
