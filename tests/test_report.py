@@ -150,9 +150,11 @@ def test_any_crawl_ends_with_it_and_counts_only_its_items(site, crawl, tmp_path,
     pages = [*(post(number, UNORDERED) for number in range(5)), post(0, UNORDERED), *[SHELL] * 6, "<p>Not found."]
     urls = [site.add(f"/{number}", html) for number, html in enumerate(pages)]
     options = {"127.0.0.1": {"title_from": ".name", "remove": ".promo", "kinds": ["article"]}}
+    options |= {"127.0.0.1/blogg/": 0.1, "127.0.0.1/1": 0.5, "other.example/blog/": 0.1}
     settings = {"MAINTEXT_DROP_DUPLICATES": True, "MAINTEXT_SAMPLES": str(tmp_path / "samples.sqlite")}
     done = crawl("url_only", urls, **ADDON, **settings, MAINTEXT_DOMAINS=options, MAINTEXT_WORKERS=workers)
     assert "INFO: 127.0.0.1: 5 items; title 100%" in done.log
+    assert re.findall('the entry "(.*)" of MAINTEXT_DOMAINS covers none', done.log) == ["127.0.0.1/blogg/"]
     assert re.search("WARNING: 127.0.0.1: no date on 5 of 5 items, though", done.log)
     assert (done.stats["maintext/sites/127.0.0.1/selector_missed"], done.stats.get("maintext/doubtful")) == (6, None)
     with closing(Store(tmp_path / "samples.sqlite")) as store:
@@ -173,3 +175,22 @@ def test_the_summary_has_it_and_the_next_crawl_brings_the_mended_values(blog, ru
     said = run("-s", "MAINTEXT_DOMAINS=" + json.dumps({"127.0.0.1/blog/": {"date_order": "DMY"}}))
     assert ("6 changed" in said, "date 100%" in said, "Try" in said) == (True, True, False)
     assert "published: '2025-04-12'" in run.files["0"].read_text("utf-8")
+
+
+def test_a_prefix_in_each_title_is_named_until_the_user_has_stated_the_title():
+    pages = [post(number, title=f"Topic: Pier number {number}") for number in range(6)]
+    assert '"Topic: " in the title of 6 of 6 items. Try "title_from".' in lines_of(pages)[0]
+    assert lines_of(pages, title_from="h1") == []
+
+
+def test_a_title_cannot_turn_the_line_round():
+    assert "\u202e" not in "".join(lines_of([post(number, title="Pier \u202e news") for number in range(6)]))
+
+
+def test_what_a_new_selector_cuts_is_not_held_but_a_later_loss_is(blog, run):
+    add_posts(blog, range(4))
+    run()
+    first_only = "-s", "MAINTEXT_SELECT=.story p:first-of-type"
+    assert "4 changed" in run(*first_only)
+    blog.add("/blog/0", page("<p>Subscribe to read on.</p>"))
+    assert "far shorter text" in run(*first_only)

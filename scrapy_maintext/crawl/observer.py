@@ -10,7 +10,7 @@ from ..page.read import Input
 from ..page.urls import site_of
 from ..report import Report
 from ..report.tally import DOUBTFUL
-from ..settings import Settings
+from ..settings import Settings, parts_of
 from .job import Extraction
 from .sampler import Sampler
 from .stats import Reporter
@@ -20,6 +20,8 @@ class Observer:
     def __init__(self, settings: Settings, reporter: Reporter) -> None:
         self.report, self._reporter = Report(), reporter
         self._sampler = Sampler(settings, reporter) if settings.samples else None
+        self._domains = settings.domains
+        self._idle_entries = {key for key in settings.domains.entries() if parts_of(key)[1]}
 
     def see(self, first_page: Input, options: Options, extraction: Extraction, unwanted: Unwanted | None) -> None:
         """Of a page or a story that is no copy of an earlier one."""
@@ -31,11 +33,15 @@ class Observer:
             self._reporter.count("selector_missed", url)
         if not url:
             return
+        if self._idle_entries:
+            self._idle_entries.discard(self._domains.key_for(url))
         self.report.note(url, values, notes, unwanted)
         if self._sampler:
             self._sampler.offer(first_page, options, extraction, unwanted, self.report.of_site(site_of(url)))
 
     def close(self) -> None:
+        for key in sorted(self._idle_entries):
+            self.report.note_idle_entry(key)
         for site, count in self.report.unmatched_edits().items():
             self._reporter.count("selector_missed", f"//{site}", by=count)
         for report in self.report.worst():

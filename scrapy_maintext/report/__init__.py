@@ -53,6 +53,11 @@ class Report:
         """Of an article that was not read, since an earlier crawl has."""
         self._tally_for(url).unread += 1
 
+    def note_idle_entry(self, key: str) -> None:
+        """Of an entry whose path has covered no page. That is news only if its site was crawled."""
+        if (tally := self._tallies.get(site_of(f"//{key}"))) and tally.items and not tally.unread:
+            tally.idle_entries.append(key)
+
     def of_site(self, site: str) -> SiteReport | None:
         """None if this crawl has read too little of it to tell."""
         tally = self._tallies.get(site)

@@ -13,7 +13,7 @@ from .tally import FIELDS, Cases, Tally
 
 _NAMES = {"title": "title", "authors": "author", "published": "date"}
 _LEAST_PAGES, _LEAST_IF_ALL = 5, 3  # Fewer may be odd pages, and no fault of the template.
-_MANY, _MOST = 1 / 5, 1 / 2  # Shares of a site.
+_MANY, _MOST, _NEARLY_ALL = 1 / 5, 1 / 2, 4 / 5  # Shares of a site.
 
 
 class Finding(NamedTuple):
@@ -84,14 +84,21 @@ def _of_edits(tally: Tally, matched: Collection[Selector]) -> Iterator[Finding]:
     for option, text in sorted(tally.edits.difference(matched)):
         problem = f'{_quoted(text)} in "{option}" matches on none of {tally.items:,} items'
         yield Finding(problem, "another selector", tally.first_url, tally.items)
+    for key in tally.idle_entries:
+        problem = f"the entry {_quoted(key)} of MAINTEXT_DOMAINS covers none of {tally.pages:,} pages"
+        yield Finding(problem, "another path", tally.first_url, 0)
 
 
 def _of_field(tally: Tally, name: str) -> Iterator[Finding]:
     """The surest first."""
     items, noun, advice = tally.asked[name], _NAMES[name], f'"{name}_from"'
+    if f"{name}_from" in tally.tried:
+        advice = f"another selector in {advice}"
     missing, doubted, unordered = tally.missing[name], tally.doubted[name], tally.unordered_dates
     if name == "title" and _are(_MANY, same := tally.commonest[name].first(), items):
         yield _finding(f"the title {_quoted(same.value)} on", same, items, "items", advice)
+    if name == "title" and _are(_NEARLY_ALL, affix := tally.title_affixes.first(), items):
+        yield _finding(f"{_quoted(affix.value)} in the title of", affix, items, "items", advice)
     if name == "published" and _are(_MANY, unordered, items):
         example = f", though they show one such as {_quoted(unordered.value)}"
         yield _finding("no date on", unordered, items, "items", '"date_order"', example)
@@ -115,4 +122,5 @@ def _finding(what: str, cases: Cases, of: int, noun: str, advice: str, more: str
 
 
 def _quoted(text: str | None) -> str:
-    return json.dumps(text, ensure_ascii=False)
+    """Nothing unprintable, such as a mark that turns the line round, reaches a terminal."""
+    return json.dumps(text, ensure_ascii=not (text or "").isprintable())

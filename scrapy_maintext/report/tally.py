@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,11 +15,12 @@ from .notes import Notes, Selector
 FIELDS = "title", "authors", "published"
 DOUBTFUL = 0.5  # A body's confidence.
 _MOST_VALUES, _LONGEST_VALUE = 20, 80
+_AFFIX = re.compile(r"^[^:|]+?(?:: | [-–—|»] )|(?: [-–—|«] )[^-–—|«]+$")  # As "Topic: ", or the site's name.
 
 
 @dataclass
 class Cases:
-    """How often something was seen, and the first example."""
+    """How often something was seen. Its example has the longest address: a post's, and not a front page's."""
 
     count: int = 0
     url: str = ""
@@ -26,7 +28,7 @@ class Cases:
     rival: str | None = None
 
     def add(self, url: str, value: Any = None, rival: Any = None) -> None:
-        if not self.count:
+        if len(url) > len(self.url):
             self.url, self.value, self.rival = url, _as_text(value), _as_text(rival)
         self.count += 1
 
@@ -58,10 +60,12 @@ class Tally:
         self.missing: dict[str, Cases] = defaultdict(Cases)  # Where one is to be expected.
         self.doubted: dict[str, Cases] = defaultdict(Cases)
         self.commonest = {"title": Commonest(), "authors": Commonest()}
+        self.title_affixes = Commonest()
         self.unordered_dates = Cases()
         self.missed: dict[str, Cases] = defaultdict(Cases)  # By option.
         self.tried: Counter[str] = Counter()
         self.edits: set[Selector] = set()
+        self.idle_entries: list[str] = []  # The keys of entries with a path that has covered no page.
         self.first_url = ""
 
     @property
@@ -110,6 +114,9 @@ class Tally:
         self.filled[name] += 1
         if name in self.commonest:
             self.commonest[name].add(url, value)
+        if name == "title" and name not in notes.stated:
+            for affix in _AFFIX.findall(value):
+                self.title_affixes.add(url, affix)
         if name in notes.rivals:
             self.doubted[name].add(url, value, notes.rivals[name])
 
