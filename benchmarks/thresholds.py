@@ -12,7 +12,7 @@ from corpora import model_for, print_row, snapshots
 from scrapy_maintext import Options
 from scrapy_maintext.article import article_of
 from scrapy_maintext.labels.labelled import shingles, tokens
-from scrapy_maintext.page.read import read_page
+from scrapy_maintext.read import read_page
 
 THRESHOLDS = 0.1, 0.3, 0.5, 0.7, 0.9
 DEFAULT = 0.5

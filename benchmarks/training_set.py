@@ -10,7 +10,7 @@ from corpora import Record, corpora, parser_for, snapshots
 
 from scrapy_maintext.labels.labelled import MOSTLY, LabelledPage, align
 from scrapy_maintext.options import Options
-from scrapy_maintext.page.read import read_page
+from scrapy_maintext.read import read_page
 
 WITH_BODIES = "wcxb", "news", "fundus", "chinese", "snippets", "manuals", "forums", "recipes", "press", "products"
 # What is known of the pages that have no kind of ours.

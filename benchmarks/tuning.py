@@ -19,8 +19,8 @@ from scrapy_maintext.algorithms import Verdict
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.site_memory import SiteMemory
 from scrapy_maintext.labels.labelled import LabelledPage, align, labelled_page
-from scrapy_maintext.page.read import Input, read_page
 from scrapy_maintext.page.urls import site_of
+from scrapy_maintext.read import Input, read_page
 from scrapy_maintext.settings import SiteOptions
 from scrapy_maintext.tuning.tune import tune
 

@@ -28,9 +28,9 @@ from .page.language import language
 from .page.outlinks import Outlinks, outlinks_of
 from .page.page import Page
 from .page.paywall import is_paywalled
-from .page.read import input_of, is_response, meta_of, page_of
 from .page.shell import is_shell
 from .page.subtrees import Element
+from .read import input_of, is_response, meta_of, page_of
 from .render.anchors import anchors_of
 from .render.chunks import chunks_of
 from .render.figures import Image, Link, illustrated, images_in, links_in

@@ -6,7 +6,7 @@ import lxml.html
 
 from scrapy_maintext import Options, extract
 from scrapy_maintext.algorithms.learned import assessment_of
-from scrapy_maintext.page.read import read_page
+from scrapy_maintext.read import read_page
 from scrapy_maintext.structure import structure_of
 
 SURE = 0.9

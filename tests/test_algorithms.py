@@ -11,7 +11,7 @@ from scrapy_maintext.algorithms.classic.blurring import blurred
 from scrapy_maintext.algorithms.classic.density import grow_region
 from scrapy_maintext.algorithms.classic.parent_weight import stop_word_counter, votes
 from scrapy_maintext.article import article_of
-from scrapy_maintext.page.read import read_page
+from scrapy_maintext.read import read_page
 
 EXAMPLE = '<div><a href="/x">Home</a><div></div><p>Hello brave world</p><p>Bye now</p></div>'
 

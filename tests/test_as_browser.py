@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from scrapy_maintext import Options
-from scrapy_maintext.page.read import read_page
+from scrapy_maintext.read import read_page
 
 WRAPPERS = """div section article span b font a[href=/x] blockquote form label center h2 li td details[open] nav noscript
 dialog template div[hidden] span[style=display:none] map svg video object button ruby figure pre select""".split()  # noqa: SIM905

@@ -13,7 +13,7 @@ from samples import PARAGRAPHS, POSTS, STORY, TEXT, THREAD, TITLE, URL, page, st
 from scrapy_maintext import Options, Verdict, extract
 from scrapy_maintext.algorithms.learned.corrections import keep_posts
 from scrapy_maintext.page.class_names import spelt_out, whole_words
-from scrapy_maintext.page.read import read_page
+from scrapy_maintext.read import read_page
 
 CASES = [
     json.loads(line)

@@ -188,7 +188,7 @@ def test_a_crawl_saves_documents_and_no_source_code_or_data(documents, run):
 
 
 def without_pdf_extra():
-    mock.patch("scrapy_maintext.page.pdf.find_spec", lambda name: None).start()
+    mock.patch("scrapy_maintext.documents.pdf.find_spec", lambda name: None).start()
 
 
 def test_without_the_extra_the_summary_counts_the_pdfs_and_says_what_to_install(documents, blog, run):

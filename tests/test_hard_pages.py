@@ -11,7 +11,7 @@ from scrapy_maintext.algorithms import ALGORITHMS
 from scrapy_maintext.algorithms.learned import Assessment, network
 from scrapy_maintext.article import article_of
 from scrapy_maintext.options import ATTRIBUTES
-from scrapy_maintext.page.read import read_page
+from scrapy_maintext.read import read_page
 
 REFUSED = {
     "unclosed_div_100000": "MAINTEXT_MAX_DEPTH",

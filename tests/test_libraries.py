@@ -4,7 +4,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from samples import TEXT, URL
 from scrapy.http import HtmlResponse
 
-from scrapy_maintext.page.read import labels_of
+from scrapy_maintext.read import labels_of
 from scrapy_maintext.text.detector import detect
 
 

@@ -15,7 +15,7 @@ from scrapy_maintext.metadata import authors
 from scrapy_maintext.metadata.bylines import byline_of
 from scrapy_maintext.metadata.sources import Sources
 from scrapy_maintext.options import Options
-from scrapy_maintext.page.read import read_page
+from scrapy_maintext.read import read_page
 
 CASES = [json.loads(line) for line in (TESTS / "cases/voices.jsonl").read_text("utf-8").splitlines()]
 MESSAGES = [story(number)[0] for number in range(3)]

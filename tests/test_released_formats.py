@@ -22,7 +22,7 @@ from scrapy_maintext.algorithms.learned import assessment_of
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.site_memory import SiteMemory
 from scrapy_maintext.labels.store import Store, read_labels
-from scrapy_maintext.page.read import Input
+from scrapy_maintext.read import Input
 from scrapy_maintext.settings import read_settings
 from scrapy_maintext.workbench.app import create_app
 

@@ -14,7 +14,7 @@ from scrapy_maintext import Options, extract
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.filters import why_unwanted
 from scrapy_maintext.labels.store import Store
-from scrapy_maintext.page.read import Input
+from scrapy_maintext.read import Input
 from scrapy_maintext.report import Report
 from scrapy_maintext.report.notes import Notes
 from scrapy_maintext.settings import DEFAULT_FIELDS

@@ -5,7 +5,7 @@ from spiders import ADDON
 from scrapy_maintext import MainTextError, Options
 from scrapy_maintext.crawl.job import run_job
 from scrapy_maintext.crawl.site_memory import SiteMemory
-from scrapy_maintext.page.read import Input
+from scrapy_maintext.read import Input
 
 REMEMBERING = {"MAINTEXT_SITE_MEMORY": True, "CONCURRENT_REQUESTS": 1, **ADDON}
 

@@ -11,7 +11,7 @@ from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.algorithms.learned.graph import graph_of
 from scrapy_maintext.algorithms.learned.model import SHIPPED, load_model
 from scrapy_maintext.labels.labelled import LabelledPage, align
-from scrapy_maintext.page.read import read_page
+from scrapy_maintext.read import read_page
 from scrapy_maintext.training.composed import compose
 from scrapy_maintext.training.examples import example_of, join_graphs, owner_of
 from scrapy_maintext.training.fit import _batches

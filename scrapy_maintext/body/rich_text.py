@@ -8,8 +8,8 @@ from html import escape
 from itertools import groupby
 from typing import Any
 
+from ..documents.markdown import read_markdown
 from ..page.linked_data import listed, unescaped
-from ..page.markdown import read_markdown
 
 PLAIN = '<p class="plain">'  # A line of text that had no markup.
 

@@ -18,7 +18,7 @@ from ..errors import MainTextError
 from ..labels.store import is_store, read_labels
 from ..options import Options
 from ..page.characters import one_line
-from ..page.read import Input, page_of
+from ..read import Input, page_of
 from ..settings import read_settings
 from ..tuning.drafts import settings_in
 from .sources import is_json_lines, one_page, options_for

@@ -10,8 +10,8 @@ from typing import Any
 from ..crawl.addresses import site_in
 from ..crawl.rows import Outcome
 from ..crawl.settle import FOUND, LOSING, Fate, Ruling
-from ..page.documents import suffix_of
-from ..page.pdf import PDF_ADVICE, can_read_pdf
+from ..documents import suffix_of
+from ..documents.pdf import PDF_ADVICE, can_read_pdf
 from ..page.urls import readable_name
 from ..report import SiteReport
 from .exports import ChangesExport, Export, StreamExport

@@ -11,7 +11,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 
 from ..decoding import choose_encoding, is_binary, known_encoding, opening_text
 from ..errors import OptionError
-from ..page.read import labels_of
+from ..read import labels_of
 from ..settings import read_settings
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from scrapy.http import Response
 from ..filters import Unwanted, why_unwanted
 from ..metadata.paging import number_in, unnumbered
 from ..options import Options
-from ..page.read import Input
+from ..read import Input
 from .extractor import Extractor
 from .items import url_of
 from .job import Extraction

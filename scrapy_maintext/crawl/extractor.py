@@ -12,11 +12,11 @@ from scrapy.http import HtmlResponse, Response
 
 from ..article import known_article
 from ..decoding import is_binary
+from ..documents import is_pdf, media_type_of
 from ..filters import needed_to_judge
 from ..options import Options
-from ..page.documents import is_pdf, media_type_of
-from ..page.read import Input, input_of
 from ..page.urls import site_of
+from ..read import Input, input_of
 from ..settings import AUTO, Settings
 from .job import Extraction, Extras, extraction_of, run_job, warm_up
 from .rows import COMPARED

@@ -16,8 +16,8 @@ from ..metadata.paging import Pager, likely_number
 from ..options import KINDS, Options
 from ..page.outlinks import Outlinks, outlinks_of
 from ..page.page import Page
-from ..page.read import Input, page_of
 from ..page.shell import is_shell
+from ..read import Input, page_of
 from ..report.notes import Notes, notes_on
 from ..settings import Settings, configure
 from .site_memory import Observation, Template, recall

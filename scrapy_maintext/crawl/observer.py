@@ -6,8 +6,8 @@ import logging
 
 from ..filters import Unwanted
 from ..options import Options
-from ..page.read import Input
 from ..page.urls import site_of
+from ..read import Input
 from ..report import Report
 from ..report.tally import DOUBTFUL
 from ..settings import Settings, parts_of

@@ -17,8 +17,8 @@ from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 from w3lib.url import safe_url_string
 
 from ..errors import MainTextError
-from ..page.read import meta_of
 from ..page.urls import absolute_url
+from ..read import meta_of
 from ..settings import read_settings
 from .items import url_of
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 from scrapy.http import Response
 
 from ..filters import Unwanted, check_wanted
-from ..page.read import meta_of
+from ..read import meta_of
 from ..settings import read_settings
 from .decoding import DecodingMiddleware
 from .dedupe import Deduplicator, Gathered, OwnDrop, Reservations

@@ -6,11 +6,11 @@ import logging
 import sqlite3
 from pathlib import Path
 
+from ..documents import form_of_text, is_pdf
 from ..filters import Unwanted
 from ..labels.store import Store
 from ..options import TO_READ, Options
-from ..page.documents import form_of_text, is_pdf
-from ..page.read import Input, markup_of
+from ..read import Input, markup_of
 from ..report import SiteReport
 from ..settings import Settings
 from .job import Extraction

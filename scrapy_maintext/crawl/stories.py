@@ -21,8 +21,8 @@ from ..errors import MainTextError
 from ..labels.labelled import tokens
 from ..metadata.paging import Pager, first_address, series_of, untracked, with_number
 from ..options import Options
-from ..page.read import Input
 from ..page.urls import site_of
+from ..read import Input
 from .extractor import Extractor
 from .job import Extraction
 from .origins import is_success

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from ..page.documents import MARKDOWN_SUFFIXES, suffix_of
+from ..documents import MARKDOWN_SUFFIXES, suffix_of
 from ..page.roles import letters
 from .rows import Outcome, Row, Version
 

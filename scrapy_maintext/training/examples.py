@@ -24,8 +24,8 @@ from ..errors import MainTextError
 from ..labels.labelled import MOSTLY, LabelledPage, align
 from ..options import KINDS, Options
 from ..page.page import Mask, Page
-from ..page.read import read_page
 from ..page.urls import domain_of
+from ..read import read_page
 
 _LEAST_COVERAGE = 0.6  # Below this, the label is not of this page.
 _PROSE, _NO_PROSE = 0.5, 0.05

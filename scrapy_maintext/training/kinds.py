@@ -19,7 +19,7 @@ from ..algorithms.learned.tokens import BUCKETS
 from ..errors import MainTextError
 from ..labels.labelled import LabelledPage
 from ..options import KINDS, TO_READ, Options
-from ..page.read import read_page
+from ..read import read_page
 from .examples import owner_of
 
 _SITES_FOR_WORD, _SITES_FOR_FEATURE = 10, 5

@@ -10,7 +10,7 @@ from ..article import Article, article_of
 from ..errors import MainTextError
 from ..labels.labelled import LabelledPage, overlap_scores, shingles, tokens
 from ..options import Options
-from ..page.read import read_page
+from ..read import read_page
 from .snippet import as_literal
 
 LEAST_STORIES = 2  # What was clicked on one page may be that page's own.

@@ -20,8 +20,8 @@ from ..labels.finding import closeness
 from ..labels.labelled import FIELD_KEYS, Draft, record_of
 from ..labels.store import Label, Sample, Store
 from ..options import BODIES
-from ..page.read import read_page
 from ..page.urls import check_password_in, public_url, readable_name, site_of
+from ..read import read_page
 from ..settings import Settings, SiteOptions
 from ..tuning.drafts import Drafts, adjustable, algorithms_beside
 from ..tuning.tune import by_entry, key_to_tune, tune

@@ -7,7 +7,7 @@ import re
 from ..decoding import UTF8
 from ..errors import NotHtmlError
 from ..options import Options
-from ..page.read import Input, markup_of
+from ..read import Input, markup_of
 
 LARGEST_UPLOAD = 10_000_000
 _TAG = re.compile(r"<(?:!doctype|html|body|main|article|section|div|p|h[1-6]|table|[uod]l|pre|br)[\s/>]", re.IGNORECASE)

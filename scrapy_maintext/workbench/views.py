@@ -12,9 +12,9 @@ from ..filters import Unwanted, check_wanted, needed_to_judge
 from ..labels.store import Label, Sample
 from ..options import STATED_FIELDS, TO_READ, Options
 from ..page.page import Page
-from ..page.read import read_page
 from ..page.selectors import of_elements
 from ..page.urls import domain_of, readable_name
+from ..read import read_page
 from ..render.outline import leaves
 from ..tuning.explanation import plot, verdicts
 from .drawing import Drawing

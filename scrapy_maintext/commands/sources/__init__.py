@@ -13,13 +13,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from ...documents import is_document, suffix_of
 from ...errors import MainTextError
 from ...labels.records import DAMAGE, open_file, reason_for, unpacked
 from ...options import Options
-from ...page.documents import is_document, suffix_of
 from ...page.page import Page
-from ...page.read import MHTML, WARC, Input, page_of
 from ...page.urls import public_url
+from ...read import MHTML, WARC, Input, page_of
 from ...settings import SiteOptions, configure, read_settings
 from .archives import ARC, ZIP, cached_page, is_cached_response, mhtml_page, wacz_pages, warc_pages
 from .feeds import json_lines_pages, json_pages

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...decoding import header_labels, is_binary
+from ...documents import Form, is_document, is_pdf, media_type_of, stated_form
 from ...errors import MainTextError
-from ...page.documents import Form, is_document, is_pdf, media_type_of, stated_form
-from ...page.read import Input
+from ...read import Input
 
 _SUCCESS = range(200, 300)
 _PARTIAL_CONTENT = 206

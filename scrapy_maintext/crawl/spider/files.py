@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from scrapy.http import Headers
 
-from ...page import documents
-from ...page.documents import Form, media_type_of, stated_form
+from ... import documents
+from ...documents import Form, media_type_of, stated_form
 from ..rows import A_FILE, AN_UNREAD_PDF, Answer
 from .frontier import file_type_of
 

@@ -11,10 +11,10 @@ from lxml import etree
 from scrapy.http import Response
 
 from ...decoding import opening_text
+from ...documents.markdown import read_markdown
 from ...labels.records import DAMAGE, reason_for, unpacked
-from ...page.markdown import read_markdown
-from ...page.read import LIST_OF_PAGES
 from ...page.urls import absolute_url
+from ...read import LIST_OF_PAGES
 from ..addresses import is_on_web, path_in, site_in
 
 LLMS_TXT = "llms.txt"

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import safe_url_string
 
+from ...documents import is_pdf
+from ...documents.pdf import can_read_pdf
 from ...errors import MainTextError, NotHtmlError
 from ...filters import Unwanted, why_unwanted
 from ...metadata.paging import unnumbered
 from ...options import EMPTY, TO_READ, Options
-from ...page.documents import is_pdf
-from ...page.pdf import can_read_pdf
 from ...page.urls import with_route_only
 from ..addresses import address_of, is_on_web, key_of, site_in
 from ..job import Extraction, Extras

@@ -16,9 +16,9 @@ from scrapy.settings import default_settings
 from scrapy.utils.defer import deferred_from_coro
 
 from ... import __version__
+from ...documents.pdf import PDF_ADVICE
 from ...errors import OptionError
 from ...options import TO_READ
-from ...page.pdf import PDF_ADVICE
 from ..addon import Addon, install
 from ..addresses import address_of, folders_around, is_on_web, key_of, site_in, spellings_of
 from ..ledger import Ledger, LedgerError, Way

@@ -11,8 +11,8 @@ from lxml import etree
 from ...labels.labelled import MOSTLY, LabelledPage, align
 from ...options import Options
 from ...page.page import Page
-from ...page.read import read_page
 from ...page.walk import Block
+from ...read import read_page
 from . import clutter
 from .composer import Composer
 from .dead_ends import consent_banner

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from ..errors import LimitError, NotHtmlError
 from ..options import Options
-from .characters import one_line
+from ..page.characters import one_line
 
 PDF_ADVICE = "pip install 'scrapy-maintext[pdf]'"
 

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from ..decoding import SNIFFED_BYTES, decode, header_labels, is_binary
-from ..errors import LimitError, NotHtmlError, OptionError
-from ..options import Options
+from .decoding import SNIFFED_BYTES, decode, header_labels, is_binary
 from .documents import Form, document_of, form_of_text, is_pdf, media_type_of
-from .page import Page
-from .parse import check_blocks, parse
-from .urls import public_url
+from .errors import LimitError, NotHtmlError, OptionError
+from .options import Options
+from .page.page import Page
+from .page.parse import check_blocks, parse
+from .page.urls import public_url
 
 WARC = re.compile(r"WARC/\d\.\d+\r?\n")
 _MAIL_HEADERS = r"(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,20}?"
