@@ -11,8 +11,8 @@ from functools import cache, partial
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from ..page.elements import BLOCK_TAGS
-from ..page.maths import IN_SINGLE_DOLLARS, tex_line
+from ...page.elements import BLOCK_TAGS
+from ...page.maths import IN_SINGLE_DOLLARS, tex_line
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
