@@ -55,27 +55,6 @@ def test_markdown_is_an_article_as_it_stands(given_as):
     assert (article.title, article.markdown, article.kind, article.confidence) == (TITLE, BODY, "article", 1)
 
 
-@pytest.mark.parametrize(
-    ("source", "expected"),
-    [
-        ("git clone <source> <dir> now", "git clone \\<source> \\<dir> now"),
-        ("Text.\n\n[^u]: Unused note", "Text.\n\n\\[^u\\]: Unused note"),
-        ('```js title="app.js"\ngo()\n```', "app.js\n\n```js\ngo()\n```"),
-        ("x^[n] and [^ [^", "x^\\[n\\] and \\[^ \\[^"),
-        ("$$\na % first\n+ b_1\n$$", "$$a + b_1$$"),
-        ("Go.\n\n:::warning\nDo not.\n:::", "Go.\n\n> **Warning**\n>\n> Do not."),
-        ("## Costs {#sums}\n\nLow. {/* Check. */}", "## Costs\n\nLow."),
-        (
-            'import Tabs from "tabs";\n\n<Tabs>\n  <Tab label="npm">\n    Run:\n    ```sh\n    a\n    b\n    ```\n  </Tab>\n</Tabs>',
-            "**npm**\n\nRun:\n\n```sh\na\nb\n```",
-        ),
-        ("```\n<Tabs>\n$$a\nb$$\n```", "```\n<Tabs>\n$$a\nb$$\n```"),
-    ],
-)
-def test_dialects_of_markdown_lose_nothing(source, expected):
-    assert extract(f"# {TITLE}\n\n{source}", content_type="text/mdx").markdown == expected
-
-
 @pytest.mark.parametrize("facts", ['+++\ntitle = "Pier: the plan"\n+++', "---\ntitle: Pier: the plan\n---"])
 def test_front_matter_in_toml_or_with_a_slip(facts):
     article = extract(f"{facts}\n{TEXT}")

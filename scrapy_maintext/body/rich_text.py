@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from html import escape
 from itertools import groupby
 from typing import Any
 
 from ..documents.markdown import read_markdown
+from ..errors import LimitError
+from ..options import Options
 from ..page.linked_data import listed, unescaped
 
 PLAIN = '<p class="plain">'  # A line of text that had no markup.
@@ -68,7 +71,8 @@ def html_of_text(text: str) -> str:
     if _HTML.search(markup) and "\n```" not in markup:
         return markup
     if _MARKDOWN.search(markup) and "\n\n" in markup and len(markup) <= _LONGEST_MARKDOWN:
-        return read_markdown(markup)[0]
+        with suppress(LimitError):  # Its lines lose no word either.
+            return read_markdown(markup, Options())[0]
     return "".join(f"{PLAIN}{escape(unescaped(line))}</p>" for line in markup.splitlines() if line.strip())
 
 

@@ -90,8 +90,8 @@ def form_of_text(text: str, media_type: str, name: str | None) -> Form | None:
 def document_of(content: str | bytes, form: Form, url: str | None, options: Options) -> Page:
     stated: dict[str, Any]
     if isinstance(content, str):
-        read = read_markdown if form == Form.MARKDOWN else read_text
-        body, stated = read(content.replace("\r\n", "\n").replace("\r", "\n"))
+        source = content.replace("\r\n", "\n").replace("\r", "\n")
+        body, stated = read_markdown(source, options) if form == Form.MARKDOWN else read_text(source)
     else:
         body, stated = read_pdf(content, options)
     page = Page(parse(f"<body>{body}", options), url)

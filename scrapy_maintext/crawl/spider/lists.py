@@ -13,6 +13,7 @@ from scrapy.http import Response
 from ...decoding import opening_text
 from ...documents.markdown import read_markdown
 from ...labels.records import DAMAGE, reason_for, unpacked
+from ...options import Options
 from ...page.urls import absolute_url
 from ...read import LIST_OF_PAGES
 from ..addresses import is_on_web, path_in, site_in
@@ -90,7 +91,7 @@ def is_llms_txt(url: str) -> bool:
 
 def _in_llms_txt(body: bytes, url: str) -> Listed:
     """It is Markdown. It may name other sites, which are not this one's pages, and further lists."""
-    markup, _ = read_markdown(body[:_LARGEST_LLMS_TXT].decode("utf-8-sig", errors="replace"))
+    markup, _ = read_markdown(body[:_LARGEST_LLMS_TXT].decode("utf-8-sig", errors="replace"), Options())
     references = (str(each.attrs["href"]) for each in turbohtml.parse(markup).select("a[href]"))
     links = (absolute_url(each, url) or "" for each in references)
     entries = [Location(each, None, is_llms_txt(each)) for each in links if is_on_web(each)]
