@@ -1,8 +1,10 @@
 """Small PDF documents, set line by line."""
 
 import textwrap
+import zlib
 
 WIDTH, STEP = 70, 12  # Characters of a line, and points between two.
+HELVETICA = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>"
 
 
 def set_lines(paragraphs, top=700):
@@ -15,20 +17,27 @@ def set_lines(paragraphs, top=700):
         top -= STEP
 
 
-def pdf(*pages, **facts):
-    """Each page is a list of lines as `set_lines` gives them."""
+def drawn(text, size, height, left=50, font="Prose"):
+    return f"BT /{font} {size} Tf {left} {height} Td ({text}) Tj ET"
+
+
+def pdf(*pages, link=None, is_packed=False, **facts):
+    """Each page is a list of lines as `drawn` takes them, or of the PDF's own operators."""
     info = "".join(f"/{name} ({value})" for name, value in facts.items())
+    note = "<</Subtype/Link/Rect[{}]/A<</S/URI/URI({})>>>>".format(*link) if link else ""
     kids = " ".join(f"{5 + 2 * at} 0 R" for at in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 595 842]/Resources<</Font<</Code 3 0 R/Prose{HELVETICA}>>>>>>",
         "<</Type/Font/Subtype/Type1/BaseFont/Courier>>",
         f"<<{info}>>",
     ]
     for lines in pages:
-        stream = "\n".join(f"BT /F {size} Tf 50 {height} Td ({text}) Tj ET" for text, size, height in lines)
-        objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
-        objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
+        stream = "\n".join(line if isinstance(line, str) else drawn(*line) for line in lines)
+        objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R/Annots[{note}]>>")
+        filters = "/Filter[/ASCIIHexDecode/FlateDecode]" if is_packed else ""
+        stream = zlib.compress(stream.encode()).hex() if is_packed else stream
+        objects.append(f"<</Length {len(stream)}{filters}>>\nstream\n{stream}\nendstream")
     content, places = "%PDF-1.4\n", []
     for number, each in enumerate(objects, 1):
         places.append(f"{len(content):010} 00000 n \n")

@@ -15,7 +15,7 @@ def confidence(page: Page, verdict: Verdict, body: Mask, model: str | None) -> f
     if not body.any():
         return 0.0
     if page.is_document:
-        return 1.0
+        return round(page.legibility, 3)
     if page.is_selected:  # The user has said that this is body, but not that it is all of it.
         return round(float(page.lengths @ body / (page.lengths @ (body | surely_body(page, model)))), 3)
     # Any other body is as good as the default one, times how far the two agree.

@@ -40,6 +40,7 @@ _TAG = re.compile(r"</[a-z][a-z\d]*>|<(?:p|br|div|img|li|h\d|meta|html|body|!doc
 _MARKDOWN_OPENING = re.compile(r"\s*+(?:#{1,6} \S|---\r?\n\w+:|\+\+\+\r?\n\w+ ?=)")
 _MARKDOWN_SIGN = re.compile(r"^#{1,6} \S.*\n\r?\n|^```|\w\]\((?:https?:|[./#])|\*\*\w.{0,200}\w\*\*", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\S\s*?\n[ \t\r]*+\n\s*+\S")
+_PDF_OPENING = re.compile(rb"(?:\xef\xbb\xbf|[\s\0]){0,1024}%PDF-")
 _OPENING = 20_000  # Characters.
 _TITLE_REACH = 5  # Blocks. Badges and notices may stand over a title.
 
@@ -70,7 +71,7 @@ def is_document(media_type: str, name: str) -> bool:
 
 
 def is_pdf(content: object) -> bool:
-    return isinstance(content, bytes | bytearray | memoryview) and bytes(content[:10]).lstrip().startswith(b"%PDF-")
+    return isinstance(content, bytes | bytearray | memoryview) and _PDF_OPENING.match(content) is not None
 
 
 def form_of_text(text: str, media_type: str, name: str | None) -> Form | None:
@@ -89,15 +90,16 @@ def form_of_text(text: str, media_type: str, name: str | None) -> Form | None:
 
 def document_of(content: str | bytes, form: Form, url: str | None, options: Options) -> Page:
     stated: dict[str, Any]
+    legibility = 1.0
     if isinstance(content, str):
         source = content.replace("\r\n", "\n").replace("\r", "\n")
         body, stated = read_markdown(source, options) if form == Form.MARKDOWN else read_text(source)
     else:
-        body, stated = read_pdf(content, options)
+        body, stated, legibility = read_pdf(content[content.index(b"%PDF-") :], options)
     page = Page(parse(f"<body>{body}", options), url)
-    page.is_document, page.captions = True, set()
+    page.is_document, page.captions, page.legibility = True, set(), legibility
     first = page.blocks[0] if page.blocks else None
-    shown = first.text if first and first.tag in HEADINGS else None
+    shown = first.text if first and first.tag in HEADINGS and form != Form.PDF else None
     headings = (each.text for each in page.blocks[:_TITLE_REACH] if each.tag == "h1")
     title = one_line(plain(stated.get("headline")) or next(headings, None) or shown or "")
     opening = [letters(each.text) for each in page.blocks[:_TITLE_REACH]]

@@ -299,3 +299,6 @@ def _is_named_after_heading(element: Element) -> bool:
     if heading is None:
         return False
     return opening_text(heading).strip()[:_SAME_START].lower() == element.get("id", "")[:_SAME_START].lower()
+
+
+PAGE_NUMBER = "data-page-of-pdf"  # An attribute of the elements that a PDF is turned into.

@@ -52,7 +52,9 @@ def _is_known(primary: str) -> bool:
 
 def _sample(page: Page, body: Mask) -> str:
     """The openings of the longest paragraphs, so that one quotation does not decide."""
-    blocks = [page.blocks[at] for at in body.nonzero()[0][:_MOST_BLOCKS].tolist()]
+    places = body.nonzero()[0]
+    stride = len(places) // _MOST_BLOCKS + 1 if page.is_document else 1  # A book opens with its contents.
+    blocks = [page.blocks[at] for at in places[::stride][:_MOST_BLOCKS].tolist()]
     texts = sorted((block.text for block in blocks if not block.is_code), key=len, reverse=True)
     share = _SAMPLE_BYTES // max(1, min(_LEAST_PARAGRAPHS, len(texts)))
     openings = b" ".join(text[:share].encode()[:share] for text in texts[:_MOST_PARAGRAPHS])

@@ -43,6 +43,7 @@ class Page:
         walked = walk(tree.root, _overrides(tree), keeps_hidden)
         self.blocks, self.boxes, self.figures, self.formulas, self.hidden = walked
         self.is_document = False  # Markdown, plain text or a PDF, which is nothing but its article.
+        self.legibility = 1.0  # How much of a document could be read.
         self.stated: dict[str, Any] = {}  # What an application's state says of the article, by JSON-LD's names.
         self._results: dict[Hashable, Any] = {}
 

@@ -13,7 +13,7 @@ from ..page.elements import HEADINGS
 from ..page.walk import Block
 from .markdown import MarkdownWriter
 from .outline import LISTS, Node, implied, leaves
-from .sections import Part, Section, anchor_of, section_of, url_of
+from .sections import Part, Section, anchor_of, page_anchor, section_of, url_of
 from .text import render_text
 
 _GAP = "\n\n"
@@ -56,7 +56,7 @@ def chunks_of(
             whole = _written_within(size if at else limit, passage, writer)
             pieces = _pieces(passage, writer, room) if whole is None else [(passage, whole)]
             for number, (piece, written) in enumerate(each for each in pieces if each[1]):
-                address = url_of(part, url, _anchor_of_term(piece))
+                address = url_of(part, url, page_anchor([piece]) or _anchor_of_term(piece))
                 chunk: Section = {**section, "url": address, "text": render_text([piece]), "markdown": written}
                 _add(chunks, chunk, size, belongs=at + number > 0 or _is_either_small(chunks, chunk, size))
     return chunks

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypedDict
 from urllib.parse import quote
 
 from ..page.characters import one_line
-from ..page.elements import HEADINGS
+from ..page.elements import HEADINGS, PAGE_NUMBER
 from ..page.subtrees import Element
 from ..page.urls import absolute_url
-from .outline import Node
+from .outline import Node, leaves
 from .text import render_text
 
 _REACH = 4  # Elements, inward and outward.
@@ -27,6 +27,14 @@ def anchor_of(element: Element, wanted: Container[str] | None = None) -> str | N
         if name and len(name) <= _LONGEST_ID and (wanted is None or name in wanted):
             return name
     return None
+
+
+def page_anchor(nodes: Sequence[Node]) -> str | None:
+    """That of the page of a PDF on which they start."""
+    first = next(leaves(nodes), None)
+    holders = () if first is None else (first.element, *islice(first.element.iterancestors(), _REACH))
+    number = next(filter(None, (each.get(PAGE_NUMBER) for each in holders)), None)
+    return number and f"page={number}"
 
 
 def at_start_of(element: Element) -> Iterator[Element]:
@@ -86,7 +94,7 @@ def url_of(part: Part, url: str | None, anchor: str | None = None) -> str | None
     if url and url.partition("#")[2].startswith(_ROUTE):
         return _route_to(part, url)
     address = url.partition("#")[0] if url else None
-    anchor = anchor or (anchor_of(part.path[-1].element) if part.path else None)
+    anchor = anchor or page_anchor(part.nodes) or (anchor_of(part.path[-1].element) if part.path else None)
     return f"{address or ''}#{quote(anchor, safe=':@!$&*+,;=/?')}" if anchor else address
 
 
