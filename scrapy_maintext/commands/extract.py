@@ -13,7 +13,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..crawl.job import Extraction, Extras, run_job, warm_up
+from ..crawl.job import Extraction, Extras, megabytes_for, run_job, warm_up
 from ..crawl.locks import locked
 from ..crawl.seen import Seen
 from ..crawl.workers import WorkerPool, core_count
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     missed: Counter[str] = Counter()  # By option, the pages on which it found nothing.
     with ExitStack() as stack:
         writer = stack.enter_context(_writing(output, form, fields))
-        pool = stack.enter_context(closing(WorkerPool(jobs, settings.timeout, warm_up(settings)))) if jobs > 1 else None
+        pool = stack.enter_context(closing(WorkerPool(jobs, settings.timeout, warm_up(settings))))
         advance = stack.enter_context(
             progress("Extracting", total, shown=total != 1 and not (output is None and sys.stdout.isatty()))
         )
@@ -68,7 +68,9 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         def start(source: Source) -> Callable[[], Extraction]:
             options = options_for(source.url, settings.domains, arguments)
             job = source.read(), options, (*attributes, *needed_to_judge(options, settings.drop_duplicates))
-            return pool.submit(extract, *job).result if pool else partial(extract, *job)
+            if (megabytes := megabytes_for(job[0])) or jobs > 1:
+                return pool.submit(extract, *job, megabytes=megabytes).result
+            return partial(extract, *job)
 
         for source, result in _in_order(chain(first, rest), start, ahead=_JOBS_AHEAD * jobs):
             if isinstance(result, Exception):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from functools import partial
+from multiprocessing import current_process
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -12,13 +13,13 @@ from scrapy.http import HtmlResponse, Response
 
 from ..article import known_article
 from ..decoding import is_binary
-from ..documents import is_pdf, media_type_of
+from ..documents import media_type_of
 from ..filters import needed_to_judge
 from ..options import Options
 from ..page.urls import site_of
 from ..read import Input, input_of
 from ..settings import AUTO, Settings
-from .job import Extraction, Extras, extraction_of, run_job, warm_up
+from .job import Extraction, Extras, extraction_of, megabytes_for, run_job, warm_up
 from .rows import COMPARED
 from .sampler import SAMPLED
 from .site_memory import SiteMemory
@@ -33,6 +34,7 @@ class Extractor:
     def __init__(self, settings: Settings, job_folder: Path | None, reporter: Reporter) -> None:
         self._settings, self._reporter = settings, reporter
         self._pool: WorkerPool | None = None
+        self._for_pdfs = WorkerPool(1, settings.timeout, warm_up(settings))  # It starts at its first job.
         self._load = Load() if settings.workers == AUTO and core_count() > 1 else None
         self._is_decoded = False
         self.also_needed: tuple[str, ...] = ()  # What the spider reads.
@@ -60,6 +62,7 @@ class Extractor:
         self._pool = pool
 
     def close(self) -> None:
+        self._for_pdfs.close()
         if self._pool:
             self._pool.close()
         if self._memory and self._memory_file:
@@ -104,21 +107,23 @@ class Extractor:
             extraction = extraction_of(article, attributes, extras, template)
         else:
             job = partial(run_job, given, options, attributes, template, leave_out, may_stop, extras)
-            extraction = await self._run(job, needs_worker=is_pdf(given.html))
+            extraction = await self._run(job, megabytes_for(given))
         if self._memory and extraction.observation:
             self._memory.learn(site, extraction.observation)
         return extraction
 
-    async def _run(self, job: Callable[[], Extraction], needs_worker: bool) -> Extraction:
-        """Only a worker can be stopped in time, and a PDF may take any."""
-        if self._load and (self._load.is_high or needs_worker):
+    async def _run(self, job: Callable[[], Extraction], megabytes: int | None) -> Extraction:
+        """Only a worker can be held to a time or to *megabytes*, so a PDF gets one in any crawl."""
+        if self._load and (self._load.is_high or megabytes):
             self._load = None
             try:
                 await self._start_workers(min(core_count(), _MOST_AUTO_WORKERS))
             except WorkerError as error:
                 self._reporter.log(logging.INFO, "Going on without workers: %s", error)
+        if megabytes and not self._pool and not current_process().daemon:  # A daemonic process may have no children.
+            return await result_of(self._for_pdfs.submit(job, megabytes=megabytes))
         if self._pool:
-            return await result_of(self._pool.submit(job))
+            return await result_of(self._pool.submit(job, megabytes=megabytes))
         return self._load.timed(job) if self._load else job()
 
     def _needed(self, options: Options) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from typing import Any
 from ..algorithms.learned import kind_of
 from ..article import Article, article_of, extract
 from ..body.choice import is_surely_unwanted
+from ..documents import is_pdf
 from ..filters import body_keys
 from ..metadata.paging import Pager, likely_number
 from ..options import KINDS, Options
@@ -22,6 +23,7 @@ from ..report.notes import Notes, notes_on
 from ..settings import Settings, configure
 from .site_memory import Observation, Template, recall
 
+_PDF_MEGABYTES, _PDF_GROWTH = 300, 100  # For any file, and times its size.
 _SAMPLE = """<html lang="en"><h1>A page to start on</h1><p>By Ann Lee, 3 May 2021</p>
     <p>This page is read once by each worker, so that its libraries and models are loaded before any is timed.</p>"""
 
@@ -50,6 +52,11 @@ class Extraction:
     @property
     def body_keys(self) -> list[str]:
         return body_keys(self.values, self.shows_another_page)
+
+
+def megabytes_for(given: Input) -> int | None:
+    """The memory that its job may take. A few bytes of PDF can unpack to any amount, within a library."""
+    return _PDF_MEGABYTES + _PDF_GROWTH * len(given.html) // 2**20 if is_pdf(given.html) else None
 
 
 def run_job(

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import queue
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import LimitError, MainTextError
@@ -19,10 +21,19 @@ T = TypeVar("T")
 
 _START_TIMEOUT = 120  # Seconds.
 _WORK_TO_JUDGE_BY = 3  # Seconds. Starting the workers takes about one.
+_DATA_PAGES = 5  # A column of /proc/self/statm.
 
 
 class WorkerError(MainTextError):
     """A worker died, or its job raised an error that is no fault of the input."""
+
+
+class _DeathError(WorkerError):
+    """That is how a library in C or Rust meets a lack of memory."""
+
+
+class _OutOfMemoryError(WorkerError):
+    pass
 
 
 def core_count() -> int:
@@ -63,19 +74,25 @@ class WorkerPool:
         """Start every worker now, and not at its first job, so that a failure shows at once."""
         return [self._threads.submit(worker.start) for worker in self._workers]
 
-    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
-        return self._threads.submit(self._run, function, arguments)
+    def submit(self, function: Callable[..., T], *arguments: Any, megabytes: int | None = None) -> Future[T]:
+        """The job may take so many more *megabytes* than its worker has at its start."""
+        return self._threads.submit(self._run, function, arguments, megabytes)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for worker in self._workers:
             worker.kill()
 
-    def _run(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    def _run(self, function: Callable[..., T], arguments: tuple[Any, ...], megabytes: int | None) -> T:
         worker = self._idle.get()
         try:
-            result: T = worker.run(function, arguments, self._timeout)
+            result: T = worker.run(_capped, (megabytes, function, *arguments), self._timeout)
             return result
+        except (_DeathError, _OutOfMemoryError):
+            if megabytes is None:
+                raise
+            worker.kill()
+            raise LimitError(f"the document needs over {megabytes:,} MB of memory, or is damaged") from None
         finally:
             self._idle.put(worker)
 
@@ -126,7 +143,7 @@ class _Worker:
                 self.kill()
                 if is_late.is_set():
                     raise LimitError.past("timeout", timeout, "seconds") from None
-                raise WorkerError("the worker process died") from None
+                raise _DeathError("the worker process died") from None
         if error:
             raise error
         return result
@@ -171,6 +188,25 @@ def _serve(pipe: Connection, lifeline: Connection) -> None:
             pipe.send(reply)
     except (EOFError, OSError):
         return
+
+
+def _capped(megabytes: int | None, function: Callable[..., T], *arguments: Any) -> T:
+    """Only Linux enforces such a cap."""
+    if megabytes is None or sys.platform != "linux":
+        return function(*arguments)
+    import resource
+
+    usual, highest = resource.getrlimit(resource.RLIMIT_DATA)
+    taken = int(Path("/proc/self/statm").read_text().split()[_DATA_PAGES]) * resource.getpagesize()
+    cap = taken + megabytes * 2**20
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_DATA, (cap if usual == resource.RLIM_INFINITY else min(cap, usual), highest))
+    try:
+        return function(*arguments)
+    except MemoryError:
+        raise _OutOfMemoryError from None
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, (usual, highest))
 
 
 def _exit_with(lifeline: Connection) -> None:

@@ -8,11 +8,13 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from ...crawl.job import megabytes_for, run_job, warm_up
+from ...crawl.workers import WorkerPool
 from ...documents import is_document, suffix_of
 from ...errors import MainTextError
 from ...labels.records import DAMAGE, open_file, reason_for, unpacked
@@ -140,6 +142,15 @@ def one_page(arguments: argparse.Namespace, project: Settings) -> tuple[Input, P
     source = found[0]
     options = options_for(source.url, domains, arguments)
     try:
+        _check_cost(source.read(), options, project)
         return source.read(), page_of(source.read(), options, keeps_whole=True), options
     except MainTextError as error:
         raise MainTextError(f"{source.name}: {error}") from None
+
+
+def _check_cost(given: Input, options: Options, project: Settings) -> None:
+    """A PDF is first read in a worker, which can be held to a time and to its memory."""
+    if megabytes := megabytes_for(given):
+        settings = read_settings(project)
+        with closing(WorkerPool(1, settings.timeout, warm_up(settings))) as pool:
+            pool.submit(run_job, given, options, (), megabytes=megabytes).result()
