@@ -10,8 +10,10 @@ import turbohtml
 from lxml import etree
 from scrapy.http import Response
 
-from ...decoding import opening_text
+from ...decoding import header_labels, opening_text
+from ...documents import Form, media_type_of, stated_form
 from ...documents.markdown import read_markdown
+from ...errors import LimitError
 from ...labels.records import DAMAGE, reason_for, unpacked
 from ...options import Options
 from ...page.urls import absolute_url
@@ -28,6 +30,10 @@ _TEXT_SITEMAP = re.compile(r"(?:#[^\r\n]*+\s*+)*+https?://\S+[ \t]*(?:[\r\n]|$)"
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^\]]*+\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
 _SITEMAP_END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex)\s*>")
 _ENTRY_END = re.compile(rb"</(?:\w+:)?(?:url|sitemap)\s*>")
+_PAGE = re.compile(r"(?:<!--.*?-->\s*+)*+<", re.DOTALL)  # Some sites give one for any address.
+_FEED_END = re.compile(rb"</\0?(?:[\w\0]+:\0?)?(?:r\0?s\0?s|f\0?e\0?e\0?d|R\0?D\0?F)")  # In UTF-16 too.
+_LINKING_ITEM = re.compile(r"\s*+(?:[-*+] )?\[[^\]]*+\]\([^\s)]+\.(?:mdx?|txt)\)")
+_LEAST_LINKING = 0.8  # Of an index's lines.
 _DAY = re.compile(r"\s*(\d{4}-\d\d-\d\d)")
 
 
@@ -51,8 +57,7 @@ def list_in(response: Response) -> Listed | None:
     if len(body) > _LARGEST:
         return Listed([], f"it unpacks to over {_LARGEST:,} bytes")
     opening = opening_text(body)
-    is_llms = is_llms_txt(response.url) and not opening.startswith("<")  # Some sites give a page for any address.
-    if is_llms and not _TEXT_SITEMAP.match(opening):
+    if is_llms_txt(response.url) and not _PAGE.match(opening) and not _TEXT_SITEMAP.match(opening):
         return _in_llms_txt(body, response.url)
     if not (root := LIST_OF_PAGES.match(opening)) and not _TEXT_SITEMAP.match(opening):
         return None
@@ -89,9 +94,23 @@ def is_llms_txt(url: str) -> bool:
     return path_in(url).endswith(f"/{LLMS_TXT}")
 
 
+def index_in(response: Response) -> Listed | None:
+    """A large llms.txt may list Markdown files that are nothing but its next level."""
+    if stated_form(media_type_of(response.headers.get("Content-Type")), response.url) not in (Form.MARKDOWN, Form.TEXT):
+        return None
+    text = response.body[:_LARGEST_LLMS_TXT].decode("utf-8-sig", errors="replace")
+    lines = [line for line in text.splitlines() if line.strip() and not line.startswith(("#", ">"))]
+    is_index = sum(bool(_LINKING_ITEM.match(line)) for line in lines) > _LEAST_LINKING * len(lines)
+    listed = _in_llms_txt(response.body, response.url) if is_index else None
+    return listed if listed and all(site_in(each.url) == site_in(response.url) for each in listed.entries) else None
+
+
 def _in_llms_txt(body: bytes, url: str) -> Listed:
     """It is Markdown. It may name other sites, which are not this one's pages, and further lists."""
-    markup, _ = read_markdown(body[:_LARGEST_LLMS_TXT].decode("utf-8-sig", errors="replace"), Options())
+    try:
+        markup, _ = read_markdown(body[:_LARGEST_LLMS_TXT].decode("utf-8-sig", errors="replace"), Options())
+    except LimitError as error:
+        return Listed([], str(error))
     references = (str(each.attrs["href"]) for each in turbohtml.parse(markup).select("a[href]"))
     links = (absolute_url(each, url) or "" for each in references)
     entries = [Location(each, None, is_llms_txt(each)) for each in links if is_on_web(each)]
@@ -102,8 +121,10 @@ def _in_llms_txt(body: bytes, url: str) -> Listed:
 def _in_feed(body: bytes, response: Response) -> Listed:
     import feedparser
 
-    headers = {"content-location": response.url, "content-type": "application/xml"}
+    charset = "".join(f"; charset={label}" for label in header_labels(response.headers.get("Content-Type"))[:1])
+    headers = {"content-location": response.url, "content-type": f"application/xml{charset}"}
     feed = feedparser.parse(
         io.BytesIO(body), response_headers=headers, resolve_relative_uris=False, sanitize_html=False
     )
-    return Listed([Location(each.get("link", "")) for each in feed.entries])
+    is_cut = feed.bozo and not _FEED_END.search(body)
+    return Listed([Location(each.get("link", "")) for each in feed.entries], "it is cut off" if is_cut else None)

@@ -31,7 +31,7 @@ from .credentials import install_log_ins
 from .files import answer_to_file, is_document, is_worth_download
 from .frontier import Lead, Scope, file_type_of
 from .gate import LEAD, MAY_LEAVE_SITE, Gate, Patterns, Refused, lead_of
-from .lists import LLMS_TXT, Listed, is_llms_txt, list_in
+from .lists import LLMS_TXT, Listed, index_in, is_llms_txt, list_in
 from .manners import MannersMiddleware, check_network
 from .reader import Reader, Visit, answer_to, has_scripts, reason_of
 from .revisits import NOT_MODIFIED, Revisits
@@ -55,6 +55,7 @@ _FIRST = 10  # The priority of starts and lists.
 _MOST_ROUNDS = 2  # Of redirects that lead back. One may have set a cookie.
 _MOST_FEEDS, _MOST_SITES_AT_ONCE = 3, 8
 _FILE = "maintext_file"  # In a request's meta: the answer, where its download was stopped.
+_IS_LISTED = "maintext_is_listed"
 _IS_GUESSED, _OTHER_SPELLINGS, _WAYS_OUT = "maintext_is_guessed", "maintext_spellings", "maintext_ways_out"
 _START_FAILURES = {
     "robots": "robots.txt forbids it",
@@ -152,7 +153,8 @@ class SiteSpider(Spider):
             self.reporter.count("start_without_links")
         sitemaps = await self._manners.sitemaps_of(url)
         feeds = [each for each in visit.feeds if is_on_web(each) and site_in(each) == scope.host][:_MOST_FEEDS]
-        guessed = [urljoin(url, scope.folder + name) for name in (LLMS_TXT, *(() if sitemaps else ["sitemap.xml"]))]
+        names = LLMS_TXT, *(() if sitemaps else ["sitemap.xml"])
+        guessed = [urljoin(url, folder + name) for folder in (scope.folder, "/") for name in names]
         for address in *sitemaps, *guessed, *feeds:
             if self.gate.admits_list(address, lead):
                 meta = {_IS_GUESSED: address not in (*sitemaps, *feeds)}
@@ -164,7 +166,10 @@ class SiteSpider(Spider):
     async def parse(self, response: Response, **arguments: Any) -> AsyncIterator[Any]:
         lead = lead_of(response.request)
         may_list = is_llms_txt(response.url) or is_document(response.url, response.headers)
-        if may_list and is_success(response) and (listed := list_in(response)) and not listed.fault:
+        listed = list_in(response) if may_list and is_success(response) else None
+        if not listed and response.meta.get(_IS_LISTED) and is_success(response):
+            listed = index_in(response)
+        if listed and not listed.fault:
             for request in self._follow_list(address_of(response.url), listed, lead):
                 yield request
             return
@@ -259,7 +264,7 @@ class SiteSpider(Spider):
                 yield from self.requests_for(address, deeper, self.parse_list)
             is_page = not is_sitemap and (not lead.scope or lead.scope.holds(address))
             if is_page and self.gate.admits_listed(address_of(address), lead, modified):
-                yield from self.requests_for(address, fresh, self.parse)
+                yield from self.requests_for(address, fresh, self.parse, meta={_IS_LISTED: True})
 
     def _go_on(self) -> None:
         assert self.crawler.engine
