@@ -10,6 +10,8 @@ from urllib.parse import quote, unquote
 
 from ..crawl.addresses import address_of, is_on_web, site_in
 from ..crawl.ledger import Ledger
+from ..crawl.rows import Outcome
+from ..crawl.twins import twin_addresses
 from .folder import Folder
 
 ANCHORS = "anchors"  # Among an article's values in the ledger.
@@ -78,8 +80,14 @@ class Linker:
     def _target_of(self, url: str) -> tuple[str, str] | None:
         """The address and the file of the article that *url* leads to."""
         if url not in self._targets:
-            self._targets[url] = self._followed(url) if is_on_web(url) else None
+            self._targets[url] = (self._followed(url) or self._twin_of(url)) if is_on_web(url) else None
         return self._targets[url]
+
+    def _twin_of(self, url: str) -> tuple[str, str] | None:
+        """Pages link to /docs/x, where a list has led the crawl to /docs/x.md."""
+        if self._ledger.last_row(url).answer.outcome == Outcome.NO_ARTICLE:  # A listing is another page.
+            return None
+        return next(filter(None, map(self._followed, twin_addresses(url))), None)
 
     def _followed(self, url: str) -> tuple[str, str] | None:
         """Through redirects, later pages and copies. An article that is gone counts only if it has not moved."""
