@@ -170,8 +170,9 @@ class Article:
 
     @cached_property
     def image(self) -> str | None:
-        plain = self.options.updated({"include": None, "remove": None})
-        unedited = self if self.written is self.page else Article(self.page, self.verdict, plain)
+        plain = self.options.updated({"include": None, "remove": None, "data_images": None})
+        is_plain = self.written is self.page and not self.options.data_images
+        unedited = self if is_plain else Article(self.page, self.verdict, plain)
         return identity.image(self.sources, lambda: (each["url"] for each in unedited.images))
 
     @cached_property
@@ -273,7 +274,7 @@ class Article:
 
     @cached_property
     def _inlines(self) -> Inlines:
-        return Inlines(self.page)
+        return Inlines(self.page, has_data_images=self.options.data_images)
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -312,7 +313,8 @@ class Article:
     def _writer(self) -> MarkdownWriter:
         links, images = self.options.markdown_links, self.options.markdown_images
         markers = self._footnotes.markers
-        inlines = self._inlines if links and images and not markers else Inlines(self.page, links, images, markers)
+        is_plain = links and images and not markers
+        inlines = self._inlines if is_plain else Inlines(self.page, links, images, markers, self.options.data_images)
         return MarkdownWriter(self.page, inlines, self._footnotes)
 
     @cached_property

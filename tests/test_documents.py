@@ -1,5 +1,6 @@
 """Markdown, plain text and PDF: by themselves, in a crawl and in archives."""
 
+import base64
 import json
 import textwrap
 from contextlib import closing
@@ -14,7 +15,7 @@ from pdfs import pdf, set_lines
 from samples import PARAGRAPHS, TEXT, TITLE, story
 from spiders import ADDON
 
-from scrapy_maintext import LimitError, NotHtmlError, extract
+from scrapy_maintext import extract
 from scrapy_maintext.labels.store import Store
 
 BODY = """It is **plain** `code`, with $a_1 * b_2$ and a note.[^1]
@@ -105,43 +106,6 @@ def test_a_notice_in_plain_text_is_no_article():
     assert extract("Not found", content_type="text/plain").kind == "other"
 
 
-def test_a_pdf_gives_its_paragraphs_and_what_it_states():
-    lines = list(set_lines([*PARAGRAPHS[:2], ("Costs", 14), *PARAGRAPHS[2:]]))
-    article = extract(pdf(lines, Title=TITLE, Author="Ida Voss; Ann Lee", CreationDate="D:20260304120000Z"))
-    assert (article.title, article.authors, article.published) == (TITLE, ["Ida Voss", "Ann Lee"], "2026-03-04")
-    assert article.markdown == "\n\n".join([*PARAGRAPHS[:2], "## Costs", *PARAGRAPHS[2:]])
-
-
-def test_a_pdf_that_states_a_files_name_has_its_heading_as_title_and_no_default_author():
-    lines = list(set_lines([(TITLE, 16), *PARAGRAPHS]))
-    article = extract(pdf(lines, Title="Microsoft Word - pier.doc", Author="Microsoft Office User"))
-    assert (article.title, article.authors, article.text) == (TITLE, [], TEXT)
-
-
-def test_a_paragraph_runs_on_past_the_end_of_a_page_and_its_margins():
-    long = " ".join(PARAGRAPHS).replace(".", ",")
-    lines = [text for text, _, _ in set_lines([long])]
-    pages = [
-        [
-            ("Coast News", 9, 800),
-            *((text, 10, 700 - 12 * at) for at, text in enumerate(lines[start : start + 2])),
-            (f"Page {start // 2 + 7}", 9, 30),
-        ]
-        for start in range(0, len(lines), 2)
-    ]
-    assert len(pages) > 2
-    assert extract(pdf(*pages)).text == long
-
-
-def test_a_pdf_is_under_the_same_limits_and_a_damaged_one_is_named():
-    with pytest.raises(LimitError, match="MAINTEXT_MAX_SIZE"):
-        extract(REPORT, max_size=500)
-    with pytest.raises(LimitError, match="lines"):
-        extract(pdf(*[[]] * 200), max_elements=100)
-    with pytest.raises(NotHtmlError, match="PDF document cannot be read"):
-        extract(REPORT[:200])
-
-
 @pytest.fixture
 def documents(blog):
     files = {
@@ -224,13 +188,6 @@ def test_an_llms_txt_leads_to_no_other_site(blog, other_site, run):
     assert (list(run.files), other_site.requests) == (["1"], [])
 
 
-def test_numbered_headings_are_no_running_heads_and_a_broken_word_is_mended():
-    lines = [("The planks of the old deck were taken up and thor-", 10, 650), ("oughly dried.", 10, 638)]
-    text = extract(pdf(*([(f"Part {at}", 16, 700), *lines] for at in range(1, 4)), Title=TITLE)).text
-    whole = "The planks of the old deck were taken up and thoroughly dried."
-    assert text == "\n\n".join(f"Part {at}\n\n{whole}" for at in range(1, 4))
-
-
 def test_the_items_of_a_list_in_plain_text_keep_their_lines():
     items = "\n".join(f"- {each[:68]}".strip() for each in PARAGRAPHS)
     assert extract(items, content_type="text/plain").text == items
@@ -240,3 +197,48 @@ def test_documents_are_no_samples(documents, run):
     run("-s", "MAINTEXT_SAMPLES=samples")
     with closing(Store(run.folder / "samples")) as store:
         assert {each["url"].rpartition("/")[2] for each in store.pages("127.0.0.1")} == {"", "0", "1", "2"}
+
+
+def test_markdown_indexes_lead_on_and_links_lead_to_the_saved_markdown(blog, run):
+    blog.add(
+        "/llms.txt", "<!-- Made each night. -->\n# News\n\n- [All](/_llms/all.md)\n- [Links](/links.md)", "text/plain"
+    )
+    blog.add("/_llms/all.md", "# All\n\n- [Oak](/docs/oak.md): wood\n- [Ash](/docs/ash.md)", "text/markdown")
+    blog.add(
+        "/links.md",
+        "# Links\n\n" + "".join(f"- [{each}](http://other.invalid/a.md)\n" for each in story(7)),
+        "text/markdown",
+    )
+    blog.add("/docs/oak.md", as_markdown(8) + "\n\n[More](/docs/ash)", "text/markdown")
+    blog.add("/docs/ash.md", as_markdown(9), "text/markdown")
+    run(at="/llms.txt")
+    assert (sorted(run.files), run.fate("/_llms/all.md")) == (["ash", "links", "oak"], "dropped list")
+    assert "[More](ash.md)" in run.files["oak"].read_text()
+
+
+def test_a_folder_gets_what_the_roots_lists_have_within_it(blog, run):
+    inside, listed, outside = (blog.add(path, post(at)) for at, path in enumerate(("/blog/x", "/blog/y", "/z"), 7))
+    blog.add("/sitemap.xml", f"{inside}\n{outside}\n", "text/plain")
+    blog.add("/llms.txt", f"# News\n\n- [Y]({listed})", "text/plain")
+    run()
+    assert sorted(run.files) == ["0", "1", "2", "x", "y"]
+
+
+def test_a_feed_is_read_in_the_charset_of_its_header_and_a_cut_one_is_reported(blog, run):
+    blog.add("/%D0%BF%D0%B8%D1%80%D1%81", post(7))
+    feed = f"<rss version='2.0'><channel><item><link>{blog.url}/пирс</link></item><item><li"
+    blog.add("/feed", feed.encode("koi8-r"), "application/rss+xml; charset=koi8-r")
+    run(at="/feed")
+    assert (list(run.files), run.fate("/feed")) == (["пирс"], "failed unreadable: it is cut off")
+
+
+def test_a_picture_that_is_given_as_data_is_saved_with_the_others(blog, run):
+    chart = b"GIF89a" + bytes(2_000)
+    picture = f'<img src="data:image/gif;base64,{base64.b64encode(chart).decode()}" alt="Chart">'
+    html = post(0, paragraphs=[story(0)[0], picture, *story(0)[1:]])
+    assert "data:" not in extract(html).markdown
+    assert extract(html, data_images=True).image is None
+    blog.add("/blog/0", html)
+    run("--images")
+    [saved] = run.folder.rglob("_images/*.gif")
+    assert (saved.read_bytes(), f"/{saved.name})" in run.files["0"].read_text()) == (chart, True)

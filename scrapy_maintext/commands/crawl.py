@@ -9,13 +9,14 @@ import signal
 import sys
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
 from scrapy.http import Headers
 from scrapy.settings import SETTINGS_PRIORITIES
+from w3lib.url import parse_data_uri
 
 from ..crawl.addresses import is_on_web, site_in
 from ..crawl.ledger import Ledger
@@ -130,7 +131,10 @@ class CommandSpider(SiteSpider):
         assert self.crawler.engine
         meta = {LEAD: lead, MAY_LEAVE_SITE: True, "download_maxsize": LARGEST_PICTURE, "allow_offsite": True}
         for address in pictures_in((self._ledger.values(url, is_kept=False) or {}).get("markdown", "")):
-            if address in self._asked_pictures or pictures.name_of(address) or not is_on_web(address):
+            if address in self._asked_pictures or pictures.name_of(address):
+                continue
+            if not is_on_web(address):
+                self._save_data(pictures, address)
                 continue
             self._asked_pictures.add(address)
             try:
@@ -143,11 +147,18 @@ class CommandSpider(SiteSpider):
                 outcome = "failed"
             self.reporter.count(f"pictures/{outcome}")
 
+    def _save_data(self, pictures: Pictures, address: str) -> None:
+        with suppress(ValueError):  # It is some other kind of address.
+            is_saved = pictures.save(address, parse_data_uri(address).data)
+            self.reporter.count(f"pictures/{'saved' if is_saved else 'failed'}")
+
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
     urls = starts_in(arguments.urls, arguments.input)
     _check(arguments)
     settings = private_settings(project, "spider")
+    if arguments.images:
+        settings.set("MAINTEXT_DATA_IMAGES", True, "addon")
     SiteSpider.update_settings(settings)
     settings.set("MAINTEXT_WORKERS", AUTO, "addon")
     headers = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS"))

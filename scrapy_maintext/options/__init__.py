@@ -55,6 +55,7 @@ class Options:
     model: str | None = option(checks.string, None)
     markdown_links: bool = option(checks.switch, True)
     markdown_images: bool = option(checks.switch, True)
+    data_images: bool = option(checks.switch, False)
     chunk_size: int = option(whole_number(100), 2_000)
 
     # Parameters of the classic algorithms.

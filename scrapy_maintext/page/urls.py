@@ -12,6 +12,8 @@ from .characters import printable
 from .subtrees import Element
 
 _SAFE_SCHEMES = ("http", "https", "mailto", "tel", "ftp", "file")
+_PICTURE_AS_DATA = re.compile(r"data:image/[a-z+]{3,10};base64,[A-Za-z\d+/=]++", re.ASCII)
+_LEAST_DATA = 1_000  # Characters.
 _SCHEME = re.compile(r"([^/?#:]*):")
 _ROUTE = re.compile(r"!?/[^?#]+(?:\?(?!id=)[^#]*)?")  # Docsify names a place in the page by "?id=".
 _ROUTE_BELOW_HOME = re.compile("#!?/.")
@@ -100,6 +102,12 @@ def picture_url(picture: Element, base: str) -> str | None:
         *(_largest(source.get(name)) for source in reversed(list(alternatives)) for name in _SOURCE_SETS),
     )
     return next((url for source in sources if source and (url := absolute_url(source, base))), None)
+
+
+def data_url(picture: Element) -> str | None:
+    """Where the page itself holds the picture, and that is no mere placeholder."""
+    url = "".join(picture.get("src", "").split())
+    return url if len(url) >= _LEAST_DATA and _PICTURE_AS_DATA.fullmatch(url) else None
 
 
 def _largest(source_set: str | None) -> str | None:

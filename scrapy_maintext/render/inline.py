@@ -12,7 +12,7 @@ from ..page.characters import one_line, printable
 from ..page.elements import BLOCK_TAGS, HEADINGS
 from ..page.page import Page
 from ..page.subtrees import Element, inherited
-from ..page.urls import absolute_url, picture_url
+from ..page.urls import absolute_url, data_url, picture_url
 from ..page.walk import PLAYERS, Block
 from .outline import FOOTNOTE, Node
 
@@ -53,12 +53,17 @@ class Mark:
 
 class Inlines:
     def __init__(
-        self, page: Page, has_links: bool = True, has_images: bool = True, markers: Mapping[Element, str] | None = None
+        self,
+        page: Page,
+        has_links: bool = True,
+        has_images: bool = True,
+        markers: Mapping[Element, str] | None = None,
+        has_data_images: bool = False,
     ) -> None:
         """*markers* are the links to footnotes, each with its label."""
         self._markers = markers or {}
         self._page, self._base = page, page.base
-        self._has_links, self._has_images = has_links, has_images
+        self._has_links, self._has_images, self._has_data_images = has_links, has_images, has_data_images
         self._styles: dict[Element | None, Style] = {None: ()}
         # Markdown, HTML, links and images all ask. Each block is held, so that its id stays its own.
         self._marked: dict[tuple[int, str], tuple[Block, list[Mark | str]]] = {}
@@ -108,7 +113,7 @@ class Inlines:
             return None
         if _is_tiny(element) or _ICON_TEXT.fullmatch(alt) or _DECORATION.search(element.get("class", "")):
             return None
-        url = picture_url(element, self._base)
+        url = picture_url(element, self._base) or (data_url(element) if self._has_data_images else None)
         return Mark("img", url, [alt]) if url else None
 
     def _player(self, element: Element) -> Mark | None:
