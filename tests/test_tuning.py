@@ -16,8 +16,10 @@ from scrapy_maintext.labels.store import Label, Store
 from scrapy_maintext.options import ATTRIBUTES, BODIES
 from scrapy_maintext.page.places import place_of
 from scrapy_maintext.settings import SiteOptions
-from scrapy_maintext.tuning.snippet import as_python
+from scrapy_maintext.tuning.pages import article_for
+from scrapy_maintext.tuning.snippet import as_python, domains_setting
 from scrapy_maintext.tuning.tune import tune
+from scrapy_maintext.tuning.value_selectors import selectors_for
 
 DEFAULTS = SiteOptions(Options(), {})
 CLOSING = "place: div.story > p.closing"
@@ -420,6 +422,28 @@ def test_the_selector_that_holds_on_the_other_samples_is_chosen():
     }
 
 
+def test_where_only_some_pages_have_an_author_the_others_get_none():
+    unsigned = signed(1).replace('<span class="sig">Ida Marsh</span>', "")
+    pages = [with_fields(0, signed(0), authors="Ida Marsh"), with_fields(1, unsigned, authors=False)]
+    suggestion = tune(pages, DEFAULTS)
+    assert (suggestion.changes["example.com"], suggestion.after.right) == ({"authors_from": ["div.foot", False]}, 2)
+    assert '"authors_from": ["div.foot", False]' in as_python(domains_setting(suggestion.applied_to(DEFAULTS)), {})
+
+
+def test_a_tag_that_any_page_has_is_no_selector_alone():
+    html = f"<body><span>Ida Marsh</span><h1>Report</h1>{''.join(paragraphs(0))}"
+    whole = article_for(with_fields(0, html), Options())
+    selectors = list(selectors_for(whole.sources, "authors", ["Ida Marsh"]))
+    assert "body > span" in selectors and "span" not in selectors
+
+
+def test_a_snippet_that_is_not_on_its_page_is_named():
+    pages = [with_fields(at, site_page(at), **{"with": story(at)[:1], "without": ["Not here"]}) for at in range(2)]
+    assert '"Not here" is in no one block' in tune(pages, DEFAULTS).advice[0].text
+    with pytest.raises(ValueError, match='"with" and "without"'):
+        with_fields(0, site_page(0), without=[NOTICE])
+
+
 def test_a_value_that_looks_right_elsewhere_is_not_overruled():
     pages = [with_fields(at, signed(at), authors=["Ida Marsh"]) for at in range(2)]
     suggestion = tune([*pages, unlabelled(2, signed(2, "Jo Tan", meta="Ida Marsh"))], DEFAULTS)
@@ -435,7 +459,7 @@ def test_a_value_that_looks_right_elsewhere_is_not_overruled():
         ([{"authors": ["Joomla Templates"]}] * 2, None, ""),
         ([{"authors": ["Ida Marsh"]}, {"authors": []}], None, "in one story only"),
         ([{"authors": ["Nobody Here"]}] * 2, None, 'No selector gives the author "Nobody Here"'),
-        ([{"authors": False}, {"authors": ["Ida Marsh"]}], None, "One page has no author"),
+        ([{"authors": False}, {"authors": ["Ida Marsh"]}], None, "No one selector gives the author"),
     ],
 )
 def test_a_field_may_be_none_and_what_cannot_be_done_is_said(labels, changes, said):

@@ -5,9 +5,11 @@ import pytest
 from conftest import scrapy
 from samples import NOTICE, PARAGRAPHS, STORY, TEXT, TITLE, URL, page, site_page
 
+from scrapy_maintext import extract
 from scrapy_maintext.labels.store import Label, Store
 from scrapy_maintext.settings import read_settings
 from scrapy_maintext.workbench.app import create_app
+from scrapy_maintext.workbench.fields import values_in_row
 from scrapy_maintext.workbench.uploads import LARGEST_UPLOAD
 
 TOKEN = "secret"
@@ -306,3 +308,15 @@ def test_the_filter_takes_words_in_any_order_and_an_address_as_it_is_copied(clie
     store.add("https://a.example/b?id=70", "<p>", "More on the pier’s deck", 0.1)
     store.add("https://a.example/b?id=7", "<p>", "The pier’s deck", 0.9)
     assert client.get("/api/sites", query_string={"filter": wanted}).json["first"]["found"][0]["id"] == first
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ('By Ida Marsh in <a href="/news">News</a>', [["Ida Marsh"]]),
+        ('By <a href="/ida">Ida Marsh</a>', [["Ida Marsh"]]),
+        ('By <a href="/ida">Ida Marsh</a> Senior Boatwright', [["Ida Marsh Senior Boatwright"], ["Ida Marsh"]]),
+    ],
+)
+def test_a_clicked_line_offers_its_link_where_the_name_may_end_with_it(line, offered):
+    assert values_in_row(extract(f"<body><p>{line}</p><p>{TEXT}</p>"), "authors", 0) == offered

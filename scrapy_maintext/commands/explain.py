@@ -95,7 +95,10 @@ def _lines_on(article: Article, field: str) -> Iterator[Text]:
         and (shown := date_with_two_readings(article.page, article.sources.spoken))
     ):
         yield Text(f'  {as_literal(shown)} has two readings. Set "date_order" to "DMY" or "MDY".', "yellow")
-    for candidate in candidates_for(article, field):
+    candidates = candidates_for(article, field)
+    if not candidates:
+        yield Text(f"  No candidates. If the page shows it, --find {field}=VALUE gives a selector.", "dim")
+    for candidate in candidates:
         score = "" if candidate.score is None else f"{candidate.score:.1f}"
         line = f"{'*' if candidate.is_chosen else ' '} {score:>5}  {_as_text(candidate.value)}  ({candidate.source})"
         yield Text(line, "green" if candidate.is_chosen else "")

@@ -30,6 +30,7 @@ tokens = re.compile(f"[{_IDEOGRAPHS}]|[^\\W{_IDEOGRAPHS}]+").findall
 
 FIELD_KEYS = {"title": "title", "authors": "authors", "published": "date"}  # Each attribute's key in a line.
 _NO_BODY = 'it needs "text", a string, or "with" and "without", lists of strings'
+_LABEL_KEYS = '"text", "with", "kind", "title", "authors" or "date"'
 MOSTLY, _WHOLE = 0.5, 0.9  # Shares of a block that are body.
 
 
@@ -107,7 +108,7 @@ def read_labelled(path: Path, with_samples: bool = False) -> list[LabelledPage]:
         except ValueError as error:
             raise MainTextError(f"{path}, line {number}: {error}") from None
     if not any(page.has_label for page in pages):
-        raise MainTextError(f"{path}: no labelled pages")
+        raise MainTextError(f"{path}: no labelled pages. A label is {_LABEL_KEYS}")
     return pages
 
 
@@ -122,7 +123,7 @@ def labelled_page(record: dict[str, Any], checks_fields: bool = False) -> Labell
     page = LabelledPage(url, html, kinds=kinds, fields=_fields_in(record, checks_fields), drafts=_drafts_in(record))
     if isinstance(record.get("text"), str):
         return replace(page, text=record["text"], blocks=_blocks_in(record))
-    if record.get("text") is None and record.get("with") is None:
+    if record.get("text") is None and record.get("with") is None and not record.get("without"):
         return page
     wanted, unwanted = record.get("with"), record.get("without") or []
     if not wanted or not all(isinstance(each, list) and set(map(type, each)) <= {str} for each in (wanted, unwanted)):

@@ -215,7 +215,7 @@ class Clicks:
                 if sample.turned_by(selector, is_wanted).any():
                     return Advice(f"{said} in one story only. Label another page that has its like.", sample.page.url)
         if against is None:
-            return Advice(f"{said} in one story only, and no other sample has its like.")
+            return Advice(f"{said} in one story only, and no unlabelled article has its like.")
         step = f"Only a selector of your own in `{option}` can tell them apart."
         return Advice(f"{said}, but it is set just like {against}. {step}", against.on.page.url)
 

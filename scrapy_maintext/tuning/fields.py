@@ -53,18 +53,22 @@ class FieldTuner:
 
     def _trials(self) -> Iterator[Changes]:
         """The likeliest first."""
-        if not any(page.label.fields[self._field] for page in self._labelled):
-            yield {f"{self._field}_from": False}
+        option = f"{self._field}_from"
+        with_value = [page for page in self._labelled if page.label.fields[self._field]]
+        if not with_value:
+            yield {option: False}
             return
         if self._field == "published":
             yield from ({"date_order": order} for order in DATE_ORDERS)
-        seen = []
-        for page in self._wrong:
+        found = []
+        for page in [page for page in with_value if page in self._wrong] or with_value:
             value = page.label.fields[self._field]
             for changes in islice(options_for_value(page.article, self._field, value), _MOST_TRIALS):
-                if changes not in seen:
-                    seen.append(changes)
-                    yield changes
+                if changes not in found:
+                    found.append(changes)
+        yield from found
+        if len(with_value) < len(self._labelled):  # Some pages have none, and must get no guess.
+            yield from (changes | {option: [changes[option], False]} for changes in found)
 
     def _fits_labels(self, changes: Changes) -> bool:
         return all(self._is_right(page, self._value_with(page, changes)[0]) for page in self._labelled)
@@ -105,9 +109,7 @@ class FieldTuner:
     def _why_nothing_fits(self) -> Advice:
         for page in self._wrong:
             value = page.label.fields[self._field]
-            if value is None:
-                return Advice(f"One page has no {self._noun} and others have one. No option says that.", page.url)
-            if not any(options_for_value(page.article, self._field, value)):
+            if value and not any(options_for_value(page.article, self._field, value)):
                 problem = f"No selector gives the {self._noun} {excerpt(value)}. Is it written so on the page?"
                 return Advice(problem, page.url)
         problem = f"No one selector gives the {self._noun} on all the labelled pages."

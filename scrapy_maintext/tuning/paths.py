@@ -17,6 +17,7 @@ _KIND_OF_LINK = re.compile(r"(?:/[a-z_-]{1,20}/|[a-z]{3,20}\.php)(?=[^/]+/?$)", 
 _LABEL = re.compile(r"[^\W\d][^\d]{1,24}")
 _LEAD = re.compile(r"[^\W\d]+(?: [^\W\d]+)?:? ")
 _TELLING_TAGS = "title", "h1", "time", "article", "main", "header", "footer", "address"
+_COMMON_TAGS = "div", "span", "p", "a", "li", "td", "tr", "*"  # Alone, one finds the right value only by chance.
 _NAMING_ATTRIBUTES = "itemprop", "rel", "property", "name", "data-testid"
 _MOST_CLASSES, _MOST_ANCESTORS, _ANCESTOR_REACH = 4, 3, 8
 _NAMED, _TELLING_TAG, _BY_LINK, _PLAIN_TAG_COST = 1, 1.5, 2, 3
@@ -31,7 +32,7 @@ class Path(NamedTuple):
 
 def paths_to(element: Element) -> Iterator[Path]:
     steps = list(_steps_for(element))
-    yield from (Path(step.cost, step.css, f"//{step.xpath}") for step in steps)
+    yield from (Path(step.cost, step.css, f"//{step.xpath}") for step in steps if step.css not in _COMMON_TAGS)
     for rank, (ancestor, outer) in enumerate(islice(_named_ancestors(element), _MOST_ANCESTORS), 1):
         for step in steps:
             cost = min(step.cost, _BY_LINK) + rank * _WITHIN

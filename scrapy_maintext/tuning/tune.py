@@ -15,7 +15,7 @@ from ..settings import SiteOptions, parts_of
 from .clicks import Clicks
 from .fields import FieldTuner
 from .kinds import tuned_kinds
-from .pages import Advice, TunedPage, are_enough, article_for, with_stories
+from .pages import Advice, TunedPage, are_enough, article_for, excerpt, with_stories
 from .value_selectors import is_same_value
 
 MOST_SAMPLES = 100  # Of one site.
@@ -105,10 +105,19 @@ def _tuned_body(pages: Sequence[TunedPage], settings: SiteOptions, key: str) -> 
     include, remove, advice = Clicks(pages).edits(options)
     if any(page.label.text and not page.article.text for page in with_body):
         advice.insert(0, Advice("A labelled page has no body at all, and tuning only adds to one. Set `select`."))
+    advice += filter(None, map(_advice_on_snippets, with_body))
     if advice and not are_enough(with_body):
         advice.insert(0, Advice("Label a second story of this site. Copies of one story count as one."))
     edits = {"include": include, "remove": remove}
     return {name: selectors for name, selectors in edits.items() if tuple(selectors) != getattr(options, name)}, advice
+
+
+def _advice_on_snippets(page: TunedPage) -> Advice | None:
+    texts = [block.text for block in page.article.page.blocks]
+    for snippet in *page.label.wanted, *page.label.unwanted:
+        if not any(snippet in text for text in texts):
+            return Advice(f"{excerpt(snippet)} is in no one block of its page, so it labels nothing.", page.url)
+    return None
 
 
 def _read(labelled: Sequence[LabelledPage], samples: Sequence[LabelledPage], settings: SiteOptions) -> list[TunedPage]:

@@ -11,14 +11,16 @@ from ..errors import OptionError
 from ..labels.labelled import FIELD_KEYS, checked_field
 from ..metadata.stated import readings_of, value_in
 from ..options import KINDS
+from ..page.characters import one_line
 from ..page.roles import letters
+from ..page.walk import Block
 from ..page.whole import Match
 from ..text.dates import day_of, swapped
 from ..tuning.explanation import source_of
 from ..tuning.value_selectors import is_same_value
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d./-])\d\d?[./-]\d\d?[./-]\d\d")
-_LONGEST_LINE = 400
+_LONGEST_LINE, _MOST_LINKS = 400, 3
 
 
 def fields_of(article: Article, labelled: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -57,12 +59,21 @@ def values_in_row(article: Article, field: str, at: int) -> list[Any]:
     """A date in numbers has two, whatever the page's language: the user may be here to correct just that."""
     block = article.page.blocks[at]
     match = Match(block.text, [block], at)
-    if field != "published":
+    if field == "title":
         return list(filter(None, [value_in(article.sources, field, [match])]))
+    if field == "authors":
+        return _names_in(block, value_in(article.sources, field, [match]))
     days = [day_of(when) for when in readings_of(article.page, match, article.sources.spoken)]
     if days and _DAY_AND_MONTH.search(block.text):
         days.append(swapped(days[0]))
     return [day.isoformat() for day in dict.fromkeys(days)]
+
+
+def _names_in(block: Block, read: list[str]) -> list[list[str]]:
+    """The reader may have found no name, or taken other words with it. A link then shows where the name ends."""
+    links = (one_line(piece) for piece, owner in zip(block.pieces, block.owners, strict=True) if owner.tag == "a")
+    linked = [text for text in links if text and text not in read and (not read or text in " ".join(read))]
+    return list(filter(None, [read, *([text] for text in linked[:_MOST_LINKS])]))
 
 
 def _row_of(article: Article, field: str) -> int | None:

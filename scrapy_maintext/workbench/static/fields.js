@@ -65,7 +65,7 @@ function button(name) {
 function editor(hint) {
   const [name, field] = [pressed, shown.fields[pressed]];
   const action = (id, text, onclick) => element("button", { id, onclick }, text);
-  if (offered.length) return element("div", {}, element("i", {}, hint), ...offered.map((value) => action("", inWords(value), () => label(name, value))));
+  if (offered.length) return element("div", {}, element("i", {}, hint), ...offered.map((value) => action("", name === "published" ? inWords(value) : asText(value), () => label(name, value))));
   const placeholder = hint ?? `Click where it stands, or type ${HINTS[name]}`;
   const input = element("input", { id: "field-value", placeholder, ariaLabel: NAMES[name], dir: "auto", value: field.label ? asText(field.label) : "" });
   input.onkeydown = ({ key, isComposing }) => {
