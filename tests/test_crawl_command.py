@@ -41,7 +41,7 @@ def test_each_article_is_a_file_with_front_matter(blog, run):
     facts, body = read(run.files["intro"])
     assert (facts["url"], facts["authors"], facts["published"]) == (url, ["Ida Voss"], "2026-03-03")
     assert (set(facts) <= {"url", *FRONT_MATTER}, body) == (True, "\n\n".join([f"# {facts['title']}", *story(2)]))
-    assert said.startswith(f"2 articles in out/, from 6 requests.\n{blog.url[7:]}: 2 new, 0 changed, 0 same, 0 gone")
+    assert said.startswith(f"2 articles in out/, from 8 requests.\n{blog.url[7:]}: 2 new, 0 changed, 0 same, 0 gone")
 
 
 def test_other_fields_reach_new_files_and_with_force_all(blog, run):

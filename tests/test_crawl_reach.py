@@ -134,7 +134,7 @@ def test_files_and_actions_are_tried_last_and_given_up_by_what_they_are(blog, ru
     )
     run(*UNHURRIED)
     assert (len(run.files), run.fate("/blog/?action=logout")) == (4, "skipped action")
-    assert sorted(blog.requests[4:6]) == ["/blog/0", "/blog/1"]
+    assert sorted(blog.requests[6:8]) == ["/blog/0", "/blog/1"]
     for paths, fate in (files, "skipped file"), (revisions, "dropped view"):
         fates = [run.fate(each) for each in paths]
         assert (set(fates), fates.count(fate) >= 10) == ({fate, "skipped given_up"}, True)
