@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from .crawl.decoding import DecodingMiddleware
     from .crawl.origins import MainTextSpiderMiddleware
     from .crawl.pipeline import MainTextPipeline
-    from .crawl.spider import ArticleSpider
     from .errors import LimitError, MainTextError, NotHtmlError, OptionError
     from .options import Options
     from .page.page import Page
+    from .sites.spider import ArticleSpider
 
 __version__ = "0.5.0"
 __all__ = [
@@ -45,7 +45,7 @@ _HOMES = {
     "crawl.decoding": ["DecodingMiddleware"],
     "crawl.origins": ["MainTextSpiderMiddleware"],
     "crawl.pipeline": ["MainTextPipeline"],
-    "crawl.spider": ["ArticleSpider"],
+    "sites.spider": ["ArticleSpider"],
     "errors": ["LimitError", "MainTextError", "NotHtmlError", "OptionError"],
     "options": ["Options"],
     "page.page": ["Page"],

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import Response
 
-from scrapy_maintext.crawl.addresses import key_of
-from scrapy_maintext.crawl.spider.frontier import Frontier, Lead, Scope
-from scrapy_maintext.crawl.spider.lists import list_in
+from scrapy_maintext.history.addresses import key_of
+from scrapy_maintext.sites.spider.frontier import Frontier, Lead, Scope
+from scrapy_maintext.sites.spider.lists import list_in
 
 SITE = "https://coast.example"
 

@@ -10,7 +10,8 @@ from blogs import SHELL, add_posts, add_story, canonical, listing, part, post, r
 from conftest import HTML
 from samples import LISTING, story
 
-from scrapy_maintext.crawl.ledger import Ledger, LedgerError
+from scrapy_maintext.history.database import Database, HistoryError
+from scrapy_maintext.sites.ledger import Ledger
 
 PAYWALL = '<script type="application/ld+json">{"@type": "NewsArticle", "isAccessibleForFree": false}</script>'
 
@@ -267,7 +268,8 @@ def test_the_ledger_forgets_what_is_no_article_and_no_longer_linked(blog, run):
 
 
 def test_a_run_that_was_cut_short_long_ago_is_not_gone_on_from(tmp_path, monkeypatch):
-    with closing(Ledger(tmp_path / "history")) as ledger:
+    with closing(Database(tmp_path / "history")) as database:
+        ledger = Ledger(database)
         assert [ledger.start_run([], plan) for plan in "aab"] == [False, True, False]
         later = time.time() + 8 * 86_400
         monkeypatch.setattr(time, "time", lambda: later)
@@ -275,8 +277,8 @@ def test_a_run_that_was_cut_short_long_ago_is_not_gone_on_from(tmp_path, monkeyp
 
 
 def test_a_ledger_of_a_later_release_is_refused(tmp_path):
-    Ledger(tmp_path / "history").close()
+    Database(tmp_path / "history").close()
     with closing(sqlite3.connect(tmp_path / "history")) as database:
         database.execute("PRAGMA user_version = 99")
-    with pytest.raises(LedgerError, match="version 99"):
-        Ledger(tmp_path / "history")
+    with pytest.raises(HistoryError, match="version 99"):
+        Database(tmp_path / "history")

@@ -21,8 +21,8 @@ from hypothesis import strategies as st
 from samples import story
 from spiders import ADDON
 
-from scrapy_maintext.commands.folder import FRONT_MATTER, Folder
-from scrapy_maintext.crawl.ledger import Ledger
+from scrapy_maintext.history.database import Database
+from scrapy_maintext.sites.export.folder import FRONT_MATTER, Folder
 
 HISTORY = "-s", "MAINTEXT_HISTORY=news.history"
 
@@ -252,8 +252,8 @@ def test_a_second_run_on_one_history_is_refused(blog, run, start_crawl):
 
 def test_the_spiders_of_one_process_may_share_a_history(blog, run):
     history = run.folder / "news.history"
-    with closing(Ledger(history, locks=True)):
-        Ledger(history, locks=True).close()
+    with closing(Database(history, locks=True)):
+        Database(history, locks=True).close()
         assert "another run is writing" in run("-s", f"MAINTEXT_HISTORY={history}", out="-", status=1)
     run("-s", f"MAINTEXT_HISTORY={history}", out="-")
 

@@ -11,8 +11,8 @@ from lxml import etree
 from markdown_it import MarkdownIt
 from samples import story
 
-from scrapy_maintext.commands.drawings import inert_drawing
-from scrapy_maintext.commands.folder import content_of
+from scrapy_maintext.sites.export.drawings import inert_drawing
+from scrapy_maintext.sites.export.folder import content_of
 
 XHTML = 'xmlns="http://www.w3.org/1999/xhtml"'
 # Each reaches for BAIT.

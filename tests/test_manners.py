@@ -8,9 +8,9 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import Settings
 
-from scrapy_maintext.crawl.spider import manners
-from scrapy_maintext.crawl.spider.frontier import Lead
-from scrapy_maintext.crawl.spider.gate import LEAD
+from scrapy_maintext.sites.spider import manners
+from scrapy_maintext.sites.spider.frontier import Lead
+from scrapy_maintext.sites.spider.gate import LEAD
 
 SITE = "https://coast.example"
 

@@ -14,7 +14,8 @@ from blogs import SHELL, Crawler, canonical, listing, post, read, sitemap
 from conftest import HTML
 from samples import story
 
-from scrapy_maintext.crawl.ledger import Ledger, LedgerError
+from scrapy_maintext.history.database import HistoryError
+from scrapy_maintext.sites.ledger import Ledger
 
 SEEDS = range(int(os.environ.get("RANDOM_SITES", 6)))
 RUNS = 6
@@ -114,7 +115,7 @@ def strike(mishap, at):
 
     Path.replace = watched(Path.replace, OSError(errno.ENOSPC, "No space left on device"))
     for name in "renew", "keep", "note_file", "forget":
-        setattr(Ledger, name, watched(getattr(Ledger, name), LedgerError("database or disk is full")))
+        setattr(Ledger, name, watched(getattr(Ledger, name), HistoryError("database or disk is full")))
 
 
 def numbers_in(crawler, out):

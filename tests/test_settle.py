@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrapy_maintext.crawl.ledger import Ledger, Way
-from scrapy_maintext.crawl.rows import Answer, Outcome, Row, Version
-from scrapy_maintext.crawl.settle import settle
+from scrapy_maintext.history.database import Database
+from scrapy_maintext.history.versions import Version
+from scrapy_maintext.sites.ledger import Ledger, Way
+from scrapy_maintext.sites.ledger.rows import Answer, Outcome, Row
+from scrapy_maintext.sites.ledger.settle import settle
 
 SITE = "https://coast.example/"
 
@@ -109,8 +111,9 @@ def test_the_order_of_the_rows_is_no_matter(names, random):
 
 def test_a_run_may_have_more_starts_than_a_query_has_parameters():
     starts = [f"https://a.example/{number}" for number in range(200)]
-    with closing(Ledger(None)) as ledger:
-        ledger._database.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 100)
+    with closing(Database(None)) as database:
+        ledger = Ledger(database)
+        database._connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 100)
         ledger.start_run(starts, "plan")
         ledger.meet(starts[-1], starts[-1], Way.NONE)
         ledger.forget_unmet()

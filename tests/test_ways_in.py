@@ -15,7 +15,7 @@ from samples import page, story
 from scrapy.settings import Settings
 
 from scrapy_maintext import MainTextError, __version__, crawl_site
-from scrapy_maintext.crawl.spider.credentials import LogIns
+from scrapy_maintext.sites.spider.credentials import LogIns
 
 
 @pytest.fixture(autouse=True)

@@ -8,149 +8,42 @@ import logging
 import signal
 import sys
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import closing, contextmanager, redirect_stdout, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scrapy import Request, signals
+from scrapy import signals
 from scrapy.http import Headers
 from scrapy.settings import SETTINGS_PRIORITIES
-from w3lib.url import parse_data_uri
 
-from ..crawl.addresses import is_on_web, site_in
-from ..crawl.ledger import Ledger
-from ..crawl.locks import locked
-from ..crawl.origins import is_success
-from ..crawl.rows import Row
-from ..crawl.settle import FOUND, LOSING, Fate, Ruling, doubt_of, settle
-from ..crawl.spider.browser import install_browser
-from ..crawl.spider.frontier import Lead
-from ..crawl.spider.gate import LEAD, MAY_LEAVE_SITE, Patterns, lead_of
-from ..crawl.spider.reader import reason_of
-from ..crawl.spider.site import CANNOT_WRITE, INTERRUPTIONS, SiteSpider
-from ..crawl.twins import better_twin, is_markdown, twin_addresses
 from ..errors import MainTextError
-from ..metadata.paging import may_be_later_page
+from ..history.database import Database
+from ..history.locks import locked
 from ..settings import AUTO, read_settings
-from .exports import ChangesExport, Export, FeedExport, FolderExport, StreamExport, write_report
-from .folder import FRONT_MATTER, OF_BODY, is_folder
-from .links import ANCHORS, pictures_in
-from .output import feed_form
-from .pictures import LARGEST_PICTURE, Pictures
+from ..sites.export.exports import ChangesExport, Export, FeedExport, FolderExport, StreamExport, write_report
+from ..sites.export.folder import FRONT_MATTER, OF_BODY, is_folder
+from ..sites.export.records import feed_form
+from ..sites.ledger import Ledger
+from ..sites.ledger.settle import FOUND, LOSING, Fate, Ruling, settle
+from ..sites.saving import AT_LIMIT, SavingSpider
+from ..sites.spider.browser import install_browser
+from ..sites.spider.gate import Patterns
+from ..sites.spider.site import CANNOT_WRITE, INTERRUPTIONS, SiteSpider
+from ..sites.summary import Summary, is_mostly_troubled
 from .process import private_settings, process_for
 from .starts import starts_in
-from .summary import Summary, is_mostly_troubled
 from .terminal import INTERRUPTED, progress, report
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
-    from scrapy.http import Response
     from scrapy.settings import Settings
 
     from ..crawl.pipeline import MainTextPipeline
-    from ..crawl.spider.reader import Visit
 
 _STREAM = "-"
-_AT_LIMIT = "closespider_limit"
 _WHOLE = "finished", "robotstxt_denied"
-_MOST_ERRORS, _MOST_UNREAD = 5, 10
-
-
-class CommandSpider(SiteSpider):
-    """Its articles stay in the ledger. An item only counts one that is to be written."""
-
-    stores_values = True
-
-    def __init__(self, ledger: Ledger, export: Export, limit: int | None, images: bool, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self._ledger, self._export, self._limit = ledger, export, limit
-        self._pictures = export.pictures if images and isinstance(export, FolderExport) else None
-        self._unread = 0
-        self._asked_pictures: set[str] = set()
-        self.also_stored = [ANCHORS] if isinstance(export, FolderExport) else []
-        self._counted: set[tuple[str, str | None]] = set()
-
-    @property
-    def ledger(self) -> Ledger:
-        return self._ledger
-
-    async def results_for(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
-        row, shown = visit.row, visit.row.answer.shown
-        assert shown
-        if doubt_of(row):
-            return
-        if self._pictures is not None:
-            await self._save_pictures(self._pictures, row.url, lead_of(response.request))
-        if not self._export.is_due(row) or len(self._counted) == self._limit:
-            return
-        drops_copies = self.pipeline.settings.drop_duplicates
-        article = site_in(row.url), shown.body if drops_copies else row.url
-        is_copy = drops_copies and not row.kept and self._has_original(row)
-        if not is_copy and article not in self._counted:
-            self._counted.add(article)
-            if len(self._counted) == self._limit:
-                self.close_for(_AT_LIMIT)
-            yield {"address": row.url}
-        may_be_part = may_be_later_page(row.url)  # Of a story whose earlier pages are still to come.
-        if article in self._counted and not (is_copy or may_be_part or (drops_copies and self._may_get_original(row))):
-            await self._pass_on(row)
-
-    async def _pass_on(self, row: Row) -> None:
-        """While its reader is behind, nothing more is fetched."""
-        assert self.crawler.engine
-        self._unread += 1
-        if self._unread > _MOST_UNREAD:
-            self.crawler.engine.pause()
-        try:
-            await self._export.receive(self._ledger, row)
-        except OSError as error:
-            self._export.failure = error
-            self.close_for(CANNOT_WRITE)
-        finally:
-            self._unread -= 1
-            if not self._unread:
-                self.crawler.engine.unpause()
-
-    def _has_original(self, row: Row) -> bool:
-        assert row.answer.shown
-        keepers = self._ledger.keepers_of(row.answer.shown.body)
-        return any(site_in(each.url) == site_in(row.url) for each in keepers) or bool(
-            better_twin(row, self._ledger.row)
-        )
-
-    def _may_get_original(self, row: Row) -> bool:
-        """Whether an address with a better claim to its article may still be fetched."""
-        shown = row.answer.shown
-        assert shown
-        if is_markdown(row.url):
-            return self.gate.is_in_scope(row.url) or any(map(self._ledger.has_met, twin_addresses(row.url)))
-        return shown.is_borrowed or bool(shown.canonical and self.gate.is_in_scope(shown.canonical))
-
-    async def _save_pictures(self, pictures: Pictures, url: str, lead: Lead) -> None:
-        assert self.crawler.engine
-        meta = {LEAD: lead, MAY_LEAVE_SITE: True, "download_maxsize": LARGEST_PICTURE, "allow_offsite": True}
-        for address in pictures_in((self._ledger.values(url, is_kept=False) or {}).get("markdown", "")):
-            if address in self._asked_pictures or pictures.name_of(address):
-                continue
-            if not is_on_web(address):
-                self._save_data(pictures, address)
-                continue
-            self._asked_pictures.add(address)
-            try:
-                request = Request(address, headers={"Accept": "image/*,*/*;q=0.5", "Referer": url}, meta=meta)
-                response = await self.crawler.engine.download_async(request)
-                is_whole = is_success(response) and "dataloss" not in response.flags
-                outcome = "saved" if is_whole and pictures.save(address, response.body) else "failed"
-            except Exception as error:
-                self.logger.info("Cannot save %s: %s", address, reason_of(error))
-                outcome = "failed"
-            self.reporter.count(f"pictures/{outcome}")
-
-    def _save_data(self, pictures: Pictures, address: str) -> None:
-        with suppress(ValueError):  # It is some other kind of address.
-            is_saved = pictures.save(address, parse_data_uri(address).data)
-            self.reporter.count(f"pictures/{'saved' if is_saved else 'failed'}")
+_MOST_ERRORS = 5
 
 
 def run(arguments: argparse.Namespace, project: Settings) -> int:
@@ -168,13 +61,14 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     if arguments.render:
         install_browser(settings)
     process = process_for(settings)
-    crawler = process.create_crawler(CommandSpider)
+    crawler = process.create_crawler(SavingSpider)
     export = _export_for(arguments, crawler)
     has_own_history = bool(crawler.settings["MAINTEXT_HISTORY"]) and not isinstance(export, FolderExport)
     crawler.settings.set("MAINTEXT_HISTORY", None, "cmdline")  # The pipeline has no part in it.
     is_stream = arguments.output == _STREAM  # Then nothing else may be printed there.
     alone = redirect_stdout(sys.stderr) if is_stream else locked(Path(arguments.output), is_folder(arguments.output))
-    with alone, closing(Ledger(export.history, locks=has_own_history)) as ledger:
+    with alone, closing(Database(export.history, locks=has_own_history)) as database:
+        ledger = Ledger(database)
         export.prepare(ledger)
         with _watching(crawler, arguments.limit):
             choices = {
@@ -189,7 +83,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
             if isinstance(crawling, asyncio.Future) and crawling.done() and not crawling.cancelled():
                 cause = crawling.exception()
             raise MainTextError(f"the crawl could not start: {cause or '-L ERROR shows why'}")
-        assert isinstance(crawler.spider, CommandSpider)
+        assert isinstance(crawler.spider, SavingSpider)
         return _finish(arguments, export, ledger, stats, crawler.spider.pipeline)
 
 
@@ -246,7 +140,7 @@ def _finish(
     if is_interrupted:
         print("The crawl was cut short. Run it again to go on.", file=sys.stderr)
         return INTERRUPTED
-    if ending not in (*_WHOLE, _AT_LIMIT, CANNOT_WRITE):
+    if ending not in (*_WHOLE, AT_LIMIT, CANNOT_WRITE):
         arguments.tell(logging.WARNING, f"The crawl was ended early by {ending}.")
     return 1 if problems or has_start_failed else 0
 

@@ -14,15 +14,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..crawl.job import Extraction, Extras, megabytes_for, run_job, warm_up
-from ..crawl.locks import locked
 from ..crawl.seen import Seen
 from ..crawl.workers import WorkerPool, core_count
 from ..errors import MainTextError
 from ..filters import Unwanted, check_wanted, needed_to_judge
+from ..history.locks import locked
 from ..options import Options
 from ..settings import read_settings
-from .folder import is_folder
-from .output import ATTRIBUTES_OF_FORM, RECORD_FORMATS, FolderWriter, Writer, format_of, is_special, writer_to
+from ..sites.export.folder import is_folder
+from ..sites.export.records import RECORD_FORMATS, is_special, writer_to
+from .output import ATTRIBUTES_OF_FORM, FolderWriter, PageWriter, format_of
 from .sources import SourceReader, options_for
 from .sources.source import Source
 from .terminal import progress, report
@@ -115,13 +116,13 @@ class _Sieve:
 
 
 @contextmanager
-def _writing(output: Path | None, form: str, fields: Mapping[str, str]) -> Iterator[Writer | FolderWriter]:
+def _writing(output: Path | None, form: str, fields: Mapping[str, str]) -> Iterator[PageWriter | FolderWriter]:
     if output and form == "folder":
         yield FolderWriter(output)
         return
     lock = locked(output) if output and not is_special(output) else nullcontext()
-    with lock, writer_to(output, form, fields) as writer:
-        yield writer
+    with lock, writer_to(output, form) as writer:
+        yield PageWriter(writer, form, fields)
 
 
 def _form(arguments: argparse.Namespace, output: Path | None) -> str:

@@ -15,12 +15,12 @@ from ..article import known_article
 from ..decoding import is_binary
 from ..documents import media_type_of
 from ..filters import needed_to_judge
+from ..history.versions import COMPARED
 from ..options import Options
 from ..page.urls import site_of
 from ..read import Input, input_of
 from ..settings import AUTO, Settings
 from .job import Extraction, Extras, extraction_of, megabytes_for, run_job, warm_up
-from .rows import COMPARED
 from .sampler import SAMPLED
 from .site_memory import SiteMemory
 from .stats import Reporter

@@ -13,8 +13,11 @@ from typing import TYPE_CHECKING, Any
 from scrapy import signals
 from w3lib.url import file_uri_to_path
 
-from .ledger import Ledger, LedgerError
-from .rows import Version
+from ..history.addresses import address_of, key_of
+from ..history.articles import Articles
+from ..history.database import HistoryError
+from ..history.versions import COMPARED, FACT_DIGITS, Version, digest_of, facts_in
+from .job import Extraction
 from .stats import Reporter
 
 if TYPE_CHECKING:
@@ -48,19 +51,36 @@ def _is_json(line: bytes) -> bool:
     return True
 
 
-class History:
-    """A feed has its items for sure only once it is closed. So the ledger learns of them when the crawl has ended."""
+def version_of(url: str, extraction: Extraction) -> Version:
+    values, cut_by = extraction.values, extraction.notes.cut_by
+    canonical = address_of(values.get("canonical_url") or url)
+    return Version(
+        digest_of(json.dumps([values.get(name) for name in COMPARED])),
+        digest_of(extraction.body_keys[-1]),
+        len(values["text"]),
+        values.get("title"),
+        None if key_of(canonical) == key_of(address_of(url)) else canonical,
+        extraction.shows_another_page,
+        bool(values.get("paywalled")),
+        facts=facts_in(values),
+        stated=list(extraction.notes.stated),
+        cut_by=digest_of(json.dumps(cut_by))[:FACT_DIGITS] if cut_by else "",
+    )
 
-    def __init__(self, crawler: Crawler, ledger: Ledger) -> None:
-        self.ledger, self._crawler, self._reporter = ledger, crawler, Reporter(crawler)
+
+class History:
+    """A feed has its items for sure only once it is closed. So the history learns of them when the crawl has ended."""
+
+    def __init__(self, crawler: Crawler, articles: Articles) -> None:
+        self.articles, self._crawler, self._reporter = articles, crawler, Reporter(crawler)
         self._has_feed_failed = False
         _SIGNAL_LOG.addFilter(self._note_feed_error)
-        if ledger.path:
+        if articles.database.path:
             _mend_feeds(crawler.settings.getdict("FEEDS"))
         crawler.signals.connect(self._close, signals.engine_stopped)
 
     def change_in(self, url: str, version: Version) -> str | None:
-        known = self.ledger.given(url) or self.ledger.row(url).kept
+        known = self.articles.given(url) or self.articles.kept(url)
         if known is None:
             return "new"
         if not version.is_same_as(known):
@@ -72,7 +92,7 @@ class History:
     def note_given(self, url: str, version: Version) -> None:
         """Its item has passed every pipeline."""
         with self._giving_again_on_error():
-            self.ledger.note_given(url, version)
+            self.articles.note_given(url, version)
 
     def _note_feed_error(self, record: logging.LogRecord) -> bool:
         """Scrapy tells of an item that it could not export in no other way."""
@@ -82,16 +102,16 @@ class History:
     def _close(self) -> None:
         assert self._crawler.stats
         _SIGNAL_LOG.removeFilter(self._note_feed_error)
-        with closing(self.ledger), self._giving_again_on_error():
+        with closing(self.articles.database), self._giving_again_on_error():
             if self._has_feed_failed or any("feedexport/failed" in name for name in self._crawler.stats.get_stats()):
-                raise LedgerError("a feed could not be written")
-            self.ledger.keep_given()
+                raise HistoryError("a feed could not be written")
+            self.articles.keep_given()
 
     @contextmanager
     def _giving_again_on_error(self) -> Iterator[None]:
         try:
             yield
-        except LedgerError as error:
+        except HistoryError as error:
             self._reporter.log(logging.ERROR, "The next crawl will give articles again: %s", str(error))
             self._reporter.count("history/failed")
 

@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 from scrapy.http import Response
 
 from ..filters import Unwanted, check_wanted
+from ..history.articles import Articles
+from ..history.database import Database
+from ..history.versions import Version
 from ..read import meta_of
 from ..settings import read_settings
 from .decoding import DecodingMiddleware
 from .dedupe import Deduplicator, Gathered, OwnDrop, Reservations
 from .extractor import Extractor
-from .history import History
+from .history import History, version_of
 from .items import REMOVED, Filler, can_hold, html_of, url_of, with_changes
-from .ledger import Ledger
 from .observer import Observer
 from .origins import Origins
-from .rows import Version
 from .seen import seen_keys_for
 from .stats import Reporter
 from .stories import FurtherPages
@@ -52,7 +53,7 @@ class MainTextPipeline:
         )
         self._filler = Filler(self.settings, self._reporter)
         history = self.settings.history
-        self.history = History(crawler, Ledger(Path(history), locks=True)) if history else None
+        self.history = History(crawler, Articles(Database(Path(history), locks=True))) if history else None
         self._in_progress = 0
 
     @classmethod
@@ -125,7 +126,7 @@ class MainTextPipeline:
         with self.reservations.releasing_on_error(gathered.keys):
             if history and gathered.url and change:
                 remember = partial(
-                    self._remember, history, gathered.url, Version.of(gathered.url, gathered.extraction), change
+                    self._remember, history, gathered.url, version_of(gathered.url, gathered.extraction), change
                 )
             if self.history and change and can_hold(item, "change"):
                 changes["change"] = change
@@ -139,14 +140,14 @@ class MainTextPipeline:
     def _change_in(self, gathered: Gathered) -> str:
         if not (self.history and gathered.url and gathered.extraction.values["text"]):
             return ""
-        version = Version.of(gathered.url, gathered.extraction)
+        version = version_of(gathered.url, gathered.extraction)
         change = self.history.change_in(gathered.url, version)
         if change is None:
             self.reservations.record.add(gathered.keys)
             raise Unwanted("unchanged", "an earlier crawl gave it as it is")
         if change == "new" and self.settings.drop_duplicates:
-            keepers = self.history.ledger.keepers_of(version.body)
-            if any(version.is_borrowed or not (each.kept and each.kept.is_borrowed) for each in keepers):
+            keepers = self.history.articles.kept_with(version.body)
+            if any(version.is_borrowed or not each.is_borrowed for each in keepers):
                 raise Unwanted.duplicate()
         return change
 

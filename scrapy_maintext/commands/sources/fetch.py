@@ -9,9 +9,9 @@ from scrapy import Request, Spider
 from scrapy.http import HtmlResponse, Response
 
 from ...crawl.addon import install_decoding
-from ...crawl.spider.credentials import install_log_ins
 from ...errors import MainTextError
 from ...page.urls import public_url
+from ...sites.spider.credentials import install_log_ins
 from ..process import private_settings, process_for
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-from ..addresses import key_of, path_in, site_in
-from ..seen import Seen
+from ...crawl.seen import Seen
+from ...history.addresses import key_of, path_in, site_in
 
 _FILES = {
     *IGNORED_EXTENSIONS, "js", "json", "xml", "atom", "rss", "txt", "md", "gz", "xz", "woff", "woff2", "epub", "ics",

@@ -9,20 +9,22 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import safe_url_string
 
+from ...crawl.history import version_of
+from ...crawl.job import Extraction, Extras
+from ...crawl.origins import is_success
+from ...crawl.seen import Seen
+from ...crawl.stats import Reporter
+from ...crawl.stories import FurtherPages, Story, StoryPage, has_other_pages, joined
 from ...documents import is_pdf
 from ...documents.pdf import can_read_pdf
 from ...errors import MainTextError, NotHtmlError
 from ...filters import Unwanted, why_unwanted
+from ...history.addresses import address_of, is_on_web, key_of, site_in
+from ...history.versions import COMPARED
 from ...metadata.paging import unnumbered
 from ...options import EMPTY, TO_READ, Options
 from ...page.urls import with_route_only
-from ..addresses import address_of, is_on_web, key_of, site_in
-from ..job import Extraction, Extras
-from ..origins import is_success
-from ..rows import A_FILE, COMPARED, NOT_THERE, Answer, Outcome, Row, Version
-from ..seen import Seen
-from ..stats import Reporter
-from ..stories import FurtherPages, Story, StoryPage, has_other_pages, joined
+from ..ledger.rows import A_FILE, NOT_THERE, Answer, Outcome, Row
 from .browser import Browser, BrowserError, Rendered, SentOnward, Stopped
 from .files import answer_to_file, is_document
 from .frontier import Hint, Lead
@@ -31,8 +33,8 @@ from .revisits import DONE_BEFORE
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
+    from ...crawl.pipeline import MainTextPipeline
     from ..ledger import Ledger
-    from ..pipeline import MainTextPipeline
     from .gate import Gate
     from .revisits import Revisits
 
@@ -78,7 +80,7 @@ class Reader:
         pipeline.extractor.extras = ~Extras.NONE
         if gate.since:
             pipeline.extractor.also_needed += ("published",)
-        if ledger.path:
+        if ledger.database.path:
             pipeline.extractor.also_needed += *COMPARED, "paywalled"
 
     async def read(self, response: Response, lead: Lead, is_start: bool = False) -> Visit | None:
@@ -189,7 +191,7 @@ class Reader:
             has_shrunk = bool(kept and kept.size > answer.shown.size)
             is_cut = has_shrunk and (has_fault or _may_be_cut(response))
             is_partial = bool(story.missing) or is_cut or bool(rendered and has_fault and not rendered.is_fault_usual)
-            bodies = [Version.of(url, each).body or "" for each in parts]
+            bodies = [version_of(url, each).body or "" for each in parts]
             answer = answer._replace(shown=answer.shown._replace(is_partial=is_partial, parts=bodies))
         is_rendered = rendered is not None
         linked = [link for each in pages for link in each.extraction.outlinks.pages]
@@ -200,7 +202,7 @@ class Reader:
         cache = None if further or story.missing else self._revisits.cache_of(response if tells_change else None, links)
         is_stored = self._revisits.stores_values and answer.outcome == Outcome.ARTICLE
         fields = {name: values.get(name, EMPTY.get(name)) for name in self._stored} if is_stored else None
-        with self._ledger.transaction():
+        with self._ledger.database.transaction():
             self._ledger.note(url, lead.start, answer, cache, fields)
             for part in later:
                 later_page = Answer(Outcome.LATER_PAGE, "later_page", url)
@@ -225,7 +227,7 @@ class Reader:
 
     def _judged(self, url: str, extraction: Extraction, lead: Lead, unwanted: Unwanted | None) -> Answer:
         values = extraction.values
-        shown = Version.of(url, extraction) if values.get("text") else None
+        shown = version_of(url, extraction) if values.get("text") else None
         kind = values.get("kind")
         if extraction.is_shell and (not shown or kind not in TO_READ):
             return Answer(Outcome.NO_ARTICLE, "shell")

@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import signals
 from scrapy.http import Response
 
-from ..addresses import is_on_web, key_of, site_in
-from ..dedupe import Gathered
-from ..history import History
+from ...crawl.dedupe import Gathered
+from ...crawl.history import History
+from ...crawl.origins import is_success
+from ...history.addresses import is_on_web, key_of, site_in
+from ...history.articles import Articles
+from ...history.database import Database
 from ..ledger import Ledger
-from ..origins import is_success
-from ..rows import NOT_THERE, Outcome, Row
-from ..settle import Fate, Ruling, doubt_of, settle
-from ..twins import better_twin, stem_of
+from ..ledger.rows import NOT_THERE, Outcome, Row
+from ..ledger.settle import Fate, Ruling, doubt_of, settle
+from ..ledger.twins import better_twin, stem_of
 from .gate import lead_of
 from .reader import Visit
 from .revisits import NOT_MODIFIED
@@ -44,9 +46,9 @@ class ArticleSpider(SiteSpider):
         """It is filled as the pipeline would fill it."""
         return {self.pipeline.settings.url_field: response.url}
 
-    @property
+    @cached_property
     def ledger(self) -> Ledger:
-        return self._history.ledger
+        return Ledger(self._history.articles.database)
 
     async def results_for(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
         row, extraction, reservations = visit.row, visit.extraction, self.pipeline.reservations
@@ -125,7 +127,7 @@ class ArticleSpider(SiteSpider):
             self.reporter.count("history/broken")
 
     def _note_fates(self, rulings: list[Ruling], is_whole: bool) -> None:
-        with self.ledger.transaction():
+        with self.ledger.database.transaction():
             for row, fate, cause, _ in rulings:
                 if fate == Fate.SAME and row.answer.shown and row.answer.shown != row.kept:
                     self.ledger.keep(row.url, row.answer.shown)
@@ -142,4 +144,5 @@ class ArticleSpider(SiteSpider):
     def _history(self) -> History:
         """Without the user's own, a paused job still knows what it has given."""
         folder = self.settings["JOBDIR"]
-        return self.pipeline.history or History(self.crawler, Ledger(folder and Path(folder, "maintext-ledger")))
+        path = Path(folder, "maintext-ledger") if folder else None
+        return self.pipeline.history or History(self.crawler, Articles(Database(path)))

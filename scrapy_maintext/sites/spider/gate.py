@@ -11,9 +11,9 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 
 from ...errors import OptionError
-from ..addresses import address_of, folders_around, key_of, site_in
+from ...history.addresses import address_of, folders_around, key_of, site_in
 from ..ledger import Ledger, Way
-from ..rows import A_FILE, AN_UNREAD_PDF, UNREACHED, Answer, Outcome, Row
+from ..ledger.rows import A_FILE, AN_UNREAD_PDF, UNREACHED, Answer, Outcome, Row
 from .frontier import Frontier, Lead, Scope, does_something
 
 LEAD = "maintext_lead"  # In a request's meta.
@@ -75,7 +75,7 @@ class Gate:
             self._recent_links.clear()
         links = [url for url in links if url not in self._recent_links and self.is_in_scope(url)]
         self._recent_links.update(links)
-        with self._ledger.transaction():
+        with self._ledger.database.transaction():
             met_before = {url: self._ledger.meet(url, lead.start, Way.LINKED) for url in links}
         new = [url for url in links if not met_before[url]]
         shown = row.answer.shown

@@ -14,11 +14,11 @@ from ...decoding import header_labels, opening_text
 from ...documents import Form, media_type_of, stated_form
 from ...documents.markdown import read_markdown
 from ...errors import LimitError
+from ...history.addresses import is_on_web, path_in, site_in
 from ...labels.records import DAMAGE, reason_for, unpacked
 from ...options import Options
 from ...page.urls import absolute_url
 from ...read import LIST_OF_PAGES
-from ..addresses import is_on_web, path_in, site_in
 
 LLMS_TXT = "llms.txt"
 

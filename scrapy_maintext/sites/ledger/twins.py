@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from ..documents import MARKDOWN_SUFFIXES, suffix_of
-from ..page.roles import letters
-from .rows import Outcome, Row, Version
+from ...documents import MARKDOWN_SUFFIXES, suffix_of
+from ...history.versions import Version
+from ...page.roles import letters
+from .rows import Outcome, Row
 
 _ENDING = re.compile(r"(?:/index)?(?:\.html?)?(?:\.md|\.mdx|\.markdown|/)?$")
 _AS_HTML = "", "/", ".html", "/index.html"

@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from ..crawl.rows import digest_of
-from ..options import ATTRIBUTES, BODIES
-from ..page.characters import one_line
-from ..render.markdown import escaped, heading_of
+from ...history.versions import digest_of
+from ...options import ATTRIBUTES, BODIES
+from ...page.characters import one_line
+from ...render.markdown import escaped, heading_of
 
 FRONT_MATTER = (
     "title", "authors", "published", "modified", "language", "description", "site_name", "canonical_url", "image",

@@ -16,16 +16,17 @@ from scrapy.settings import default_settings
 from scrapy.utils.defer import deferred_from_coro
 
 from ... import __version__
+from ...crawl.addon import Addon, install
+from ...crawl.origins import is_success
+from ...crawl.pipeline import MainTextPipeline
+from ...crawl.stats import Reporter
 from ...documents.pdf import PDF_ADVICE
 from ...errors import OptionError
+from ...history.addresses import address_of, folders_around, is_on_web, key_of, site_in, spellings_of
+from ...history.database import HistoryError
 from ...options import TO_READ
-from ..addon import Addon, install
-from ..addresses import address_of, folders_around, is_on_web, key_of, site_in, spellings_of
-from ..ledger import Ledger, LedgerError, Way
-from ..origins import is_success
-from ..pipeline import MainTextPipeline
-from ..rows import Answer, Outcome
-from ..stats import Reporter
+from ..ledger import Ledger, Way
+from ..ledger.rows import Answer, Outcome
 from .browser import Browser
 from .credentials import install_log_ins
 from .files import answer_to_file, is_document, is_worth_download
@@ -311,7 +312,7 @@ class SiteSpider(Spider):
             raise StopDownload
 
     def _stop_if_unwritten(self, failure: Any) -> None:
-        if failure.check(LedgerError):
+        if failure.check(HistoryError):
             self.close_for(CANNOT_WRITE)
 
     def _end_run(self, reason: str) -> None:
@@ -398,8 +399,8 @@ class GateMiddleware:
 
 
 def _answer_to_error(error: Exception) -> Answer | None:
-    if isinstance(error, LedgerError):
-        raise LedgerError(str(error))  # Scrapy signals only an error that is new.
+    if isinstance(error, HistoryError):
+        raise HistoryError(str(error))  # Scrapy signals only an error that is new.
     if isinstance(error, Refused):
         return error.answer
     if response := getattr(error, "response", None):

@@ -7,7 +7,7 @@ from collections.abc import Container
 
 import filetype
 
-from ..crawl.rows import digest_of
+from ...history.versions import digest_of
 from .drawings import inert_drawing
 from .folder import Folder
 

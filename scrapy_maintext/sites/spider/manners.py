@@ -21,10 +21,10 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from ...crawl.waiting import result_of, sleep
+from ...history.addresses import address_of, is_on_web
 from ...page.urls import absolute_url, domain_of
-from ..addresses import address_of, is_on_web
-from ..rows import Answer, Outcome
-from ..waiting import result_of, sleep
+from ..ledger.rows import Answer, Outcome
 from .credentials import LogIns
 from .gate import LEAD, Refused, lead_of
 from .revisits import NOT_MODIFIED

@@ -11,8 +11,8 @@ from scrapy.http import Headers
 from scrapy.utils.url import url_is_from_any_domain
 from w3lib.http import basic_auth_header
 
-from ..addon import install
-from ..addresses import address_of, folders_around, key_of, site_in
+from ...crawl.addon import install
+from ...history.addresses import address_of, folders_around, key_of, site_in
 from .gate import LEAD, lead_of
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy.http import HtmlResponse, Response
 
 from ....errors import MainTextError
-from ...addresses import address_of, path_in
+from ....history.addresses import address_of, path_in
 
 if TYPE_CHECKING:
     from playwright.async_api import Page

@@ -6,7 +6,7 @@ from scrapy.http import Headers
 
 from ... import documents
 from ...documents import Form, media_type_of, stated_form
-from ..rows import A_FILE, AN_UNREAD_PDF, Answer
+from ..ledger.rows import A_FILE, AN_UNREAD_PDF, Answer
 from .frontier import file_type_of
 
 _MAY_BE_PAGE = "text/", "html", "xml", "json"  # Servers give pages all sorts of types, but not those of pictures.

@@ -9,17 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..crawl.addresses import site_in
-from ..crawl.history import end_last_line
-from ..crawl.ledger import Ledger
-from ..crawl.rows import File, Row
-from ..crawl.settle import FOUND, Fate, Ruling
-from ..crawl.waiting import result_of
-from ..settings import Settings
+from ...crawl.history import end_last_line
+from ...crawl.waiting import result_of
+from ...history.addresses import site_in
+from ...settings import Settings
+from ..ledger import Ledger
+from ..ledger.rows import File, Row
+from ..ledger.settle import FOUND, Fate, Ruling
 from .folder import Folder, body_of, checksum_of, content_of, with_body
 from .links import Linker, without_own_links
-from .output import Form, json_line, writer_to
 from .pictures import PICTURE_NAME, Pictures
+from .records import Form, json_line, writer_to
 
 _TO_WRITE = Fate.NEW, Fate.CHANGED
 
@@ -67,7 +67,7 @@ class FolderExport(Export):
 
     def prepare(self, ledger: Ledger) -> None:
         """A history of format 1 does not name its files."""
-        with ledger.transaction():
+        with ledger.database.transaction():
             for row in ledger.articles_without_file():
                 if path := self._folder.file_of(row.url):
                     ledger.note_file(row.url, File(self._folder.name_of(path), ()))
@@ -199,7 +199,7 @@ class _OneFile(Export):
         return fields and {self._settings.url_field: ruling.row.url, **fields}
 
     def _note(self, ledger: Ledger, rulings: Sequence[Ruling]) -> None:
-        with ledger.transaction():
+        with ledger.database.transaction():
             for row, fate, _, _ in rulings:
                 if fate in FOUND and row.answer.shown:
                     ledger.keep(row.url, row.answer.shown)

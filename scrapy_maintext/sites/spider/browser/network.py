@@ -20,9 +20,9 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers, Response
 
-from ...addresses import address_of, is_on_web, key_of, site_in
-from ...origins import is_success
-from ...rows import NOT_THERE
+from ....crawl.origins import is_success
+from ....history.addresses import address_of, is_on_web, key_of, site_in
+from ...ledger.rows import NOT_THERE
 from ..credentials import FROM_BROWSER, BrowserRequest, LogIns
 from ..gate import LEAD, MAY_LEAVE_SITE, lead_of
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..crawl.addresses import site_in
-from ..crawl.rows import Outcome
-from ..crawl.settle import FOUND, LOSING, Fate, Ruling
 from ..documents import suffix_of
 from ..documents.pdf import PDF_ADVICE, can_read_pdf
+from ..history.addresses import site_in
 from ..page.urls import readable_name
 from ..report import SiteReport
-from .exports import ChangesExport, Export, StreamExport
+from .export.exports import ChangesExport, Export, StreamExport
+from .ledger.rows import Outcome
+from .ledger.settle import FOUND, LOSING, Fate, Ruling
 
 # Each follows a number.
 _COUNTED_AS = {

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
-from ..crawl.addresses import address_of, is_on_web, site_in
-from ..crawl.ledger import Ledger
-from ..crawl.rows import Outcome
-from ..crawl.twins import twin_addresses
+from ...history.addresses import address_of, is_on_web, site_in
+from ..ledger import Ledger
+from ..ledger.rows import Outcome
+from ..ledger.twins import twin_addresses
 from .folder import Folder
 
 ANCHORS = "anchors"  # Among an article's values in the ledger.

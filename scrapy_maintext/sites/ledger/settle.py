@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from .addresses import key_of, site_in
-from .rows import Outcome, Row, Version
+from ...history.addresses import key_of, site_in
+from ...history.versions import Version
+from .rows import Outcome, Row
 from .twins import better_twin, is_markdown
 
 USERS_CHOICES = "deny", "allow", "since"  # Reasons for which the user has an address skipped.

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from scrapy import Request
 from scrapy.http import Response
 
-from ..addresses import address_of
+from ...history.addresses import address_of
+from ...history.versions import digest_of
 from ..ledger import Cached, Ledger
-from ..rows import Cache, Outcome, digest_of
+from ..ledger.rows import Cache, Outcome
 
 NOT_MODIFIED = 304
 DONE_BEFORE = "maintext_done_before"  # The flag of a response that stands in for one that an interrupted run got.

@@ -1,0 +1,31 @@
+"""From the formats of earlier releases."""
+
+from __future__ import annotations
+
+import json
+from sqlite3 import Connection
+
+from .addresses import key_of
+from .packing import unpacked
+from .versions import Version, facts_in
+
+
+def migrate_from_1(database: Connection) -> None:
+    """It has no values, so its validators are of no use: each article is fetched once more."""
+    query = "REPLACE INTO addresses (key, url, kept, kept_body, is_gone) VALUES (?, ?, ?, ?, ?)"
+    for (url,) in database.execute("SELECT url FROM gone").fetchall():
+        database.execute(query, (key_of(url), url, json.dumps(Version("", None)), None, True))
+    for url, digest, body in database.execute("SELECT url, digest, body FROM articles").fetchall():
+        version = Version(digest.hex(), body and body.hex())
+        database.execute(query, (key_of(url), url, json.dumps(version), version.body, False))
+    for table in "articles", "gone", "visits", "runs":
+        database.execute(f"DROP TABLE {table}")
+
+
+def migrate_from_2(database: Connection) -> None:
+    """Its versions have no facts. A command's ledger has the values to take them from."""
+    query = """SELECT key, addresses.kept, contents.kept FROM contents JOIN addresses USING (key)
+        WHERE addresses.kept NOT NULL AND contents.kept NOT NULL"""
+    for key, kept, values in database.execute(query):
+        version = Version(*json.loads(kept))._replace(facts=facts_in(unpacked(values)))
+        database.execute("UPDATE addresses SET kept = ? WHERE key = ?", (json.dumps(version), key))

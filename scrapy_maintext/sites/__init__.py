@@ -1,0 +1,1 @@
+"""Whole sites: a spider fills a ledger, which is settled and then exported."""

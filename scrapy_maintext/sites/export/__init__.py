@@ -1,0 +1,1 @@
+"""A crawl's output: a folder, a feed or a stream."""

@@ -1,0 +1,125 @@
+"""The spider of the ``crawl`` command."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+from w3lib.url import parse_data_uri
+
+from ..crawl.origins import is_success
+from ..history.addresses import is_on_web, site_in
+from ..metadata.paging import may_be_later_page
+from .export.exports import Export, FolderExport
+from .export.links import ANCHORS, pictures_in
+from .export.pictures import LARGEST_PICTURE, Pictures
+from .ledger import Ledger
+from .ledger.rows import Row
+from .ledger.settle import doubt_of
+from .ledger.twins import better_twin, is_markdown, twin_addresses
+from .spider.frontier import Lead
+from .spider.gate import LEAD, MAY_LEAVE_SITE, lead_of
+from .spider.reader import Visit, reason_of
+from .spider.site import CANNOT_WRITE, SiteSpider
+
+AT_LIMIT = "closespider_limit"
+_MOST_UNREAD = 10
+
+
+class SavingSpider(SiteSpider):
+    """Its articles stay in the ledger. An item only counts one that is to be written."""
+
+    stores_values = True
+
+    def __init__(self, ledger: Ledger, export: Export, limit: int | None, images: bool, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._ledger, self._export, self._limit = ledger, export, limit
+        self._pictures = export.pictures if images and isinstance(export, FolderExport) else None
+        self._unread = 0
+        self._asked_pictures: set[str] = set()
+        self.also_stored = [ANCHORS] if isinstance(export, FolderExport) else []
+        self._counted: set[tuple[str, str | None]] = set()
+
+    @property
+    def ledger(self) -> Ledger:
+        return self._ledger
+
+    async def results_for(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
+        row, shown = visit.row, visit.row.answer.shown
+        assert shown
+        if doubt_of(row):
+            return
+        if self._pictures is not None:
+            await self._save_pictures(self._pictures, row.url, lead_of(response.request))
+        if not self._export.is_due(row) or len(self._counted) == self._limit:
+            return
+        drops_copies = self.pipeline.settings.drop_duplicates
+        article = site_in(row.url), shown.body if drops_copies else row.url
+        is_copy = drops_copies and not row.kept and self._has_original(row)
+        if not is_copy and article not in self._counted:
+            self._counted.add(article)
+            if len(self._counted) == self._limit:
+                self.close_for(AT_LIMIT)
+            yield {"address": row.url}
+        may_be_part = may_be_later_page(row.url)  # Of a story whose earlier pages are still to come.
+        if article in self._counted and not (is_copy or may_be_part or (drops_copies and self._may_get_original(row))):
+            await self._pass_on(row)
+
+    async def _pass_on(self, row: Row) -> None:
+        """While its reader is behind, nothing more is fetched."""
+        assert self.crawler.engine
+        self._unread += 1
+        if self._unread > _MOST_UNREAD:
+            self.crawler.engine.pause()
+        try:
+            await self._export.receive(self._ledger, row)
+        except OSError as error:
+            self._export.failure = error
+            self.close_for(CANNOT_WRITE)
+        finally:
+            self._unread -= 1
+            if not self._unread:
+                self.crawler.engine.unpause()
+
+    def _has_original(self, row: Row) -> bool:
+        assert row.answer.shown
+        keepers = self._ledger.keepers_of(row.answer.shown.body)
+        return any(site_in(each.url) == site_in(row.url) for each in keepers) or bool(
+            better_twin(row, self._ledger.row)
+        )
+
+    def _may_get_original(self, row: Row) -> bool:
+        """Whether an address with a better claim to its article may still be fetched."""
+        shown = row.answer.shown
+        assert shown
+        if is_markdown(row.url):
+            return self.gate.is_in_scope(row.url) or any(map(self._ledger.has_met, twin_addresses(row.url)))
+        return shown.is_borrowed or bool(shown.canonical and self.gate.is_in_scope(shown.canonical))
+
+    async def _save_pictures(self, pictures: Pictures, url: str, lead: Lead) -> None:
+        assert self.crawler.engine
+        meta = {LEAD: lead, MAY_LEAVE_SITE: True, "download_maxsize": LARGEST_PICTURE, "allow_offsite": True}
+        for address in pictures_in((self._ledger.values(url, is_kept=False) or {}).get("markdown", "")):
+            if address in self._asked_pictures or pictures.name_of(address):
+                continue
+            if not is_on_web(address):
+                self._save_data(pictures, address)
+                continue
+            self._asked_pictures.add(address)
+            try:
+                request = Request(address, headers={"Accept": "image/*,*/*;q=0.5", "Referer": url}, meta=meta)
+                response = await self.crawler.engine.download_async(request)
+                is_whole = is_success(response) and "dataloss" not in response.flags
+                outcome = "saved" if is_whole and pictures.save(address, response.body) else "failed"
+            except Exception as error:
+                self.logger.info("Cannot save %s: %s", address, reason_of(error))
+                outcome = "failed"
+            self.reporter.count(f"pictures/{outcome}")
+
+    def _save_data(self, pictures: Pictures, address: str) -> None:
+        with suppress(ValueError):  # It is some other kind of address.
+            is_saved = pictures.save(address, parse_data_uri(address).data)
+            self.reporter.count(f"pictures/{'saved' if is_saved else 'failed'}")
