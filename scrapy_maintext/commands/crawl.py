@@ -21,9 +21,11 @@ from ..errors import MainTextError
 from ..history.database import Database
 from ..history.locks import locked
 from ..settings import AUTO, read_settings
-from ..sites.export.exports import ChangesExport, Export, FeedExport, FolderExport, StreamExport, write_report
+from ..sites.export.base import Export
 from ..sites.export.folder import FRONT_MATTER, OF_BODY, is_folder
 from ..sites.export.records import feed_form
+from ..sites.export.to_feed import ChangesExport, FeedExport, StreamExport, write_report
+from ..sites.export.to_folder import FolderExport
 from ..sites.ledger import Ledger
 from ..sites.ledger.settle import FOUND, LOSING, Fate, Ruling, settle
 from ..sites.saving import AT_LIMIT, SavingSpider

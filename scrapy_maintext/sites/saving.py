@@ -13,9 +13,10 @@ from w3lib.url import parse_data_uri
 from ..crawl.origins import is_success
 from ..history.addresses import is_on_web, site_in
 from ..metadata.paging import may_be_later_page
-from .export.exports import Export, FolderExport
+from .export.base import Export
 from .export.links import ANCHORS, pictures_in
 from .export.pictures import LARGEST_PICTURE, Pictures
+from .export.to_folder import FolderExport
 from .ledger import Ledger
 from .ledger.rows import Row
 from .ledger.settle import doubt_of

@@ -12,7 +12,8 @@ from ..documents.pdf import PDF_ADVICE, can_read_pdf
 from ..history.addresses import site_in
 from ..page.urls import readable_name
 from ..report import SiteReport
-from .export.exports import ChangesExport, Export, StreamExport
+from .export.base import Export
+from .export.to_feed import ChangesExport, StreamExport
 from .ledger.rows import Outcome
 from .ledger.settle import FOUND, LOSING, Fate, Ruling
 

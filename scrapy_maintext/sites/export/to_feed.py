@@ -1,0 +1,145 @@
+"""A settled ledger as one file or stream of records."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from ...crawl.history import end_last_line
+from ...crawl.waiting import result_of
+from ...history.addresses import site_in
+from ...settings import Settings
+from ..ledger import Ledger
+from ..ledger.rows import Row
+from ..ledger.settle import FOUND, Fate, Ruling
+from .base import Export
+from .records import Form, json_line, writer_to
+
+_TO_WRITE = Fate.NEW, Fate.CHANGED
+
+
+class _OneFile(Export):
+    def __init__(self, path: Path, history: Path | None, settings: Settings) -> None:
+        super().__init__(history)
+        self._path, self._settings = path.resolve(), settings
+
+    def _record_of(self, ledger: Ledger, ruling: Ruling) -> dict[str, Any] | None:
+        values = ledger.values(ruling.row.url, is_kept=ruling.fate not in FOUND)
+        fields = {field: values.get(name) for name, field in self._settings.fields.items()} if values else None
+        return fields and {self._settings.url_field: ruling.row.url, **fields}
+
+    def _note(self, ledger: Ledger, rulings: Sequence[Ruling]) -> None:
+        with ledger.database.transaction():
+            for row, fate, _, _ in rulings:
+                if fate in FOUND and row.answer.shown:
+                    ledger.keep(row.url, row.answer.shown)
+                elif fate == Fate.GONE:
+                    ledger.forget(row.url)
+
+
+class FeedExport(_OneFile):
+    """One file with every article. It is written anew, and then takes the earlier one's place."""
+
+    is_replaced = True
+
+    def __init__(self, path: Path, settings: Settings, form: Form) -> None:
+        super().__init__(path, path.resolve().with_name(f".{path.resolve().name}.history"), settings)
+        self._form = form
+
+    def past_limit(self, rulings: Sequence[Ruling], limit: int) -> list[Ruling]:
+        """The articles that it has already count first, and all of them stay."""
+        known = sum(each.keeps_earlier or each.fate in (Fate.SAME, Fate.CHANGED) for each in rulings)
+        return [each for each in rulings if each.fate == Fate.NEW][max(limit - known, 0) :]
+
+    def has_unknown_articles(self, ledger: Ledger) -> bool:
+        return self._path.exists() and self._path.stat().st_size > 0 and not ledger.articles()
+
+    def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
+        # The ledger must know of all that the feed has, since the next feed is written from it alone.
+        with writer_to(self._path, self._form, when_whole=lambda: self._note(ledger, rulings)) as writer:
+            for each in rulings:
+                if (each.fate in FOUND or each.keeps_earlier) and (record := self._record_of(ledger, each)):
+                    writer.write_record(record)
+        self.count = writer.written
+        yield from rulings
+        others = set(ledger.articles()) - {each.row.url for each in rulings} if self.count else set()
+        self.left_out = len(others)
+        for url in others:
+            ledger.forget(url)
+
+
+class ChangesExport(_OneFile):
+    """JSON Lines with the user's own history: each run adds what is new or has changed."""
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        super().__init__(path, Path(settings.history), settings)
+
+    def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
+        due = [each for each in rulings if each.fate in _TO_WRITE]
+        self._path.touch()
+        size = end_last_line(self._path)
+        try:
+            with self._path.open("a", encoding="utf-8", newline="\n") as file:
+                for each in due:
+                    print(json_line({**(self._record_of(ledger, each) or {}), "change": each.fate}), file=file)
+                file.flush()
+                os.fsync(file.fileno())
+        except BaseException:
+            os.truncate(self._path, size)
+            raise
+        self.count = len(due)
+        yield from rulings
+        self._note(ledger, rulings)
+
+
+class StreamExport(_OneFile):
+    """JSON Lines on standard output, as the articles come. With the user's history, only what is new or changed."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(Path(), Path(settings.history) if settings.history else None, settings)
+        self._file, self._given = sys.stdout, set[tuple[str, str | None]]()
+        self._writer = ThreadPoolExecutor(1)  # A slow reader holds up the pages, and not the event loop.
+
+    async def receive(self, ledger: Ledger, row: Row) -> None:
+        if line := self._line_of(ledger, Ruling(row, Fate.CHANGED if row.kept else Fate.NEW)):
+            await result_of(self._writer.submit(self._print, line))
+
+    def past_limit(self, rulings: Sequence[Ruling], limit: int) -> list[Ruling]:
+        due = [each for each in rulings if each.fate in _TO_WRITE and self._key_of(each.row) not in self._given]
+        return due[limit - self.count :]
+
+    def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
+        """Those that had to wait for their copies."""
+        self._writer.shutdown()
+        for each in rulings:
+            if each.fate in _TO_WRITE and (line := self._line_of(ledger, each)):
+                self._print(line)
+        yield from rulings
+        self._note(ledger, rulings)
+
+    def _print(self, line: str) -> None:
+        print(line, file=self._file, flush=True)
+
+    def _line_of(self, ledger: Ledger, ruling: Ruling) -> str | None:
+        """None for an article that it has given."""
+        if self._key_of(ruling.row) in self._given:
+            return None
+        self._given.add(self._key_of(ruling.row))
+        self.count += 1
+        change = {"change": ruling.fate} if self.history else {}
+        return json_line((self._record_of(ledger, ruling) or {}) | change)
+
+    def _key_of(self, row: Row) -> tuple[str, str | None]:
+        assert row.answer.shown
+        return site_in(row.url), row.answer.shown.body if self._settings.drop_duplicates else row.url
+
+
+def write_report(path: Path, rulings: Sequence[Ruling]) -> None:
+    with writer_to(path, "jsonl") as writer:
+        for row, fate, reason, of in rulings:
+            record = {"url": row.url, "site": site_in(row.url), "fate": fate, "reason": reason, "of": of}
+            writer.write_record({name: value for name, value in record.items() if value})
