@@ -8,10 +8,10 @@ import logging
 import signal
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scrapy import signals
 from scrapy.http import Headers
@@ -21,18 +21,17 @@ from ..errors import MainTextError
 from ..history.database import Database
 from ..history.locks import locked
 from ..settings import AUTO, read_settings
+from ..sites.conclusion import Conclusion, conclude
 from ..sites.export.base import Export
 from ..sites.export.folder import FRONT_MATTER, OF_BODY, is_folder
 from ..sites.export.records import feed_form
 from ..sites.export.to_feed import ChangesExport, FeedExport, StreamExport, write_report
 from ..sites.export.to_folder import FolderExport
 from ..sites.ledger import Ledger
-from ..sites.ledger.settle import FOUND, LOSING, Fate, Ruling, settle
-from ..sites.saving import AT_LIMIT, SavingSpider
+from ..sites.saving import SavingSpider
 from ..sites.spider.browser import install_browser
 from ..sites.spider.gate import Patterns
-from ..sites.spider.site import CANNOT_WRITE, INTERRUPTIONS, SiteSpider
-from ..sites.summary import Summary, is_mostly_troubled
+from ..sites.spider.site import SiteSpider
 from .process import private_settings, process_for
 from .starts import starts_in
 from .terminal import INTERRUPTED, progress, report
@@ -41,10 +40,9 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.settings import Settings
 
-    from ..crawl.pipeline import MainTextPipeline
 
 _STREAM = "-"
-_WHOLE = "finished", "robotstxt_denied"
+_FOR_SPIDER = "allow", "deny", "since", "limit", "images", "render", "force"
 _MOST_ERRORS = 5
 
 
@@ -73,9 +71,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         ledger = Ledger(database)
         export.prepare(ledger)
         with _watching(crawler, arguments.limit):
-            choices = {
-                name: getattr(arguments, name) for name in ("allow", "deny", "since", "limit", "images", "render")
-            }
+            choices = {name: getattr(arguments, name) for name in _FOR_SPIDER}
             crawling = process.crawl(crawler, ledger, export, start_urls=urls, **choices)
             process.start()
         signal.signal(signal.SIGINT, signal.default_int_handler)  # Scrapy has taken it over.
@@ -86,69 +82,23 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
                 cause = crawling.exception()
             raise MainTextError(f"the crawl could not start: {cause or '-L ERROR shows why'}")
         assert isinstance(crawler.spider, SavingSpider)
-        return _finish(arguments, export, ledger, stats, crawler.spider.pipeline)
+        return _tell(conclude(crawler.spider, arguments.output), arguments)
 
 
-def _finish(
-    arguments: argparse.Namespace, export: Export, ledger: Ledger, stats: Mapping[str, Any], pipeline: MainTextPipeline
-) -> int:
-    ending, drops_copies = stats.get("finish_reason"), pipeline.settings.drop_duplicates
-    is_whole, has_start_failed = ending in _WHOLE, bool(stats.get("maintext/start_failed"))
-    rulings, broken = settle(ledger.rows(), is_whole=is_whole, drops_copies=drops_copies, is_forced=arguments.force)
-    has_found = any(each.fate in FOUND for each in rulings)
-    if arguments.limit:
-        past = {each.row.url for each in export.past_limit(rulings, arguments.limit)}
-        rulings = [Ruling(each.row, Fate.SKIPPED, "limit") if each.row.url in past else each for each in rulings]
-    is_patchy = not is_whole or has_start_failed or is_mostly_troubled(rulings)
-
-    done, problems = {}, []
-    try:
-        if export.failure:
-            raise export.failure
-        if ending == CANNOT_WRITE:
-            raise MainTextError(f"cannot write to {export.history}. Nothing is lost; run it again when there is room")
-        if export.is_replaced and ending in INTERRUPTIONS:
-            pass  # It is written by the run that goes on.
-        elif has_found and is_patchy and export.has_unknown_articles(ledger) and not arguments.force:
-            raise MainTextError(f"{arguments.output} is left as it was, as the crawl is not whole. --force replaces it")
-        else:
-            for ruling in export.write(ledger, rulings):
-                done[ruling.row.url] = ruling
-        if is_whole:
-            ledger.forget_unmet()
-    except BrokenPipeError:  # As in `| head`, where nobody waits for a summary.
-        raise
-    except OSError as error:
-        problems.append(f"cannot write to {arguments.output}: {error.strerror}. Nothing is lost; run it again")
-    except MainTextError as error:
-        problems.append(str(error))
-    unwritten = Fate.FAILED if problems else Fate.SKIPPED
-    rulings = [done.get(each.row.url) or _unless_to_write(each, unwritten) for each in rulings]
-
-    summary = Summary(rulings, stats, pipeline.observer.report.worst())
-    is_interrupted = ending in INTERRUPTIONS and not problems
-    for line in summary.facts(arguments.output, export):
+def _tell(conclusion: Conclusion, arguments: argparse.Namespace) -> int:
+    """Gives the exit status."""
+    for line in conclusion.facts:
         arguments.tell(logging.INFO, line)
-    for line in summary.warnings():
+    for line in conclusion.warnings:
         arguments.tell(logging.WARNING, line)
-    if not (has_found or problems or is_interrupted or LOSING in broken.values()):
-        problems.append(f"no article was found: {summary.why_nothing()}")
-    else:
-        problems += [summary.why_broken(site, cause) for site, cause in sorted(broken.items())]
-    for problem in problems:
+    for problem in conclusion.problems:
         report(problem)
     if arguments.report:
-        write_report(arguments.report, rulings)
-    if is_interrupted:
+        write_report(arguments.report, conclusion.rulings)
+    if conclusion.is_interrupted:
         print("The crawl was cut short. Run it again to go on.", file=sys.stderr)
         return INTERRUPTED
-    if ending not in (*_WHOLE, AT_LIMIT, CANNOT_WRITE):
-        arguments.tell(logging.WARNING, f"The crawl was ended early by {ending}.")
-    return 1 if problems or has_start_failed else 0
-
-
-def _unless_to_write(ruling: Ruling, fate: Fate) -> Ruling:
-    return Ruling(ruling.row, fate, "unwritten") if ruling.fate in (Fate.NEW, Fate.CHANGED) else ruling
+    return int(conclusion.has_failed)
 
 
 def _check(arguments: argparse.Namespace) -> None:

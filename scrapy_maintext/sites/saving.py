@@ -37,7 +37,7 @@ class SavingSpider(SiteSpider):
 
     def __init__(self, ledger: Ledger, export: Export, limit: int | None, images: bool, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._ledger, self._export, self._limit = ledger, export, limit
+        self._ledger, self.export, self.limit = ledger, export, limit
         self._pictures = export.pictures if images and isinstance(export, FolderExport) else None
         self._unread = 0
         self._asked_pictures: set[str] = set()
@@ -55,14 +55,14 @@ class SavingSpider(SiteSpider):
             return
         if self._pictures is not None:
             await self._save_pictures(self._pictures, row.url, lead_of(response.request))
-        if not self._export.is_due(row) or len(self._counted) == self._limit:
+        if not self.export.is_due(row) or len(self._counted) == self.limit:
             return
         drops_copies = self.pipeline.settings.drop_duplicates
         article = site_in(row.url), shown.body if drops_copies else row.url
         is_copy = drops_copies and not row.kept and self._has_original(row)
         if not is_copy and article not in self._counted:
             self._counted.add(article)
-            if len(self._counted) == self._limit:
+            if len(self._counted) == self.limit:
                 self.close_for(AT_LIMIT)
             yield {"address": row.url}
         may_be_part = may_be_later_page(row.url)  # Of a story whose earlier pages are still to come.
@@ -76,9 +76,9 @@ class SavingSpider(SiteSpider):
         if self._unread > _MOST_UNREAD:
             self.crawler.engine.pause()
         try:
-            await self._export.receive(self._ledger, row)
+            await self.export.receive(self._ledger, row)
         except OSError as error:
-            self._export.failure = error
+            self.export.failure = error
             self.close_for(CANNOT_WRITE)
         finally:
             self._unread -= 1

@@ -27,6 +27,7 @@ from ...history.database import HistoryError
 from ...options import TO_READ
 from ..ledger import Ledger, Way
 from ..ledger.rows import Answer, Outcome
+from ..ledger.settle import Settlement, settle
 from .browser import Browser
 from .credentials import install_log_ins
 from .files import answer_to_file, is_document, is_worth_download
@@ -75,6 +76,7 @@ class SiteSpider(Spider):
     stays_in_folder = True
     since: date | None = None
     render = False  # Whether shells are fetched again in a browser, which the settings must have installed.
+    force = False  # Whether all that the site shows is accepted, and its copies are judged afresh.
     stores_values = False  # Whether the ledger is to hold each article's fields.
     also_stored: Sequence[str] = ()  # More of an article's properties, for the ledger alone.
 
@@ -224,6 +226,10 @@ class SiteSpider(Spider):
             )
         except ValueError as error:
             self._note_failure(address_of(url), lead, Answer(Outcome.FAILED, reason_of(error)))
+
+    def settled(self, is_whole: bool) -> Settlement:
+        drops_copies = self.pipeline.settings.drop_duplicates
+        return settle(self.ledger.rows(), is_whole=is_whole, drops_copies=drops_copies, is_forced=self.force)
 
     def close_for(self, reason: str) -> None:
         assert self.crawler.engine
