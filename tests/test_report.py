@@ -194,3 +194,13 @@ def test_what_a_new_selector_cuts_is_not_held_but_a_later_loss_is(blog, run):
     assert "4 changed" in run(*first_only)
     blog.add("/blog/0", page("<p>Subscribe to read on.</p>"))
     assert "far shorter text" in run(*first_only)
+
+
+def test_tags_that_only_some_posts_have_are_no_fault():
+    pages = [post(number, byline=SIGNED + '<p class="tags">Tides</p>' * (number < 2)) for number in range(9)]
+    assert lines_of(pages, fields=(*DEFAULT_FIELDS, "tags"), tags_from=".tags") == []
+
+
+def test_what_only_most_titles_open_with_is_not_the_templates():
+    titles = [f"{'Tides: ' * (number < 8)}Report number {number}" for number in range(10)]
+    assert lines_of([post(number, title=title) for number, title in enumerate(titles)]) == []

@@ -329,3 +329,7 @@ def test_the_extract_command_says_which_option_found_nothing(tmp_path):
     (tmp_path / "page.html").write_text(page(STORY))
     said = scrapy("maintext", "extract", "page.html", "--select", ".nope", cwd=tmp_path).stderr
     assert said == '"select" found nothing on 1 page.\n'
+
+
+def test_a_stated_date_with_two_readings_is_none():
+    assert extract(page(byline='<p class="on">12/04/2025</p>'), published_from=".on").published is None

@@ -13,7 +13,7 @@ from .tally import FIELDS, Cases, Tally
 
 _NAMES = {"title": "title", "authors": "author", "published": "date"}
 _LEAST_PAGES, _LEAST_IF_ALL = 5, 3  # Fewer may be odd pages, and no fault of the template.
-_MANY, _MOST, _NEARLY_ALL = 1 / 5, 1 / 2, 4 / 5  # Shares of a site.
+_MANY, _MOST, _NEARLY_ALL = 1 / 5, 1 / 2, 9 / 10  # Shares of a site.
 
 
 class Finding(NamedTuple):
