@@ -7,6 +7,7 @@ import quopri
 import sys
 import zipfile
 import zlib
+from datetime import datetime
 
 import brotli
 import pytest
@@ -65,6 +66,7 @@ def test_a_warc_gives_its_pages_with_their_urls_and_encodings(extracted, tmp_pat
     records, log = extracted(name, "-j", jobs)
     assert [(each["url"], each["text"]) for each in records] == [(URL, TEXT.replace("money", "€90"))]
     assert "Skipped 2 records" in log
+    assert datetime.fromisoformat(records[0]["fetched"]).year >= 2026
 
 
 @pytest.mark.parametrize("is_packed", [False, True])
@@ -72,7 +74,8 @@ def test_scrapys_own_cache(extracted, crawl, site, tmp_path, is_packed):
     url = site.add("/pier", gzip.compress(page().encode()), Content_Encoding="gzip")
     cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": str(tmp_path / "cache"), "HTTPCACHE_GZIP": is_packed}
     crawl("url_only", [url], **ADDON, **cache)
-    assert [(each["url"], each["text"]) for each in extracted("cache")[0]] == [(url, TEXT)]
+    [row], _ = extracted("cache")
+    assert (row["url"], row["text"], datetime.fromisoformat(row["fetched"]).year >= 2026) == (url, TEXT, True)
 
 
 def test_feeds_keep_their_columns_and_saved_pages_their_address(extracted, tmp_path):
@@ -139,7 +142,7 @@ def test_each_whole_record_is_decoded_and_each_other_is_reported(extracted, tmp_
     (tmp_path / "a.warc").write_bytes(b"".join(PARTIAL + WHOLE))
     rows, errors = extracted("a.warc")
     assert [each["text"] for each in rows] == [TEXT] * len(WHOLE)
-    assert errors.count("error: ") == len(PARTIAL)
+    assert errors.count("error: ") == errors.count(f"({URL}): ") == len(PARTIAL)
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -59,7 +59,7 @@ def test_extract_reports_a_bad_file_and_goes_on(maintext, tmp_path, jobs):
     assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [
         "pages/b.html",
         "gone.html",
-        "bad.jsonl, line 3",
+        "bad.jsonl, line 3 (x)",
     ]
 
 

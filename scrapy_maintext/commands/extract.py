@@ -82,7 +82,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
                 if sieve.passes(result, options_for(source.url, settings.domains, arguments)):
                     writer.write_page(source, result.values, is_alone=total == 1)
             for problem in problems:
-                report(f"{source.name}: {problem}")
+                report(f"{source}: {problem}")
             failures += len(problems)
             advance()
     if sources.skipped:

@@ -6,6 +6,7 @@ import ast
 import email
 import email.errors
 import email.policy
+import email.utils
 import gzip
 import http.client
 import io
@@ -13,6 +14,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any
@@ -110,7 +112,9 @@ def _warc_page(record: Any, name: str, most: int) -> Source | None:
         body = _decoded(payload, stated, most) if is_wanted and len(payload) < most else payload
     except MainTextError as error:
         return Source(name, url, error)
-    return Source(name, url, body, content_type) if is_wanted and is_page(content_type, body, url) else None
+    if not (is_wanted and is_page(content_type, body, url)):
+        return None
+    return Source(name, url, body, content_type, {"fetched": headers.get_header("WARC-Date")})
 
 
 def _is_unfinished(record: Any) -> bool:
@@ -178,7 +182,17 @@ def mhtml_page(file: IO[bytes], name: str) -> Source:
         raise MainTextError("it is cut off within its page")
     url, body = message["Snapshot-Content-Location"] or part["Content-Location"], part.get_payload(decode=True)
     assert isinstance(body, bytes)
-    return Source(name, "".join(str(url).split()) if url else None, body, str(part["Content-Type"]))
+    fetched = None
+    with suppress(ValueError, OverflowError):
+        fetched = _as_stamp(email.utils.parsedate_to_datetime(str(message["Date"])).timestamp())
+    return Source(
+        name, "".join(str(url).split()) if url else None, body, str(part["Content-Type"]), {"fetched": fetched}
+    )
+
+
+def _as_stamp(seconds: float) -> str:
+    """As a WARC has it."""
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def is_cached_response(folder: Path) -> bool:
@@ -205,6 +219,7 @@ def cached_page(folder: Path, most: int) -> Source | None:
             return None
         body = read("response_body")
         body = decompressed(body, encoding, most) if (encoding := headers.get("content-encoding")) else body
-        return Source(str(folder), url, body, content_type) if is_page(content_type, body, url) else None
+        columns = {"fetched": _as_stamp(stated["timestamp"]) if "timestamp" in stated else None}
+        return Source(str(folder), url, body, content_type, columns) if is_page(content_type, body, url) else None
     except (ValueError, SyntaxError, KeyError, TypeError) as error:
         raise MainTextError(f"this entry of the cache is damaged: {error}") from None

@@ -9,6 +9,7 @@ from typing import Any
 from ...decoding import header_labels, is_binary
 from ...documents import Form, is_document, is_pdf, media_type_of, stated_form
 from ...errors import MainTextError
+from ...page.urls import public_url
 from ...read import Input
 
 _SUCCESS = range(200, 300)
@@ -25,6 +26,10 @@ class Source:
     content: str | bytes | MainTextError
     content_type: str | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)  # The other values of its row.
+
+    def __str__(self) -> str:
+        url = public_url(self.url)
+        return f"{self.name} ({url})" if url and url not in self.name else self.name
 
     def read(self) -> Input:
         if isinstance(self.content, MainTextError):
