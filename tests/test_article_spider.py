@@ -4,6 +4,7 @@ import json
 import re
 import resource
 import signal
+from contextlib import closing
 from functools import partial
 
 import pytest
@@ -11,6 +12,8 @@ from blogs import SHELL, add_posts, add_story, canonical, listing, post
 from forked import Command
 from samples import story
 from spiders import ADDON
+
+from scrapy_maintext.history.database import Database
 
 HISTORY = "-s", "MAINTEXT_HISTORY=history"
 SPIDERS = {
@@ -106,6 +109,16 @@ def test_with_a_history_it_gives_what_is_new_changed_or_moved(blog, spider):
     assert spider(*HISTORY) == {}
 
 
+def test_it_gives_no_notice_and_does_give_a_rewritten_or_accepted_article(blog, spider):
+    add_posts(blog, range(8))
+    spider(*HISTORY)
+    for number in 0, 1:
+        blog.add(f"/blog/{number}", post(50, paragraphs=[*story(50), f"Please quote the reference 700{number}."]))
+    blog.add("/blog/2", post(60))
+    assert list(spider(*HISTORY)) == ["/blog/2"]
+    assert list(spider(*HISTORY, "-a", f"accept={blog.url}/blog/1")) == ["/blog/1"]
+
+
 def test_a_site_whose_pages_mostly_fail_is_an_error_without_a_history_too(blog, spider):
     for url in add_posts(blog, range(10, 15))[1:]:
         blog.add(url.removeprefix(blog.url), "", status=403)
@@ -154,6 +167,12 @@ def test_a_history_loses_no_article_to_a_full_disk(blog, spider, tmp_path):
     again = spider.start(*HISTORY, "-s", "FEED_MODE=append", kind="any", urls=urls, adds=True).wait()
     assert again.returncode == 0, again.said[-600:]
     assert {json.loads(line)["url"] for line in (tmp_path / "items.jsonl").read_bytes().splitlines()} == set(urls)
+
+
+def test_a_history_that_another_process_has_is_refused(blog, spider, tmp_path):
+    with closing(Database(tmp_path / "history", locks=True)):
+        said = spider.start(*HISTORY, kind="any").wait().said
+    assert ("another run is writing to history" in said, blog.requests) == (True, [])
 
 
 def test_a_history_gives_only_what_changed_and_got_through(site, crawl, tmp_path):

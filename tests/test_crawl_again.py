@@ -248,7 +248,8 @@ def test_going_on_asks_again_for_an_article_that_was_in_trouble(blog, run):
     first = run.start()
     first.wait()
     blog.routes |= {"/blog/0": first_post, "/blog/2": last_post}
-    assert "3 same" in run()
+    said = run()
+    assert "3 same" in said and "It resumed an earlier run" in said
 
 
 def test_a_redirect_takes_no_validator_along(blog, run):
@@ -271,7 +272,7 @@ def test_a_run_that_was_cut_short_long_ago_is_not_gone_on_from(tmp_path, monkeyp
     with closing(Database(tmp_path / "history")) as database:
         ledger = Ledger(database)
         assert [ledger.start_run([], plan) for plan in "aab"] == [False, True, False]
-        later = time.time() + 8 * 86_400
+        later = time.time() + 86_400 + 60
         monkeypatch.setattr(time, "time", lambda: later)
         assert not ledger.start_run([], "a")
 

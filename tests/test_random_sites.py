@@ -1,6 +1,7 @@
 """A random site goes through random edits, moves and failures, and its crawls through kills and full disks."""
 
 import errno
+import json
 import os
 import random
 import signal
@@ -10,7 +11,8 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from blogs import SHELL, Crawler, canonical, listing, post, read, sitemap
+import yaml
+from blogs import SHELL, Crawler, canonical, listing, post, sitemap
 from conftest import HTML
 from samples import story
 
@@ -32,6 +34,7 @@ TROUBLES = [
         ).encode(),
     ),
     (302, {"Location": "/blog/"}, b""),
+    (404, {}, b""),
 ]
 QUICK = "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=8", "-s", "RETRY_ENABLED=0"
 
@@ -55,7 +58,7 @@ class Blog:
     def change(self):
         path = self.draw.choice(list(self.articles))
         number, edits = self.articles[path]
-        match self.draw.choice(["add", "edit", "copy", "move", "rename", "delete"]):
+        match self.draw.choice(["add", "edit", "copy", "move", "rename", "delete", "shift"]):
             case "edit":
                 self.articles[path] = number, edits + 1
             case "copy":
@@ -65,6 +68,9 @@ class Blog:
                 self.articles[self.redirects[path]] = self.articles.pop(path)
             case "rename":
                 self.articles[self.new_path()] = self.articles.pop(path)
+            case "shift":  # A new article comes first, and each moves to the next address.
+                paths = [*self.articles, self.new_path()]
+                self.articles = dict(zip(paths, [(next(self.numbers), 0), *self.articles.values()], strict=True))
             case "delete" if len(self.articles) > 3:
                 del self.articles[path]
                 self.copies = {each: copy for each, copy in self.copies.items() if copy[0] != number}
@@ -74,7 +80,12 @@ class Blog:
     def answer(self, request):
         time.sleep(random.random() / 50)  # The answers come in any order.
         path, paths = request.path, {number: each for each, (number, _) in self.articles.items()}
+        if self.troubles.get(path) == "notice":
+            paragraphs = [*story(NOTICE), f"If you write to us, please quote the reference {random.random()}"]
+            return 200, HTML, post(NOTICE, paragraphs=paragraphs).encode()
         if path in self.troubles:
+            if self.troubles[path][0] == 404:
+                self.has_said_gone.add(path)
             return self.troubles[path]
         if path == "/blog/":
             return 200, HTML, listing([*list(self.articles)[::2], *self.copies]).encode()
@@ -114,44 +125,93 @@ def strike(mishap, at):
         return call
 
     Path.replace = watched(Path.replace, OSError(errno.ENOSPC, "No space left on device"))
-    for name in "renew", "keep", "note_file", "forget":
+    for name in "renew", "keep", "note_file", "withdraw", "forget":
         setattr(Ledger, name, watched(getattr(Ledger, name), HistoryError("database or disk is full")))
 
 
-def numbers_in(crawler, out):
-    """Each saved article's address and number."""
+def records_in(crawler, out):
+    """Each with its text, as the user has it."""
     if out == "out/":
-        records = [read(path)[0] for path in (crawler.folder / out).rglob("*.md")]
-    else:
-        records = crawler.lines(out) if (crawler.folder / out).exists() else []
-    return {each["url"].removeprefix(crawler.site.url): int(each["title"].split()[2]) for each in records}
+        return [facts | {"whole": text} for text in crawler.contents.values() for facts in [facts_in(text)]]
+    lines = (crawler.folder / out).read_text("utf-8").splitlines() if (crawler.folder / out).exists() else []
+    return [json.loads(line) | {"whole": line} for line in lines]
+
+
+def facts_in(text):
+    return yaml.safe_load(text.split("---\n")[1])
+
+
+def number_in(record):
+    return int(record["title"].split()[2])
+
+
+def trouble(blog, draw):
+    paths = ["/blog/", "/blog/sitemap.xml", *blog.articles, *blog.copies]
+    kinds = draw.choice([[*TROUBLES, "notice"], ["notice"]])
+    blog.troubles = {path: draw.choice(kinds) for path in draw.sample(paths, draw.choice([0, 1, 2, len(paths) - 2]))}
+
+
+def change(blog, draw):
+    """Whether pages have shifted."""
+    before = dict(blog.articles)
+    for _ in range(draw.randrange(5)):
+        blog.change()
+    return any(path in before and before[path][0] != number for path, (number, _) in blog.articles.items())
+
+
+def reported(run, *fates):
+    return {row["url"] for row in run.lines("report.jsonl") if row["fate"] in fates}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_no_article_is_lost_and_in_the_end_the_output_is_that_of_a_fresh_crawl(site, tmp_path_factory, seed):
+def test_no_version_is_lost_and_in_the_end_the_output_is_that_of_a_fresh_crawl(site, tmp_path_factory, seed):
     draw = random.Random(seed)
     blog, out = Blog(site, draw), "items.jsonl" if seed % 3 == 2 else "out/"
     run, fresh = (Crawler(site, tmp_path_factory.mktemp(name)) for name in ("kept", "fresh"))
-    options = *QUICK, *["--prune"] * (out == "out/")
+    options, has_shifted, was_cut = (*QUICK, *["--prune"] * (out == "out/")), False, False
     for _ in range(RUNS):
-        before = numbers_in(run, out)
-        paths = ["/blog/", "/blog/sitemap.xml", *blog.articles, *blog.copies]
-        blog.troubles = {
-            path: draw.choice(TROUBLES) for path in draw.sample(paths, draw.choice([0, 1, 2, len(paths) - 2]))
-        }
+        before = records_in(run, out)
+        trouble(blog, draw)
         mishap = draw.choice([None, None, "kill", "kill", "full disk"])
         done = run.start(*options, out=out, before=mishap and partial(strike, mishap, draw.randrange(70))).wait()
         assert "Traceback" not in done.said, done.said
-        after = numbers_in(run, out)
-        lost = [path for path, number in before.items() if number not in (*after.values(), NOTICE)]
-        assert [path for path in lost if not blog.is_withdrawn(path)] == [], done.said
-        if not mishap:
-            reported = [each["url"].removeprefix(site.url) for each in run.lines("report.jsonl")]
-            assert (len(set(reported)), set(reported) >= set(before)) == (len(reported), True)
-        for _ in range(draw.randrange(5)):
-            blog.change()
+        after = records_in(run, out)
+        saved = [path.read_text("utf-8") for path in run.folder.rglob("*.bak")]
+        everything = "\n".join([*saved, *(record["whole"] for record in after)])
+        assert [record["url"] for record in before if record["whole"] not in everything] == [], done.said
+
+        # A lone notice of an article's length may pass for its new text, and a shift may replace it too.
+        paths = {record["url"].removeprefix(site.url): number_in(record) for record in before}
+        lost = [path for path, number in paths.items() if number not in (*map(number_in, after), NOTICE)]
+        is_explained = has_shifted or list(blog.troubles.values()).count("notice") or was_cut
+        assert is_explained or all(map(blog.is_withdrawn, lost)), done.said
+        if not mishap and after:
+            then, now = ({record["url"]: record["whole"] for record in records} for records in (before, after))
+            written = {url for url in now if now[url] != then.get(url)}
+            assert reported(run, "new", "changed") == written or was_cut, done.said
+            assert reported(run, "same", "held") & then.keys() <= now.keys() or was_cut
+        was_cut = bool(mishap)
+        has_shifted |= change(blog, draw)
     blog.troubles = {}
     for crawler in run, run, fresh:
         crawler(*options, "--force", out=out)
     assert (run.contents == fresh.contents) if out == "out/" else (run.lines() == fresh.lines())
-    assert sorted(numbers_in(run, out).values()) == sorted(number for number, _ in blog.articles.values())
+    assert sorted(map(number_in, records_in(run, out))) == sorted(number for number, _ in blog.articles.values())
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_a_stream_gives_what_its_report_says_and_its_reader_ends_with_each_article(site, tmp_path, seed):
+    draw, index = random.Random(seed), {}
+    blog, run = Blog(site, draw), Crawler(site, tmp_path)
+    for at in range(RUNS + 2):
+        is_last = at >= RUNS
+        blog.troubles = {}
+        if not is_last:
+            change(blog, draw)
+            trouble(blog, draw)
+        said = run.start(*QUICK, "-s", "MAINTEXT_HISTORY=history", *["--force"] * is_last, out="-").wait().said
+        given = [json.loads(line) for line in said.splitlines() if line.startswith("{")]
+        assert sorted(record["url"] for record in given) == sorted(reported(run, "new", "changed")), said
+        index = {url: number for url, number in index.items() if url not in reported(run, "gone")}
+        index |= {record["url"]: number_in(record) for record in given}
+    assert sorted(index.values()) == sorted(number for number, _ in blog.articles.values())

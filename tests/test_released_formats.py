@@ -136,7 +136,7 @@ def test_a_folder_with_pictures_is_found_unchanged_and_no_picture_is_fetched_aga
     assert "0 new, 0 changed, 4 same" in crawl_again("-o", "folder/", "--images")
     assert stored() == then
     crawl_again("-o", "folder/", "--images", "--prune")
-    del then["withdrawn.md"]
+    then["withdrawn.md.bak"] = then.pop("withdrawn.md")
     assert stored() == then
     assert not [url for url in site.requests if url.endswith((".gif", ".svg"))]
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrapy_maintext.history.database import Database
+from scrapy_maintext.history.sketches import sketch_of
 from scrapy_maintext.history.versions import Version
 from scrapy_maintext.sites.ledger import Ledger, Way
 from scrapy_maintext.sites.ledger.rows import Answer, Outcome, Row
@@ -16,12 +17,14 @@ from scrapy_maintext.sites.ledger.settle import settle
 SITE = "https://coast.example/"
 
 
-def version(body, size=3_000, title=None, **more):
-    return Version(f"{body} {title}", body, size, title or f"On {body}", **more)
+def version(body, size=3_000, title=None, text=None, **more):
+    """Each letter of *text* stands for some sentences of its own. A shorter version has the first of them."""
+    sentences = [f"This is sentence {at} of part {part}." for part in text or [body] for at in range(size // 150)]
+    return Version(f"{body} {title}", body, size, title or f"On {body}", sketch=sketch_of(" ".join(sentences)), **more)
 
 
-def shows(name, shown, kept=None):
-    return Row(SITE + name, Answer(Outcome.ARTICLE, shown=shown), kept)
+def shows(name, shown, kept=None, **more):
+    return Row(SITE + name, Answer(Outcome.ARTICLE, shown=shown), kept, **more)
 
 
 def answers(name, outcome, kept=None, target=None, **more):
@@ -36,20 +39,36 @@ def fates(rows, is_whole=True, **named):
 
 
 A, B, C = version("a"), version("b"), version("c")
+SHORT = version("s", 600)
 MOVED, REDIRECTED, MISSING, FAILED = Outcome.MOVED, Outcome.REDIRECTED, Outcome.MISSING, Outcome.FAILED
 CASES = {
     "plain": ([shows("a", A), shows("b", B, B), shows("c", C, version("old"))], ["new", "same", "changed"]),
     "dead link": ([answers("a", MISSING), answers("b", MISSING, B)], ["failed", "gone"]),
     "filtered": ([answers("a", Outcome.UNWANTED, A), Row(SITE + "b", kept=B)], ["dropped", "skipped"]),
-    "cut to a teaser": ([shows("a", version("x", 900, "On a"), A)], ["held"]),
+    "cut to a teaser": ([shows("a", version("x", 900, "On a", "a"), A)], ["held"]),
     "paywalled": ([shows("a", version("x", 2_500, "On a", is_paywalled=True), A)], ["held"]),
     "paywalled all along": ([shows("a", version("x", 2_500, "On a", is_paywalled=True), version("a", is_paywalled=True))], ["changed"]),
-    "all halved": ([shows(each, version(each * 2, 1_500, f"On {each}"), version(each)) for each in "abc"], ["held"] * 3),
-    "halved": ([shows("a", version("x", 500, "On a"), version("a", 1_000))], ["changed"]),
-    "halved and retitled": ([shows("a", version("x", 500), version("a", 1_000))], ["held"]),
+    "all halved": ([shows(each, version(each * 2, 1_800, f"On {each}", each), version(each)) for each in "abc"], ["held"] * 3),
+    "cut by two fifths": ([shows("a", version("x", 1_800, text="a"), A)], ["changed"]),
+    "replaced by a far shorter text": ([shows("a", version("x", 1_800), A)], ["held"]),
+    "replaced by one as long": ([shows("a", version("x", 2_700), A)], ["changed"]),
+    "notices that differ": ([shows("a", version("x", text="nmx"), A), shows("b", version("y", text="nmy"), B)], ["held", "held"]),
+    "copies rewritten alike": ([shows("a", version("x", text="nmx"), A), shows("b", version("y", text="nmy"), version("aa", text="a"))], ["changed", "changed"]),
+    "shifted": ([shows("0", version("x", 300), SHORT), shows("1", SHORT, A), shows("2", A)], ["changed", "changed", "new"]),
+    "shifted onto a page that is lost": ([shows("0", B, SHORT), shows("1", SHORT, A)], ["changed", "changed"]),
+    "shifted off a listing": ([answers("0", Outcome.NO_ARTICLE, A), shows("1", A, B)], ["gone 1", "changed"]),
+    "moved to the archive": ([shows("latest", SHORT, A), shows("1", A)], ["changed", "new"]),
+    "cut, with a copy of long standing": ([shows("a", SHORT, A), shows("z", A, is_fresh=False)], ["held", "dropped a"]),
+    "cut, with a new copy that names it": ([shows("a", SHORT, A), shows("z", version("a", canonical=SITE + "a"))], ["held", "dropped a"]),
+    "cut, while an archive shows it": ([shows("a", SHORT, A), shows("z", version("a", is_borrowed=True))], ["held", "dropped a"]),
+    "cut, beside its like": ([shows("v1", SHORT, A), shows("v2", version("aa", text="a"), version("aa", text="a"))], ["held", "same"]),
+    "renamed and edited": ([answers("a", MISSING, A), shows("z", version("x", 3_300, text="a"))], ["gone z", "new"]),
+    "new where one was gone": ([shows("a", SHORT, A, is_gone=True)], ["changed"]),
+    "given before its better": ([shows("aa", A, is_given=True), shows("z", A)], ["new", "dropped aa"]),
+    "withdrawn earlier": ([answers("a", MISSING, was_withdrawn=True)], ["dropped"]),
     "always partial": ([shows("a", version("a", is_partial=True), A)], ["same"]),
     "migrated": ([shows("a", A, Version(A.digest, None)), shows("b", B, Version("", None))], ["same", "changed"]),
-    "one notice": ([shows("a", C, A), shows("b", C, B), shows("new", C)], ["held", "held", "dropped b"]),
+    "one notice": ([shows("a", C, A), shows("b", C, B), shows("new", C)], ["held", "held", "dropped a"]),
     "shortest copy": ([shows("aa", A), shows("z", A)], ["dropped z", "new"]),
     "known copy": ([shows("aa", A, A), shows("z", A)], ["same", "dropped aa"]),
     "edited twin": ([shows("aa", B, A), shows("z", B)], ["changed", "dropped aa"]),
@@ -79,6 +98,29 @@ def test_fates(name):
 def test_force_accepts_and_judges_copies_afresh():
     rows = [shows("aa", A, A), shows("z", A), shows("b", version("x", 10), B), answers("c", Outcome.NO_ARTICLE, C)]
     assert list(fates(rows, is_forced=True).values()) == ["gone z", "new", "changed", "gone"]
+
+
+def test_only_what_is_accepted_gets_past_a_broken_site():
+    rows = [shows(name, version(name * 2, 300), version(name)) for name in "abcde"]
+    assert list(fates(rows, accepts=lambda url: url.endswith("/a")).values()) == ["changed", *["held"] * 4]
+    assert not settle(rows, is_whole=True, accepts=lambda url: True).broken
+
+
+def test_what_a_stream_has_given_is_not_held_for_its_broken_site():
+    rows = [answers(name, MISSING, version(name)) for name in "abc"]
+    rows += [shows(name, version(name * 2, text=name), version(name), is_given=name == "x") for name in "xy"]
+    assert list(fates(rows).values())[3:] == ["changed", "held"]
+
+
+@pytest.mark.parametrize("trouble", [FAILED, Outcome.NO_ARTICLE])
+def test_earlier_troubles_do_not_break_a_site(trouble):
+    rows = [answers(name, trouble, version(name), was_troubled=name != "a") for name in "abcd"]
+    assert not settle(rows, is_whole=True).broken
+
+
+def test_sitemaps_that_answer_do_not_outweigh_pages_that_fail():
+    lists = [Row(f"{SITE}{at}.xml", Answer(Outcome.NO_ARTICLE, "list")) for at in range(9)]
+    assert settle([*lists, *(answers(name, FAILED) for name in "abc")], is_whole=True).broken
 
 
 def test_copies_may_be_wanted():

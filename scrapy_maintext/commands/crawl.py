@@ -18,6 +18,7 @@ from scrapy.http import Headers
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from ..errors import MainTextError
+from ..history.addresses import whole_addresses
 from ..history.database import Database
 from ..history.locks import locked
 from ..settings import AUTO, read_settings
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 
 
 _STREAM = "-"
-_FOR_SPIDER = "allow", "deny", "since", "limit", "images", "render", "force"
+_FOR_SPIDER = "allow", "deny", "since", "limit", "images", "render", "force", "accept"
 _MOST_ERRORS = 5
 
 
@@ -127,7 +128,8 @@ def _export_for(arguments: argparse.Namespace, crawler: Crawler) -> Export:
     if arguments.output == _STREAM:
         export = StreamExport(own)
     elif is_folder(arguments.output):
-        export = FolderExport(path, arguments.prune, arguments.force, not arguments.absolute_links)
+        accepted = whole_addresses(arguments.accept)
+        export = FolderExport(path, arguments.prune, arguments.force, accepted, not arguments.absolute_links)
     elif (form := feed_form(path, crawler)) != "jsonl" and own.history:  # No later run gives an article again.
         raise MainTextError(f"{path}: with MAINTEXT_HISTORY, write JSON Lines, to which each run can add")
     else:

@@ -37,6 +37,7 @@ def crawl_site(
     since: str | date | None = None,
     headers: Mapping[str, str] | None = None,
     report: str | os.PathLike[str] | None = None,
+    accept: str | Iterable[str] = (),
     force: bool = False,
     render: bool = False,
     settings: Mapping[str, Any] | None = None,
@@ -49,6 +50,7 @@ def crawl_site(
     flags: dict[str, list[Any]] = {
         "allow": _listed(allow),
         "deny": _listed(deny),
+        "accept": _listed(accept),
         "header": [f"{name}: {value}" for name, value in (headers or {}).items()],
         **{
             name: [value]

@@ -137,7 +137,10 @@ def _parser() -> argparse.ArgumentParser:
     crawl.add_argument("--images", action="store_true", help="save the articles' pictures in the folder")
     crawl.add_argument("--absolute-links", action="store_true", help="let links lead to the site, and not to files")
     crawl.add_argument("--prune", action="store_true", help="delete the files of articles that are gone")
-    crawl.add_argument("--force", action="store_true", help="accept what a broken site shows; overwrite edited files")
+    crawl.add_argument(
+        "--accept", action="append", default=[], metavar="ADDRESS", help="take what held pages at or under it show now"
+    )
+    crawl.add_argument("--force", action="store_true", help="accept every held page, and overwrite edited files")
     crawl.add_argument("--report", type=Path, metavar="FILE", help="write each address's fate, as JSON Lines")
 
     extract = command(

@@ -15,8 +15,10 @@ from w3lib.url import file_uri_to_path
 
 from ..history.addresses import address_of, key_of
 from ..history.articles import Articles
+from ..history.claims import Claim, best_of
 from ..history.database import HistoryError
-from ..history.versions import COMPARED, FACT_DIGITS, Version, digest_of, facts_in
+from ..history.sketches import sketch_of
+from ..history.versions import COMPARED, FACT_DIGITS, Version, digest_of, facts_in, meaning_of
 from .job import Extraction
 from .stats import Reporter
 
@@ -65,6 +67,8 @@ def version_of(url: str, extraction: Extraction) -> Version:
         facts=facts_in(values),
         stated=list(extraction.notes.stated),
         cut_by=digest_of(json.dumps(cut_by))[:FACT_DIGITS] if cut_by else "",
+        meaning=meaning_of(values),
+        sketch=sketch_of(values["text"]),
     )
 
 
@@ -85,9 +89,14 @@ class History:
             return "new"
         if not version.is_same_as(known):
             return "changed"
-        if not version.facts.keys() <= known.facts.keys():  # So the next crawl can compare them.
+        if not version.facts.keys() <= known.facts.keys() or not known.sketch:  # So the next crawl can compare them.
             self.note_given(url, version)
         return None
+
+    def is_copy(self, url: str, version: Version) -> bool:
+        """Of an article that an earlier crawl gave from another address."""
+        given = [Claim(*kept, is_fixed=True) for kept in self.articles.kept_with(version.body)]
+        return best_of([Claim(url, version), *given]).url != url
 
     def note_given(self, url: str, version: Version) -> None:
         """Its item has passed every pipeline."""

@@ -145,10 +145,8 @@ class MainTextPipeline:
         if change is None:
             self.reservations.record.add(gathered.keys)
             raise Unwanted("unchanged", "an earlier crawl gave it as it is")
-        if change == "new" and self.settings.drop_duplicates:
-            keepers = self.history.articles.kept_with(version.body)
-            if any(version.is_borrowed or not each.is_borrowed for each in keepers):
-                raise Unwanted.duplicate()
+        if change == "new" and self.settings.drop_duplicates and self.history.is_copy(gathered.url, version):
+            raise Unwanted.duplicate()
         return change
 
     def _remember(self, history: History, url: str, version: Version, change: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
@@ -11,6 +12,14 @@ from ..page.urls import public_url, site_of, with_route_only
 
 _ESCAPABLE = re.compile(r"%[\da-fA-F]{2}|[^!-~]+")
 _DELIMITERS = "/?#&=+%"  # Escaped, they mean something else.
+_SIGNATURE = re.compile(r"(?:^|&)(?:x-\w+-)?signature=", re.IGNORECASE)
+_TOKEN = re.compile(r"(?:^|&)(?:sig|token|jwt|hm|oh|auth_key)=", re.IGNORECASE)
+_FILE_NAME = re.compile(r"//.+/.*\.(?!php$|aspx?$|ashx$|jsp$|cgi$|html?$)\w{2,4}$", re.IGNORECASE)
+_OF_SIGNING = re.compile(  # The schemes of the large clouds and networks.
+    r"""(?: signature | expires | policy | key-pair-id | \w*access(?:key)?id | x-(?:amz|goog|oss)-[\w-]+ | token | jwt
+    | auth_key | sig | s[etpvr] | spr | sk\w+ | ex | is | hm | o[he] | _nc_\w+ )=""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _USUAL_PORTS = None, 80, 443
 _CACHED = 20_000  # Most links are on every page of their site.
 
@@ -35,6 +44,15 @@ def address_of(url: str) -> str:
     return with_route_only(public_url(url) or "")
 
 
+def lasting_address(url: str) -> str:
+    """Without what a site makes anew for each visit. A token may be all that names a file, unless the path does."""
+    address, mark, fragment = url.partition("#")
+    path, _, query = untracked(address).partition("?")
+    if _SIGNATURE.search(query) or (_TOKEN.search(query) and _FILE_NAME.search(path)):
+        query = "&".join(pair for pair in query.split("&") if not _OF_SIGNING.match(pair))
+    return path + (f"?{query}" if query else "") + mark + fragment
+
+
 def is_on_web(url: str) -> bool:
     return url.lower().startswith(("http://", "https://"))
 
@@ -52,6 +70,16 @@ def folders_around(url: str) -> list[str]:
     """Their keys, from the nearest: "example.com/a/b/", "example.com/a/" and "example.com/" for /a/b."""
     parts = key_of(url).partition("?")[0].removesuffix("/").split("/")
     return ["/".join(parts[:count]) + "/" for count in range(len(parts), 0, -1)]
+
+
+def is_at_or_under(url: str, key: str) -> bool:
+    return key_of(url) == key or key_of(url).startswith((f"{key.rstrip('/')}/", f"{key}?"))
+
+
+def whole_addresses(given: str | Iterable[str]) -> list[str]:
+    """A user may give just one, and leave out the scheme."""
+    urls = [given] if isinstance(given, str) else given
+    return [url if "://" in url else f"https://{url}" for url in urls]
 
 
 def spellings_of(url: str, home: str | None) -> list[str]:

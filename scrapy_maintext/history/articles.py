@@ -11,7 +11,7 @@ from .packing import unpacked
 from .versions import Version
 
 _KEEP = """INSERT INTO addresses (key, url, kept, kept_body) VALUES (?1, ?2, ?3, ?4)
-    ON CONFLICT (key) DO UPDATE SET kept = ?3, kept_body = ?4, is_gone = 0"""
+    ON CONFLICT (key) DO UPDATE SET kept = ?3, kept_body = ?4, is_gone = 0, is_troubled = 0, withdrawn = NULL"""
 
 
 class Articles:
@@ -22,9 +22,9 @@ class Articles:
         version = self.database.value("SELECT kept FROM addresses WHERE key = ?", key_of(url))
         return Version(*json.loads(version)) if version else None
 
-    def kept_with(self, body: str | None) -> list[Version]:
-        rows = self.database.execute("SELECT kept FROM addresses WHERE kept_body = ? AND NOT is_gone", body)
-        return [Version(*json.loads(version)) for (version,) in rows]
+    def kept_with(self, body: str | None) -> list[tuple[str, Version]]:
+        rows = self.database.execute("SELECT url, kept FROM addresses WHERE kept_body = ? AND NOT is_gone", body)
+        return [(url, Version(*json.loads(version))) for url, version in rows]
 
     def values(self, url: str, is_kept: bool) -> dict[str, Any] | None:
         """Those of the article that the output has, or else of the one that the address last showed."""
@@ -41,7 +41,8 @@ class Articles:
 
     def note_given(self, url: str, version: Version) -> None:
         """It is on its way to the output. Unless `keep_given` follows, this is forgotten."""
-        self.database.execute("REPLACE INTO given VALUES (?, ?, ?)", key_of(url), url, json.dumps(version))
+        query = "REPLACE INTO given VALUES (?, ?, ?, ?)"
+        self.database.execute(query, key_of(url), url, json.dumps(version), version.body)
 
     def given(self, url: str) -> Version | None:
         version = self.database.value("SELECT version FROM given WHERE key = ?", key_of(url))

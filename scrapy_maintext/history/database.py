@@ -33,6 +33,11 @@ _SCHEMA = (
     "CREATE TABLE open_runs (run INTEGER PRIMARY KEY AUTOINCREMENT, plan TEXT, started REAL)",
     f"PRAGMA application_id = {_APPLICATION}",
 )
+_COLUMNS_OF_3 = (
+    "shown_since INTEGER DEFAULT 0",  # The run from which it has shown the body that it shows now.
+    "is_troubled INTEGER DEFAULT 0",  # An earlier run found its article held or failing, on a sound site.
+    "withdrawn REAL",  # When its article left the output.
+)
 
 
 class HistoryError(MainTextError):
@@ -69,13 +74,16 @@ class Database:
             raise self._failure("it is a database of something else")
         self.execute("PRAGMA journal_mode = WAL")  # So no change waits for the disk.
         self.execute("PRAGMA synchronous = NORMAL")
-        self.execute("CREATE TEMP TABLE given (key TEXT PRIMARY KEY, url TEXT, version TEXT)")
+        self.execute("CREATE TEMP TABLE given (key TEXT PRIMARY KEY, url TEXT, version TEXT, body TEXT)")
+        self.execute("CREATE INDEX temp.by_given_body ON given (body)")
         with self.transaction():
             version = self.value("PRAGMA user_version")
             if version > FORMAT_VERSION:
                 raise self._failure(f"it has format version {version}; this release reads up to {FORMAT_VERSION}")
             for statement in _SCHEMA if version <= 1 else ():
                 self.execute(statement)
+            for column in _COLUMNS_OF_3 if version <= 2 else ():
+                self.execute(f"ALTER TABLE addresses ADD COLUMN {column}")
             if version == 1:
                 migrate_from_1(self._connection)
             if version == 2:

@@ -7,7 +7,8 @@ from sqlite3 import Connection
 
 from .addresses import key_of
 from .packing import unpacked
-from .versions import Version, facts_in
+from .sketches import sketch_of
+from .versions import Version, facts_in, meaning_of
 
 
 def migrate_from_1(database: Connection) -> None:
@@ -23,9 +24,11 @@ def migrate_from_1(database: Connection) -> None:
 
 
 def migrate_from_2(database: Connection) -> None:
-    """Its versions have no facts. A command's ledger has the values to take them from."""
+    """Its versions have no facts, meaning or sketch. A command's ledger has the values to take them from."""
     query = """SELECT key, addresses.kept, contents.kept FROM contents JOIN addresses USING (key)
         WHERE addresses.kept NOT NULL AND contents.kept NOT NULL"""
-    for key, kept, values in database.execute(query):
-        version = Version(*json.loads(kept))._replace(facts=facts_in(unpacked(values)))
+    for key, kept, blob in database.execute(query):
+        values = unpacked(blob)
+        sketch = sketch_of(values["text"]) if values.get("text") else ""
+        version = Version(*json.loads(kept))._replace(facts=facts_in(values), meaning=meaning_of(values), sketch=sketch)
         database.execute("UPDATE addresses SET kept = ? WHERE key = ?", (json.dumps(version), key))

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from .addresses import lasting_address
+from .sketches import hashes_in, share_in
+
 COMPARED = "text", "markdown", "title"  # An article has changed if one of them has.
 FACTS = "authors", "published", "tags", "category", "kind"  # Or one of these, if it was asked for both times.
 _DIGEST_BYTES, FACT_DIGITS = 16, 8
+_MOST, _MARKS = 1 / 2, 8  # Of a text, and of its sketch.
+_ADDRESS_WITH_CODES = re.compile(r"https?://[^\s()?;]*+[?;][^\s()]*+")
+_COUNT_AFTER_FILE_SIZE = re.compile(  # As in "(81 KiB) Viewed 22 times".
+    r"(\d ?(?:[KMGКМ]i?[BoБ]|Bytes)(?:[),]| ·)[^\d\n]{1,30})\d[\d,.]*(?=[^\d\n]{0,20}$)", re.IGNORECASE | re.MULTILINE
+)
 
 
 class Version(NamedTuple):
@@ -27,13 +36,45 @@ class Version(NamedTuple):
     facts: Mapping[str, str] = {}  # A digest of each.
     stated: Sequence[str] = ()  # Those that the user's options have decided.
     cut_by: str | None = None  # A digest of the user's selectors that have cut its body. None if that is not known.
+    meaning: str | None = None  # A digest too, of all but what is new at each visit.
+    sketch: str = ""
+
+    @property
+    def bodies(self) -> list[str | None]:
+        return [self.body, *self.parts]
+
+    @property
+    def marks(self) -> list[str]:
+        """Two versions that are alike have one of these in common, but for a small chance."""
+        return [*filter(None, self.bodies), *hashes_in(self.sketch)[:_MARKS]]
+
+    def holds(self, other: Version) -> bool:
+        """Whether it has the very text of the *other*, or of each of its pages."""
+        return other.body in self.bodies or (bool(other.parts) and set(other.parts) <= set(self.bodies))
+
+    def is_mostly_in(self, other: Version) -> bool:
+        return self.digest == other.digest or other.holds(self) or share_in(self.sketch, other.sketch) >= _MOST
+
+    def is_like(self, other: Version) -> bool:
+        return other.holds(self) or (self.is_mostly_in(other) and other.is_mostly_in(self))
 
     def is_same_as(self, earlier: Version) -> bool:
         """Where the earlier one does not say what a fact was, it counts as changed only if the user has stated it."""
-        return self.digest == earlier.digest and all(
+        has_same_meaning = self.meaning is not None and self.meaning == earlier.meaning
+        return (self.digest == earlier.digest or has_same_meaning) and all(
             earlier.facts[name] == digest if name in earlier.facts else name not in self.stated
             for name, digest in self.facts.items()
         )
+
+
+def meaning_of(values: Mapping[str, Any]) -> str | None:
+    """Signatures and tracking codes in addresses are no change, nor is the count of a forum attachment's views."""
+    if (markdown := values.get("markdown")) is None:
+        return None
+    lasting = _ADDRESS_WITH_CODES.sub(lambda found: lasting_address(found[0].replace("\\&", "&")), markdown)
+    if values.get("kind") == "forum":
+        lasting = _COUNT_AFTER_FILE_SIZE.sub(r"\1", lasting)
+    return digest_of(f"{values.get('title')}\n{lasting}")
 
 
 def facts_in(values: Mapping[str, Any]) -> dict[str, str]:

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..errors import MainTextError
-from .ledger.settle import FOUND, LOSING, Fate, Ruling
+from ..history.addresses import address_of, is_at_or_under, key_of, whole_addresses
+from .ledger.breakage import LOSING
+from .ledger.rows import FOUND, Fate, Ruling
 from .saving import AT_LIMIT, SavingSpider
 from .spider.site import CANNOT_WRITE, INTERRUPTIONS
-from .summary import Summary, is_mostly_troubled
+from .summary import Summary, is_mostly_troubled, lines_on_other_sites
 
 _WHOLE = "finished", "robotstxt_denied"  # Reasons for which a spider closes.
 
@@ -28,7 +30,7 @@ def conclude(spider: SavingSpider, output: str) -> Conclusion:
     assert spider.crawler.stats
     stats, export = spider.crawler.stats.get_stats(), spider.export
     ending, has_start_failed = stats.get("finish_reason"), bool(stats.get("maintext/start_failed"))
-    rulings, broken = spider.settled(is_whole=ending in _WHOLE)
+    rulings, broken = settlement = spider.settled(is_whole=ending in _WHOLE)
     has_found = any(ruling.fate in FOUND for ruling in rulings)
     if spider.limit:
         past = {ruling.row.url for ruling in export.past_limit(rulings, spider.limit)}
@@ -39,6 +41,9 @@ def conclude(spider: SavingSpider, output: str) -> Conclusion:
         is_patchy = ending not in _WHOLE or has_start_failed or is_mostly_troubled(rulings)
         for ruling in _written(spider, rulings, output, ending, is_patchy=has_found and is_patchy):
             done[ruling.row.url] = ruling
+        if ending in _WHOLE:
+            spider.ledger.note_troubles(settlement)
+            spider.ledger.forget_unmet()
     except BrokenPipeError:  # As in `| head`, where nobody waits for a summary.
         raise
     except OSError as error:
@@ -55,6 +60,11 @@ def conclude(spider: SavingSpider, output: str) -> Conclusion:
     else:
         problems += [summary.why_broken(site, cause) for site, cause in sorted(broken.items())]
     warnings = summary.warnings()
+    if ending in _WHOLE:
+        warnings += lines_on_other_sites(export.left_behind(spider.ledger, rulings), output)
+    for url in whole_addresses(spider.accept):
+        if not any(is_at_or_under(ruling.row.url, key_of(address_of(url))) for ruling in rulings):
+            warnings.append(f"--accept {address_of(url)} names no address of this crawl.")
     if ending not in (*_WHOLE, AT_LIMIT, *INTERRUPTIONS):
         warnings.append(f"The crawl was ended early by {ending}.")
     has_failed = bool(problems) or has_start_failed
@@ -74,8 +84,6 @@ def _written(
     if is_patchy and export.has_unknown_articles(ledger) and not spider.force:
         raise MainTextError(f"{output} is left as it was, as the crawl is not whole. --force replaces it")
     yield from export.write(ledger, rulings)
-    if ending in _WHOLE:
-        ledger.forget_unmet()
 
 
 def _unless_to_write(ruling: Ruling, fate: Fate) -> Ruling:

@@ -11,16 +11,16 @@ from scrapy.http import Response
 from w3lib.url import parse_data_uri
 
 from ..crawl.origins import is_success
-from ..history.addresses import is_on_web, site_in
+from ..history.addresses import is_on_web, lasting_address, site_in
+from ..history.claims import is_markdown
 from ..metadata.paging import may_be_later_page
 from .export.base import Export
 from .export.links import ANCHORS, pictures_in
 from .export.pictures import LARGEST_PICTURE, Pictures
 from .export.to_folder import FolderExport
 from .ledger import Ledger
+from .ledger.copies import twin_addresses
 from .ledger.rows import Row
-from .ledger.settle import doubt_of
-from .ledger.twins import better_twin, is_markdown, twin_addresses
 from .spider.frontier import Lead
 from .spider.gate import LEAD, MAY_LEAVE_SITE, lead_of
 from .spider.reader import Visit, reason_of
@@ -49,25 +49,22 @@ class SavingSpider(SiteSpider):
         return self._ledger
 
     async def results_for(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
-        row, shown = visit.row, visit.row.answer.shown
-        assert shown
-        if doubt_of(row):
-            return
+        row = self._ledger.as_given(visit.row)
         if self._pictures is not None:
             await self._save_pictures(self._pictures, row.url, lead_of(response.request))
-        if not self.export.is_due(row) or len(self._counted) == self.limit:
+        if row.is_given or not self.export.is_due(row) or len(self._counted) == self.limit or not self.is_sure_of(row):
             return
         drops_copies = self.pipeline.settings.drop_duplicates
-        article = site_in(row.url), shown.body if drops_copies else row.url
-        is_copy = drops_copies and not row.kept and self._has_original(row)
-        if not is_copy and article not in self._counted:
-            self._counted.add(article)
-            if len(self._counted) == self.limit:
-                self.close_for(AT_LIMIT)
-            yield {"address": row.url}
+        article = site_in(row.url), row.shown.body if drops_copies else row.url
+        is_first = article not in self._counted
+        self._counted.add(article)
+        if len(self._counted) == self.limit:
+            self.close_for(AT_LIMIT)
         may_be_part = may_be_later_page(row.url)  # Of a story whose earlier pages are still to come.
-        if article in self._counted and not (is_copy or may_be_part or (drops_copies and self._may_get_original(row))):
+        if not may_be_part and not (drops_copies and self._may_get_original(row)):
             await self._pass_on(row)
+        if is_first:
+            yield {"address": row.url}
 
     async def _pass_on(self, row: Row) -> None:
         """While its reader is behind, nothing more is fetched."""
@@ -85,17 +82,9 @@ class SavingSpider(SiteSpider):
             if not self._unread:
                 self.crawler.engine.unpause()
 
-    def _has_original(self, row: Row) -> bool:
-        assert row.answer.shown
-        keepers = self._ledger.keepers_of(row.answer.shown.body)
-        return any(site_in(each.url) == site_in(row.url) for each in keepers) or bool(
-            better_twin(row, self._ledger.row)
-        )
-
     def _may_get_original(self, row: Row) -> bool:
         """Whether an address with a better claim to its article may still be fetched."""
-        shown = row.answer.shown
-        assert shown
+        shown = row.shown
         if is_markdown(row.url):
             return self.gate.is_in_scope(row.url) or any(map(self._ledger.has_met, twin_addresses(row.url)))
         return shown.is_borrowed or bool(shown.canonical and self.gate.is_in_scope(shown.canonical))
@@ -104,12 +93,12 @@ class SavingSpider(SiteSpider):
         assert self.crawler.engine
         meta = {LEAD: lead, MAY_LEAVE_SITE: True, "download_maxsize": LARGEST_PICTURE, "allow_offsite": True}
         for address in pictures_in((self._ledger.values(url, is_kept=False) or {}).get("markdown", "")):
-            if address in self._asked_pictures or pictures.name_of(address):
+            if lasting_address(address) in self._asked_pictures or pictures.name_of(address):
                 continue
             if not is_on_web(address):
                 self._save_data(pictures, address)
                 continue
-            self._asked_pictures.add(address)
+            self._asked_pictures.add(lasting_address(address))
             try:
                 request = Request(address, headers={"Accept": "image/*,*/*;q=0.5", "Referer": url}, meta=meta)
                 response = await self.crawler.engine.download_async(request)

@@ -12,10 +12,11 @@ from ..documents.pdf import PDF_ADVICE, can_read_pdf
 from ..history.addresses import site_in
 from ..page.urls import readable_name
 from ..report import SiteReport
+from .export.backup import DAYS
 from .export.base import Export
 from .export.to_feed import ChangesExport, StreamExport
-from .ledger.rows import Outcome
-from .ledger.settle import FOUND, LOSING, Fate, Ruling
+from .ledger.breakage import LOSING
+from .ledger.rows import FOUND, Fate, Outcome, Ruling
 
 # Each follows a number.
 _COUNTED_AS = {
@@ -26,6 +27,7 @@ _COUNTED_AS = {
     "duplicate": "copying another",
     "later_page": "joined to their first page",
     "redirect": "redirected",
+    "withdrawn": "gone in an earlier run",
     "view": "showing a view of another page",
     "language": "in other languages",
     "min_length": "too short",
@@ -53,14 +55,14 @@ _TROUBLES = {
     "list": "it is now no page",
     "shrunk": "it now shows a far shorter text",
     "paywalled": "it now stops at a paywall",
-    "notice": "it now shows the same text as other articles",
+    "notice": "it now shows much the same text as other articles",
     "partial": "a part of it could not be fetched",
     "duplicate": "it now shows another article",
     "later_page": "it is now a later page of another article",
     "redirect": "it redirects to something else",
     "broken": "its site is broken",
     "unconfirmed": "it seems to be gone, but the crawl was not whole",
-    "edited": "its file is not as a crawl left it; --force overwrites it",
+    "edited": "its file is not as a crawl left it",
 }
 _ALWAYS_COUNTED = *FOUND, Fate.GONE
 _READ = Outcome.ARTICLE, Outcome.UNWANTED, Outcome.NO_ARTICLE
@@ -92,8 +94,9 @@ class Summary:
         for site, fates in self._fates.items():
             counts = (f"{fates[fate]:,} {fate}" for fate in Fate if fates[fate] or fate in _ALWAYS_COUNTED)
             lines.append(f"{readable_name(site)}: {', '.join(counts)}.")
-        if done_before := self._stats.get("maintext/history/done_before"):
-            lines.append(f"{done_before:,} were done before the crawl was cut short.")
+        if self._stats.get("maintext/history/resumed"):
+            done_before = self._stats.get("maintext/history/done_before", 0)
+            lines.append(f"It resumed an earlier run. {done_before:,} were done before that was cut short.")
         if self._stats.get("maintext/widened"):
             lines.append("A start address's folder has only listings, so its whole site was crawled.")
         saved, unsaved = (self._stats.get(f"maintext/pictures/{each}", 0) for each in ("saved", "failed"))
@@ -102,6 +105,9 @@ class Summary:
             lines.append(f"Saved {_counted(saved, 'picture')}.{failed}")
         if export.removed is not None:
             lines.append(f"Deleted {_counted(export.removed, 'file')}.")
+        if export.backup and export.backup.folder:
+            files = _counted(export.backup.files, "file")
+            lines.append(f"What it replaced or deleted is kept for {DAYS} days: {files} in {export.backup.folder}")
         for fate in Fate.FAILED, Fate.DROPPED, Fate.SKIPPED:
             if causes := self._causes(fate):
                 lines.append(f"{fate.capitalize()}: {causes}.")
@@ -116,11 +122,13 @@ class Summary:
             lines += ["Needs a look:", *(f"- {each}" for each in troubles[:_MOST_NAMED])]
         if len(troubles) > _MOST_NAMED:
             lines.append(f"- and {len(troubles) - _MOST_NAMED:,} more, which --report FILE lists.")
+        if any(ruling.fate == Fate.HELD and ruling.reason != "unconfirmed" for ruling in self._verdicts):
+            lines.append("A held article stays as it was. --accept ADDRESS takes what its page shows now.")
         return lines
 
     def why_broken(self, site: str, cause: str) -> str:
         if cause == LOSING:
-            advice = "None was replaced or pruned. --force accepts what it shows now, even if that is no article"
+            advice = "None was replaced or pruned. --accept ADDRESS takes what it shows now, even if that is no article"
         else:
             advice = "Run it again later or, if those pages are not for you, leave them out with --deny"
         return f"{readable_name(site)} is broken: {cause}. {advice}"
@@ -192,6 +200,14 @@ class Summary:
                 and titles[row.url] != titles.get(of or "", titles[row.url])
             ):
                 yield f"{row.url}: {fate}, it has the text of {of} under another title"
+
+
+def lines_on_other_sites(files: Counter[str], output: str) -> list[str]:
+    """As when a site has moved, and the crawl starts at its new address."""
+    if not files:
+        return []
+    sites = ", ".join(f"{readable_name(site)} ({count:,})" for site, count in files.most_common(_MOST_NAMED))
+    return [f"{output} also has files of {sites}, which this run did not ask. If those sites have moved, delete them."]
 
 
 def is_mostly_troubled(rulings: Sequence[Ruling]) -> bool:

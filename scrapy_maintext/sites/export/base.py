@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..ledger import Ledger
-from ..ledger.rows import Row
-from ..ledger.settle import FOUND, Ruling
+from ..ledger.rows import FOUND, Row, Ruling
+from .backup import Backup
 
 
 class Export:
@@ -16,6 +17,7 @@ class Export:
     count = 0  # Of the crawl's articles in the output, or of those added to it.
     removed: int | None = None
     left_out = 0  # Articles of other start addresses, which the output had and has no more.
+    backup: Backup | None = None
     is_replaced = False  # As a whole, by each run.
     failure: OSError | None = None  # What stopped it during the crawl.
 
@@ -39,6 +41,10 @@ class Export:
     def has_unknown_articles(self, ledger: Ledger) -> bool:
         """Whether writing would replace articles that the ledger cannot fill in."""
         return False
+
+    def left_behind(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Counter[str]:
+        """By site, the files of those that this run has not asked."""
+        return Counter()
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
         raise NotImplementedError

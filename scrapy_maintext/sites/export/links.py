@@ -10,8 +10,8 @@ from urllib.parse import quote, unquote
 
 from ...history.addresses import address_of, is_on_web, site_in
 from ..ledger import Ledger
+from ..ledger.copies import twin_addresses
 from ..ledger.rows import Outcome
-from ..ledger.twins import twin_addresses
 from .folder import Folder
 
 ANCHORS = "anchors"  # Among an article's values in the ledger.
@@ -99,8 +99,8 @@ class Linker:
                 return found
             gone = gone or found
             version = row.answer.shown or row.kept
-            keepers = self._ledger.keepers_of(version.body) if version else []
-            copies = (each.url for each in keepers if each.url != row.url and site_in(each.url) == site_in(url))
+            keepers = self._ledger.kept_with(version.body) if version else []
+            copies = (other for other, _ in keepers if other != row.url and site_in(other) == site_in(url))
             if not (following := row.answer.target or next(copies, None)):
                 break
             url = following

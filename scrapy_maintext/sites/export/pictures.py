@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container
+from pathlib import Path
 
 import filetype
 
+from ...history.addresses import lasting_address
 from ...history.versions import digest_of
 from .drawings import inert_drawing
 from .folder import Folder
@@ -28,8 +30,10 @@ class Pictures:
         return bool(self._names)
 
     def name_of(self, url: str) -> str | None:
-        """Within the folder, if it is saved."""
-        return self._names.get(_hash_of(url)) if self._names else None
+        """Within the folder, if it is saved. 0.4.0 named it by its whole address."""
+        if not self._names:
+            return None
+        return self._names.get(_hash_of(lasting_address(url))) or self._names.get(_hash_of(url))
 
     def save(self, url: str, content: bytes) -> bool:
         """As the type that it is, whatever its server says. False if it is no picture."""
@@ -39,17 +43,16 @@ class Pictures:
             suffix, content = "svg", drawing
         else:
             return False
-        name = f"{_HOME}/{_hash_of(url)}.{suffix}"
+        digest = _hash_of(lasting_address(url))
+        name = f"{_HOME}/{digest}.{suffix}"
         self._folder.replace(self._folder.root / name, content)
-        self._names[_hash_of(url)] = name
+        self._names[digest] = name
         return True
 
-    def prune(self, shown: Container[str]) -> int:
-        """Delete those whose hash is not among the *shown*, and count them."""
-        unused = [self._names.pop(each) for each in list(self._names) if each not in shown]
-        for path in filter(None, map(self._folder.file_named, unused)):
-            self._folder.remove(path)
-        return len(unused)
+    def unused(self, shown: Container[str]) -> list[Path]:
+        """The files of those whose hash is not among the *shown*."""
+        names = (name for digest, name in self._names.items() if digest not in shown)
+        return list(filter(None, map(self._folder.file_named, names)))
 
 
 def _hash_of(url: str) -> str:

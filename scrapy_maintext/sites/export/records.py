@@ -94,11 +94,11 @@ def is_special(path: Path) -> bool:
 def writer_to(
     path: Path | None,
     form: Form,
-    when_whole: Callable[[], None] = lambda: None,
+    when_whole: Callable[[Path], None] = lambda draft: None,
 ) -> Iterator[Writer]:
     """An earlier file is replaced only once the new one is on the disk, and only by one that has some page.
 
-    *when_whole* is called just before that.
+    *when_whole* is called with the new one just before that.
     """
     if path is None or is_special(path):
         with path.open("w", encoding="utf-8", newline="\n") if path else nullcontext(sys.stdout) as file:
@@ -114,7 +114,7 @@ def writer_to(
             file.flush()
             os.fsync(file.fileno())
         if writer.written:
-            when_whole()
+            when_whole(draft)
     except (OSError, MainTextError):  # Most likely the disk is full.
         draft.unlink(missing_ok=True)
         raise

@@ -6,20 +6,20 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ...crawl.history import end_last_line
 from ...crawl.waiting import result_of
 from ...history.addresses import site_in
+from ...history.versions import digest_of
 from ...settings import Settings
 from ..ledger import Ledger
-from ..ledger.rows import Row
-from ..ledger.settle import FOUND, Fate, Ruling
+from ..ledger.rows import FOUND, TO_WRITE, Fate, Row, Ruling
+from .backup import Backup
 from .base import Export
 from .records import Form, json_line, writer_to
-
-_TO_WRITE = Fate.NEW, Fate.CHANGED
 
 
 class _OneFile(Export):
@@ -34,21 +34,22 @@ class _OneFile(Export):
 
     def _note(self, ledger: Ledger, rulings: Sequence[Ruling]) -> None:
         with ledger.database.transaction():
-            for row, fate, _, _ in rulings:
-                if fate in FOUND and row.answer.shown:
-                    ledger.keep(row.url, row.answer.shown)
-                elif fate == Fate.GONE:
-                    ledger.forget(row.url)
+            for ruling in rulings:
+                if ruling.fate in FOUND:
+                    ledger.keep(ruling.row.url, ruling.row.shown)
+                elif ruling.fate == Fate.GONE:
+                    ledger.withdraw(ruling)
 
 
 class FeedExport(_OneFile):
     """One file with every article. It is written anew, and then takes the earlier one's place."""
 
     is_replaced = True
+    backup: Backup
 
     def __init__(self, path: Path, settings: Settings, form: Form) -> None:
         super().__init__(path, path.resolve().with_name(f".{path.resolve().name}.history"), settings)
-        self._form = form
+        self._form, self.backup = form, Backup(self._path.parent)
 
     def past_limit(self, rulings: Sequence[Ruling], limit: int) -> list[Ruling]:
         """The articles that it has already count first, and all of them stay."""
@@ -59,8 +60,13 @@ class FeedExport(_OneFile):
         return self._path.exists() and self._path.stat().st_size > 0 and not ledger.articles()
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
-        # The ledger must know of all that the feed has, since the next feed is written from it alone.
-        with writer_to(self._path, self._form, when_whole=lambda: self._note(ledger, rulings)) as writer:
+        def before_replacing(draft: Path) -> None:
+            """The ledger must know of all that the feed has, since the next feed is written from it alone."""
+            self._back_up(draft)
+            self._note(ledger, rulings)
+
+        self.backup.expire()
+        with writer_to(self._path, self._form, when_whole=before_replacing) as writer:
             for each in rulings:
                 if (each.fate in FOUND or each.keeps_earlier) and (record := self._record_of(ledger, each)):
                     writer.write_record(record)
@@ -71,6 +77,25 @@ class FeedExport(_OneFile):
         for url in others:
             ledger.forget(url)
 
+    def _back_up(self, draft: Path) -> None:
+        """Of JSON Lines, the lines that the *draft* lacks. Any other feed is of use only as a whole."""
+        if not self._path.exists():
+            return
+        with draft.open("rb") as new, self._path.open("rb") as earlier:
+            staying = set(map(_digest_of_line, new))
+            lost = (line for line in earlier if line.strip() and _digest_of_line(line) not in staying)
+            if (first := next(lost, None)) is None:
+                return
+            if self._form == "jsonl":
+                self.backup.save_lines(self._path, chain([first], lost))
+            else:
+                self.backup.save(self._path)
+
+
+def _digest_of_line(line: bytes) -> str:
+    """The last record of a JSON feed gains a comma when another follows it."""
+    return digest_of(line.rstrip(b",\r\n"))
+
 
 class ChangesExport(_OneFile):
     """JSON Lines with the user's own history: each run adds what is new or has changed."""
@@ -79,7 +104,7 @@ class ChangesExport(_OneFile):
         super().__init__(path, Path(settings.history), settings)
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
-        due = [each for each in rulings if each.fate in _TO_WRITE]
+        due = [each for each in rulings if each.fate in TO_WRITE]
         self._path.touch()
         size = end_last_line(self._path)
         try:
@@ -101,41 +126,36 @@ class StreamExport(_OneFile):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(Path(), Path(settings.history) if settings.history else None, settings)
-        self._file, self._given = sys.stdout, set[tuple[str, str | None]]()
+        self._file = sys.stdout
         self._writer = ThreadPoolExecutor(1)  # A slow reader holds up the pages, and not the event loop.
 
     async def receive(self, ledger: Ledger, row: Row) -> None:
-        if line := self._line_of(ledger, Ruling(row, Fate.CHANGED if row.kept else Fate.NEW)):
-            await result_of(self._writer.submit(self._print, line))
+        ledger.note_given(row.url, row.shown)
+        line = self._line_of(ledger, Ruling(row, Fate.CHANGED if row.kept else Fate.NEW))
+        await result_of(self._writer.submit(self._print, line))
 
     def past_limit(self, rulings: Sequence[Ruling], limit: int) -> list[Ruling]:
-        due = [each for each in rulings if each.fate in _TO_WRITE and self._key_of(each.row) not in self._given]
-        return due[limit - self.count :]
+        return _still_to_give(rulings)[max(limit - self.count, 0) :]
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
-        """Those that had to wait for their copies."""
+        """Those that had to wait for the settling."""
         self._writer.shutdown()
-        for each in rulings:
-            if each.fate in _TO_WRITE and (line := self._line_of(ledger, each)):
-                self._print(line)
+        for ruling in _still_to_give(rulings):
+            self._print(self._line_of(ledger, ruling))
         yield from rulings
         self._note(ledger, rulings)
 
     def _print(self, line: str) -> None:
         print(line, file=self._file, flush=True)
 
-    def _line_of(self, ledger: Ledger, ruling: Ruling) -> str | None:
-        """None for an article that it has given."""
-        if self._key_of(ruling.row) in self._given:
-            return None
-        self._given.add(self._key_of(ruling.row))
+    def _line_of(self, ledger: Ledger, ruling: Ruling) -> str:
         self.count += 1
         change = {"change": ruling.fate} if self.history else {}
         return json_line((self._record_of(ledger, ruling) or {}) | change)
 
-    def _key_of(self, row: Row) -> tuple[str, str | None]:
-        assert row.answer.shown
-        return site_in(row.url), row.answer.shown.body if self._settings.drop_duplicates else row.url
+
+def _still_to_give(rulings: Sequence[Ruling]) -> list[Ruling]:
+    return [ruling for ruling in rulings if ruling.fate in TO_WRITE and not ruling.row.is_given]
 
 
 def write_report(path: Path, rulings: Sequence[Ruling]) -> None:

@@ -1,38 +1,60 @@
-"""Brings a folder up to date with a settled ledger."""
+"""Brings a folder up to date with a settled ledger.
+
+The order of the steps is what makes a kill harmless. A file goes to the backup, the ledger learns the checksum of its
+new content beside that of the old, the file is replaced in one step, and only then is the new version noted as kept.
+Files are deleted after all others are written, and links are settled last.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from ...history.addresses import key_of, site_in
+from ...history.sketches import sketch_of
 from ..ledger import Ledger
-from ..ledger.rows import File, Row
-from ..ledger.settle import FOUND, Fate, Ruling
+from ..ledger.rows import FOUND, Fate, File, Row, Ruling
+from .backup import Backup
 from .base import Export
-from .folder import Folder, body_of, checksum_of, content_of, with_body
+from .folder import Folder, body_of, checksum_of, content_of, text_in, with_body
 from .links import Linker, without_own_links
 from .pictures import PICTURE_NAME, Pictures
 
 
 class FolderExport(Export):
-    def __init__(self, root: Path, prunes: bool, is_forced: bool, has_relative_links: bool) -> None:
+    backup: Backup
+
+    def __init__(
+        self, root: Path, prunes: bool, is_forced: bool, accepted: Collection[str], has_relative_links: bool
+    ) -> None:
+        """An edited file is replaced only if the run *is_forced*, or its very address is *accepted*."""
         self._folder, self._prunes, self._is_forced = Folder(root), prunes, is_forced
-        self._has_relative_links = has_relative_links
-        self.pictures = Pictures(self._folder)
+        self._accepted, self._has_relative_links = set(map(key_of, accepted)), has_relative_links
+        self.pictures, self.backup = Pictures(self._folder), Backup(self._folder.root)
         super().__init__(self._folder.root / ".maintext-history")
 
     def prepare(self, ledger: Ledger) -> None:
-        """A history of format 1 does not name its files."""
+        """A history of format 1 does not name its files, and knows nothing of their text."""
         with ledger.database.transaction():
-            for row in ledger.articles_without_file():
-                if path := self._folder.file_of(row.url):
+            for row in ledger.articles_without_checksum():
+                if row.kept and (path := self._path_of(row)):
                     ledger.note_file(row.url, File(self._folder.name_of(path), ()))
+                    if row.article and not row.kept.size:
+                        text = text_in(path)
+                        ledger.keep(row.url, row.kept._replace(size=len(text), sketch=sketch_of(text)))
+
+    def left_behind(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Counter[str]:
+        asked = {site_in(ruling.row.url) for ruling in rulings}
+        others = ((url, name) for url, name in ledger.files() if site_in(url) not in asked)
+        return Counter(site_in(url) for url, name in others if self._folder.file_named(name))
 
     def is_due(self, row: Row) -> bool:
         return not row.is_same or not self._path_of(row)
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
         self.removed = 0 if self._prunes else None
+        self.backup.expire()
         saved = []
         for ruling in rulings:
             if ruling.fate in FOUND:
@@ -45,9 +67,10 @@ class FolderExport(Export):
         yield from (self._withdrawn(ledger, each) for each in rulings if each.fate == Fate.GONE)
         for url in (each.row.url for each in saved if each.fate == Fate.NEW and self.removed):
             self._take_plain_name(ledger, ledger.row(url))
+        self._adopt_others(ledger)
         self._link(ledger)
-        if self.removed is not None:
-            self.removed += self._prune_pictures()
+        if self._prunes:
+            self._prune_pictures()
 
     def _link(self, ledger: Ledger) -> None:
         """Any article's links may have to change, since their targets come, move and go."""
@@ -57,12 +80,21 @@ class FolderExport(Export):
             if values and path and row.file and checksum_of(content := path.read_bytes()) in row.file.checksums:
                 linked = with_body(content, linker.linked(body_of(values), row.file.path, self._has_relative_links))
                 if checksum_of(linked) != checksum_of(content):
+                    if not _is_alike(content, linked, row.url):
+                        self.backup.save(path)
                     self._replace(ledger, row, path, linked)
 
-    def _prune_pictures(self) -> int:
+    def _prune_pictures(self) -> None:
         """A file of the user's own may show one too."""
-        files = (each for each in self._folder.root.rglob("*.md") if each.is_file()) if self.pictures else ()
-        return self.pictures.prune({name for each in files for name in PICTURE_NAME.findall(each.read_text("latin-1"))})
+        files = (path for path in self._folder.root.rglob("*.md") if path.is_file()) if self.pictures else ()
+        shown = {name for path in files for name in PICTURE_NAME.findall(path.read_text("latin-1"))}
+        for path in self.pictures.unused(shown):
+            self._delete(path)
+
+    def _delete(self, path: Path) -> None:
+        self.backup.save(path)
+        self._folder.remove(path)
+        self.removed = (self.removed or 0) + 1
 
     def _restore(self, ledger: Ledger, row: Row) -> bool:
         if values := ledger.values(row.url, is_kept=True):
@@ -87,30 +119,33 @@ class FolderExport(Export):
             ledger.note_gone(row.url)
             return ruling._replace(fate=Fate.HELD, reason="edited") if self._prunes else ruling
         if path:
-            self._folder.remove(path)
-            self.removed = (self.removed or 0) + 1
-        ledger.forget_article(row.url)
+            self._delete(path)
+        ledger.withdraw(ruling)
         return ruling
 
     def _saved(self, ledger: Ledger, ruling: Ruling) -> Ruling:
         row, path = ruling.row, self._path_of(ruling.row)
-        assert row.answer.shown
-        if path and row.file and row.is_same and not self._is_forced and path.stat().st_size:
+        if path and row.file and row.kept and row.is_same and not self._is_forced and path.stat().st_size:
             if not row.file.checksums:
                 self._adopt(ledger, row, path)
-            ledger.keep(row.url, row.answer.shown)
+            if row.shown.digest == row.kept.digest:
+                ledger.keep(row.url, row.shown)
+            else:  # Only a signature or a counter differs, and the file keeps the one that it has.
+                ledger.note_unchanged(row.url)
             return ruling
         content = content_of(row.url, ledger.values(row.url, is_kept=False) or {})
         is_written = path is not None and _is_alike(path.read_bytes(), content, row.url)
         if path and not is_written and self._is_protected(row, path):
             return ruling._replace(fate=Fate.HELD, reason="edited")
         if not path:  # Then the ledger comes first: it makes good a missing file, but would not know of a stray one.
-            ledger.keep(row.url, row.answer.shown)
+            ledger.keep(row.url, row.shown)
         if not (is_written and row.is_same):
+            if path:
+                self.backup.save(path)
             self._replace(ledger, row, path, content)
             ruling = ruling._replace(fate=Fate.CHANGED if path and row.kept else Fate.NEW)
         if path:
-            ledger.keep(row.url, row.answer.shown)
+            ledger.keep(row.url, row.shown)
         return ruling
 
     def _replace(self, ledger: Ledger, row: Row, path: Path | None, content: bytes) -> None:
@@ -127,9 +162,17 @@ class FolderExport(Export):
         ours = found if found.replace(b"\r\n", b"\n").endswith(ending) else content_of(row.url, values)
         ledger.note_file(row.url, File(self._folder.name_of(path), [checksum_of(ours)]))
 
+    def _adopt_others(self, ledger: Ledger) -> None:
+        """Of a file whose page has shown no such body, only later edits can be told."""
+        for row in ledger.articles_without_checksum():
+            if row.file and (path := self._path_of(row)):
+                ledger.note_file(row.url, File(self._folder.name_of(path), [checksum_of(path.read_bytes())]))
+
     def _is_protected(self, row: Row, path: Path) -> bool:
         """Whether its owner may have edited it. Of one from a history of format 1, that cannot be told."""
-        if self._is_forced or (row.file and not row.file.checksums) or not path.stat().st_size:
+        if self._is_forced or key_of(row.url) in self._accepted:
+            return False
+        if (row.file and not row.file.checksums) or not path.stat().st_size:
             return False
         return not row.file or checksum_of(path.read_bytes()) not in row.file.checksums
 

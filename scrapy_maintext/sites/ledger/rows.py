@@ -1,4 +1,4 @@
-"""What the ledger knows of an address."""
+"""What the ledger knows of an address, and what becomes of it."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...history.versions import Version
 
 NOT_THERE = 404, 410
+USERS_CHOICES = "deny", "allow", "since"  # Reasons for which the user has an address skipped.
 
 
 class Outcome(StrEnum):
@@ -44,6 +45,8 @@ class Cache(NamedTuple):
     validators: Mapping[str, str]  # The headers of a conditional request.
     checksum: str | None  # Of the response, for servers that give no validators.
     links: Sequence[str]
+    published: str | None = None
+    read_at: float = 0
 
 
 class File(NamedTuple):
@@ -57,6 +60,31 @@ class Row(NamedTuple):
     kept: Version | None = None  # The article that the output has.
     is_gone: bool = False  # An earlier run found that, and the article's file is not pruned yet.
     file: File | None = None
+    is_fresh: bool = True  # No earlier run has seen it show this text.
+    was_troubled: bool = False  # An earlier run has found it held or failing, while its site was sound.
+    was_withdrawn: bool = False  # Its article has lately left the output, and may come back.
+    is_given: bool = False  # A stream has given what it shows, which is then fixed.
+
+    @property
+    def article(self) -> Version | None:
+        """The one that should be at this address."""
+        return None if self.is_gone else self.kept
+
+    @property
+    def shows_article(self) -> bool:
+        return self.answer.outcome == Outcome.ARTICLE
+
+    @property
+    def shown(self) -> Version:
+        assert self.answer.shown
+        return self.answer.shown
+
+    @property
+    def has_lost_text(self) -> bool:
+        """Whether its site has answered, and with less than half of its article."""
+        if not self.article or self.answer.outcome in (Outcome.FAILED, Outcome.SKIPPED):
+            return False
+        return not (self.answer.shown and self.article.is_mostly_in(self.answer.shown))
 
     @property
     def is_answered(self) -> bool:
@@ -66,3 +94,35 @@ class Row(NamedTuple):
     @property
     def is_same(self) -> bool:
         return bool(self.kept and self.answer.shown and self.answer.shown.is_same_as(self.kept))
+
+
+class Fate(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    SAME = "same"
+    GONE = "gone"
+    HELD = "held"
+    FAILED = "failed"
+    DROPPED = "dropped"
+    SKIPPED = "skipped"
+
+
+FOUND = Fate.NEW, Fate.CHANGED, Fate.SAME
+TO_WRITE = Fate.NEW, Fate.CHANGED
+
+
+class Ruling(NamedTuple):
+    row: Row
+    fate: Fate
+    reason: str | None = None
+    of: str | None = None  # The address that it copies, continues or moved to.
+
+    @property
+    def is_troubled(self) -> bool:
+        return self.fate in (Fate.HELD, Fate.FAILED)
+
+    @property
+    def keeps_earlier(self) -> bool:
+        """Whether the article of an earlier run stands in for one that this run could not get."""
+        is_unasked = self.fate == Fate.SKIPPED and self.reason not in USERS_CHOICES
+        return self.row.article is not None and (self.is_troubled or is_unasked)

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from scrapy import signals
+from scrapy import Request, signals
 from scrapy.http import Response
 
 from ...crawl.dedupe import Gathered
 from ...crawl.history import History
 from ...crawl.origins import is_success
-from ...history.addresses import is_on_web, key_of, site_in
+from ...history.addresses import address_of, is_on_web, key_of, site_in
 from ...history.articles import Articles
 from ...history.database import Database
 from ..ledger import Ledger
-from ..ledger.rows import NOT_THERE, Outcome, Row
-from ..ledger.settle import Fate, Ruling, doubt_of, settle
-from ..ledger.twins import better_twin, stem_of
+from ..ledger.copies import stem_of
+from ..ledger.rows import NOT_THERE, TO_WRITE, Fate, Row
+from ..ledger.settle import Settlement
+from .frontier import Lead
 from .gate import lead_of
 from .reader import Visit
 from .revisits import NOT_MODIFIED
@@ -29,8 +30,7 @@ from .site import SiteSpider
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-_IS_RIVAL = "maintext_is_rival"
-_HAS_LEFT = Outcome.MISSING, Outcome.MOVED
+_IS_RIVAL, _IS_SETTLED = "maintext_is_rival", "maintext_is_settled"
 
 
 class ArticleSpider(SiteSpider):
@@ -52,23 +52,28 @@ class ArticleSpider(SiteSpider):
 
     async def results_for(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
         row, extraction, reservations = visit.row, visit.extraction, self.pipeline.reservations
-        if extraction is None or not row.answer.shown or doubt_of(row):
+        if extraction is None:
             return
-        if not (change := self._history.change_in(row.url, row.answer.shown)):
+        if not (change := self._history.change_in(row.url, row.shown)):
             self.reporter.count_drop("unchanged", row.url)
             return
-        keys = [f"article {key_of(row.url)} {len(row.answer.shown.parts)}"]
+        keys = [f"article {key_of(row.url)} {len(row.shown.parts)}"]
         copied: list[str] = []
-        if self.pipeline.settings.drop_duplicates:
-            async for result in self._fetch_rivals(row, response):
+        drops_copies, is_settled = self.pipeline.settings.drop_duplicates, _IS_SETTLED in response.meta
+        if drops_copies:
+            async for result in self._fetch_canonical(row, response):
                 yield result
             copied = [f"{site_in(row.url)} {key}" for key in extraction.body_keys]
             keys += copied[:1] + [f"{site_in(row.url)} {key}" for part in visit.parts for key in part.body_keys[:1]]
             keys.append(f"twins {key_of(stem_of(row.url))}")  # So the second knows whether the first was given.
         await reservations.hold(keys)
-        if self._yields_to_rival(row) or any(key in reservations.record for key in (keys[0], *copied)):
+        if any(key in reservations.record for key in (keys[0], *copied)):  # Perhaps by another crawler.
             reservations.record.release(keys)
             self.reporter.count_drop("duplicate", row.url)
+            return
+        if not is_settled and (not self.is_sure_of(row) or (drops_copies and row.shown.is_borrowed)):
+            reservations.record.release(keys)
+            self._waiting[row.url] = lead_of(response.request).afresh()
             return
         with reservations.releasing_on_error(keys):
             item = self.item_for(response)
@@ -78,67 +83,67 @@ class ArticleSpider(SiteSpider):
         reservations.expect_last()
         yield item
 
-    async def _fetch_rivals(self, row: Row, response: Response) -> AsyncIterator[Any]:
-        """An item cannot be taken back. So an address with a better claim to the article is fetched first."""
+    def last_requests(self) -> Iterator[Request]:
+        """An item needs its response. So one that had to wait, and has turned out to be due, is fetched again."""
+        for row, fate, reason, _ in self.settled(is_whole=True).rulings if self._waiting else ():
+            if not (lead := self._waiting.pop(row.url, None)):
+                continue
+            if fate in TO_WRITE:
+                for request in self.requests_for(row.url, lead, self.parse_settled, meta={_IS_SETTLED: True}):
+                    yield request.replace(dont_filter=True)
+            elif reason == "duplicate":
+                self.reporter.count_drop("duplicate", row.url)
+
+    async def parse_settled(self, response: Response) -> AsyncIterator[Any]:
+        earlier = self.ledger.row(address_of(response.url)).answer.shown
+        visit = await self._reader.read(response, lead_of(response.request), is_start=True)
+        if visit and visit.row.shows_article and earlier and earlier.is_like(visit.row.shown):
+            async for result in self.results_for(visit, response):
+                yield result
+
+    async def _fetch_canonical(self, row: Row, response: Response) -> AsyncIterator[Any]:
+        """An item cannot be taken back. So the address that the page names as its own is fetched first."""
         assert self.crawler.engine
-        lead = lead_of(response.request).afresh()
-        for url in () if response.meta.get(_IS_RIVAL) else self._rivals_of(row):
-            for request in self.requests_for(url, lead, self.parse, meta={_IS_RIVAL: True}):
-                try:
-                    answer = await self.crawler.engine.download_async(request)
-                except Exception as error:  # It still has its own turn.
-                    error.__traceback__ = None
-                    continue
-                if is_success(answer) or answer.status in (NOT_MODIFIED, *NOT_THERE):
-                    async for result in self.parse(answer):
-                        yield result
-
-    def _rivals_of(self, row: Row) -> list[str]:
-        """Its canonical address, and for a new one those from which earlier crawls gave its body."""
-        assert row.answer.shown
-        canonical = row.answer.shown.canonical
-        urls = [canonical] if canonical and is_on_web(canonical) and self.gate.is_in_scope(canonical) else []
-        urls += [] if row.kept else [each.url for each in self.ledger.keepers_of(row.answer.shown.body)]
-        return [url for url in urls if site_in(url) == site_in(row.url) and key_of(url) != key_of(row.url)]
-
-    def _yields_to_rival(self, row: Row) -> bool:
-        assert row.answer.shown
-        body = row.answer.shown.body
-        for rival in map(self.ledger.row, self._rivals_of(row)) if self.pipeline.settings.drop_duplicates else ():
-            outcome, _, _, shown = rival.answer
-            if outcome == Outcome.ARTICLE and shown:
-                if shown.body == body and (rival.is_same or shown.canonical is None):
-                    return True
-            elif rival.kept and rival.kept.body == body and outcome not in _HAS_LEFT:
-                return True
-        return self.pipeline.settings.drop_duplicates and better_twin(row, self._as_given) is not None
-
-    def _as_given(self, url: str) -> Row:
-        row = self.ledger.row(url)
-        return row._replace(kept=row.kept or self.ledger.given(url)) if row.answer.shown else row
+        url, lead = row.shown.canonical, lead_of(response.request).afresh()
+        if not url or _IS_RIVAL in response.meta or site_in(url) != site_in(row.url) or not self.gate.is_in_scope(url):
+            return
+        for request in self.requests_for(url, lead, self.parse, meta={_IS_RIVAL: True}) if is_on_web(url) else ():
+            try:
+                answer = await self.crawler.engine.download_async(request)
+            except Exception as error:  # It still has its own turn.
+                error.__traceback__ = None
+                continue
+            if is_success(answer) or answer.status in (NOT_MODIFIED, *NOT_THERE):
+                async for result in self.parse(answer):
+                    yield result
 
     def _settle(self, reason: str) -> None:
-        drops_copies = self.pipeline.settings.drop_duplicates
-        rulings, broken = settle(self.ledger.rows(), is_whole=reason == "finished", drops_copies=drops_copies)
+        settlement = self.settled(is_whole=reason == "finished")
         if self.pipeline.history:
-            self._note_fates(rulings, is_whole=reason == "finished")
-        for site, cause in sorted(broken.items()):
+            self._note_fates(settlement, is_whole=reason == "finished")
+        for site, cause in sorted(settlement.broken.items()):
             self.reporter.log(logging.ERROR, "%s is broken: %s", site, cause)
             self.reporter.count("history/broken")
 
-    def _note_fates(self, rulings: list[Ruling], is_whole: bool) -> None:
+    def _note_fates(self, settlement: Settlement, is_whole: bool) -> None:
         with self.ledger.database.transaction():
-            for row, fate, cause, _ in rulings:
-                if fate == Fate.SAME and row.answer.shown and row.answer.shown != row.kept:
-                    self.ledger.keep(row.url, row.answer.shown)
+            for ruling in settlement.rulings:
+                row, fate, cause, _ = ruling
+                if fate == Fate.SAME and (row.shown != row.kept or row.was_troubled):
+                    self.ledger.keep(row.url, row.shown)
                 elif fate == Fate.GONE:
-                    self.ledger.forget(row.url)
+                    self.ledger.withdraw(ruling)
                     self.reporter.count("history/gone")
                 elif fate == Fate.HELD:
                     self.logger.warning("%s no longer shows its article (%s)", row.url, cause)
                     self.reporter.count("history/held")
         if is_whole:
+            self.ledger.note_troubles(settlement)
             self.ledger.forget_unmet()
+
+    @cached_property
+    def _waiting(self) -> dict[str, Lead]:
+        return {}
 
     @cached_property
     def _history(self) -> History:

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-from ...crawl.seen import Seen
 from ...history.addresses import key_of, path_in, site_in
 
 _FILES = {
@@ -148,14 +147,6 @@ class Frontier:
     def __init__(self) -> None:
         self._barren: Counter[Family | str] = Counter()  # Pages in a row, of a family and of a site.
         self._fruitful: set[Family] = set()
-        self._bodies = Seen(None)
-
-    def is_new(self, url: str, body: str | None) -> bool:
-        """Whether no earlier page of the site has shown that body in this run. An endless trap repeats itself."""
-        key = f"{site_in(url)} {body}"
-        is_new = key not in self._bodies
-        self._bodies.add([key])
-        return is_new
 
     def note_fruit(self, lead: Lead) -> None:
         for family in filter(None, (lead.family, *lead.trail)):

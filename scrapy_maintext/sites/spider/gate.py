@@ -66,7 +66,7 @@ class Gate:
     def is_allowed(self, url: str) -> bool:
         return not self._allow.patterns or self._allow.match(url)
 
-    def admit_links(self, row: Row, links: Sequence[str], lead: Lead) -> dict[str, Lead]:
+    def admit_links(self, row: Row, links: Sequence[str], lead: Lead, is_repeat: bool) -> dict[str, Lead]:
         """Those that are new to this run. The frontier learns here what the page has turned out to be."""
         if lead.scope:  # It may come from another crawler, which shares the queue.
             self.add_scope(lead.scope)
@@ -79,7 +79,7 @@ class Gate:
             met_before = {url: self._ledger.meet(url, lead.start, Way.LINKED) for url in links}
         new = [url for url in links if not met_before[url]]
         shown = row.answer.shown
-        if shown and not shown.is_borrowed and self._frontier.is_new(row.url, shown.body):
+        if shown and not shown.is_borrowed and not is_repeat:  # An endless trap repeats itself.
             self._frontier.note_fruit(lead)
             lead = lead.afresh()
         elif Way.LISTED in met_before.values():  # But for the list, this page would have been the one to find it.

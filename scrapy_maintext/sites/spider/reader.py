@@ -49,6 +49,7 @@ class Visit(NamedTuple):
     parts: Sequence[Extraction] = ()  # Those of each page of a story.
     further: Sequence[str] = ()  # Its pages that are past the limit, or missing.
     is_rendered: bool = False
+    is_repeat: bool = False
     sent_to: str | None = None  # Where a script sends it. Then it has no answer yet.
 
 
@@ -105,7 +106,9 @@ class Reader:
         if cached.row.answer.outcome == Outcome.ARTICLE:
             self._reporter.count("history/done_before" if DONE_BEFORE in response.flags else "history/not_modified")
             self._pipeline.observer.report.note_unchanged(url)
-        return Visit(cached.row._replace(url=url), cached.cache.links)
+        return Visit(
+            cached.row._replace(url=url), cached.cache.links, is_repeat=self._is_repeat(url, cached.row.answer)
+        )
 
     async def _extracted(self, url: str, response: Response, lead: Lead, is_start: bool) -> Visit | None:
         extractor, settings = self._pipeline.extractor, self._pipeline.settings
@@ -199,7 +202,9 @@ class Reader:
         further = _links_within(response, [following, *story.missing.values()], is_rendered)
         links = _links_within(response, [*linked, values.get("canonical_url")], is_rendered)
         tells_change = not later and not is_rendered
-        cache = None if further or story.missing else self._revisits.cache_of(response if tells_change else None, links)
+        cache = None
+        if not (further or story.missing):
+            cache = self._revisits.cache_of(response if tells_change else None, links, values.get("published"))
         is_stored = self._revisits.stores_values and answer.outcome == Outcome.ARTICLE
         fields = {name: values.get(name, EMPTY.get(name)) for name in self._stored} if is_stored else None
         with self._ledger.database.transaction():
@@ -211,19 +216,20 @@ class Reader:
             self._reporter.count("pages/joined", by=len(later))
         if answer.reason:
             self._reporter.count_drop(answer.reason.partition(":")[0], url)
-        if answer.reason not in ("view", "allow") and not self._is_copy(url, answer):
+        is_repeat = self._is_repeat(url, answer)
+        if answer.reason not in ("view", "allow") and not (is_repeat and self._pipeline.settings.drop_duplicates):
             self._pipeline.observer.see(first.given, options, whole, unwanted)
-        return Visit(self._ledger.row(url), links, whole.outlinks.feeds, whole, parts, further, is_rendered)
+        return Visit(self._ledger.row(url), links, whole.outlinks.feeds, whole, parts, further, is_rendered, is_repeat)
 
-    def _is_copy(self, url: str, answer: Answer) -> bool:
-        """Of a page that this run has read. Which of them gives the article is settled later."""
-        if not answer.shown or not self._pipeline.settings.drop_duplicates:
+    def _is_repeat(self, url: str, answer: Answer) -> bool:
+        """Whether an earlier page of this run had its body. Which of them gives the article is decided elsewhere."""
+        if not answer.shown:
             return False
         key = f"{site_in(url)} {answer.shown.body}"
-        if key in self._bodies:
-            return True
-        self._bodies.add([key])
-        return False
+        is_repeat = key in self._bodies
+        if not answer.shown.is_borrowed:
+            self._bodies.add([key])
+        return is_repeat
 
     def _judged(self, url: str, extraction: Extraction, lead: Lead, unwanted: Unwanted | None) -> Answer:
         values = extraction.values

@@ -22,11 +22,21 @@ from ...crawl.pipeline import MainTextPipeline
 from ...crawl.stats import Reporter
 from ...documents.pdf import PDF_ADVICE
 from ...errors import OptionError
-from ...history.addresses import address_of, folders_around, is_on_web, key_of, site_in, spellings_of
+from ...history.addresses import (
+    address_of,
+    folders_around,
+    is_at_or_under,
+    is_on_web,
+    key_of,
+    site_in,
+    spellings_of,
+    whole_addresses,
+)
 from ...history.database import HistoryError
 from ...options import TO_READ
 from ..ledger import Ledger, Way
-from ..ledger.rows import Answer, Outcome
+from ..ledger.doubts import doubt_of
+from ..ledger.rows import Answer, Outcome, Row
 from ..ledger.settle import Settlement, settle
 from .browser import Browser
 from .credentials import install_log_ins
@@ -76,6 +86,7 @@ class SiteSpider(Spider):
     stays_in_folder = True
     since: date | None = None
     render = False  # Whether shells are fetched again in a browser, which the settings must have installed.
+    accept: str | Sequence[str] = ()  # Addresses. No page at or under one is held.
     force = False  # Whether all that the site shows is accepted, and its copies are judged afresh.
     stores_values = False  # Whether the ledger is to hold each article's fields.
     also_stored: Sequence[str] = ()  # More of an article's properties, for the ledger alone.
@@ -111,8 +122,7 @@ class SiteSpider(Spider):
 
     @property
     def starts(self) -> list[str]:
-        urls = [self.start_urls] if isinstance(self.start_urls, str) else self.start_urls
-        return [url if "://" in url else f"https://{url}" for url in urls]
+        return whole_addresses(self.start_urls)
 
     async def start(self) -> AsyncIterator[Request]:
         gate = self.gate  # So a bad pattern or ledger fails here, and not at each page.
@@ -227,9 +237,26 @@ class SiteSpider(Spider):
         except ValueError as error:
             self._note_failure(address_of(url), lead, Answer(Outcome.FAILED, reason_of(error)))
 
-    def settled(self, is_whole: bool) -> Settlement:
+    def is_sure_of(self, row: Row) -> bool:
+        """Whether the article that it shows can be given now. Any other waits until all is settled."""
+        if doubt_of(row):
+            return False
         drops_copies = self.pipeline.settings.drop_duplicates
-        return settle(self.ledger.rows(), is_whole=is_whole, drops_copies=drops_copies, is_forced=self.force)
+        return not (drops_copies and self.ledger.copies_so_far().original_of(row))
+
+    def settled(self, is_whole: bool) -> Settlement:
+        accepted = {key_of(address_of(url)) for url in whole_addresses(self.accept)}
+        return settle(
+            self.ledger.rows(),
+            is_whole=is_whole,
+            drops_copies=self.pipeline.settings.drop_duplicates,
+            is_forced=self.force,
+            accepts=lambda url: any(is_at_or_under(url, key) for key in accepted),
+        )
+
+    def last_requests(self) -> Iterator[Request]:
+        """When all else is fetched."""
+        return iter(())
 
     def close_for(self, reason: str) -> None:
         assert self.crawler.engine
@@ -250,7 +277,7 @@ class SiteSpider(Spider):
         yield from self.requests_for(target, lead, request.callback, [target], meta)
 
     async def _follow(self, visit: Visit, response: Response, lead: Lead) -> AsyncIterator[Any]:
-        admitted = self.gate.admit_links(visit.row, visit.links, lead)
+        admitted = self.gate.admit_links(visit.row, visit.links, lead, visit.is_repeat)
         if visit.row.answer.outcome == Outcome.ARTICLE:
             async for result in self.results_for(visit, response):
                 yield result
@@ -275,10 +302,11 @@ class SiteSpider(Spider):
 
     def _go_on(self) -> None:
         assert self.crawler.engine
-        if requests := list(self._requests_past_folders()) or list(self._requests_for_known_articles()):
-            for request in requests:
-                self.crawler.engine.crawl(request)
-            raise DontCloseSpider
+        for step in self._requests_past_folders, self._requests_for_known_articles, self.last_requests:
+            if requests := list(step()):
+                for request in requests:
+                    self.crawler.engine.crawl(request)
+                raise DontCloseSpider
 
     def _requests_past_folders(self) -> Iterator[Request]:
         """A folder that has nothing but listings, as /blog/ often has, lists articles that stand elsewhere."""
@@ -296,9 +324,12 @@ class SiteSpider(Spider):
         """Last come those that no link or list has led to."""
         leads, self._leads = self._leads, {}
         by_folder = {lead.scope.key: lead for lead in leads.values() if lead.scope}
+        lists = [lead for lead in leads.values() if not lead.scope]
         for url, start in self.ledger.unasked_articles() if leads else ():
-            holders = (by_folder[folder] for folder in folders_around(url) if folder in by_folder)
-            if (lead := leads.get(start or "") or next(holders, None)) and self.gate.admits_listed(url, lead):
+            holders = [by_folder[folder] for folder in folders_around(url) if folder in by_folder]
+            if start is None:  # A history of format 1 does not say which list had it.
+                holders += lists[:1]
+            if (lead := leads.get(start or "") or next(iter(holders), None)) and self.gate.admits_listed(url, lead):
                 yield from self.requests_for(url, lead, self.parse)
 
     def _note_failure(self, url: str, lead: Lead, answer: Answer) -> None:
@@ -336,7 +367,7 @@ class SiteSpider(Spider):
 
     @cached_property
     def revisits(self) -> Revisits:
-        return Revisits(self.ledger, self._recipe, self.stores_values)
+        return Revisits(self.ledger, self._recipe, self.stores_values, self.since)
 
     @cached_property
     def pipeline(self) -> MainTextPipeline:
@@ -358,7 +389,7 @@ class SiteSpider(Spider):
         settings = self.pipeline.settings
         options = astuple(settings.domains.default), settings.domains.entries()
         fields = [*settings.fields, *self.also_stored]
-        return repr((__version__, options, fields, self.allow, self.since, self.stores_values, self.render))
+        return repr((__version__, options, fields, self.allow, bool(self.since), self.stores_values, self.render))
 
     @cached_property
     def _leads(self) -> dict[str, Lead]:
@@ -399,7 +430,7 @@ class GateMiddleware:
         return spider.revisits.prepare(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        """No server sees a route, so the response comes without it."""
+        """Put the #/route back on the response's URL. No server sees it."""
         route = address_of(request.url).partition("#")[2] if LEAD in request.meta else ""
         return response.replace(url=f"{response.url}#{route}") if route and "#" not in response.url else response
 

@@ -1,0 +1,59 @@
+"""What a run replaces or deletes is first copied here, so that no guess of ours is final."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from pathlib import Path
+
+DAYS = 30
+
+_HOME, _SUFFIX = ".maintext-backup", ".bak"  # So no search for *.md or *.jsonl finds an old version.
+_STAMP = "%Y-%m-%dT%H-%M-%SZ"
+_RUN = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\dZ(?:-\d+)?")
+
+
+class Backup:
+    """Each run has a folder of its own, in which a file has its path within *root*."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.folder: Path | None = None  # It is made when it is needed.
+        self.files = 0
+
+    def save(self, path: Path) -> None:
+        if path.stat().st_size:
+            shutil.copy2(path, self._place_for(path))
+
+    def save_lines(self, path: Path, lines: Iterable[bytes]) -> None:
+        with self._place_for(path).open("wb") as file:
+            shutil.copymode(path, file.name)
+            file.writelines(lines)
+
+    def expire(self) -> None:
+        oldest = (datetime.now(UTC) - timedelta(days=DAYS)).strftime(_STAMP)
+        for folder in (self._root / _HOME).glob("*"):
+            if _RUN.fullmatch(folder.name) and folder.name < oldest:
+                shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            (self._root / _HOME).rmdir()
+
+    def _place_for(self, path: Path) -> Path:
+        self.folder = self.folder or self._new_folder()
+        place = self.folder / path.relative_to(self._root).with_name(path.name + _SUFFIX)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        self.files += 1
+        return place
+
+    def _new_folder(self) -> Path:
+        stamp = datetime.now(UTC).strftime(_STAMP)
+        for number in count(1):
+            folder = self._root / _HOME / (stamp if number == 1 else f"{stamp}-{number}")
+            if not folder.exists():
+                break
+        folder.mkdir(parents=True)
+        return folder
