@@ -7,6 +7,7 @@ import shlex
 from contextlib import closing
 
 import pandas as pd
+from blogs import post
 from conftest import TESTS, scrapy
 from samples import TEXT, TITLE, URL, page
 from spiders import ADDON
@@ -40,13 +41,17 @@ def test_zytes_item_under_the_addon(site, crawl):
     assert "ERROR" not in done.log
 
 
-def test_a_search_index(site, tmp_path, monkeypatch):
-    url = site.add("/docs/", page())
-    run(MANUAL, site, tmp_path)
+def test_a_search_index_loses_what_is_gone(site, tmp_path, monkeypatch):
+    url = site.add("/docs/", page() + '<nav><a href="/docs/old">Old</a></nav>')
+    old = site.add("/docs/old", post(1))
     monkeypatch.chdir(tmp_path)
-    exec(INDEX, names := {})
-    with closing(names["index"]) as index:
-        assert index.execute("SELECT url, headings FROM chunks('planks')").fetchall() == [(url, TITLE)]
+    for wanted in [url, old], [url]:
+        run(MANUAL, site, tmp_path)
+        exec(INDEX, names := {})
+        with closing(names["index"]) as index:
+            assert [page for (page,) in index.execute("SELECT page FROM chunks ORDER BY page")] == wanted
+            assert (url, TITLE) in index.execute("SELECT url, headings FROM chunks('planks')").fetchall()
+        site.routes.pop("/docs/old", None)
 
 
 def test_a_daily_monitor(site, tmp_path, monkeypatch, capsys):
