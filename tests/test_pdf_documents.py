@@ -79,6 +79,7 @@ def test_it_is_a_pdf_after_a_few_blank_bytes(before):
         ([("3. Open it.", 10, 500), ("4. Wait.", 10, 488)], "3. Open it.\n4. Wait."),
         ([("It holds 10", 10, 500), ("6", 6, 504, 97), (" litres.", 10, 500, 101)], "It holds 10⁶ litres."),
         ([(f"A long-term plan. {FULL} long-", 10, 500), ("term plans.", 10, 488)], "of the long-term plans."),
+        ([(f"{FULL} --dry-", 10, 500), ("run and 10-", 10, 488), ("20 more.", 10, 476)], "--dry-run and 10-20 more."),
         ([("Costs . . . . . . . . 4", 10, 500), ("Planks . . . . . . . . 9", 10, 488)], "Costs … 4\n\nPlanks … 9"),
         ([("See <b>the</b> form", 10, 500)], "See \\<b>the\\</b> form"),
         (
@@ -90,7 +91,7 @@ def test_it_is_a_pdf_after_a_few_blank_bytes(before):
             "| Fir | Yew | Box |",
         ),
     ],
-    ids=["code", "bullets", "numbers", "raised", "hyphen", "contents", "markup", "table"],
+    ids=["code", "bullets", "numbers", "raised", "hyphen", "option", "contents", "markup", "table"],
 )
 def test_its_structure_is_kept(lines, markdown):
     assert markdown in extract(pdf([*PROSE, *lines])).markdown
@@ -123,6 +124,27 @@ def test_a_head_that_changes_with_the_chapter_goes():
         for at, name in enumerate(names)
     )
     assert "Ash planks" not in extract(pdf(*pages)).text
+
+
+def test_lines_at_a_pages_edges_that_differ_only_in_numbers_stay():
+    rows = [f"{1800 + at} planks were counted" for at in range(4 * 64)]
+    pages = ([(text, 10, 800 - 12 * at) for at, text in enumerate(rows[top : top + 64])] for top in range(0, 256, 64))
+    assert extract(pdf(*pages)).text.split() == " ".join(rows).split()
+
+
+def test_a_footer_of_two_lines_goes():
+    feet = ([("Valley Water Board", 8, 50), (f"Mill Lane - Page {at + 1} of 4", 8, 40)] for at in range(4))
+    pages = ([*set_lines([f"{at}: {text}" for text in PARAGRAPHS]), *foot] for at, foot in enumerate(feet))
+    text = extract(pdf(*pages)).text
+    assert "Valley" not in text and "Mill Lane" not in text
+
+
+def test_an_aligned_listing_is_read_line_by_line_even_if_it_is_most_of_the_text():
+    rows = [(f"base{at}:", f"value{at}") for at in range(10, 40)]
+    lines = [
+        (cell, 10, 500 - 12 * at, 50 + 120 * x, "Code") for at, row in enumerate(rows) for x, cell in enumerate(row)
+    ]
+    assert "\n".join(f"{name:20}{value}" for name, value in rows) in extract(pdf([*PROSE, *lines])).markdown
 
 
 def test_sections_and_chunks_name_their_page():

@@ -17,7 +17,7 @@ _LOCK = threading.Lock()  # PDFium is not safe for threads.
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
 _NO_TITLE = re.compile(
     r""".*\.[a-z]{3,4} | \S*[_/\\]\S* | (?:untitled|microsoft\ \w+\ -\ ).* | draft | (?:table\ of\ )?contents |
-    | (?:document|(?:powerpoint\ )?presentation|slide|layout)\ ?\d*""",
+    | (?:document|(?:powerpoint\ )?presentation|slide|layout)\ ?\d* | \(anonymous\)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NO_AUTHOR = re.compile(r"(?:.*\buser|owner|admin(?:istrator)?|unknown|anonymous|)", re.IGNORECASE)
@@ -46,6 +46,7 @@ def read_pdf(content: bytes, options: Options) -> tuple[str, dict[str, Any], flo
     except (PdfiumError, ParseError, UnicodeError) as error:
         raise NotHtmlError(f"the PDF document cannot be read: {error}") from None
     body, headings = html_of(lines)
+    headings = [text for text in headings if not (text.isupper() and text.isalpha())]  # As a man page's NAME.
     day, text = _DATE.match(facts["CreationDate"]), "".join(line.text for line in lines)
     stated = {
         "headline": next((each for each in (facts["Title"], *headings) if not _NO_TITLE.fullmatch(each)), None),
