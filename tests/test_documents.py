@@ -80,7 +80,7 @@ def test_front_matter_gives_the_metadata():
 def test_markdown_loses_no_words_to_tags_and_brings_no_script():
     source = "# Types\n\nA List<String> has a <title> and\n\n<Note>\nmore\n</Note>\n\n<script>go()</script>\n\nThe end."
     article = extract(source)
-    assert article.text == "A List<String> has a <title> and\n\nmore\n\nThe end."
+    assert article.text == "A List<String> has a <title> and\n\nNote\n\nmore\n\nThe end."
     assert "<title>" not in article.html
 
 

@@ -38,7 +38,20 @@ def read(source, **options):
             "**depth** (int, required, default 3)\n\nHow deep.",
         ),
         ('<Card title="A <b> c" href="/a" icon={<I />} />', "[**A \\<b> c**](https://example.org/a)"),
-        ("<Note>Never *both*.</Note>", "Never *both*."),
+        ("<Note>Never *both*.</Note>", "**Note** Never *both*."),
+        ('{% hint style="danger" %}\nIt deletes.\n{% endhint %}', "**Danger**\n\nIt deletes."),
+        ("{{% notice tip %}}\nAjar.\n{{% /notice %}}", "**Tip**\n\nAjar."),
+        ('{% file src="/a.zip" %}', "[/a.zip](https://example.org/a.zip)"),
+        ("{% if a %}\nOak\n{% else %}\nAsh\n{% endif %}", "{% if a %} Oak {% else %} Ash {% endif %}"),
+        ('<Code code={`npm i oak`} lang="sh" />', "```\nnpm i oak\n```"),
+        ("<CodeBlock>{`if a:\n    b()`}</CodeBlock>", "```\nif a:\n    b()\n```"),
+        ('<TypeTable type={{ a: { description: "Oak" } }} />', '```\n{ a: { description: "Oak" } }\n```'),
+        ('Use <Badge text="beta" /> <button onClick={go}>now</button>', "Use beta now"),
+        ('<Frame caption="Dial"><img src="/a.png" /></Frame>', "**Dial** ![](https://example.org/a.png)"),
+        ("End it with </Directory> or </div>.", "End it with \\</Directory> or \\</div>."),
+        ("It is $`a+b`$.\n\n\\[\nx \\in \\{1\\}\n\\]", "It is $a+b$.\n\n$$x \\in \\{1\\}$$"),
+        ("## Oak { #a }\n\nOne.\n\n## Ash {: #b .c }\n\nTwo.", "## Oak\n\nOne.\n\n## Ash\n\nTwo."),
+        ("::: pkg.Plank\n\n## Next\n\nOak.", "::: pkg.Plank\n\n## Next\n\nOak."),
         ('See <img src="/a.png" alt="Dial" style={{ width: 4 }} />', "See ![Dial](https://example.org/a.png)"),
         ("export const A = () => {\n  go();\n\n  stop();\n};\nText.", "Text."),
         ("export default settings to a file.", "export default settings to a file."),
@@ -75,7 +88,7 @@ PROSE = (
 )  # fmt: skip
 CODE = (
     "import a from 'b'", "export const a = 1;", "<Tabs>", "</Note>", "$$", "a $b_1$ *c*", "</script>", "{/* a */}", "```",
-    "# a {#b}", "[^1]: a", "{% endhint %}", '=== "A"', "---", "    deep", ":::",
+    "# a {#b}", "[^1]: a", "{% endhint %}", '=== "A"', "---", "    deep", ":::", "break  \nnext",
 )  # fmt: skip
 WRAPPERS = (
     ('<Step title="W">\n{}\n</Step>', 0), ("<Note>\n{}\n</Note>", 2), ("<Note>\n\n{}\n\n</Note>", 4),
@@ -123,3 +136,7 @@ def test_every_word_and_every_line_of_code_comes_out_of_any_mixture(mixture):
 def test_a_document_that_would_grow_out_of_proportion_is_refused(source, cause):
     with pytest.raises(LimitError, match=cause):
         read(source, max_elements=1_000 if "MAINTEXT" in cause else None)
+
+
+def test_an_old_anchor_over_a_heading_leads_to_that_heading():
+    assert read('# Pier\n\n## Oak\n\nOne.\n\n<a id="old"></a>\n\n## Ash\n\nTwo.').anchors["old"] == "ash"

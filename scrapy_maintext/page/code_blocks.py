@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from lxml import etree
 
 from .characters import printable
-from .elements import BLOCK, BLOCK_TAGS, BREAK, CODE, HIDDEN, IGNORED, LINE_NAME, WIDGET, describe
+from .elements import BLOCK, BLOCK_TAGS, BREAK, CODE, HIDDEN, IGNORED, LINE_NAME, VERBATIM, WIDGET, describe
 from .subtrees import Element, opening_text
 
 _GUTTER_NAME = re.compile(r"\b(?:ln|gutter|line-?num\w*|toolbar|select-none|no-?select|unselectable|unspoken)\b")
@@ -57,7 +57,7 @@ def spell_code(code_block: Element, left_out: Container[Element] = ()) -> str:
             pieces.append(text)
     _drop_if_counting(pieces, numbers)
     lines = printable("".join(pieces).replace("\xa0", " ")).split("\n")
-    return "\n".join(line.rstrip() for line in lines).strip("\n")
+    return "\n".join(lines if code_block.get(VERBATIM) else map(str.rstrip, lines)).strip("\n")
 
 
 def _numbers_next_cell(code_block: Element) -> bool:

@@ -302,3 +302,4 @@ def _is_named_after_heading(element: Element) -> bool:
 
 
 PAGE_NUMBER = "data-page-of-pdf"  # An attribute of the elements that a PDF is turned into.
+VERBATIM = "data-verbatim"  # That of a Markdown fence, in which even the spaces that end a line may count.

@@ -42,6 +42,8 @@ def at_start_of(element: Element) -> Iterator[Element]:
     for _ in range(_REACH):  # An empty anchor before it, or a section that opens with it.
         before, parent = element.getprevious(), element.getparent()
         if before is not None:
+            if before.tag == "p" and len(before) == 1 and not "".join(before.itertext()).strip():
+                yield before[0]  # Markdown sets an anchor in a paragraph of its own.
             if len(before) or before.text or (before.tail or "").strip():
                 return
             element = before

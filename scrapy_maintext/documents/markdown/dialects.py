@@ -14,6 +14,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.container import container_plugin
 
+from ...page.elements import VERBATIM
 from ...page.maths import IN_SINGLE_DOLLARS, tex_line
 from .lines import INTERRUPTS, add_html, text_of
 
@@ -21,13 +22,16 @@ _FORMULA = re.compile(rf"\$\$[^$`]++\$\$|\\\([^\n`]{{1,300}}?\\\)|(?![^$\n]*`){I
 _NO_TEX = re.compile(r"#{1,6} |```|~~~|$")
 _NO_MARKER = re.compile(r"\[\^(?![^\]\s]{1,100}+\])")
 _TITLE = re.compile(r"""\b(?:title|label)=["']([^"']++)""")
-_HEADING_ID = re.compile(r"\{#([\w-]++)\}$")
+_HEADING_ID = re.compile(r"\{(?::|/\*)? *+#([\w-]++)[^{}]{0,80}\}$")
+_CONTAINER = re.compile(r"\s*+(?!\w+\.\w)\S")  # "::: pkg.Class" asks for a class's docs, and holds nothing.
+_IN_BACKTICKS = re.compile(r"\$`([^`\n]{1,1000}+)`\$")  # GitHub's form.
+_FORMULA_ENDS = {"$$": "$$", "\\[": "\\]"}
 _LONGEST_FORMULA = 100  # Lines.
 _NOTICE_OF_INDEX = re.compile(r"/llms(?:-full)?\.txt")
 
 
 def dialects_plugin(parser: MarkdownIt) -> None:
-    parser.use(container_plugin, "any", validate=lambda opening, _: bool(opening.strip()), render=_container)
+    parser.use(container_plugin, "any", validate=lambda opening, _: bool(_CONTAINER.match(opening)), render=_container)
     parser.block.ruler.before("fence", "formula", _formula_lines, INTERRUPTS)
     parser.inline.ruler.before("escape", "formula", _formula_in_text)
     parser.inline.ruler.before("link", "no_marker", _no_marker)
@@ -40,14 +44,15 @@ def dialects_plugin(parser: MarkdownIt) -> None:
 def _formula_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Its lines may start like the items of a list. A blank line or a heading shows that it is none."""
     first = text_of(state, start)
-    if not first.startswith("$$") or "$" in first[2:] or state.is_code_block(start):
+    if not (first == "\\[" or first.startswith("$$")) or "$" in first[2:] or state.is_code_block(start):
         return False
     for last in range(start + 1, min(end, start + _LONGEST_FORMULA)):
         if _NO_TEX.match(line := text_of(state, last)):
             break
-        if line.endswith("$$"):
+        if line.endswith(_FORMULA_ENDS[first[:2]]):
             if not silent:
-                add_html(state, f"<p>{escape(tex_line(state.getLines(start, last + 1, state.blkIndent, False)))}</p>")
+                source = state.getLines(start, last + 1, state.blkIndent, False).strip()[2:-2]
+                add_html(state, f"<p>$${escape(tex_line(source))}$$</p>")
                 state.line = last + 1
             return True
     return False
@@ -55,9 +60,11 @@ def _formula_lines(state: StateBlock, start: int, end: int, silent: bool) -> boo
 
 def _formula_in_text(state: StateInline, silent: bool) -> bool:
     """Its backslashes and stars are not Markdown's."""
-    found = _FORMULA.match(state.src, state.pos, state.posMax) if state.src[state.pos] in "$\\" else None
-    if found:
-        state.pending += "" if silent else tex_line(found[0])
+    if state.src[state.pos] not in "$\\":
+        return False
+    quoted = _IN_BACKTICKS.match(state.src, state.pos, state.posMax)
+    if found := quoted or _FORMULA.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else tex_line(f"\\({quoted[1]}\\)" if quoted else found[0])
         state.pos = found.end()
     return found is not None
 
@@ -116,4 +123,6 @@ def _container(renderer: Any, tokens: Any, at: int, options: Any, env: Any) -> s
 def _fence(renderer: Any, tokens: Any, at: int, options: Any, env: Any) -> str:
     title = _TITLE.search(tokens[at].info)
     listing = str(type(renderer).fence(renderer, tokens, at, options, env))
+    if tokens[at].content.strip():
+        listing = listing.replace("<pre>", f'<pre {VERBATIM}="1">', 1)
     return f"<p>{escape(title[1])}</p>{listing}" if title else listing

@@ -11,6 +11,7 @@ from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.rules_core import StateCore
 
 from ...page.elements import BLOCK_TAGS
+from .components import opens_with_component
 from .lines import INTERRUPTS, start_of, text_of
 
 _NEVER_CLOSED = frozenset(("br", "col", "hr", "img", "li", "p", "td", "th", "tr", "wbr"))
@@ -24,6 +25,7 @@ _RUNS_ON = re.compile(r"<(?P<name>script|style|pre|textarea)(?=[\s>]|$)[^>]*+>?|
 _MARKDOWN_LINE = re.compile(r"^[ \t]*+(?:```|~~~)|\n\n#{1,6} ", re.MULTILINE)
 _DRAWING = re.compile(r"<svg\b(?:(?!<svg\b).){0,20000}?</svg>", re.DOTALL)
 _CLOSED = re.compile(r"</(\w+)>")
+_OPENED = re.compile(r"<(\w++)")
 _TAG = re.compile(r"</?(?P<name>[a-zA-Z][\w-]*+)(?P<has_attributes>\s+[\w-]+=)?")
 
 
@@ -34,6 +36,8 @@ def raw_html_plugin(parser: MarkdownIt) -> None:
 
 
 def _closed_html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    if opens_with_component(state, start):
+        return False
     opening = _RUNS_ON.match(line := text_of(state, start))
     return (not opening or _is_closed(state, start, line, opening)) and html_block(state, start, end, silent)
 
@@ -65,21 +69,22 @@ def _escape_named_tags(state: StateCore) -> None:
         for block in state.tokens
     ]
     closed = {name for tokens in by_block for token in tokens for name in _CLOSED.findall(token.content.lower())}
+    opened = set(_OPENED.findall(state.src.lower()))
     for tokens in filter(None, by_block):
         closed_here = {name for token in tokens for name in _CLOSED.findall(token.content.lower())}
         if not tokens[0].block:  # Amid a paragraph, they are spoken of.
             closed_here -= {"script", "style"}
         for token in tokens:
-            token.content = _with_real_tags(token.content, closed, closed_here)
+            token.content = _with_real_tags(token.content, opened, closed, closed_here)
 
 
-def _with_real_tags(markup: str, closed: Container[str], closed_here: Container[str]) -> str:
+def _with_real_tags(markup: str, opened: Container[str], closed: Container[str], closed_here: Container[str]) -> str:
     def as_tag_or_text(found: re.Match[str]) -> str:
         name = found["name"]
         tag = name.lower() if len(name) > 1 and name.isupper() else name
         is_used = (
             tag in closed_here if tag in _HIDING else tag in _NEVER_CLOSED or tag in closed or found["has_attributes"]
         )
-        return found[0] if tag in _KNOWN_TAGS and is_used else escape(found[0])
+        return found[0] if tag in _KNOWN_TAGS and tag in opened and is_used else escape(found[0])
 
     return _TAG.sub(as_tag_or_text, _DRAWING.sub("", markup))

@@ -16,7 +16,7 @@ from .rows import Row
 
 _ENDING = re.compile(r"(?:/index)?(?:\.html?)?(?:\.md|\.mdx|\.markdown|/)?$")
 _AS_HTML = "", "/", ".html", "/index.html"
-_AS_MARKDOWN = ".md", ".html.md", "/index.md", "/index.html.md"
+_AS_MARKDOWN = ".md", ".mdx", ".html.md", "/index.md", "/index.html.md"
 
 
 class Copies:
