@@ -27,7 +27,7 @@ _WRAPPERS, _LONGEST_NAMES = 3, 300
 def spell_code(code_block: Element, left_out: Container[Element] = ()) -> str:
     if _numbers_next_cell(code_block):
         return ""
-    code_block = _without_header(code_block)
+    is_verbatim, code_block = code_block.get(VERBATIM), _without_header(code_block)
     if code_block in left_out:
         return ""
     pieces = ["\n"]
@@ -57,7 +57,7 @@ def spell_code(code_block: Element, left_out: Container[Element] = ()) -> str:
             pieces.append(text)
     _drop_if_counting(pieces, numbers)
     lines = printable("".join(pieces).replace("\xa0", " ")).split("\n")
-    return "\n".join(lines if code_block.get(VERBATIM) else map(str.rstrip, lines)).strip("\n")
+    return "\n".join(lines if is_verbatim else map(str.rstrip, lines)).strip("\n")
 
 
 def _numbers_next_cell(code_block: Element) -> bool:
