@@ -232,6 +232,21 @@ def test_a_feed_is_read_in_the_charset_of_its_header_and_a_cut_one_is_reported(b
     assert (list(run.files), run.fate("/feed")) == (["пирс"], "failed unreadable: it is cut off")
 
 
+def test_a_whole_feed_with_a_slip_in_its_markup_is_not_called_cut(blog, run):
+    blog.add(
+        "/feed",
+        f"<rss><channel><item><title>A & B</title><link>{blog.url}/blog/1</link></item></channel></rss>",
+        "text/xml",
+    )
+    run(at="/feed")
+    assert (list(run.files), run.fate("/feed")) == (["1"], "dropped list")
+
+
+def test_a_placeholder_that_is_given_as_data_is_no_picture():
+    html = post(0, paragraphs=[story(0)[0], '<img src="data:image/gif;base64,R0lGODlh" alt="Chart">', *story(0)[1:]])
+    assert extract(html, data_images=True).images == []
+
+
 def test_a_picture_that_is_given_as_data_is_saved_with_the_others(blog, run):
     chart = b"GIF89a" + bytes(2_000)
     picture = f'<img src="data:image/gif;base64,{base64.b64encode(chart).decode()}" alt="Chart">'

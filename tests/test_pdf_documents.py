@@ -147,6 +147,24 @@ def test_an_aligned_listing_is_read_line_by_line_even_if_it_is_most_of_the_text(
     assert "\n".join(f"{name:20}{value}" for name, value in rows) in extract(pdf([*PROSE, *lines])).markdown
 
 
+def test_a_heading_that_opens_a_few_pages_is_no_running_head():
+    pages = [list(set_lines([f"{at}: {text}" for text in PARAGRAPHS])) for at in range(12)]
+    for lines in pages[1:10:4]:
+        lines.insert(0, ("Examples", 12, 730, 50, "Prose"))
+    assert extract(pdf(*pages)).text.count("Examples") == 3
+
+
+def test_a_small_file_with_more_text_than_the_limit_is_refused():
+    content = pdf([(f"{at} {FULL}", 4, 800 - 5 * at) for at in range(150)], is_packed=True)
+    with pytest.raises(LimitError, match="characters"):
+        extract(content, max_size=len(content))
+
+
+def test_unreadable_characters_lower_the_confidence():
+    content = pdf([("ab" * 20, 10, 500)]).replace(b"/WinAnsiEncoding", b"<</Differences[97/uniE000]>>")
+    assert extract(content).confidence < 0.6
+
+
 def test_sections_and_chunks_name_their_page():
     pages = [list(set_lines([(f"Part {name}", 16), *(f"{name}: {each}" for each in PARAGRAPHS)])) for name in "AB"]
     article = extract(pdf(*pages, list(set_lines(PARAGRAPHS)), Title=TITLE), URL, chunk_size=250)

@@ -333,3 +333,9 @@ def test_the_extract_command_says_which_option_found_nothing(tmp_path):
 
 def test_a_stated_date_with_two_readings_is_none():
     assert extract(page(byline='<p class="on">12/04/2025</p>'), published_from=".on").published is None
+
+
+def test_a_selector_that_matches_only_among_the_comments_still_counts():
+    replies = "".join(f'<li class="comment"><b class="who">{name}</b><p>{text}</p></li>' for name, _, text in POSTS)
+    html = page().replace("</body>", "") + f'<div id="comments"><h2>Comments</h2><ol>{replies}</ol></div>'
+    assert extract(html, authors_from=".who").authors[:2] == ["oldsalt", "marram"]

@@ -64,7 +64,7 @@ def _running_heads(lines: list[Line], step: float, usual: float) -> set[Line]:
             for line in (line for line in apart if 0 < line.size <= largest):
                 counts = (int(each) - number for each in _PAGE_NUMBER.findall(line.text))
                 marks[line] = {(round(line.top), each) for each in (line.text, *counts)}
-                if len(apart) > 1 or line.opens.startswith("h"):
+                if len(apart) > 1 or line.opens.startswith("h") or line.size > usual:
                     doubtful.add(line)
     repeats = Counter(mark for own in marks.values() for mark in own)
     often = max(_LEAST_REPEATS, _OFTEN * len({line.page for line in lines}))
