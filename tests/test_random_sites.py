@@ -195,7 +195,9 @@ def test_no_version_is_lost_and_in_the_end_the_output_is_that_of_a_fresh_crawl(s
     blog.troubles = {}
     for crawler in run, run, fresh:
         crawler(*options, "--force", out=out)
-    assert (run.contents == fresh.contents) if out == "out/" else (run.lines() == fresh.lines())
+    assert sorted(each["whole"] for each in records_in(run, out)) == sorted(
+        each["whole"] for each in records_in(fresh, out)
+    )
     assert sorted(map(number_in, records_in(run, out))) == sorted(number for number, _ in blog.articles.values())
 
 

@@ -203,3 +203,19 @@ def test_stated_values_reach_a_released_history_and_later_ones_are_compared(craw
     url = f"http://{SITE}/blog/pictured"
     site.add(url, site.routes[url][2].replace(b"Ida Voss", b"Jo Tan"))
     assert changed(MAINTEXT_DOMAINS=stating) == {"pictured": ["Jo Tan"]}
+
+
+def test_a_row_of_0_3_0_takes_its_size_and_checksum_from_its_file(crawl_again, site, tmp_path):
+    edited, url = next(tmp_path.rglob("plain.md")), f"http://{SITE}/blog/plain"
+    whole = site.routes[url][2]
+    site.add(url, re.sub(rb"(?s)(<p>[^<]{60,}</p>).*<p>[^<]{60,}</p>", rb"\1", whole))
+    assert "far shorter" in crawl_again("-o", "folder/")
+    edited.write_text(edited.read_text("utf-8") + "My own remark.\n", "utf-8")
+    site.add(url, whole.replace(b"Report number", b"Corrected report"))
+    assert "its file is not as a crawl left it" in crawl_again("-o", "folder/")
+
+
+def test_a_list_asks_for_the_articles_of_0_3_0_that_it_no_longer_has(crawl_again, site, tmp_path):
+    url = f"http://{SITE}/blog/plain"
+    site.add(f"http://{SITE}/blog/", f"<urlset><url><loc>{url}</loc></url></urlset>", "text/xml")
+    assert "0 new, 0 changed, 5 same" in crawl_again("-o", "folder/")

@@ -6,11 +6,14 @@ from contextlib import closing
 from itertools import count
 
 import pytest
-from blogs import SHELL, add_posts, post, sitemap
+from blogs import SHELL, add_posts, listing, post, sitemap
 from conftest import HTML
 from samples import story
 
 from scrapy_maintext.history.database import Database
+from scrapy_maintext.history.versions import digest_of
+from scrapy_maintext.sites.export.folder import Folder
+from scrapy_maintext.sites.export.pictures import Pictures
 
 GIF = bytes.fromhex("47494638396101000100800000000000ffffff21f90401000000002c00000000010001000002024401003b")
 HISTORY = "-s", "MAINTEXT_HISTORY=history"
@@ -42,6 +45,31 @@ def test_what_is_replaced_or_deleted_is_in_the_backup(blog, run):
     saved = backups(run.folder / "out")
     assert (before.items() <= saved.items(), GIF in saved.values(), len(saved)) == (True, True, 3)
     assert f"kept for 30 days: 3 files in {run.folder}/out/.maintext-backup/2" in said
+
+
+def test_a_restored_file_stays_and_a_replaced_text_is_named(blog, run):
+    run()
+    blog.add("/blog/1", post(60))
+    assert "/blog/1: changed, most of its text is another now" in run()
+    run.files["1"].write_bytes(restored := backups(run.folder / "out")["1.md.bak"])
+    run()
+    assert run.files["1"].read_bytes() == restored
+
+
+def test_without_a_backup_nothing_is_replaced(blog, run):
+    run()
+    before = run.contents
+    (run.folder / "out/.maintext-backup").touch()
+    blog.add("/blog/1", post(1, "Corrected report"))
+    assert ("cannot make a backup in" in run(status=1), run.contents) == (True, before)
+
+
+def test_a_limit_costs_no_article_that_has_shifted(blog, run):
+    add_posts(blog, range(3))
+    run(out="items.jsonl")
+    blog.add("/blog/", listing([blog.add(f"/blog/{at}", post(number)) for at, number in enumerate([9, 0, 1, 2])]))
+    run("--limit", "3", out="items.jsonl")
+    assert [each["title"].split()[2] for each in run.lines()] == [*"9012"]
 
 
 def test_each_run_has_its_own_backup_and_old_ones_expire(blog, run):
@@ -176,3 +204,10 @@ def test_a_page_that_was_too_old_is_not_fetched_on_each_run_and_still_leads_on(b
     assert (run.fate("/blog/1"), crawl("2026-03-03")[0]) == ("dropped since", ["/blog/2"])
     assert len(crawl("2026-03-03", before=wait_a_week)[0]) == 3
     assert crawl("2026-03-01")[1] == ["0", "1", "2"]
+
+
+def test_a_signed_picture_that_0_4_0_saved_is_still_found(tmp_path):
+    url = "https://coast.example/a.gif?Signature=1"
+    (tmp_path / "_images").mkdir()
+    (tmp_path / (name := f"_images/{digest_of(url)[:20]}.gif")).write_bytes(GIF)
+    assert Pictures(Folder(tmp_path)).name_of(url) == name

@@ -39,7 +39,7 @@ def fates(rows, is_whole=True, **named):
 
 
 A, B, C = version("a"), version("b"), version("c")
-SHORT = version("s", 600)
+SHORT, NOTICE = version("s", 600), version("x", text="nmx")
 MOVED, REDIRECTED, MISSING, FAILED = Outcome.MOVED, Outcome.REDIRECTED, Outcome.MISSING, Outcome.FAILED
 CASES = {
     "plain": ([shows("a", A), shows("b", B, B), shows("c", C, version("old"))], ["new", "same", "changed"]),
@@ -56,6 +56,14 @@ CASES = {
     "copies rewritten alike": ([shows("a", version("x", text="nmx"), A), shows("b", version("y", text="nmy"), version("aa", text="a"))], ["changed", "changed"]),
     "shifted": ([shows("0", version("x", 300), SHORT), shows("1", SHORT, A), shows("2", A)], ["changed", "changed", "new"]),
     "shifted onto a page that is lost": ([shows("0", B, SHORT), shows("1", SHORT, A)], ["changed", "changed"]),
+    "shifted onto a page that fails": ([shows("0", B, SHORT), shows("1", SHORT, A), answers("2", FAILED)], ["held", "held", "failed"]),
+    "shifted past a page that fails": ([shows("0", SHORT, A), answers("1", FAILED, B), shows("2", B, C), shows("3", C, version("d")), shows("4", version("d"))], ["held", "failed", "held", "held", "dropped 3"]),
+    "a notice that another shows already": ([shows("a", NOTICE, NOTICE), shows("b", version("y", text="nmy"), B)], ["same", "held"]),
+    "alike before there were sketches": ([shows(name, version(name * 2, text="ab", title="T"), Version(name, name, 3_000, "T")) for name in "abc"], ["changed"] * 3),
+    "taken over": ([shows(name, version(name * 2), version(name)) for name in "abc"], ["held"] * 3),
+    "parked": ([*(answers(name, MOVED, version(name), "sale") for name in "abc"), shows("sale", NOTICE)], [*["held sale"] * 3, "dropped"]),
+    "accepted as gone earlier": ([answers("a", Outcome.NO_ARTICLE, A, is_gone=True)], ["gone"]),
+    "back beside its Markdown": ([shows("a", version("x", title="On a"), was_withdrawn=True), shows("a.md", A, A)], ["new", "gone a"]),
     "shifted off a listing": ([answers("0", Outcome.NO_ARTICLE, A), shows("1", A, B)], ["gone 1", "changed"]),
     "moved to the archive": ([shows("latest", SHORT, A), shows("1", A)], ["changed", "new"]),
     "cut, with a copy of long standing": ([shows("a", SHORT, A), shows("z", A, is_fresh=False)], ["held", "dropped a"]),
@@ -115,6 +123,12 @@ def test_what_a_stream_has_given_is_not_held_for_its_broken_site():
 @pytest.mark.parametrize("trouble", [FAILED, Outcome.NO_ARTICLE])
 def test_earlier_troubles_do_not_break_a_site(trouble):
     rows = [answers(name, trouble, version(name), was_troubled=name != "a") for name in "abcd"]
+    assert not settle(rows, is_whole=True).broken
+
+
+def test_articles_that_have_recovered_count_for_their_site():
+    rows = [answers(name, MISSING, version(name)) for name in "abc"]
+    rows += [shows(name, version(name), version(name), was_troubled=True) for name in "xyz"]
     assert not settle(rows, is_whole=True).broken
 
 

@@ -71,6 +71,8 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     with alone, closing(Database(export.history, locks=has_own_history)) as database:
         ledger = Ledger(database)
         export.prepare(ledger)
+        if arguments.report and arguments.report.is_file() and not arguments.report.is_symlink():
+            arguments.report.unlink()  # After a kill, it would pass for this run's.
         with _watching(crawler, arguments.limit):
             choices = {name: getattr(arguments, name) for name in _FOR_SPIDER}
             crawling = process.crawl(crawler, ledger, export, start_urls=urls, **choices)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from sqlite3 import Connection
 
+from ..article import extract
+from ..errors import MainTextError
 from .addresses import key_of
 from .packing import unpacked
 from .sketches import sketch_of
@@ -29,6 +31,15 @@ def migrate_from_2(database: Connection) -> None:
         WHERE addresses.kept NOT NULL AND contents.kept NOT NULL"""
     for key, kept, blob in database.execute(query):
         values = unpacked(blob)
-        sketch = sketch_of(values["text"]) if values.get("text") else ""
+        text = values.get("text") or text_of((values.get("markdown") or "").encode(errors="replace"))
+        sketch = sketch_of(text) if text else ""
         version = Version(*json.loads(kept))._replace(facts=facts_in(values), meaning=meaning_of(values), sketch=sketch)
         database.execute("UPDATE addresses SET kept = ? WHERE key = ?", (json.dumps(version), key))
+
+
+def text_of(markdown: bytes) -> str:
+    """A folder has its articles only as Markdown. Nothing if that cannot be read."""
+    try:
+        return extract(markdown, content_type="text/markdown; charset=utf-8").text if markdown else ""
+    except MainTextError:
+        return ""

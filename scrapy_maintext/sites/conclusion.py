@@ -30,10 +30,10 @@ def conclude(spider: SavingSpider, output: str) -> Conclusion:
     assert spider.crawler.stats
     stats, export = spider.crawler.stats.get_stats(), spider.export
     ending, has_start_failed = stats.get("finish_reason"), bool(stats.get("maintext/start_failed"))
-    rulings, broken = settlement = spider.settled(is_whole=ending in _WHOLE)
+    rulings, broken, is_in_a_move = settlement = spider.settled(is_whole=ending in _WHOLE)
     has_found = any(ruling.fate in FOUND for ruling in rulings)
     if spider.limit:
-        past = {ruling.row.url for ruling in export.past_limit(rulings, spider.limit)}
+        past = {ruling.row.url for ruling in export.past_limit(rulings, spider.limit) if not is_in_a_move(ruling.row)}
         rulings = [Ruling(each.row, Fate.SKIPPED, "limit") if each.row.url in past else each for each in rulings]
 
     done, problems = {}, []
@@ -62,9 +62,11 @@ def conclude(spider: SavingSpider, output: str) -> Conclusion:
     warnings = summary.warnings()
     if ending in _WHOLE:
         warnings += lines_on_other_sites(export.left_behind(spider.ledger, rulings), output)
-    for url in whole_addresses(spider.accept):
-        if not any(is_at_or_under(ruling.row.url, key_of(address_of(url))) for ruling in rulings):
-            warnings.append(f"--accept {address_of(url)} names no address of this crawl.")
+    for url in map(address_of, whole_addresses(spider.accept)):
+        if not any(is_at_or_under(ruling.row.url, key_of(url)) for ruling in rulings):
+            warnings.append(
+                f"--accept {url.partition('://')[2]} names no address of this crawl. Give it with its host."
+            )
     if ending not in (*_WHOLE, AT_LIMIT, *INTERRUPTIONS):
         warnings.append(f"The crawl was ended early by {ending}.")
     has_failed = bool(problems) or has_start_failed

@@ -56,12 +56,13 @@ _TROUBLES = {
     "shrunk": "it now shows a far shorter text",
     "paywalled": "it now stops at a paywall",
     "notice": "it now shows much the same text as other articles",
+    "replaced": "most of its text is another now",
     "partial": "a part of it could not be fetched",
     "duplicate": "it now shows another article",
     "later_page": "it is now a later page of another article",
     "redirect": "it redirects to something else",
     "broken": "its site is broken",
-    "unconfirmed": "it seems to be gone, but the crawl was not whole",
+    "unconfirmed": "it seems to be gone or moved, but some pages did not answer",
     "edited": "its file is not as a crawl left it",
 }
 _ALWAYS_COUNTED = *FOUND, Fate.GONE

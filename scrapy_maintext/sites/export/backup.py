@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import shutil
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
+
+from ...errors import MainTextError
 
 DAYS = 30
 
@@ -39,8 +40,6 @@ class Backup:
         for folder in (self._root / _HOME).glob("*"):
             if _RUN.fullmatch(folder.name) and folder.name < oldest:
                 shutil.rmtree(folder, ignore_errors=True)
-        with suppress(OSError):
-            (self._root / _HOME).rmdir()
 
     def _place_for(self, path: Path) -> Path:
         self.folder = self.folder or self._new_folder()
@@ -55,5 +54,10 @@ class Backup:
             folder = self._root / _HOME / (stamp if number == 1 else f"{stamp}-{number}")
             if not folder.exists():
                 break
-        folder.mkdir(parents=True)
+        try:
+            folder.mkdir(parents=True)
+        except OSError as error:
+            raise MainTextError(
+                f"cannot make a backup in {folder.parent}: {error.strerror}. Nothing is replaced"
+            ) from None
         return folder

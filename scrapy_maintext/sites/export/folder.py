@@ -17,8 +17,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from ...article import extract
-from ...errors import MainTextError
 from ...history.versions import digest_of
 from ...options import ATTRIBUTES, BODIES
 from ...page.characters import one_line
@@ -130,14 +128,6 @@ def body_of(values: Mapping[str, Any]) -> str:
 def with_body(content: bytes, body: str) -> bytes:
     front_matter, end, _ = content.replace(b"\r\n", b"\n").partition(b"\n---\n\n")
     return front_matter + end + body.encode(errors="replace")
-
-
-def text_in(path: Path) -> str:
-    """That of the article in a file, or none if it cannot be read."""
-    try:
-        return extract(path.read_bytes(), content_type="text/markdown; charset=utf-8").text
-    except MainTextError:
-        return ""
 
 
 def checksum_of(content: bytes) -> str:

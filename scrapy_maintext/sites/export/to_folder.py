@@ -12,12 +12,13 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from ...history.addresses import key_of, site_in
+from ...history.migrations import text_of
 from ...history.sketches import sketch_of
 from ..ledger import Ledger
 from ..ledger.rows import FOUND, Fate, File, Row, Ruling
 from .backup import Backup
 from .base import Export
-from .folder import Folder, body_of, checksum_of, content_of, text_in, with_body
+from .folder import Folder, body_of, checksum_of, content_of, with_body
 from .links import Linker, without_own_links
 from .pictures import PICTURE_NAME, Pictures
 
@@ -41,7 +42,7 @@ class FolderExport(Export):
                 if row.kept and (path := self._path_of(row)):
                     ledger.note_file(row.url, File(self._folder.name_of(path), ()))
                     if row.article and not row.kept.size:
-                        text = text_in(path)
+                        text = text_of(path.read_bytes())
                         ledger.keep(row.url, row.kept._replace(size=len(text), sketch=sketch_of(text)))
 
     def left_behind(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Counter[str]:
@@ -154,6 +155,8 @@ class FolderExport(Export):
         path = path or self._free_place_for(ledger, row)
         ledger.note_file(row.url, File(self._folder.name_of(path), [*ours, checksum_of(content)]))
         self._folder.replace(path, content)
+        if ours:  # From now on the old content would be the owner's choice, as when it is restored.
+            ledger.note_file(row.url, File(self._folder.name_of(path), [checksum_of(content)]))
 
     def _adopt(self, ledger: Ledger, row: Row, path: Path) -> None:
         """A file that has no checksum yet is as we wrote it, if it ends in the body that its page still has."""

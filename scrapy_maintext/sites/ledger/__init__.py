@@ -172,12 +172,12 @@ class Ledger(Articles):
                     self.database.execute("UPDATE addresses SET is_troubled = 1 WHERE key = ?", key_of(ruling.row.url))
 
     def withdraw(self, ruling: Ruling) -> None:
-        """Its answer stays, so that links still lead to where it has moved. If it has not moved, it may come back."""
-        key = key_of(ruling.row.url)
+        """Its answer stays, so that links still lead to where it has moved. A 404 may prove false."""
+        key, has_left = key_of(ruling.row.url), ruling.of and ruling.row.answer.outcome != Outcome.MISSING
         query = """UPDATE addresses SET kept = NULL, kept_body = NULL, file = NULL, checksums = NULL, is_gone = 0,
             is_troubled = 0, withdrawn = ? WHERE key = ?"""
         with self.database.transaction():
-            self.database.execute(query, None if ruling.of else time.time(), key)
+            self.database.execute(query, None if has_left else time.time(), key)
             self.database.execute("UPDATE contents SET kept = NULL WHERE key = ?", key)
             self.database.execute("DELETE FROM caches WHERE key = ?", key)  # Its values may be gone.
 

@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Collection
 
 from ...history.addresses import site_in
-from .doubts import has_shrunk
 from .rows import Fate, Outcome, Ruling
 
 FAILING = "over half of the requests for its pages failed"
-LOSING = "over half of its articles are held, failed, gone or far shorter"
+LOSING = "over half of its articles are held, failed, gone, replaced or far shorter"
 
 _LEAST_BROKEN = 3  # Articles or pages.
 _OF_PAGES = Outcome.ARTICLE, Outcome.UNWANTED, Outcome.NO_ARTICLE, Outcome.LATER_PAGE, Outcome.FAILED
@@ -27,8 +26,10 @@ def broken_sites(rulings: Collection[Ruling], is_excused: Callable[[Ruling], boo
 
 
 def _is_loss(ruling: Ruling) -> bool:
-    """An author cuts one article. What cuts most of them at once is a paywall or a fault."""
-    return ruling.is_troubled or ruling.fate == Fate.GONE or (ruling.fate == Fate.CHANGED and has_shrunk(ruling.row))
+    """An author cuts or rewrites one article. What does that to most at once is a paywall, a takeover or a fault."""
+    if ruling.fate == Fate.CHANGED:
+        return ruling.row.has_shrunk or ruling.row.has_lost_text
+    return ruling.is_troubled or ruling.fate == Fate.GONE
 
 
 def _sites_where_most(rulings: Collection[Ruling], holds: Callable[[Ruling], bool]) -> list[str]:

@@ -58,7 +58,7 @@ def _claim_to(article: Version, row: Row) -> Claim | None:
 
 
 def _plain_claim(row: Row, version: Version) -> Claim:
-    return Claim(row.url, version, is_fixed=row.is_given, is_known=row.article is not None)
+    return Claim(row.url, version, is_fixed=row.is_given, is_known=bool(row.kept) or row.was_withdrawn)
 
 
 def stem_of(url: str) -> str:

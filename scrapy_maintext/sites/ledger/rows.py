@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...history.versions import Version
 
 NOT_THERE = 404, 410
+_FAR_SHORTER = 2 / 3
 USERS_CHOICES = "deny", "allow", "since"  # Reasons for which the user has an address skipped.
 
 
@@ -84,7 +85,22 @@ class Row(NamedTuple):
         """Whether its site has answered, and with less than half of its article."""
         if not self.article or self.answer.outcome in (Outcome.FAILED, Outcome.SKIPPED):
             return False
-        return not (self.answer.shown and self.article.is_mostly_in(self.answer.shown))
+        if not (shown := self.answer.shown):
+            return True
+        if self.article.is_mostly_in(shown) or self._is_newly_cut:
+            return False
+        # A version from an older release may have no sketch to tell that by.
+        return bool(self.article.sketch) or self.has_shrunk or self.article.title not in (None, shown.title)
+
+    @property
+    def has_shrunk(self) -> bool:
+        kept, shown = self.article, self.answer.shown
+        return bool(kept and shown and shown.size < _FAR_SHORTER * kept.size and not self._is_newly_cut)
+
+    @property
+    def _is_newly_cut(self) -> bool:
+        """By a selector that the user has just set."""
+        return bool(self.kept and self.shown.cut_by and self.kept.cut_by not in (None, self.shown.cut_by))
 
     @property
     def is_answered(self) -> bool:

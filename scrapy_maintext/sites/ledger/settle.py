@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _MOST_HOPS = 30
 class Settlement(NamedTuple):
     rulings: list[Ruling]
     broken: dict[str, str]  # Sites, each with the cause.
+    is_in_a_move: Callable[[Row], bool]  # Such a row must be written, whatever the limit.
 
 
 def settle(
@@ -31,7 +32,7 @@ def settle(
     accepts: Callable[[str], bool] = lambda url: False,
 ) -> Settlement:
     """Unless the run *is_whole*, nothing is gone: it may stand at an address that was not reached."""
-    court = _Court(rows, lambda row: is_forced or accepts(row.url))
+    court = _Court(rows, Texts(rows, is_whole), lambda row: is_forced or accepts(row.url))
     if drops_copies:
         court.drop_copies(is_afresh=is_forced)
     court.follow_redirects()
@@ -45,20 +46,20 @@ def settle(
             rulings[at] = ruling._replace(fate=Fate.HELD, reason=f"broken: {reason or fate}")
         elif fate == Fate.GONE and not is_whole:
             rulings[at] = ruling._replace(fate=Fate.HELD, reason="unconfirmed")
-    return Settlement(rulings, broken)
+    return Settlement(_without_parking_pages(rulings), broken, court.texts.is_in_a_move)
 
 
 class _Court:
     """It rules on each row by itself, and then revises that by what the other rows show."""
 
-    def __init__(self, rows: Sequence[Row], is_accepted: Callable[[Row], bool]) -> None:
-        self._texts, self._is_accepted = Texts(rows), is_accepted
+    def __init__(self, rows: Sequence[Row], texts: Texts, is_accepted: Callable[[Row], bool]) -> None:
+        self.texts, self._is_accepted = texts, is_accepted
         self.rulings = {key_of(row.url): self._by_itself(row) for row in rows}
 
     def drop_copies(self, is_afresh: bool) -> None:
         """*is_afresh* gives no weight to where the output has an article now."""
         found = [ruling.row for ruling in self.rulings.values() if ruling.fate in FOUND]
-        claimants = [row._replace(kept=None) for row in found] if is_afresh else found
+        claimants = [row._replace(kept=None, was_withdrawn=False) for row in found] if is_afresh else found
         standing = [ruling.row for ruling in self.rulings.values() if self._keeps_its_place(ruling)]
         copies = _copies_among(claimants, standing)
         for row, claimant in zip(found, claimants, strict=True):
@@ -70,31 +71,32 @@ class _Court:
         self._revise([self._followed(ruling) for ruling in self.rulings.values() if ruling.row.answer.target])
 
     def release_held(self) -> None:
-        """An address with no article is gone if its text has moved, or if the user accepts that."""
+        """An address with no article is gone if its text has moved, it was gone before, or the user accepts that."""
         for ruling in list(self.rulings.values()):
             if ruling.fate not in (Fate.HELD, Fate.GONE):
                 continue
-            home = self._texts.moves.get(ruling.row.url)
+            home = self.texts.moves.get(ruling.row.url)
             if home and (end := self._past_copy(self.rulings[key_of(home.url)])).fate in FOUND:
                 self._revise([ruling._replace(fate=Fate.GONE, of=end.row.url)])
-            elif ruling.fate == Fate.HELD and self._is_accepted(ruling.row):
+            elif ruling.fate == Fate.HELD and (ruling.row.is_gone or self._is_accepted(ruling.row)):
                 self._revise([Ruling(ruling.row, Fate.GONE, ruling.reason)])
 
     def is_excused(self, ruling: Ruling) -> bool:
         """Whether what seems a loss is none."""
-        if self._is_accepted(ruling.row) or self._texts.is_in_a_move(ruling.row):
+        if self._is_accepted(ruling.row) or self.texts.is_in_a_move(ruling.row):
             return ruling.fate != Fate.FAILED
         other = self.rulings.get(key_of(ruling.of)) if ruling.fate == Fate.GONE and ruling.of else None
         return other is not None and _lives_on(ruling.row, other.row.answer.shown)
 
     def _by_itself(self, row: Row) -> Ruling:
         outcome, reason, target, _ = row.answer
-        if not self._is_accepted(row) and (doubt := doubt_of(row, self._texts)):
+        if not self._is_accepted(row) and (doubt := doubt_of(row, self.texts)):
             return Ruling(row, Fate.HELD, doubt)
         match outcome:
             case Outcome.ARTICLE:
                 fate = Fate.SAME if row.is_same else Fate.CHANGED if row.kept else Fate.NEW
-                return Ruling(row, fate, "partial" if row.shown.is_partial else None)
+                is_replaced = row.has_lost_text and not self.texts.is_in_a_move(row)
+                return Ruling(row, fate, "partial" if row.shown.is_partial else "replaced" if is_replaced else None)
             case Outcome.UNWANTED:
                 return Ruling(row, Fate.DROPPED, reason)
             case Outcome.MISSING if row.was_withdrawn:
@@ -109,7 +111,7 @@ class _Court:
 
     def _keeps_its_place(self, ruling: Ruling) -> bool:
         row = ruling.row
-        is_released = ruling.fate == Fate.HELD and (row.url in self._texts.moves or self._is_accepted(row))
+        is_released = ruling.fate == Fate.HELD and (row.url in self.texts.moves or self._is_accepted(row))
         return ruling.keeps_earlier and not row.answer.target and not is_released
 
     def _followed(self, ruling: Ruling) -> Ruling:
@@ -135,6 +137,17 @@ class _Court:
 
     def _revise(self, revised: Iterable[Ruling]) -> None:
         self.rulings.update({key_of(ruling.row.url): ruling for ruling in revised})
+
+
+def _without_parking_pages(rulings: list[Ruling]) -> list[Ruling]:
+    """A new page is no article if several articles are held because they redirect to it."""
+    ends = Counter(ruling.of for ruling in rulings if ruling.fate == Fate.HELD and ruling.row.answer.target)
+    return [
+        Ruling(ruling.row, Fate.DROPPED, "redirect")
+        if ruling.fate == Fate.NEW and ends[ruling.row.url] > 1 and not ruling.row.is_given
+        else ruling
+        for ruling in rulings
+    ]
 
 
 def _copies_among(found: Sequence[Row], standing: Sequence[Row]) -> Copies:
