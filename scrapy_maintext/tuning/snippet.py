@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..options.checks import OR_NONE
 from ..page.characters import one_line
 from ..settings import SiteOptions
 
@@ -14,10 +15,14 @@ _WIDEST = 100  # Characters. A longer entry gets a line for each selector.
 
 def domains_setting(settings: SiteOptions) -> dict[str, dict[str, Any]]:
     """The whole of ``MAINTEXT_DOMAINS``, so that pasting it loses none of the entries there now."""
-    return {
-        key: {name: list(value) if isinstance(value, tuple) else value for name, value in changes.items()}
-        for key, changes in settings.entries().items()
-    }
+    entries = settings.entries().items()
+    return {key: {name: _as_written(name, value) for name, value in changes.items()} for key, changes in entries}
+
+
+def _as_written(name: str, value: Any) -> Any:
+    if not isinstance(value, tuple):
+        return value
+    return [False if selector == OR_NONE and name.endswith("_from") else selector for selector in value]
 
 
 def as_python(domains: Mapping[str, Mapping[str, Any]], remarks: Mapping[str, Sequence[str]]) -> str:
@@ -49,5 +54,7 @@ def _entry(domain: str, options: Mapping[str, Any]) -> list[str]:
 
 def as_literal(value: object) -> str:
     """In double quotes where JSON and Python spell it alike. Nothing unprintable reaches a terminal."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_literal, value))}]"
     spelling = json.dumps(value, ensure_ascii=False)
     return spelling if spelling.isprintable() and not isinstance(value, bool | None) else repr(value)
