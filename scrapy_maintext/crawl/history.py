@@ -89,7 +89,9 @@ class History:
             return "new"
         if not version.is_same_as(known):
             return "changed"
-        if not version.facts.keys() <= known.facts.keys() or not known.sketch:  # So the next crawl can compare them.
+        if (
+            not version.known_facts.keys() <= known.known_facts.keys() or not known.sketch
+        ):  # So the next crawl can compare them.
             self.note_given(url, version)
         return None
 

@@ -33,7 +33,7 @@ class Version(NamedTuple):
     is_paywalled: bool = False
     is_partial: bool = False  # One of its pages is missing, or its download broke off.
     parts: Sequence[str] = ()  # The body of each page, if it has several.
-    facts: Mapping[str, str] = {}  # A digest of each.
+    facts: str = ""  # For each of FACTS a digest, or nothing, apart by commas. A ledger has many of these in memory.
     stated: Sequence[str] = ()  # Those that the user's options have decided.
     cut_by: str | None = None  # A digest of the user's selectors that have cut its body. None if that is not known.
     meaning: str | None = None  # A digest too, of all but what is new at each visit.
@@ -42,6 +42,10 @@ class Version(NamedTuple):
     @property
     def bodies(self) -> list[str | None]:
         return [self.body, *self.parts]
+
+    @property
+    def known_facts(self) -> dict[str, str]:
+        return {name: digest for name, digest in zip(FACTS, self.facts.split(","), strict=False) if digest}
 
     @property
     def marks(self) -> list[str]:
@@ -60,10 +64,13 @@ class Version(NamedTuple):
 
     def is_same_as(self, earlier: Version) -> bool:
         """Where the earlier one does not say what a fact was, it counts as changed only if the user has stated it."""
+        if self is earlier:
+            return True
         has_same_meaning = self.meaning is not None and self.meaning == earlier.meaning
+        then = earlier.known_facts
         return (self.digest == earlier.digest or has_same_meaning) and all(
-            earlier.facts[name] == digest if name in earlier.facts else name not in self.stated
-            for name, digest in self.facts.items()
+            then[name] == digest if name in then else name not in self.stated
+            for name, digest in self.known_facts.items()
         )
 
 
@@ -77,8 +84,8 @@ def meaning_of(values: Mapping[str, Any]) -> str | None:
     return digest_of(f"{values.get('title')}\n{lasting}")
 
 
-def facts_in(values: Mapping[str, Any]) -> dict[str, str]:
-    return {name: digest_of(json.dumps(values[name]))[:FACT_DIGITS] for name in FACTS if name in values}
+def facts_in(values: Mapping[str, Any]) -> str:
+    return ",".join(digest_of(json.dumps(values[name]))[:FACT_DIGITS] if name in values else "" for name in FACTS)
 
 
 def digest_of(content: str | bytes) -> str:

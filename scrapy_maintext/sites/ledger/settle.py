@@ -95,7 +95,7 @@ class _Court:
         match outcome:
             case Outcome.ARTICLE:
                 fate = Fate.SAME if row.is_same else Fate.CHANGED if row.kept else Fate.NEW
-                is_replaced = row.has_lost_text and not self.texts.is_in_a_move(row)
+                is_replaced = row.has_lost_text and not (self.texts.is_in_a_move(row) or self._is_accepted(row))
                 return Ruling(row, fate, "partial" if row.shown.is_partial else "replaced" if is_replaced else None)
             case Outcome.UNWANTED:
                 return Ruling(row, Fate.DROPPED, reason)
