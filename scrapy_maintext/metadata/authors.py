@@ -14,7 +14,7 @@ from ..structure import structure_of
 from ..structure.cues import WHEN, WHO
 from ..text.names import BY, han_names_in, names_in
 from .claims import Choice, Claim, best, facts, pooled
-from .fields import fields_in
+from .pieces import fields_in
 from .sources import Sources, value_of
 
 Names = list[str]

@@ -10,7 +10,7 @@ from ..page.characters import one_line
 from ..page.linked_data import listed, plain, types_of
 from ..page.roles import letters
 from .claims import Choice, Claim, best, facts, pooled
-from .fields import Field, fields_in, fields_in_menus
+from .pieces import Field, fields_in, fields_in_menus
 from .sources import Sources
 
 Found = Iterator[tuple[Iterable[str], Iterable[str]]]  # Terms, and the evidence for them.
