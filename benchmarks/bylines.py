@@ -1,137 +1,109 @@
-"""Fit the weights of the evidence for titles, authors, dates, tags and categories, and cross-validate them by site.
-
-Each attribute is a choice among a page's claims and no value at all, which is a conditional logit.
-"""
+"""Fit the shipped weights for titles, authors, dates, tags and categories, and cross-validate them by site."""
 
 from __future__ import annotations
 
 import json
-import re
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 from corpora import Record, corpora, model_for, parser_for, print_row, snapshots
-from scipy.optimize import minimize
-from scipy.sparse import csr_array
 
 from scrapy_maintext import extract
-from scrapy_maintext.metadata import authors, claims, dates, title, topics
-from scrapy_maintext.training.examples import fold_of, owner_of
+from scrapy_maintext.labels.labelled import words_of
+from scrapy_maintext.metadata.claims import WEIGHTS, Claim, best
+from scrapy_maintext.metadata.values import CLAIMS
+from scrapy_maintext.page.linked_data import listed
+from scrapy_maintext.training.examples import owner_of
+from scrapy_maintext.training.fields import FieldExample, Shrinkage, example_for, fitted, without_its_value
 
-CLAIMS = {
-    "title": title.title_claims,
-    "authors": authors.author_claims,
-    "published": dates.date_claims,
-    "tags": topics.tag_claims,
-    "category": topics.category_claims,
-}
 CORPORA = "fundus", "news", "wcxb", "dates"
 DECLARED = {"tags": {"meta article:tag", "JSON-LD"}, "category": {"meta section", "JSON-LD"}}
 FOLDS = 5
-# By cross-validation. Authors have the most evidence that only one theme shows.
-SHRINKAGE = dict.fromkeys(CLAIMS, 0.3) | {"authors": 0.8}
-# What a page counts for. A site's posts are all alike, and a corpus leaves out many a name that its page has.
-SITES = {"made": 0.3, "real": 0.25}
-UNLABELLED, SELF_LABELLED, OUT_OF_REACH = 0.05, 0.15, 0.2
+# By cross-validation. A word must be on four sites, so that no site's own gets into the weights.
+SHRINKAGE = dict.fromkeys(CLAIMS, Shrinkage(0.3, 3, 4)) | {"authors": Shrinkage(0.15, 2, 4)}
+# What a site's posts count for together, since they are all alike.
+SITES = {"made": 3, "real": 5}
+# What a page with no label counts for as one with no value. A corpus leaves out many a name that its page has.
+UNLABELLED, SELF_LABELLED = 0.05, 0.15
+WITHOUT_VALUE = 1
+# Too few labelled pages credit only a photographer or a theme, or state a title with its kicker. The fit starts from
+# these, and may undo them.
+NO_BYLINE = "by after other credit", "by in link", "by in colophon", "among comments", "quoted"
+PRIORS = {"authors": dict.fromkeys(NO_BYLINE, -8.0), "title": {"whole headline stated": 3.0}}
+
+Scored = tuple[str, str, FieldExample]  # Its field, and the row that it counts in or "".
 
 
-class Choice(NamedTuple):
-    source: str  # A corpus, "made", "real", or "" for one that is not scored.
-    site: str
-    evidence: list[set[str]]
-    is_right: list[bool]
-    weight: float
+def examples_of(source: str, page: Record) -> list[Scored]:
+    sources = extract(page["html"], page["url"], model=page.get("model")).sources
+    site, weight = page.get("site") or owner_of(page["url"]), page.get("weight", 1)
+    row = f"real: {page['kind']}" if source == "real" else source if source in ("made", "dates") else "corpora"
+    found = []
+    for field, claims_of in CLAIMS.items():
+        label = page.get("date" if field == "published" else field)
+        if any(map(words_of, listed(label))):
+            example = example_for(field, claims_of(sources), label, site, weight)
+            found.append((field, row, example))
+            if field in ("authors", "published") and any(example.is_right):
+                found.append((field, "", without_its_value(example, WITHOUT_VALUE)))
+        elif source in SITES:
+            # A made site's page with no label shows no term. It may still declare a name or a date.
+            share = 1 if source == "made" and field in DECLARED else UNLABELLED
+            found.append((field, "", example_for(field, claims_of(sources), None, site, share * weight)))
+        elif source != "dates" and field in DECLARED:
+            found += [(field, "", example) for example in self_labelled(field, site, claims_of(sources))]
+        elif source != "dates" and field == "authors":
+            found.append((field, "", example_for(field, claims_of(sources), None, site, UNLABELLED)))
+    return found
 
 
-def words(value: Any) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", (" ".join(value) if isinstance(value, list) else value or "").lower()))
-
-
-def is_same(attribute: str, value: Any, label: Any) -> bool:
-    return str(value)[:10] == label if attribute == "published" else words(value) == words(label)
-
-
-def weight_of_none(source: str, attribute: str) -> float:
-    """A made site's page with no label shows no term. It may still declare a name or a date."""
-    return SITES[source] if source == "made" and attribute in DECLARED else UNLABELLED
-
-
-def choices_of(source: str, page: Record) -> Iterator[tuple[str, Choice]]:
-    sources, site = extract(page["html"], page["url"], model=page.get("model")).sources, owner_of(page["url"])
-    for attribute, claims_of in CLAIMS.items():
-        label = page.get("date" if attribute == "published" else attribute)
-        if source == "dates" and not label:
-            continue
-        found = claims_of(sources)
-        evidence = [each.evidence for each in found]
-        if words(label):
-            is_right = [is_same(attribute, each.value, label) for each in found]
-            weight = SITES.get(source, 1) * (1 if any(is_right) else OUT_OF_REACH)
-            yield attribute, Choice(source, site, evidence, is_right, weight)
-        elif attribute in DECLARED and source not in SITES:
-            yield from ((attribute, each) for each in self_labelled(attribute, site, evidence))
-        elif source in SITES or attribute == "authors":
-            yield attribute, Choice("", site, evidence, [False] * len(found), weight_of_none(source, attribute))
-
-
-def self_labelled(attribute: str, site: str, evidence: list[set[str]]) -> Iterator[Choice]:
+def self_labelled(field: str, site: str, claims: list[Claim[Any]]) -> Iterator[FieldExample]:
     """The corpora label no terms. What a page declares stands in, and also teaches to find the same among its links."""
-    is_right = [bool(each & DECLARED[attribute]) for each in evidence]
+    is_right = [bool(claim.evidence & DECLARED[field]) for claim in claims]
     if not any(is_right):  # Then keywords or a trail are the best that it has.
-        is_right = [bool(each & {"meta keywords", "JSON-LD trail"}) for each in evidence]
-        if any(is_right) and not any("link" in each for each in evidence):
-            yield Choice("", site, evidence, is_right, SELF_LABELLED)
+        is_right = [bool(claim.evidence & {"meta keywords", "JSON-LD trail"}) for claim in claims]
+        if any(is_right) and not any("link" in claim.evidence for claim in claims):
+            yield FieldExample(site, claims, is_right, SELF_LABELLED)
         return
-    yield Choice("", site, evidence, is_right, SELF_LABELLED)
-    shown = [at for at, each in enumerate(evidence) if each & {"link", "no link"}]
+    yield FieldExample(site, claims, is_right, SELF_LABELLED)
+    shown = [at for at, claim in enumerate(claims) if claim.evidence & {"link", "no link"}]
     if any(is_right[at] for at in shown):
-        bare = [{name for name in evidence[at] if not name.startswith(("meta", "JSON-LD"))} for at in shown]
-        yield Choice("", site, bare, [is_right[at] for at in shown], SELF_LABELLED)
+        yield FieldExample(
+            site, [undeclared(claims[at]) for at in shown], [is_right[at] for at in shown], SELF_LABELLED
+        )
 
 
-def fitted(attribute: str, choices: list[Choice]) -> dict[str, float]:
-    or_none, shrinkage = attribute != "title", SHRINKAGE[attribute]
-    choices = [each for each in choices if each.evidence and (or_none or any(each.is_right))]
-    names = sorted({name for choice in choices for each in choice.evidence for name in each})
-    column = {name: at for at, name in enumerate(names)}
-    rows = [[column[name] for name in each] for choice in choices for each in choice.evidence]
-    columns = np.concatenate(rows)
-    matrix = csr_array((np.ones(len(columns)), columns, np.cumsum([0, *map(len, rows)])))
-    page = np.repeat(np.arange(len(choices)), [len(each.evidence) for each in choices])
-    is_right = np.concatenate([each.is_right for each in choices])
-    has_none, weight = np.array([[not any(each.is_right), each.weight] for each in choices]).T
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = np.exp(matrix @ weights)
-        total, right = np.bincount(page, odds) + or_none, np.bincount(page, odds * is_right) + has_none
-        gradient = matrix.T @ (odds * weight[page] * (1 / total[page] - is_right / right[page]))
-        return weight @ np.log(total / right) + shrinkage * weights @ weights, gradient + 2 * shrinkage * weights
-
-    found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
-    return {name: round(float(value), 2) for name, value in zip(names, found, strict=True)}
+def undeclared(claim: Claim[Any]) -> Claim[Any]:
+    return replace(claim, evidence={name for name in claim.evidence if not name.startswith(("meta", "JSON-LD"))})
 
 
-def outcome(choice: Choice, weights: dict[str, float], or_none: bool) -> str:
-    scores = [sum(weights.get(name, 0) for name in each) for each in choice.evidence]
-    if not scores or (or_none and max(scores) <= 0):
-        return "none"
-    return "right" if choice.is_right[scores.index(max(scores))] else "wrong"
+def weights_from(field: str, examples: list[FieldExample]) -> dict[str, float]:
+    priors = PRIORS.get(field, {})
+    added = fitted(field, examples, SHRINKAGE[field], priors)
+    return {name: round(priors.get(name, 0) + added.get(name, 0), 2) for name in sorted({*priors, *added})}
 
 
-def cross_validate(attribute: str, choices: list[Choice]) -> None:
+def cross_validated(field: str, scored: list[tuple[str, FieldExample]]) -> dict[str, float]:
+    """Gives the weights from all the examples."""
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     for fold in range(FOLDS):
-        weights = fitted(attribute, [each for each in choices if fold_of(each.site, FOLDS) != fold])
-        for choice in choices:
-            if choice.source and fold_of(choice.site, FOLDS) == fold:
-                source = choice.source if choice.source in (*SITES, "dates") else "corpora"
-                outcomes[source][outcome(choice, weights, attribute != "title")] += 1
-    for source, counts in outcomes.items():
+        is_held_out = [zlib.crc32(example.group.encode()) % FOLDS == fold for _, example in scored]
+        others = [example for (_, example), is_out in zip(scored, is_held_out, strict=True) if not is_out]
+        weights = weights_from(field, others)
+        for (row, example), is_out in zip(scored, is_held_out, strict=True):
+            if row and is_out:
+                value = best(field, example.claims, weights).value
+                right = [claim.value for claim, holds in zip(example.claims, example.is_right, strict=True) if holds]
+                outcomes[row]["none" if value is None else "right" if value in right else "wrong"] += 1
+    for row, counts in sorted(outcomes.items()):
         shares = (f"{counts[name] / counts.total():.1%} {name}" for name in ("right", "wrong"))
-        print_row(attribute, source, f"{counts.total() - counts['right']} misses of {counts.total()}", *shares)
+        print_row(field, row, f"{counts.total() - counts['right']} misses of {counts.total()}", *shares)
+    return weights_from(field, [example for _, example in scored])
 
 
 if __name__ == "__main__":
@@ -142,15 +114,18 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     arguments.corpus = CORPORA
     pages = [(name, page) for name, records in corpora(arguments) for page in records]
-    for source in SITES:
-        rows = [row for site in snapshots(getattr(arguments, source)) for row in site if "text" in row]
-        pages += [(source, row | {"model": model_for(row["url"], arguments.folds)}) for row in rows]
-    by_attribute = defaultdict(list)
-    for source, page in pages:
-        for attribute, choice in choices_of(source, page):
-            by_attribute[attribute].append(choice)
-    for attribute, found in by_attribute.items():
-        cross_validate(attribute, found)
+    for source, of_site in SITES.items():
+        for site in snapshots(getattr(arguments, source)):
+            posts = [row for row in site if "text" in row]
+            weight = min(1, of_site / len(posts))
+            pages += [
+                (source, row | {"model": model_for(row["url"], arguments.folds), "weight": weight}) for row in posts
+            ]
+    by_field = defaultdict(list)
+    with ProcessPoolExecutor() as pool:
+        for found in pool.map(examples_of, *zip(*pages, strict=True), chunksize=50):
+            for field, row, example in found:
+                by_field[field].append((row, example))
+        weights = dict(zip(by_field, pool.map(cross_validated, by_field, by_field.values()), strict=True))
     if arguments.write:
-        weights = {attribute: fitted(attribute, found) for attribute, found in by_attribute.items()}
-        claims.WEIGHTS.write_text(json.dumps(weights, indent=1, ensure_ascii=False) + "\n", "utf-8")
+        WEIGHTS.write_text(json.dumps(weights, indent=1, ensure_ascii=False) + "\n", "utf-8")

@@ -6,7 +6,6 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from bylines import is_same
 from corpora import Record, model_for, print_row, snapshots
 
 from scrapy_maintext import Options
@@ -16,6 +15,7 @@ from scrapy_maintext.options import TO_READ
 from scrapy_maintext.read import Input
 from scrapy_maintext.report import Report
 from scrapy_maintext.settings import DEFAULT_FIELDS
+from scrapy_maintext.training.fields import agrees
 
 LABELS = {"title": "title", "authors": "authors", "published": "date"}
 LEAST_WRONG = 5
@@ -30,7 +30,7 @@ def judged(posts: list[Record], folds: Path | None) -> tuple[Counter[str], list[
         values = extraction.values
         report.note(post["url"], values, extraction.notes, why_unwanted(values, options))
         errors.update(
-            name for name, key in LABELS.items() if post.get(key) and not is_same(name, values[name], post[key])
+            name for name, key in LABELS.items() if post.get(key) and not agrees(name, values[name], post[key])
         )
     return errors, [line for site in report.worst() for line in site.finding_lines()]
 

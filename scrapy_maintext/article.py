@@ -17,12 +17,12 @@ from .body.confidence import confidence
 from .body.edits import edited
 from .body.fingerprint import fingerprint_of
 from .body.posts import comments_in
-from .metadata import dates, identity, paging, title, topics
+from .metadata import dates, identity, paging, title
 from .metadata.bylines import Byline, byline_of
 from .metadata.claims import Choice
 from .metadata.post_headers import header_of_post
 from .metadata.sources import Sources
-from .metadata.values import choice_of
+from .metadata.values import choice_of, guess
 from .options import ATTRIBUTES, TO_READ, Options, check_attribute
 from .page.language import language
 from .page.outlinks import Outlinks, outlinks_of
@@ -225,7 +225,7 @@ class Article:
 
     @cached_property
     def category(self) -> str | None:
-        return topics.category(self.sources)
+        return guess(self.sources, "category").value
 
     @cached_property
     def paywalled(self) -> bool:

@@ -7,8 +7,7 @@ from samples import STORY, TITLE, URL, page
 
 from scrapy_maintext import extract
 from scrapy_maintext.metadata import authors
-from scrapy_maintext.metadata.authors import _is_stray
-from scrapy_maintext.metadata.claims import best
+from scrapy_maintext.metadata.claims import best, shipped_weights
 from scrapy_maintext.text.names import names_in
 
 VAGUE, STAMP = 'class="timeline" title="See the log at 05/03/21"', "2021-05-03T08:00:00+00:00"
@@ -265,9 +264,9 @@ def test_the_link_home_is_no_headline_over_a_short_one():
 def test_declarations_that_the_byline_bears_out_hide_nothing_that_it_adds(byline, names, moment):
     head = linked(author={"name": "Ida Voss"}, datePublished="2026-03-02T09:00:00Z")
     article = extract(page(head=head, byline=f'<p class="byline">{byline}</p>'), URL)
-    full = best("authors", authors.author_claims(article.sources)).value
+    full = best("authors", authors.author_claims(article.sources), shipped_weights()["authors"]).value
     assert (article.authors, article.published) == (full, moment)
-    assert authors._agreed(article.sources) == (names if len(names) == 1 else None)
+    assert article.authors == names
 
 
 @pytest.mark.parametrize(
@@ -363,6 +362,4 @@ def test_a_class_is_called_by_its_heading_and_no_method_is_its_author():
 
 def test_a_word_after_from_amid_a_manuals_text_is_no_author():
     html = page(f"{STORY}<p>From</p><p>try_into</p><p>It may fail.</p><p>So check it.</p>", lang="en")
-    claims = [(["try_into"], {"amid body", "in body", "after author"}), (["Ida Voss"], {"amid body", "after author"})]
-    assert [_is_stray(*each) for each in claims] == [True, False]
     assert extract(html, select=".story").authors == []

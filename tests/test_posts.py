@@ -11,7 +11,6 @@ from scrapy_maintext import extract
 from scrapy_maintext.algorithms.learned import Assessment
 from scrapy_maintext.algorithms.learned.corrections import keep_authored, keep_like_messages
 from scrapy_maintext.body.posts import posts_in
-from scrapy_maintext.metadata import authors
 from scrapy_maintext.metadata.bylines import byline_of
 from scrapy_maintext.metadata.sources import Sources
 from scrapy_maintext.options import Options
@@ -154,7 +153,7 @@ def test_no_block_of_anothers_entry_escapes_the_quick_look(html, may_have_entrie
 def test_a_threads_opener_beats_a_declared_name_that_stands_by_its_subject():
     html = THREAD.replace("</title>", '</title><meta name="author" content="Ann Lee">')
     article = extract(html.replace("</h1>", "</h1><p>Last post: Ann Lee</p>"), "https://example.org/threads/nails.5/")
-    assert authors._agreed(article.sources) is None
+    assert article.authors == ["oldsalt"]
 
 
 @pytest.mark.parametrize("case", [each for each in CASES if "html" in each], ids=lambda each: each["id"])

@@ -96,6 +96,19 @@ def overlap_scores(found: Counter[Any], wanted: Counter[Any]) -> tuple[float, fl
     return 2 * common / (found.total() + wanted.total()), common / wanted.total()
 
 
+def is_same_value(field: str, one: Any, other: Any) -> bool:
+    """By the day, or by the words."""
+    if field == "published":
+        return str(one or "")[:10] == str(other or "")[:10]
+    if field in ("title", "category"):
+        return words_of(one) == words_of(other)
+    return sorted(map(words_of, one or ())) == sorted(map(words_of, other or ()))
+
+
+def words_of(text: str | None) -> list[str]:
+    return tokens((text or "").casefold())
+
+
 def read_labelled(path: Path, with_samples: bool = False) -> list[LabelledPage]:
     pages = []
     for number, record in read_records(path):

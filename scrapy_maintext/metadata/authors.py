@@ -1,188 +1,196 @@
-"""Who wrote the article."""
+"""Who wrote the article. Each declared name is a claim, as is each that a piece of the header may spell."""
 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 from ..page.linked_data import listed, plain, types_of
-from ..page.page import Page
 from ..page.roles import letters
 from ..page.subtrees import Element
 from ..structure import structure_of
-from ..structure.cues import WHEN, WHO
+from ..structure.cues import WHO, as_name
 from ..text.names import BY, han_names_in, names_in
-from .claims import Choice, Claim, best, facts, pooled
-from .pieces import fields_in
+from .claims import Claim, facts
+from .pieces import pieces_in, senses_in, word_before
 from .sources import Sources, value_of
 
 Names = list[str]
+Mention = tuple[int | None, Names, Iterable[str]]  # With the line that shows them, and their evidence.
+Found = Iterator[Mention]
 
 _TAGS = "author", "article:author", "parsely-author", "citation_author", "dc.creator", "sailthru.author", "byl"
-_DECLARATIONS = "JSON-LD", "meta author", "other meta", "microdata"
-_CREDITS = {"by", "after author", "labelled in Chinese"}
+_ORIGINS = frozenset(
+    ("JSON-LD", "meta author", "other meta", "microdata", "by", "opening post", "marked", "link", "no link")
+)
+_CREDITS = _ORIGINS - {"link", "no link"}
 _FULL_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ž'’-]+(?:-[A-Z][a-z]+)?(?: [A-Z]\.)? [A-ZÀ-Þ][\w'’-]+")
 _IDEOGRAPHS = re.compile(r"[\u3040-\ud7af·]{2,6}")  # Or kana, or Hangul.
-_NOT_NAME_WORD = re.compile(
-    r"(?:ing|ion|ment|ed|ics|ness|ity|ies|ews|ips|ts|ces)\b|\b(?:Read|Share|Home|Blog|Post|Time|Press|Guide|Edit|Suggest|The|All|No|Last|About|My|Recent)\b"
-)
-_ORGANISATION = re.compile(
-    r"\b(?:corporation|company|broadcasting|media|news|group|publishing|verlag|gmbh|inc|ltd|llc)\b|\.(?:com|org|net)\b",
-    re.IGNORECASE,
-)
-_OTHER_CREDIT = re.compile(
-    r"photo|foto|review|edit|check|image|illustr|sponsor|power|theme|design|hosted", re.IGNORECASE
-)
-# In the names of the evidence.
-_MARK = re.compile(r"author|^by|meta|JSON|micro|post|Chinese|brackets")
-_SUPPORT = re.compile(f"{_MARK.pattern}|date")
-_FAINT_SUPPORT = {"far class author"}
 _COLOPHON = re.compile(r"©|copyright|rights reserved|powered by|\btheme\b", re.IGNORECASE)
-_AFTER_TIME = re.compile(r"(?:\d ?[ap]m| ago)$", re.IGNORECASE)
 _BRACKETS = re.compile(r"[（(【][^（(【】)）]{4,60}[】)）]")
-_SMALL_BOX = 6  # Blocks.
-_MOST_MARKED, _MOST_WORDS, _OPENING, _CREDIT_REACH = 10, 4, 120, 16
+_MOST_MARKED, _MOST_WORDS, _OPENING = 10, 4, 120
 
 
-def authors(sources: Sources) -> Choice[Names]:
-    agreed = _agreed(sources)
-    return Choice(agreed) if agreed else best("authors", author_claims(sources))
-
-
-def _agreed(sources: Sources) -> Names | None:
-    """People whom every declaration names, and the lines by the headline too. No other claim could beat them."""
-    if sources.may_have_entries:
-        return None
-    claims = [_claim(sources, *each) for each in _declared_in_head(sources) if each[0]]
-    if len({claim.key for claim in claims}) != 1 or not all(map(_FULL_NAME.fullmatch, claims[0].value)):
-        return None
-    names, lines = claims[0].value, (sources.page.blocks[at].text for at in sources.over_text)
-    byline = next((line for line in lines if names[0].casefold() in line.casefold()), "")
-    is_shown = all(name.casefold() in byline.casefold() for name in names) and len(names_in(byline)) <= len(names)
-    return names if is_shown and claims[0].key not in sources.site_names else None
-
-
-def author_claims(sources: Sources) -> list[Claim[Names]]:
-    opener = sources.opening[0]  # A thread shows many names, and only its first post's is the writer's.
-    found = (*_declared(sources), *([([opener], ["opening post"])] if opener else _shown(sources)))
-    if opener:  # Its markup may run the name together with a rank.
-        found = tuple(each for each in found if not any(name.startswith(f"{opener} ") for name in each[0]))
+def author_claims(sources: Sources, lines: list[int] | None = None) -> list[Claim[Names]]:
+    """One for all the declarations of a name, and one for each line that shows it."""
+    mentions: dict[str, dict[int | None, Claim[Names]]] = defaultdict(dict)
     # Some systems join several names with nothing between them, and another source has them apart.
-    claims = pooled(sorted((_claim(sources, *each) for each in found if each[0]), key=lambda claim: -len(claim.value)))
-    claims = [claim for claim in claims if _is_byline(claim.evidence)]
-    header = letters(" ".join([sources.page.blocks[at].text for at in sources.header]))
-    titles = letters(" ".join(sources.page.titles))
-    masthead = letters(sources.page.blocks[0].text) if sources.page.blocks else ""
-    credited = {claim.key for claim in claims if claim.evidence & _CREDITS and "by amid words" not in claim.evidence}
-    things = (each for each in sources.linked.values("author") if isinstance(each, Mapping))
-    persons = {letters(plain(each, "name") or "") for each in things if types_of(each) == ["Person"]}
-    for claim in claims:
-        names, key = claim.value, str(claim.key)
-        others = [str(each.key) for each in claims if each is not claim]
-        has_site_name = any(name in key for name in sources.site_names)
-        claim.evidence |= facts(
-            in_header=letters(names[0]) in header,
-            site_name=key in sources.site_names,
-            person_as_site=key in sources.site_names and _FULL_NAME.fullmatch(names[0]),
-            site_is_credited=has_site_name and key in credited,
-            site_is_a_person=has_site_name and key in persons,
-            declared_person=key in persons,
-            unmarked=not any(map(_MARK.search, claim.evidence)),
-            as_masthead=key == masthead,
-            in_title=key in titles and key not in sources.site_names,
-            has_site_name=has_site_name,
-            organisation=_ORGANISATION.search(names[0]),
-            full_name=all(map(_FULL_NAME.fullmatch, names)),
-            common_words=_NOT_NAME_WORD.search(names[0]),
-            one_word=" " not in names[0] and not _IDEOGRAPHS.fullmatch(names[0]),
-            many_words=any(name.count(" ") >= _MOST_WORDS for name in names),
-            lower_case=any(word[0].islower() for name in names for word in (name, name.split()[-1])),
-            another_is_credited=bool(credited) and key not in credited,
-            several=len(names) > 1,
-            only_one=len(claims) == 1,
-            only_shown=claim.evidence.isdisjoint(_DECLARATIONS),
-            ideographs=_IDEOGRAPHS.fullmatch(names[0]),
-            part_of_another=any(key in other for other in others),
-            holds_another=any(other in key for other in others),
-        )
-    return claims
+    for at, names, evidence in sorted(
+        (*_declarations(sources), *_shown(sources, sources.header if lines is None else lines)),
+        key=lambda found: -len(found[1]),
+    ):
+        if names := _without_publisher(sources, names):
+            key = letters("".join(names))
+            mentions[key].setdefault(at, Claim(names, key, {"claimed"})).evidence.update(evidence)
+    values = {key: next(iter(own.values())).value for key, own in mentions.items()}
+    origins = {
+        key: {name for claim in own.values() for name in claim.evidence & _ORIGINS} for key, own in mentions.items()
+    }
+    named = [(values[key], own) for key, own in origins.items() if own & _CREDITS]
+    for key, own in mentions.items():
+        shared = _of_names(sources, values[key], key) | _among(values[key], named)
+        if shared & {"site name", "in title"} and any(name.startswith("another is") for name in shared):
+            shared.add("site beside another")
+        for claim in own.values():
+            claim.value = values[key]
+            claim.evidence |= shared | {f"also {name}" for name in origins[key] - claim.evidence}
+            if len(claim.value) > 1:  # A row of links may be any menu.
+                claim.evidence.add("several by" if claim.evidence & _CREDITS else "several")
+    return [claim for own in mentions.values() for claim in own.values()]
 
 
-def _claim(sources: Sources, names: Names, evidence: Iterable[str]) -> Claim[Names]:
-    """The publisher counts only if nobody else is named."""
+def likely_lines(sources: Sources) -> list[int]:
+    """Those by the headline that speak of a writer, or show a declared name."""
+    declared, blocks = [names[0] for _, names, _ in _declarations(sources) if names], sources.page.blocks
+    has_cue = structure_of(sources.page).has_cue
+    return [
+        at for at in sources.over_text if any(name in blocks[at].text for name in declared) or has_cue(WHO, at, at + 1)
+    ]
+
+
+def _declarations(sources: Sources) -> list[Mention]:
+    return sources.once(_declared, lambda: list(_declared(sources)))
+
+
+def _of_names(sources: Sources, names: Names, key: str) -> set[str]:
+    page, words = sources.page, names[0].lower().split()
+    is_full_name, is_site = all(map(_FULL_NAME.fullmatch, names)), key in sources.site_names
+    return {f"word:{words[0]}", f"word:{words[-1]}"} | facts(
+        site_name=is_site,
+        person_as_site=is_site and is_full_name,
+        has_site_name=any(name in key for name in sources.site_names),
+        in_title=not is_site and any(names[0] in title for title in page.titles),
+        full_name=is_full_name,
+        one_word=len(words) == 1 and not _IDEOGRAPHS.fullmatch(names[0]),
+        many_words=any(name.count(" ") >= _MOST_WORDS - 1 for name in names),
+        lower_case=any(word[0].islower() for name in names for word in (name, name.split()[-1])),
+        ideographs=_IDEOGRAPHS.fullmatch(names[0]),
+    )
+
+
+def _among(names: Names, named: list[tuple[Names, set[str]]]) -> set[str]:
+    """How it stands to the other names that are declared, credited or marked, each with its origins."""
+    others = [(other, origins) for other, origins in named if other is not names]
+    evidence = {"nobody is named" if not named else "only one"} if not others else set()
+    text = ", ".join(names).lower()
+    for other, origins in others:
+        other_text = ", ".join(other).lower()
+        if len(names) != len(other) and (names[0] in other or other[0] in names):
+            evidence.add("some of a list" if len(names) < len(other) else "whole list")
+        elif text in other_text or other_text in text:
+            relation = "part of" if text in other_text else "runs on from"
+            evidence.update(f"{relation} {origin}" for origin in origins)
+        else:
+            evidence.update(f"another is {origin}" for origin in origins & _CREDITS)
+    return evidence
+
+
+def _without_publisher(sources: Sources, names: Names) -> Names:
+    """It counts only if nobody else is named."""
+    if len(names) < 2:
+        return names
     distinct = {letters(name): name for name in names}
-    distinct = {key: name for key, name in distinct.items() if key not in sources.site_names} or distinct
-    return Claim(list(distinct.values()), "".join(distinct), set(evidence))
+    return [name for key, name in distinct.items() if key not in sources.site_names] or list(distinct.values())
 
 
-def _declared_in_head(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
-    yield [name for value in sources.linked.values("author") for name in _linked_names(value)], ["JSON-LD"]
+def _declared(sources: Sources) -> Found:
+    things = sources.linked.values("author")
+    is_person = any(isinstance(thing, Mapping) and types_of(thing) == ["Person"] for thing in things)
+    yield (
+        None,
+        [name for thing in things for name in _linked_names(thing)],
+        {"JSON-LD", *facts(declared_person=is_person)},
+    )
     for tag in _TAGS:
         values = [plain(value) or "" for value in listed(sources.page.meta.get(tag, []))]
         if tag == "citation_author":
             values = [" ".join(reversed(value.split(", "))) for value in values]
-        names = [name for value in values for name in names_in(value)]
-        yield names, ["meta author" if tag == "author" else "other meta"]
-
-
-def _declared(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
-    yield from _declared_in_head(sources)
+        yield (
+            None,
+            [name for value in values for name in names_in(value)],
+            {"meta author" if tag == "author" else "other meta"},
+        )
     marked = list(islice(sources.microdata("author"), _MOST_MARKED))
     together = [each for each in marked if _is_near(each, marked[0])]
-    yield [name for each in together for name in names_in(_microdata_name(each))], ["microdata"]
+    yield None, [name for each in together for name in names_in(_microdata_name(each))], {"microdata"}
 
 
-def _shown(sources: Sources) -> Iterator[tuple[Names, Iterable[str]]]:
-    for at, names, evidence in _in_header(sources):
-        if names and not _is_stray(names, set(evidence)) and not (_is_byline(evidence) and sources.is_of_others(at)):
-            yield names, evidence
-    yield _within_body(sources), ["in brackets"]
+def _shown(sources: Sources, lines: list[int]) -> Found:
+    lines = [at for at in lines if not sources.is_prose(at)]
+    if opener := sources.opening[0]:
+        yield None, [opener], ["opening post"]
+    for at, names, evidence in (*_credited(sources, lines), *_in_pieces(sources, lines)):
+        yield at, names, ("shown", *evidence)
+        if len(names) == 1:
+            yield from ((at, [part], ("shown", *evidence, *how)) for part, how in _parts_of(names[0]))
+    yield None, _within_body(sources), ["in brackets"]
 
 
-def _is_stray(names: Names, evidence: set[str]) -> bool:
-    """Amid the text, a method's name or a column's may stand in something called "member"."""
-    is_identifier = "in body" in evidence and names[0][0].islower()
-    return "amid body" in evidence and (is_identifier or set(filter(_SUPPORT.search, evidence)) <= _FAINT_SUPPORT)
-
-
-def _is_byline(evidence: Iterable[str]) -> bool:
-    """A name alone is none."""
-    return any(map(_SUPPORT.search, evidence))
-
-
-def _in_header(sources: Sources) -> Iterator[tuple[int, Names, Iterable[str]]]:
-    page, other_credits = sources.page, set()
-    for at in sources.header:
-        block, text = page.blocks[at], page.blocks[at].text
-        if _COLOPHON.search(text) and not sources.is_by_headline(at):
-            other_credits.add(at)
-        elif not text.isascii() and not text.endswith("。") and (names := han_names_in(text)):
-            yield at, names, ["labelled in Chinese", *sources.standing_of(at)]
+def _credited(sources: Sources, lines: list[int]) -> Found:
+    """What follows "By" or its like, in however many pieces."""
+    for at in lines:
+        block, text = sources.page.blocks[at], sources.page.blocks[at].text
+        if not text.isascii() and (names := han_names_in(text)):
+            yield at, names, {"by", "labelled in Chinese", *sources.standing_of(at)}
         elif lead := BY.search(text):
             before = text[: lead.start()].rstrip()
-            is_amid_words = before[-1:].isalpha() and not _AFTER_TIME.search(before)
-            is_in_title = is_amid_words and min(block.linked, len(block.pieces[0])) > lead.end()
-            if is_in_title or _OTHER_CREDIT.search(before[-_CREDIT_REACH:]):
-                other_credits.add(at)
-                continue
-            how = facts(by_opens_line=not before, by_amid_words=is_amid_words, by_particle=lead["particle"])
-            yield at, names_in(text[lead.end() :]), ["by", *how, *sources.standing_of(at)]
-    for field in fields_in(sources, [at for at in sources.header if at not in other_credits]):
-        if any("author" in each for each in field.evidence) or _FULL_NAME.match(field.texts[0]):
-            names = [name for text in field.texts[:_MOST_MARKED] for name in names_in(text.lstrip("@ "))]
-            yield field.at, names, field.evidence | _company_of(sources.page, field.at)
+            how = facts(
+                by_opens_line=not before,
+                by_amid_words=before[-1:].isalpha(),
+                by_in_link=before[-1:].isalpha() and min(block.linked, len(block.pieces[0])) > lead.end(),
+                by_particle=lead["particle"],
+                by_in_colophon=_COLOPHON.search(text),
+                of_others=sources.is_of_others(at),
+            )
+            how |= {f"by after {sense}" for sense in senses_in(word_before(before))}
+            how |= {f"lead:{lead[0].strip(' :').lower()}", f"before lead:{word_before(before)}"}
+            yield at, names_in(text[lead.end() :]), {"by", *how, *sources.standing_of(at)}
 
 
-def _company_of(page: Page, at: int) -> set[str]:
-    """What stands with a line makes it a byline, where nothing in it says so."""
-    structure = structure_of(page)
-    start, end = page.boxes.ranges[structure.layout.around(at, 2)[-1]]
-    return facts(
-        beside_date=structure.has_cue(WHEN, at - 1, at + 2),
-        in_box_with_date=end - start <= _SMALL_BOX and structure.has_cue(WHEN, start, end),
-        line_of_author=structure.has_cue(WHO, at, at + 1),
-    )
+def _in_pieces(sources: Sources, lines: list[int]) -> Found:
+    for piece in pieces_in(sources, lines):
+        texts = [text.lstrip("@ ") for text in piece.texts[:_MOST_MARKED]]
+        names = [name for text in texts for name in names_in(text)]
+        is_marked = any(name.endswith("author") for name in piece.evidence)
+        how = facts(
+            whole_piece=names == texts, marked=is_marked, of_others=is_marked and sources.is_of_others(piece.at)
+        )
+        yield piece.at, names, {*piece.evidence, *how}
+        # A member may have any name.
+        if len(texts) == 1 and names != texts and texts[0].count(" ") < 2 and as_name(texts[0]) == texts[0]:
+            yield piece.at, texts, {*piece.evidence, *how, "odd name"}
+
+
+def _parts_of(name: str) -> Iterator[tuple[str, set[str]]]:
+    """A word that belongs to the byline may have run into it, as in "Ida Marsh publicado" or "Auteur Ida"."""
+    first, *others = words = name.split()
+    if others and senses_in(first):
+        yield " ".join(others), {"without first word", f"cut:{first.lower()}"}
+    own = next((at for at, word in enumerate(words) if at and word.islower()), None)
+    if own and all(word.islower() for word in words[own:]) and len(words) <= _MOST_WORDS:
+        yield " ".join(words[:own]), {"without last words", f"cut:{words[own]}"}
 
 
 def _within_body(sources: Sources) -> Names:

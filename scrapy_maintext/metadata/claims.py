@@ -1,21 +1,29 @@
-"""Every source makes a claim, with named evidence. The evidence for each value is pooled, and the best value wins.
+"""Every source makes a claim, with named evidence, and the value with the best claims wins.
 
-weights.json has what each piece of evidence counts for. benchmarks/bylines.py fits it.
+A piece of evidence is a fact such as "in body", or a token such as "near:byline", which is a word of the page.
+weights.json has what each counts for. benchmarks/bylines.py fits it.
 """
 
 from __future__ import annotations
 
 import json
 import math
-from collections.abc import Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import repeat
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from ..algorithms.learned.model import Model
+
 T = TypeVar("T")
+Weights = Mapping[str, float]
 
 WEIGHTS = Path(__file__).with_name("weights.json")
+OF_OTHERS = frozenset(("of others", "among comments", "in sentence"))  # Evidence that it is no byline of the page.
+NEVER_NONE = ("title",)  # Some title is better than none.
 
 
 @dataclass(slots=True)
@@ -41,17 +49,22 @@ def pooled(claims: Iterable[Claim[T]]) -> list[Claim[T]]:
     return list(by_key.values())
 
 
-def ranked(attribute: str, claims: list[Claim[T]]) -> list[tuple[float, Claim[T]]]:
-    """Each with its score, the best first."""
-    weights = _weights().get(attribute, {})
-    scores = [sum([weights.get(name, 0) for name in claim.evidence]) for claim in claims]
-    return sorted(zip(scores, claims, strict=True), key=lambda pair: -pair[0])
+def ranked(claims: Sequence[Claim[T]], weights: Weights) -> list[tuple[float, Claim[T]]]:
+    """The best claim of each value, with the log odds of them all. The best value comes first."""
+    odds: dict[Hashable, float] = defaultdict(float)
+    strongest: dict[Hashable, tuple[float, Claim[T]]] = {}
+    for claim in claims:
+        own = math.exp(math.fsum(map(weights.get, claim.evidence, repeat(0))))  # The same in any order of the set.
+        odds[claim.key] += own
+        if claim.key not in strongest or own > strongest[claim.key][0]:
+            strongest[claim.key] = own, claim
+    return sorted(((math.log(odds[key]), claim) for key, (_, claim) in strongest.items()), key=lambda pair: -pair[0])
 
 
-def best(attribute: str, claims: list[Claim[T]], or_none: bool = True) -> Choice[T]:
-    """To give no value scores 0, so one must have more for it than against it. The scores are log odds."""
-    options: list[tuple[float, T | None]] = [(score, claim.value) for score, claim in ranked(attribute, claims)]
-    if or_none or not options:
+def best(field: str, claims: Sequence[Claim[T]], weights: Weights) -> Choice[T]:
+    """To give no value scores 0, so one must have more for it than against it."""
+    options: list[tuple[float, T | None]] = [(score, claim.value) for score, claim in ranked(claims, weights)]
+    if field not in NEVER_NONE or not options:
         options = sorted([(0, None), *options], key=lambda pair: -pair[0])
     (top, value), *others = options
     doubt = 1 - 1 / sum(math.exp(score - top) for score, _ in options)
@@ -63,7 +76,18 @@ def facts(**named: object) -> set[str]:
     return {name.replace("_", " ") for name, holds in named.items() if holds}
 
 
+def is_token(name: str) -> bool:
+    return ":" in name.partition(" ")[0]
+
+
 @cache
-def _weights() -> dict[str, dict[str, float]]:
-    weights: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))
+def shipped_weights() -> dict[str, Weights]:
+    weights: dict[str, Weights] = json.loads(WEIGHTS.read_text("utf-8"))
     return weights
+
+
+@lru_cache(maxsize=128)
+def weights_of(model: Model, field: str) -> Weights:
+    """A user's model may add to the shipped ones."""
+    shipped, added = shipped_weights()[field], model.fields.get(field, {})
+    return {**shipped, **{name: shipped.get(name, 0) + weight for name, weight in added.items()}}

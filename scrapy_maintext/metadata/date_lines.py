@@ -51,7 +51,7 @@ _HAS_NUMBER = re.compile(r"\d\d")
 _DAY_AND_MONTH = re.compile(r"\d[/-]\d")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]{6,30}[)\]]")
 _LONGEST_LINE, _LONGEST_LABEL, _LABEL_REACH = 120, 25, 45
-_MOST_OWNERS = 30
+_LONGEST_READ, _MOST_OWNERS = 300, 30
 _SENTENCE_WORDS, _LINE_WORDS = 3, 8  # So many in lower case make a sentence, with a full stop and without.
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-zß-ÿа-я]{2,}(?!\S)")
 _SENTENCE_ENDS = "。", "！", "？", "?", "!"
@@ -70,7 +70,7 @@ def dates_in_line(page: Page, block: Block, language: str | None, is_header: boo
     if block.is_code:
         return []
     text = _ADDRESS.sub("", block.text) if "://" in block.text else block.text
-    if len(text) > _LONGEST_LINE:  # A paragraph may open with its date line.
+    if len(text) > _LONGEST_READ:  # A paragraph may open with its date line.
         opening = _BRACKETED.match(text)
         text = opening[0] if opening else text[:_LONGEST_LINE] if _role_in(text[:_LABEL_REACH]) else ""
     written: list[Written] = []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
@@ -13,8 +13,9 @@ from ..structure import structure_of
 from ..structure.cues import WHEN, WHO
 from ..text.dates import day_of, read_stamp, swapped
 from ..text.names import BY
-from .claims import Choice, Claim, best, facts, pooled
+from .claims import OF_OTHERS, Claim, facts, pooled
 from .date_lines import Role, Shown, dates_of
+from .pieces import markup_of, word_before
 from .sources import Sources, value_of
 
 # The names of meta tags, with any prefix.
@@ -31,7 +32,9 @@ _WESTMOST, _EASTMOST = timedelta(hours=-10), timedelta(hours=13)
 _SAME_MOMENT = timedelta(minutes=1)
 _FIRST_YEAR_OF_WEB = 1991  # An earlier date, with no label, is of the subject and not of the page.
 _MOST_TAGS, _BYLINE_BLOCKS, _LONGEST_NAME = 2, 4, 24
-_MOST_FAR_LINES, _LONGEST_FAR_LINE, _LONGEST_DATE_LINE = 200, 250, 40
+_MOST_FAR_LINES, _LONGEST_FAR_LINE, _MOST_FAR = 1_000, 250, 6
+_FROM_NUMBER = re.compile(r"(?:\b[A-Z]\w+,? ){0,2}\d.*")
+_WEAK = frozenset(("other line", "updated line"))
 
 
 class _Dated(NamedTuple):
@@ -39,51 +42,41 @@ class _Dated(NamedTuple):
     evidence: set[str]
 
 
-def published(sources: Sources) -> Choice[str]:
-    agreed = _agreed(sources)
-    return Choice(agreed.isoformat()) if agreed else best("published", date_claims(sources))
-
-
-def _agreed(sources: Sources) -> date | None:
-    """A moment whose day every stamp states, and the first date by the headline too. No other could beat it."""
-    stamps = [] if sources.may_have_entries else list(_stamps(sources))
-    if not stamps or not isinstance(stamps[0].when, datetime):
-        return None
-    spoken, blocks = declared_language(sources.page), sources.page.blocks
-    lines = (at for at in sources.over_text if _HAS_NUMBER.search(blocks[at].text))
-    shown = next((each for at in lines for each in dates_of(sources.page, at, spoken)), None)
-    if not shown or shown.role not in (Role.PUBLISHED, Role.BARE) or len(shown.readings) > 1:
-        return None
-    found = _in_own_zone([*stamps, _Dated(shown.readings[0], set())])
-    return found[0].when if len({day_of(each.when) for each in found}) == 1 else None
-
-
 def modified(sources: Sources) -> str | None:
     spoken = declared_language(sources.page)
-    shown = (
-        readings[0] for _, (readings, role) in _shown(sources, spoken) if role is Role.UPDATED and len(readings) == 1
-    )
+    updates = ((at, line.readings) for at, line in _shown(sources, spoken) if line.role is Role.UPDATED)
+    shown = (readings[0] for at, readings in updates if len(readings) == 1 and not sources.is_of_others(at))
     when = _last_edit(sources) or next(shown, None)
     return when.isoformat() if when else None
 
 
-def date_claims(sources: Sources) -> list[Claim[str]]:
+def date_claims(sources: Sources, lines: list[int] | None = None) -> list[Claim[str]]:
+    """Unless it is held to some *lines*, it looks further where the header has no date."""
     stated = [*_stamps(sources), *_in_address(sources)]
     if opened := read_stamp(sources.opening[1] or "", None):
         stated.append(_Dated(opened, {"opening post"}))
     known = {day_of(each.when) for each in stated}
-    found = stated + list(_in_header(sources, declared_language(sources.page), known))
-    if not found and not sources.is_listing:  # The page may have declared no language, or a false one.
-        spoken = language(sources.page, sources.body)
-        found = list(_in_header(sources, spoken, known)) or _elsewhere(sources, spoken)
+    spoken = declared_language(sources.page)
+    shown = _shown(sources, spoken) if lines is None else _dates_in(sources, lines, spoken)
+    found = stated + list(_claimed(sources, shown, known))
+    if lines is None and not sources.is_listing and all(each.evidence & _WEAK for each in found):
+        spoken = language(sources.page, sources.body)  # The page may have declared none, or a false one.
+        found = list(_claimed(sources, _shown(sources, spoken), known))
+        if all(each.evidence & _WEAK for each in found):
+            found += [_Dated(when, {"far", *how}) for when, how in _claimed(sources, _far(sources, spoken), known)]
     found = sorted(_in_own_zone(found), key=lambda each: not isinstance(each.when, datetime))
+    days = {day_of(each.when) for each in found if not each.evidence & _WEAK}
     claims = pooled(Claim(when, day_of(when), evidence) for when, evidence in found)
-    earliest = min((day_of(each.value) for each in claims), default=None)
+    own_days = {day_of(when) for when, evidence in found if not evidence & OF_OTHERS}
     for claim in claims:
         day = day_of(claim.value)
+        if day in own_days:  # That a reply was written on the same day says nothing against it.
+            claim.evidence -= OF_OTHERS
         claim.evidence |= facts(
-            only_one=len(claims) == 1,
-            earliest=len(claims) > 1 and day == earliest,
+            only_one=days == {day},
+            only_far_one=days == {day} and "far" in claim.evidence,
+            earliest=len(days) > 1 and day == min(days),
+            before_the_web=day.year < _FIRST_YEAR_OF_WEB,
             month_in_address=f"/{day.year}/{day.month:02}/" in (sources.page.url or ""),
         )
     return [Claim(claim.value.isoformat(), claim.key, claim.evidence) for claim in claims]
@@ -140,54 +133,58 @@ def _in_address(sources: Sources) -> Iterator[_Dated]:
         yield _Dated(when, {"in address"})
 
 
-def _in_header(sources: Sources, spoken: str | None, known: set[date]) -> Iterator[_Dated]:
+def _claimed(sources: Sources, lines: Iterable[tuple[int, Shown]], known: set[date]) -> Iterator[_Dated]:
     """A date with two readings can only confirm one that is *known*. That also beats the language's own order."""
     roles: set[Role] = set()
-    for at, (readings, role) in _shown(sources, spoken):
+    for at, (readings, role) in lines:
         confirmed = (each for each in (*readings, *map(swapped, readings)) if each in known)
-        when = next(confirmed, readings[0] if len(readings) == 1 else None)
-        if when and (role is Role.PUBLISHED or (role is Role.BARE and when.year >= _FIRST_YEAR_OF_WEB)):
-            rank = "later" if role in roles else "first"
-            yield _Dated(when, {f"{rank} {role.name.lower()} line", *_of_line(sources, at)})
+        when, name = next(confirmed, readings[0] if len(readings) == 1 else None), f"{role.name.lower()} line"
+        evidence = _of_line(sources, at)
+        if when:
+            yield _Dated(when, {name, f"{'later' if role in roles else 'first'} {name}", *evidence})
+        if not evidence & OF_OTHERS:
             roles.add(role)
 
 
 def _shown(sources: Sources, spoken: str | None) -> Iterator[tuple[int, Shown]]:
-    """The dates in the page's own header, each with its block."""
-    for at in sources.date_lines:
-        for shown in dates_of(sources.page, at, spoken):
-            if shown.role is not Role.OTHER and not sources.is_of_others(at):
-                yield at, shown
+    """The dates in the page's header and its headline, each with its block."""
+    headline = [] if sources.page.headline is None or sources.is_listing else [sources.page.headline]
+    return _dates_in(sources, [*sources.header, *headline], spoken)
 
 
-def _elsewhere(sources: Sources, spoken: str | None) -> list[_Dated]:
-    """Away from the headline, a date counts only if it is the one such date on the page."""
-    blocks = sources.page.blocks
-    places = (at for at, block in enumerate(blocks) if _HAS_NUMBER.search(block.text[:_LONGEST_FAR_LINE]))
-    lines = [
-        (at, line)
-        for at in islice(places, _MOST_FAR_LINES)
-        if not (sources.is_amid_body(at) and len(blocks[at].text) > _LONGEST_DATE_LINE)
-        for line in dates_of(sources.page, at, spoken)
-        if line.role is Role.PUBLISHED or not (sources.is_aside(at) or sources.is_amid_body(at))
-        if line.role is not Role.OTHER and not sources.is_of_others(at)
-    ]
-    for role in Role.PUBLISHED, Role.BARE:
-        if found := [(at, when) for at, line in lines if line.role is role for when in line.readings]:
-            if len({day_of(when) for _, when in found}) > 1:
-                break
-            return [_Dated(when, {f"far {role.name.lower()} line", *_of_line(sources, at)}) for at, when in found]
-    return []
+def _far(sources: Sources, spoken: str | None) -> Iterator[tuple[int, Shown]]:
+    near, lengths = {*sources.header, sources.page.headline}, sources.page.lengths
+    lines = (at for at in (lengths < _LONGEST_FAR_LINE).nonzero()[0].tolist()[:_MOST_FAR_LINES] if at not in near)
+    return islice((found for found in _dates_in(sources, lines, spoken) if found[1].role is not Role.OTHER), _MOST_FAR)
+
+
+def _dates_in(sources: Sources, lines: Iterable[int], spoken: str | None) -> Iterator[tuple[int, Shown]]:
+    page = sources.page
+    for at in lines:
+        if _HAS_NUMBER.search(page.blocks[at].text[:_LONGEST_FAR_LINE]) or structure_of(page).has_cue(WHEN, at, at + 1):
+            yield from ((at, shown) for shown in dates_of(page, at, spoken))
 
 
 def _of_line(sources: Sources, at: int) -> set[str]:
     block, has_cue, top = sources.page.blocks[at], structure_of(sources.page).has_cue, sources.page.headline or at
     # A byline that says "3 hours ago" is the date line, so that a date further off is another's.
     follows_date_line = has_cue(WHEN, top, min(at, top + _BYLINE_BLOCKS))
-    return sources.standing_of(at) | facts(
-        time_element="time" in block.label,
-        beside_a_title=block.linked > _LONGEST_NAME,
-        follows_date_line=follows_date_line,
-        with_a_name=has_cue(WHO, at, at + 1) or BY.match(block.text),
-        set_as_text=sources.body[at] and block.tag in ("p", "li") and not block.inlines,
+    owner = next(
+        (owner for text, owner in zip(block.pieces, block.owners, strict=True) if _HAS_NUMBER.search(text)), None
+    )
+    words = {f"before:{word_before(_FROM_NUMBER.sub('', block.text[:_LONGEST_FAR_LINE]))}"}
+    markup = markup_of(sources, block.element if owner is None else owner, None)
+    return (
+        words
+        | markup
+        | sources.standing_of(at)
+        | facts(
+            of_others=not sources.is_thread and sources.is_of_others(at),
+            in_sentence=sources.is_sentence(at) or (sources.is_text(at) and block.text.endswith((".", ":"))),
+            time_element="time" in block.label,
+            beside_a_title=block.linked > _LONGEST_NAME,
+            follows_date_line=follows_date_line,
+            with_a_name=has_cue(WHO, at, at + 1) or BY.match(block.text),
+            set_as_text=sources.body[at] and block.tag in ("p", "li") and not block.inlines,
+        )
     )

@@ -36,50 +36,50 @@ _MOST_PIECES, _MOST_MENUS, _NAME_REACH, _PHRASE_WORDS = 60, 5, 4, 3
 
 
 @dataclass(slots=True)
-class Field:
+class Piece:
     texts: list[str]  # Alike links in a row are one field.
     evidence: frozenset[str]
     at: int  # Its last block.
     alike: tuple[object, ...]
 
 
-def fields_in(sources: Sources, lines: list[int]) -> list[Field]:
-    fields: list[Field] = []
+def pieces_in(sources: Sources, lines: list[int]) -> list[Piece]:
+    fields: list[Piece] = []
     label = ""
     for at in sorted(lines):
         last = fields[-1] if fields and fields[-1].at == at - 1 else None
         # A short line labels the next, and a row of links may go on in it.
         before = sources.page.blocks[at - 1]
         if at and not before.linked and len(before.text) <= _LONGEST_LABEL:
-            label = _last_word(before.text)
+            label = word_before(before.text)
         elif last is None or last.alike[0] != label or not before.linked:
             label = ""
         for text, owner, link in _pieces(sources, at):
             alike = (
                 label,
-                link is not None and (_link_evidence(link.get("href", "")[:_LONGEST_ADDRESS]), link.get("rel")),
+                link is not None and (_senses_of_link(link.get("href", "")[:_LONGEST_ADDRESS]), link.get("rel")),
             )
             is_next_label = link is None and text.rstrip().endswith((":", "："))
             if link is not None and fields and fields[-1].alike == alike and fields[-1].at >= at - 1:
                 fields[-1].texts.append(text)
                 fields[-1].at = at
             elif len(text) <= _LONGEST_FIELD and not is_next_label and text.strip(", ").lower() not in _JOINING:
-                fields.append(Field([text], _evidence(sources, at, owner, link, label) | _of_text(text), at, alike))
-            if link is None and (word := _last_word(text)) not in _JOINING:
+                fields.append(Piece([text], _evidence(sources, at, owner, link, label) | _of_text(text), at, alike))
+            if link is None and (word := word_before(text)) not in _JOINING:
                 label = word
     return fields
 
 
-def fields_in_menus(sources: Sources) -> list[Field]:
+def pieces_in_menus(sources: Sources) -> list[Piece]:
     """Some themes set an article's terms or its trail as a menu, which has no blocks."""
-    fields: list[Field] = []
+    fields: list[Piece] = []
     for menu in sources.page.whole.select(_MENUS_OF_TERMS)[:_MOST_MENUS]:
-        names = {f"far class {sense}" for sense in _senses(f"{menu.attr('class', '')} {menu.attr('aria-label', '')}")}
+        names = {f"far class {sense}" for sense in senses_in(f"{menu.attr('class', '')} {menu.attr('aria-label', '')}")}
         rows = defaultdict(list)
         for link in menu.select("a[href]")[:_MOST_PIECES]:
             rel = {f"rel {each}" for each in str(link.attr("rel", "")).lower().split()}
-            rows[_link_evidence(str(link.attr("href"))[:_LONGEST_ADDRESS]) | rel].append(one_line(link.text))
-        fields += [Field(texts, frozenset(("menu", *names, *evidence)), 0, ()) for evidence, texts in rows.items()]
+            rows[_senses_of_link(str(link.attr("href"))[:_LONGEST_ADDRESS]) | rel].append(one_line(link.text))
+        fields += [Piece(texts, frozenset(("menu", *names, *evidence)), 0, ()) for evidence, texts in rows.items()]
     return fields
 
 
@@ -103,35 +103,34 @@ def _pieces(sources: Sources, at: int) -> Iterator[tuple[str, Element, Element |
                 yield part, owner, link
 
 
-def _last_word(text: str) -> str:
+def word_before(text: str) -> str:
     words = _WORD.findall(text[-_LONGEST_LABEL:].lower())
     return str(words[-1]) if words else ""
 
 
 def _evidence(sources: Sources, at: int, owner: Element, link: Element | None, label: str) -> frozenset[str]:
-    evidence = {*sources.standing_of(at), *(f"after {sense}" for sense in _senses(label))}
+    evidence = {*sources.standing_of(at), *(f"after {sense}" for sense in senses_in(label)), f"before:{label}"}
     if link is None:
         evidence.add("no link")
     else:
         evidence |= _link_evidence(link.get("href", "")[:_LONGEST_ADDRESS])
         evidence.update(f"rel {each}" for each in link.get("rel", "").lower().split())
-    return frozenset(evidence | sources.once((owner, link), lambda: _of_markup(sources, owner, link)))
+    return frozenset(evidence | sources.once((owner, link), lambda: markup_of(sources, owner, link)))
 
 
-def _of_markup(sources: Sources, owner: Element, link: Element | None) -> set[str]:
-    evidence: set[str] = set()
+def markup_of(sources: Sources, owner: Element, link: Element | None) -> set[str]:
+    evidence = {f"tag:{owner.tag!s}"}
     for step, element in enumerate((owner, *islice(owner.iterancestors(), _NAME_REACH - 1))):
         if element in sources.around_article:  # It names the whole post, as in "tag-pier category-news".
             break
         names = f"{element.get('class', '')} {element.get('itemprop', '')} {element.get('data-testid', '')}"
-        if senses := _senses(names):
-            evidence.update(f"{'near' if step < _NAME_REACH / 2 else 'far'} class {each}" for each in senses)
-    evidence.update(f"icon {sense}" for icon in _icons(owner if link is None else link) for sense in _senses(icon))
+        evidence |= name_evidence(names[:_LONGEST_NAMES], "near" if step < _NAME_REACH / 2 else "far")
+    evidence.update(f"icon {sense}" for icon in _icons(owner if link is None else link) for sense in senses_in(icon))
     return evidence
 
 
 def _of_text(text: str) -> set[str]:
-    return facts(is_label=_senses(_last_word(text)), is_phrase=text.count(" ") >= _PHRASE_WORDS)
+    return facts(is_label=senses_in(word_before(text)), is_phrase=text.count(" ") >= _PHRASE_WORDS)
 
 
 def _icons(element: Element) -> Iterator[str]:
@@ -143,7 +142,16 @@ def _icons(element: Element) -> Iterator[str]:
 
 
 @lru_cache(maxsize=8192)
-def _senses(names: str) -> frozenset[str]:
+def name_evidence(names: str, reach: str) -> frozenset[str]:
+    """Of an element's class names."""
+    words = _WORD.findall(_CAMEL.sub(" ", names).lower())
+    return frozenset(
+        (*(f"{reach} class {sense}" for sense in senses_in(names)), *(f"{reach}:{word}" for word in words))
+    )
+
+
+@lru_cache(maxsize=8192)
+def senses_in(names: str) -> frozenset[str]:
     words = _WORD.findall(_CAMEL.sub(" ", names[:_LONGEST_NAMES]).lower())
     return frozenset().union(*map(_senses_of_word, words))
 
@@ -161,4 +169,9 @@ def _link_evidence(reference: str) -> frozenset[str]:
     start = max(map(path.rfind, "/=#"))
     if start < 0 and not path.strip("."):
         return frozenset(("link", "link home"))
-    return frozenset(("link", *(f"link to {sense}" for sense in _senses(path[: max(start, 0)][-_LONGEST_LABEL:]))))
+    folder = path[: max(start, 0)][-_LONGEST_LABEL:]
+    return frozenset(("link", f"path:{word_before(folder)}", *(f"link to {sense}" for sense in senses_in(folder))))
+
+
+def _senses_of_link(reference: str) -> frozenset[str]:
+    return frozenset(name for name in _link_evidence(reference) if ":" not in name)

@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 from lxml import etree
 
 from ..algorithms.learned import assessment_of, kind_of
+from ..algorithms.learned.model import Model, load_model
 from ..body.posts import of_others, posts_in
 from ..options import TO_READ, Options
 from ..page.characters import one_line
@@ -23,10 +24,10 @@ from ..page.roles import letters
 from ..page.subtrees import Element, opening_text
 from ..page.urls import site_of
 from ..structure import structure_of
-from ..structure.cues import WHEN
+from ..structure.cues import WHEN, WHO
 from ..structure.entries import Entry
 from ..structure.layout import header_of, wide_header_of
-from .bylines import Byline, byline_of, is_subject
+from .bylines import Byline, byline_of
 from .claims import facts
 
 T = TypeVar("T")
@@ -37,13 +38,17 @@ _NEAR_ANCESTORS, _MOST_OF_A_PROPERTY = 12, 30
 _LONGEST_BYLINE = 200
 _SENTENCE = re.compile(r"(?!By |Written by |Posted )(?=.*(?: [a-z]+){3} ).*[.:]")
 _EDGE, _NEAR, _OVER_TEXT = 2, 3, 12  # Blocks.
-_HAS_NUMBER, _OPENING = re.compile(r"\d\d"), 120
+_OPENING = 120
 
 
 class Sources:
     def __init__(self, page: Page, body: Mask, options: Options) -> None:
         self.page, self.body, self._model, self._wanted = page, body, options.model, options.kinds
         self._results: dict[Hashable, Any] = {}
+
+    @property
+    def model(self) -> Model:
+        return load_model(self._model)
 
     @cached_property
     def kind(self) -> str:
@@ -188,36 +193,38 @@ class Sources:
         return set() if at is None else set(self.page.blocks[at].element.iterancestors())
 
     @cached_property
-    def date_lines(self) -> list[int]:
-        """The lines of the header that may have a date, the likeliest first. Some may be of others."""
-        has_cue, blocks = structure_of(self.page).has_cue, self.page.blocks
-        lines = [at for at in self._lines(header_of) if not is_subject(self.page, at)]
-        return [at for at in lines if _HAS_NUMBER.search(blocks[at].text[:_OPENING]) or has_cue(WHEN, at, at + 1)]
-
-    @cached_property
     def header(self) -> list[int]:
-        """The short lines where a byline may stand. Some may be of others."""
-        regions, is_thread = structure_of(self.page).regions, any(self.opening)
-        return [at for at in self._short(self._lines(header_of)) if is_thread or not regions.is_for_comments(at)]
+        """The lines where a byline may stand, the likeliest first. Some are of others, or of the text."""
+        lines = self._lines(header_of)
+        if self.is_thread and self.posts:
+            lines = list(dict.fromkeys([*self.posts[0].lines, *lines]))
+        return [at for at in lines if not self.page.blocks[at].is_code]
+
+    def is_prose(self, at: int) -> bool:
+        return len(self.page.blocks[at].text) > (_LONGEST_BYLINE if self.body[at] else 2 * _LONGEST_BYLINE)
 
     @cached_property
     def wide_header(self) -> list[int]:
         """Tags may stand well below the body, and take a line each."""
-        return [at for at in self._short(self._lines(wide_header_of)) if not self.is_of_others(at)]
+        return [
+            at for at in self._short(self._lines(wide_header_of)) if not (self.is_of_others(at) or self.is_text(at))
+        ]
 
     def _lines(self, lines_of: Callable[[Page, list[int]], list[int]]) -> list[int]:
-        lines = [] if self.is_listing else lines_of(self.page, self.body_blocks)
-        return [at for at in lines if not self._is_text(at)]
+        return [] if self.is_listing else lines_of(self.page, self.body_blocks)
 
-    def _is_text(self, at: int) -> bool:
-        """A line in the middle of a text, and set like it, is never of its header."""
+    def is_text(self, at: int) -> bool:
+        """Whether a line stands in the middle of the text, and is set like it."""
         place = structure_of(self.page).layout.place
         return self.is_amid_body(at) and place(at - 1) == place(at) == place(at + 1)
 
     def _short(self, lines: list[int]) -> list[int]:
         blocks = self.page.blocks
         short = (at for at in lines if len(blocks[at].text) < _LONGEST_BYLINE and not blocks[at].is_code)
-        return [at for at in short if not (self.body[at] and _SENTENCE.fullmatch(blocks[at].text))]
+        return [at for at in short if not self.is_sentence(at)]
+
+    def is_sentence(self, at: int) -> bool:
+        return bool(self.body[at] and _SENTENCE.fullmatch(self.page.blocks[at].text[: 2 * _LONGEST_BYLINE]))
 
     def standing_of(self, at: int) -> set[str]:
         """Where a block stands, as evidence."""
@@ -225,8 +232,9 @@ class Sources:
 
     def _standing_of(self, at: int) -> set[str]:
         first, last = (self.body_blocks[0], self.body_blocks[-1]) if self.body_blocks else (at, at)
-        distance = at - (first if self.page.headline is None else self.page.headline)
-        return facts(
+        block, regions, headline = self.page.blocks[at], structure_of(self.page).regions, self.page.headline
+        distance = at - (first if headline is None else headline)
+        place = facts(
             just_over_headline=-_NEAR <= distance < 0,
             well_over_headline=distance < -_NEAR,
             just_under_headline=0 < distance <= _NEAR,
@@ -234,9 +242,23 @@ class Sources:
             amid_body=first < at < last,
             just_under_body=0 <= at - last <= _NEAR,
             well_under_body=at - last > _NEAR,
+        )
+        if self.is_thread:
+            place = {f"{name} of thread" for name in place} | facts(on_thread=True, in_reply=self.is_of_others(at))
+            place |= facts(in_opening_header=self.posts and at in self.posts[0].lines)
+        cue_at = structure_of(self.page).cue_at
+        beside = cue_at(max(at - 1, 0)) | cue_at(at) | cue_at(min(at + 1, len(self.body) - 1))
+        return {f"block:{block.tag}", *place} | facts(
             in_body=self.body[at],
+            long_line=len(block.text) > _OPENING,
             aside=self.is_aside(at),
-            heading=self.page.blocks[at].tag in HEADINGS,
+            quoted=regions.is_quoted(at),
+            heading=block.tag in HEADINGS,
+            is_headline=at == headline,
+            among_comments=not self.is_thread and (regions.is_for_comments(at) or regions.follows_comments_heading(at)),
+            has_date=cue_at(at) & WHEN,
+            beside_date=beside & WHEN,
+            line_of_author=cue_at(at) & WHO,
         )
 
 

@@ -12,7 +12,8 @@ from ..page.elements import HEADINGS
 from ..page.page import Page
 from ..page.roles import NAME_AND_MANUAL, letters
 from ..page.subtrees import Element
-from .claims import Choice, Claim, best, facts, pooled
+from .claims import Claim, facts, pooled
+from .pieces import markup_of
 from .sources import Sources, value_of
 
 _SEPARATOR = re.compile(r"( [-–—·•»«/>~]++ | ?[|｜]++ ?| ::? |(?<=[^\0-\u2e7f])[-_]++|(?<![-_])[-_]++(?=[^\0-\u2e7f]))")
@@ -22,6 +23,8 @@ _KICKER = re.compile(
     re.IGNORECASE,
 )
 _TITLE_NAME = re.compile(r"title|headline|subject", re.IGNORECASE)
+_LABEL = re.compile(r"(\w+)(?: \w+)?(?: #?\d+)?(?:: | - |：)")
+_TOPIC = "topic", "thread", "subject", "thema", "sujet", "tema", "onderwerp", "temat", "тема", "主题"
 _PATH_SIGN = re.compile(r"[a-z][:_/][a-z]")
 _TOGGLE = re.compile(r"(?: ?\[(?:\W|src|source|edit)\])+$")
 _LONGEST_TITLE, _LONGEST_JOINED, _LONGEST_NAMES = 500, 200, 200
@@ -32,13 +35,6 @@ _SHORTEST_ECHO = 4  # Bytes. Any title holds a letter or two.
 _SITE_NAME_EXTRA, _SHORTEST_SITE_NAME = 15, 4
 
 
-def title(sources: Sources) -> Choice[str]:
-    """Some title is better than none, so the best one wins whatever its score."""
-    if sources.page.is_document:
-        return Choice(next(iter(sources.page.titles), None))
-    return best("title", title_claims(sources), or_none=False)
-
-
 def is_title(headline: str, title: str | None) -> bool:
     """A headline may have a kicker that the title lacks."""
     shown, chosen = letters(headline), letters(title or "")
@@ -47,8 +43,12 @@ def is_title(headline: str, title: str | None) -> bool:
 
 def title_claims(sources: Sources) -> list[Claim[str]]:
     page = sources.page
+    if page.is_document:
+        return [Claim(text, text, {"stated"}) for text in page.titles[:1]]
     # The first to give a title gives its spelling, and a kicker's is often run into its headline.
     found = sorted([*_shown(sources), *_stated(sources)], key=lambda each: "with kicker" in each[1])
+    keys = {letters(text) for text, _ in found}
+    found += [part for text, _ in found for part in _without_label(text, sources) if letters(part[0]) not in keys]
     claims = pooled(Claim(text, letters(text) or text, set(evidence)) for text, evidence in found if text)
     claims = [claim for claim in claims if claim.key not in sources.site_names] or claims
     is_writing = sources.linked.is_writing or page.first_meta("og:type") == "article"
@@ -98,7 +98,7 @@ def _shown(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
             over_another_h1=any(page.blocks[at].tag == "h1" for at in headings if at > page.headline),
             far_from_body=abs(opening - page.headline) > _OVER_BODY,
         )
-        yield shown, {"headline", *how}
+        yield shown, {"headline", *how, *markup_of(sources, block.element, None)}
         yield with_kicker if with_kicker != shown else "", ["with kicker"]
     stated = letters(" ".join(page.titles))
     for at in headings:
@@ -112,7 +112,7 @@ def _shown(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
                 heading_in_body=sources.body[at],
                 only_heading=page.headline is None or not 0 < opening - page.headline <= _OVER_BODY,
             )
-            yield text, ["heading over body", *how]
+            yield text, ["heading over body", *how, *markup_of(sources, block.element, None)]
 
 
 def _stated(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
@@ -134,6 +134,12 @@ def _stated(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
                     ["part of title", "without last part", *facts(part_of_headline=source == "JSON-LD")],
                 )
                 yield "".join(parts[2:]), ["part of title", "without first part"]
+
+
+def _without_label(text: str, sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
+    """As in "Topic: Old planks"."""
+    if (label := _LABEL.match(text)) and ((is_topic := label[1].lower() in _TOPIC) or sources.is_thread):
+        yield text[label.end() :], ["without label", *facts(without_word_for_topic=is_topic)]
 
 
 def _shares_words(text: str, stated: str) -> bool:

@@ -9,8 +9,8 @@ from itertools import islice
 from ..page.characters import one_line
 from ..page.linked_data import listed, plain, types_of
 from ..page.roles import letters
-from .claims import Choice, Claim, best, facts, pooled
-from .pieces import Field, fields_in, fields_in_menus
+from .claims import Claim, facts, pooled
+from .pieces import Piece, pieces_in, pieces_in_menus
 from .sources import Sources
 
 Found = Iterator[tuple[Iterable[str], Iterable[str]]]  # Terms, and the evidence for them.
@@ -24,14 +24,6 @@ _MOST_TAGS, _LONGEST_TAG, _MOST_WORDS, _CLOUD = 50, 60, 6, 12
 _TITLE_START = 15
 
 
-def tags(sources: Sources) -> Choice[list[str]]:
-    return best("tags", tag_claims(sources))
-
-
-def category(sources: Sources) -> str | None:
-    return best("category", category_claims(sources)).value
-
-
 def tag_claims(sources: Sources) -> list[Claim[list[str]]]:
     stated = (*_shown(sources), *_declared_tags(sources))
     found = ((_cleaned(terms, sources, are_linked="link to tag" in evidence), evidence) for terms, evidence in stated)
@@ -42,7 +34,9 @@ def tag_claims(sources: Sources) -> list[Claim[list[str]]]:
     )
     for claim in claims:
         own = set(map(letters, claim.value))
-        as_tag, as_category = (sum(each.endswith(word) for each in claim.evidence) for word in ("tag", "category"))
+        as_tag, as_category = (
+            sum(each.endswith(f" {word}") for each in claim.evidence) for word in ("tag", "category")
+        )
         claim.evidence |= facts(
             part_of_another=any(own < set(map(letters, each.value)) for each in claims),
             one_called_tag=len(own) == 1 and as_tag > as_category,
@@ -57,7 +51,7 @@ def category_claims(sources: Sources) -> list[Claim[str]]:
     claims = []
     for texts, evidence in found:
         terms = _cleaned(texts, sources)
-        is_trail = any("trail" in each for each in evidence)
+        is_trail = any(each.endswith(" trail") for each in evidence)
         if terms := _without_own_step(terms, sources)[::-1] if is_trail else terms:
             claims.append(Claim(terms[0], letters(terms[0]), {*evidence, *facts(many=len(terms) > _CLOUD / 3)}))
     claims = pooled(claims)
@@ -80,10 +74,10 @@ def _shown(sources: Sources) -> Found:
         yield _split(field.texts) if is_plain else field.texts, field.evidence
 
 
-def _fields(sources: Sources) -> list[Field]:
+def _fields(sources: Sources) -> list[Piece]:
     """Those that anything at all speaks for."""
-    fields = [] if sources.is_listing else fields_in(sources, sources.wide_header) + fields_in_menus(sources)
-    return [each for each in fields if any(name.endswith(("tag", "category", "trail")) for name in each.evidence)]
+    fields = [] if sources.is_listing else pieces_in(sources, sources.wide_header) + pieces_in_menus(sources)
+    return [each for each in fields if any(name.endswith((" tag", " category", " trail")) for name in each.evidence)]
 
 
 def _declared_tags(sources: Sources) -> Found:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..options import Options
 from . import authors, dates, title, topics
-from .claims import Choice, Claim
+from .claims import Choice, Claim, best, weights_of
 from .post_headers import stated_in_post
 from .sources import Sources
 from .stated import stated_value
@@ -17,20 +17,30 @@ CLAIMS: dict[str, Callable[[Sources], list[Claim[Any]]]] = {
     "authors": authors.author_claims,
     "published": dates.date_claims,
     "tags": topics.tag_claims,
+    "category": topics.category_claims,
 }
-_CHOOSERS: dict[str, Callable[[Sources], Choice[Any]]] = {
-    "title": title.title,
-    "authors": authors.authors,
-    "published": dates.published,
-    "tags": topics.tags,
+_BY_HEADLINE: dict[str, Callable[[Sources], list[Claim[Any]]]] = {
+    "authors": lambda sources: authors.author_claims(sources, authors.likely_lines(sources)),
+    "published": lambda sources: dates.date_claims(sources, sources.over_text),
 }
+_SURE = 0.05  # A doubt.
 
 
 def choice_of(sources: Sources, field: str, options: Options) -> Choice[Any]:
     selectors = options.selectors_of(field)
     if selectors and (value := value_from(sources, field, selectors)):
         return Choice(value, is_stated=True)
-    return _CHOOSERS[field](sources) if options.may_guess(field) else Choice(None, is_stated=True)
+    return guess(sources, field) if options.may_guess(field) else Choice(None, is_stated=True)
+
+
+def guess(sources: Sources, field: str) -> Choice[Any]:
+    """Most bylines stand by the headline. Where the ranker is sure of one there, the other lines are not read."""
+    weights = weights_of(sources.model, field)
+    if field in _BY_HEADLINE and not sources.may_have_entries:
+        early = best(field, _BY_HEADLINE[field](sources), weights)
+        if early.value and early.doubt < _SURE:
+            return early
+    return best(field, CLAIMS[field](sources), weights)
 
 
 def value_from(sources: Sources, field: str, selectors: Sequence[str]) -> Any:

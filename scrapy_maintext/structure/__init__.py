@@ -42,6 +42,7 @@ class Structure:
         self.page = page = proxy(page)  # The page holds this, and a cycle would keep both in memory.
         self.layout = Layout(page)
         self._taken: set[int] = set()
+        self._known_cues: dict[int, int] = {}
 
     @cached_property
     def cues(self) -> list[int]:
@@ -50,8 +51,13 @@ class Structure:
 
     def has_cue(self, cue: int, start: int, end: int) -> bool:
         """Whether a block in that range has it. This spares reading all the others."""
-        blocks = self.page.blocks[max(start, 0) : end]
-        return any(cue_of(block, self.layout.labels[block.element]) & cue for block in blocks)
+        return any(self.cue_at(at) & cue for at in range(max(start, 0), min(end, len(self.page.blocks))))
+
+    def cue_at(self, at: int) -> int:
+        if at not in self._known_cues:
+            block = self.page.blocks[at]
+            self._known_cues[at] = cue_of(block, self.layout.labels[block.element])
+        return self._known_cues[at]
 
     @cached_property
     def regions(self) -> Regions:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 BY = re.compile(
     r"""(?<![\w-]) (?:
         (?:(?:written|started|submitted|posted|published|story|words|reporting|text|article|reported)\ )?by(?![\w-])
-        | By(?-i:(?=[A-Z][a-z])) | authors?\b(?-i:(?!\ [a-z])) | contributors?(?=:) | (?:作者|著者)(?=[:：])
+        | By(?-i:(?=[A-Z][a-z])) | authors?\b(?-i:(?!\ [a-z])) | contributors?(?=:) | (?:作者|著者|текст)(?=[:：])
         | (?:autor(?:in|en|a|es)?|tekst|автор|oleh)\b
         | ein\ (?:artikel|beitrag|kommentar)\ von\b | (?:écrit|rédigé|escrito)\ p[ao]r\b
         | (?P<particle>von|p[ao]r|door|av|af)(?![\w-])  # A name can start with these too.
@@ -63,7 +64,11 @@ _LONGEST_BYLINE, _LONGEST_NAME, _MOST_WORDS = 400, 60, 6
 
 def names_in(byline: str) -> list[str]:
     """The writers that *byline* names, without "By", job titles, degrees, handles and dates."""
-    byline = byline[:_LONGEST_BYLINE]
+    return list(_names_in(byline[:_LONGEST_BYLINE]))
+
+
+@lru_cache(maxsize=4096)  # Each page of a site has the same buttons and labels.
+def _names_in(byline: str) -> list[str]:
     if han_names := han_names_in(byline):
         return han_names
     byline = _without_lead(_ASIDE.sub(" ", byline).strip())

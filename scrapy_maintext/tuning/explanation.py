@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..article import Article
-from ..metadata.claims import Claim, ranked
+from ..labels.labelled import is_same_value
+from ..metadata.claims import Claim, ranked, weights_of
 from ..metadata.values import CLAIMS, value_from
-from .value_selectors import is_same_value, selectors_for
+from .value_selectors import selectors_for
 
 # The evidence that says where a value comes from, in a user's words.
 _SOURCES = {
     "headline": "headline", "heading over body": "heading", "opening post": "first post", "by": "byline",
-    "link": "link", "no link": "text", "first published line": "date line", "first bare line": "date line",
+    "link": "link", "no link": "text", "published line": "date line", "bare line": "date line",
     "tab title": "<title>", "part of title": "part of a title", "in address": "address",
     **dict.fromkeys(("JSON-LD", "datePublished in JSON-LD", "dateCreated in JSON-LD"), "JSON-LD"),
     **dict.fromkeys(("microdata", "datePublished in microdata", "dateCreated in microdata"), "microdata"),
@@ -57,7 +58,7 @@ def candidates_for(article: Article, field: str) -> list[Candidate]:
     if choice.is_stated:
         own = next((selector for selector in selectors if value_from(sources, field, [selector])), None)
         found.append(Candidate(choice.value, f"{field}_from", None, own, True))
-    for score, claim in ranked(field, CLAIMS[field](sources))[:_MOST_CANDIDATES]:
+    for score, claim in _ranked(article, field)[:_MOST_CANDIDATES]:
         selector = next(selectors_for(sources, field, claim.value), None)
         is_chosen = not choice.is_stated and is_same_value(field, claim.value, choice.value)
         found.append(Candidate(claim.value, _source_of(claim), score, selector, is_chosen))
@@ -69,8 +70,12 @@ def source_of(article: Article, field: str) -> str | None:
     choice = article.choice_of(field)
     if choice.is_stated:
         return f"{field}_from"
-    claims = CLAIMS[field](article.sources) if choice.value else ()
+    claims = (claim for _, claim in _ranked(article, field)) if choice.value else ()
     return next((_source_of(claim) for claim in claims if is_same_value(field, claim.value, choice.value)), None)
+
+
+def _ranked(article: Article, field: str) -> list[tuple[float, Claim[Any]]]:
+    return ranked(CLAIMS[field](article.sources), weights_of(article.sources.model, field))
 
 
 def _source_of(claim: Claim[Any]) -> str:

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ..labels.labelled import is_same_value
 from ..metadata.values import choice_of, value_from
 from ..options import DATE_ORDERS, TO_READ
 from .pages import Advice, TunedPage, are_enough, excerpt
-from .value_selectors import is_same_value, options_for_value, sources_in_order
+from .value_selectors import options_for_value, sources_in_order
 
 Changes = dict[str, Any]
 

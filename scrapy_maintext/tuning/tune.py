@@ -9,14 +9,13 @@ from statistics import mean
 from typing import Any
 
 from ..errors import MainTextError
-from ..labels.labelled import FIELD_KEYS, LabelledPage
+from ..labels.labelled import FIELD_KEYS, LabelledPage, is_same_value
 from ..page.urls import site_of
 from ..settings import SiteOptions, parts_of
 from .clicks import Clicks
 from .fields import FieldTuner
 from .kinds import tuned_kinds
 from .pages import Advice, TunedPage, are_enough, article_for, excerpt, with_stories
-from .value_selectors import is_same_value
 
 MOST_SAMPLES = 100  # Of one site.
 _MOST_ADVICE = 5

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from ..article import Article
-from ..labels.labelled import tokens
+from ..labels.labelled import is_same_value, words_of
 from ..metadata.post_headers import stated_in_post
 from ..metadata.sources import Sources
 from ..metadata.stated import value_in
@@ -31,19 +31,6 @@ _OWN_TEXT, _FIRST_ONLY, _CUT, _CUT_AT_SEPARATOR, _IN_SCRIPT = 1.5, 2, 2.5, 3.5, 
 class _Trial(NamedTuple):
     cost: float
     selector: str
-
-
-def is_same_value(field: str, one: Any, other: Any) -> bool:
-    """By the day, or by the words."""
-    if field == "published":
-        return str(one or "")[:10] == str(other or "")[:10]
-    if field == "title":
-        return _words_of(one) == _words_of(other)
-    return sorted(map(_words_of, one or ())) == sorted(map(_words_of, other or ()))
-
-
-def _words_of(text: str | None) -> list[str]:
-    return tokens((text or "").casefold())
 
 
 def selectors_for(sources: Sources, field: str, value: Any) -> Iterator[str]:
@@ -107,7 +94,7 @@ def _trials(sources: Sources, field: str, value: Any) -> Iterator[_Trial]:
 
 def _elements_with(sources: Sources, field: str, value: str) -> Iterator[Element]:
     """Those that hold the value and little else."""
-    matcher, words = sources.page.matcher, _words_of(value)
+    matcher, words = sources.page.matcher, words_of(value)
     seen: set[Element] = set()
     for element in matcher.root.iter():
         own = " ".join([element.text or "", *(child.tail or "" for child in element), *_stamps_of(element)])
@@ -121,7 +108,7 @@ def _elements_with(sources: Sources, field: str, value: str) -> Iterator[Element
             match = matcher.match_of(outer)
             if field == "published" and is_same_value(field, value_in(sources, field, [match]), value):
                 yield outer
-            if field != "published" and "".join(words) in "".join(_words_of(match.text)):
+            if field != "published" and "".join(words) in "".join(words_of(match.text)):
                 yield outer
 
 

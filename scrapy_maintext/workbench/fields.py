@@ -8,7 +8,7 @@ from typing import Any
 
 from ..article import Article
 from ..errors import OptionError
-from ..labels.labelled import FIELD_KEYS, checked_field
+from ..labels.labelled import FIELD_KEYS, checked_field, is_same_value
 from ..metadata.stated import readings_of, value_in
 from ..options import KINDS
 from ..page.characters import one_line
@@ -17,7 +17,6 @@ from ..page.walk import Block
 from ..page.whole import Match
 from ..text.dates import day_of, swapped
 from ..tuning.explanation import source_of
-from ..tuning.value_selectors import is_same_value
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d./-])\d\d?[./-]\d\d?[./-]\d\d")
 _LONGEST_LINE, _MOST_LINKS = 400, 3
@@ -85,7 +84,7 @@ def _row_of(article: Article, field: str) -> int | None:
         rows = [] if page.headline is None else [page.headline]
     else:
         opening = sources.posts[0].lines if sources.is_thread and sources.posts else []
-        rows = [*opening, *sources.header, *sources.date_lines]
+        rows = [*opening, *sources.header]
     if field == "title" or article.choice_of(field).is_stated:
         rows += range(len(page.blocks))
     return next((at for at in rows if _shows(article, field, at, value)), None)

@@ -1,8 +1,8 @@
 """A trained model: its weights, what it says of a page, and its file.
 
 The file is NumPy arrays in a zip, with a format version and no pickle. Beside the weights, the array "description"
-is JSON with the network's widths, the names of each layer's inputs, the calibration, and the names of the features
-of a page's kind.
+is JSON with the network's widths, the names of each layer's inputs, the calibration, the names of the features
+of a page's kind, and the weights of a user's fields.
 """
 
 from __future__ import annotations
@@ -41,8 +41,9 @@ from .network import (
 )
 from .tokens import BUCKETS
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _TRUST_IN_WORDS_OF_VERSION_2 = 1.5
+_HEAVIEST_FIELD_WEIGHT = 20
 SHIPPED = Path(__file__).with_name("default.npz")
 _DAMAGE = (
     ValueError, KeyError, TypeError, IndexError, AttributeError, EOFError, RuntimeError, SyntaxError,
@@ -63,6 +64,7 @@ class Model:
     calibration: dict[str, tuple[float, float]]  # For each piece of evidence, its weight for F1 and for wholeness.
     kinds: KindModel = field(default_factory=KindModel)
     reads_entries: bool = False  # Then the ENTRY_FEATURES come first among a block's inputs.
+    fields: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # What it adds to the ranker's weights.
 
     @property
     def knows_kinds(self) -> bool:
@@ -97,6 +99,7 @@ def save_model(model: Model, path: Path) -> None:
         "widths": _widths(model.weights),
         "inputs": {name: list(layer.inputs) for name, layer in layers.items() if name in model.weights},
         "calibration": model.calibration,
+        "fields": model.fields,
         "signs": model.kinds.features,
         "trust in network": model.kinds.trust_in_network,
         "trust in confidence": model.kinds.trust_in_confidence,
@@ -164,7 +167,16 @@ def _model_in(stored: Mapping[str, Any]) -> Model:
         )
         weights[f"{name}_bias"] = _checked(stored, f"{name}_bias", widths[layer.output])
     calibration = {name: (float(f1), float(whole)) for name, (f1, whole) in description["calibration"].items()}
-    return Model(weights, *buckets, calibration, _kinds_in(stored, description), reads_entries)
+    return Model(weights, *buckets, calibration, _kinds_in(stored, description), reads_entries, _fields_in(description))
+
+
+def _fields_in(description: Mapping[str, Any]) -> dict[str, dict[str, float]]:
+    """Versions up to 3 have none."""
+    stated = description.get("fields", {})
+    fields = {name: {cue: float(weight) for cue, weight in own.items()} for name, own in stated.items()}
+    if not all(abs(weight) <= _HEAVIEST_FIELD_WEIGHT for own in fields.values() for weight in own.values()):
+        raise OptionError("its weights for the fields are damaged")
+    return fields
 
 
 def _kinds_in(stored: Mapping[str, Any], description: Mapping[str, Any]) -> KindModel:
