@@ -9,7 +9,7 @@ from samples import NOTICE, page, site_page, story
 
 from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.algorithms.learned.graph import graph_of
-from scrapy_maintext.algorithms.learned.model import SHIPPED, load_model
+from scrapy_maintext.algorithms.learned.model import SHIPPED, load_model, save_model
 from scrapy_maintext.labels.labelled import LabelledPage, align
 from scrapy_maintext.read import read_page
 from scrapy_maintext.training.composed import compose
@@ -117,3 +117,38 @@ def test_a_file_that_is_no_model_is_refused(tmp_path):
     for name, message in ("newer", "format version 99"), ("pickled", "not a file from"), ("text", "not a file from"):
         with pytest.raises(OptionError, match=message):
             extract(page(), model=tmp_path / f"{name}.npz")
+
+
+def signed_page(number):
+    """Its writer is named where few sites do it, and the byline credits the agency."""
+    writer = f"{('Ida', 'Tom', 'Ana', 'Leo')[number % 4]} {('Marsh', 'Brook', 'Vidal')[number % 3]}"
+    body = "".join(f"<p>{each}</p>" for each in story(number))
+    header = f'<h1>Pier {number} closes</h1><p class="byline">By Harbour Press</p><p class="pen">{writer}</p>'
+    return {"url": f"https://example.com/{number}", "html": f"<article>{header}{body}</article>", "authors": [writer]}
+
+
+@pytest.mark.parametrize("with_bodies", [False, True])
+def test_a_model_learns_the_labelled_fields(tmp_path, with_bodies):
+    pages = [signed_page(number) | ({"text": "\n".join(story(number))} if with_bodies else {}) for number in range(6)]
+    (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, pages)))
+    done = scrapy("maintext", "train", tmp_path / "labels.jsonl", "-o", tmp_path / "model.npz", "--epochs", 1)
+    assert "Learned the fields authors." in done.stdout, done.stderr
+    unseen = signed_page(11)
+    shipped, own = extract(unseen["html"]), extract(unseen["html"], model=tmp_path / "model.npz")
+    assert (shipped.authors, own.authors) == (["Harbour Press"], unseen["authors"])
+    assert own.title == shipped.title == "Pier 11 closes"
+    assert with_bodies or own.text == shipped.text
+
+
+def test_a_model_learns_that_a_site_has_no_author(tmp_path):
+    pages = [signed_page(number) | {"authors": False} for number in range(6)]
+    (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, pages)))
+    scrapy("maintext", "train", tmp_path / "labels.jsonl", "-o", tmp_path / "model.npz")
+    assert extract(signed_page(11)["html"], model=tmp_path / "model.npz").authors == []
+
+
+@pytest.mark.parametrize("weight", [1e9, float("nan"), "heavy", None])
+def test_damaged_weights_of_a_field_are_refused(tmp_path, weight):
+    save_model(replace(load_model(None), fields={"authors": {"claimed": weight}}), tmp_path / "model.npz")
+    with pytest.raises(OptionError, match="model.npz"):
+        extract(site_page(1), model=tmp_path / "model.npz")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ..algorithms.learned.model import save_model
 from ..errors import MainTextError
 from ..labels.store import read_labels
-from ..training.train import Plan, train, train_kinds
+from ..training.train import Plan, train, train_kinds, untrained, with_fields
 from .terminal import progress
 
 if TYPE_CHECKING:
@@ -27,10 +27,16 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
         raise MainTextError(f"{arguments.output} is also an input; it would be overwritten")
     if arguments.keep_folds:
         arguments.keep_folds.mkdir(parents=True, exist_ok=True)
-    labelled = [(path, page) for path in arguments.files for page in read_labels(path) if page.has_body or page.kinds]
+    pages = [(path, page) for path in arguments.files for page in read_labels(path)]
+    labelled = [(path, page) for path, page in pages if page.has_body or page.kinds]
     plan = Plan(arguments.scratch, arguments.epochs, arguments.folds, arguments.keep_folds, arguments.seed)
-    run_plan = train_kinds if arguments.kinds_only else train
-    trained = run_plan([page for _, page in labelled], plan, _stage)
+    is_adapting = not (arguments.scratch or arguments.kinds_only)
+    if is_adapting and not any(page.has_body for _, page in pages) and any(page.fields for _, page in pages):
+        trained = train_kinds([page for _, page in labelled], plan, _stage) if labelled else untrained()
+    else:
+        trained = (train_kinds if arguments.kinds_only else train)([page for _, page in labelled], plan, _stage)
+    if is_adapting:
+        trained = with_fields(trained, [page for _, page in pages])
     save_model(trained.model, arguments.output)
 
     if trained.unused:
@@ -40,7 +46,9 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     for path in dict.fromkeys(arguments.files):
         if scores := [score for at, score in trained.scores.items() if labelled[at][0] == path]:
             print(f"{path.name}: F1 {mean(scores):.3f} on {len(scores)} pages, cross-validated by site")
-    if plan.folds and not trained.scores and not arguments.kinds_only:
+    if trained.model.fields:
+        print(f"Learned the fields {', '.join(trained.model.fields)}.")
+    if plan.folds and not trained.scores and not arguments.kinds_only and any(page.has_body for _, page in pages):
         print("No cross-validated F1: that needs pages from more sites.")
     print(f"Wrote the model. To use it: MAINTEXT_MODEL = {str(arguments.output.resolve())!r}")
     return 0

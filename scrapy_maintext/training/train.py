@@ -22,6 +22,7 @@ from ..errors import MainTextError
 from ..labels.labelled import LabelledPage
 from .composed import compose
 from .examples import Example, example_of, fold_of, owner_of
+from .fields import adapted_fields
 from .fit import fit
 from .kinds import KindExample, averaged, fit_kinds, kind_example_of, new_kinds
 from .vocabulary import extended_model, new_model
@@ -130,6 +131,16 @@ def train_kinds(pages: Sequence[LabelledPage], plan: Plan, progress: Progress) -
                 others = [each for each in examples if fold_by_site[each.site] != fold]
                 save_model(replace(load_model(str(path)), kinds=_fitted_kinds(others, plan)), path)
         return Trained(replace(load_model(None), kinds=_fitted_kinds(examples, plan)), 0, {})
+
+
+def with_fields(trained: Trained, pages: Sequence[LabelledPage]) -> Trained:
+    """It also ranks titles, authors and dates as those pages have them labelled."""
+    with threadpool_limits(1):
+        return replace(trained, model=replace(trained.model, fields=adapted_fields(pages)))
+
+
+def untrained() -> Trained:
+    return Trained(load_model(None), 0, {})
 
 
 def _path_of_fold(folder: Path, fold: int, plan: Plan) -> Path:
