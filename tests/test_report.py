@@ -178,8 +178,8 @@ def test_the_summary_has_it_and_the_next_crawl_brings_the_mended_values(blog, ru
 
 
 def test_a_prefix_in_each_title_is_named_until_the_user_has_stated_the_title():
-    pages = [post(number, title=f"Topic: Pier number {number}") for number in range(6)]
-    assert '"Topic: " in the title of 6 of 6 items. Try "title_from".' in lines_of(pages)[0]
+    pages = [post(number, title=f"Viewing: Pier number {number}") for number in range(6)]
+    assert '"Viewing: " in the title of 6 of 6 items. Try "title_from".' in lines_of(pages)[0]
     assert lines_of(pages, title_from="h1") == []
 
 

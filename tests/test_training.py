@@ -150,5 +150,5 @@ def test_a_model_learns_that_a_site_has_no_author(tmp_path):
 @pytest.mark.parametrize("weight", [1e9, float("nan"), "heavy", None])
 def test_damaged_weights_of_a_field_are_refused(tmp_path, weight):
     save_model(replace(load_model(None), fields={"authors": {"claimed": weight}}), tmp_path / "model.npz")
-    with pytest.raises(OptionError, match="model.npz"):
+    with pytest.raises(OptionError, match=r"model\.npz"):
         extract(site_page(1), model=tmp_path / "model.npz")
