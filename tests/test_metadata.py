@@ -1,13 +1,16 @@
 import json
 import sys
 import tempfile
+from dataclasses import replace
 
 import pytest
 from samples import STORY, TITLE, URL, page
 
 from scrapy_maintext import extract
+from scrapy_maintext.algorithms.learned.model import load_model
 from scrapy_maintext.metadata import authors
-from scrapy_maintext.metadata.claims import best, shipped_weights
+from scrapy_maintext.metadata.claims import best, shipped_weights, weights_of
+from scrapy_maintext.metadata.values import CLAIMS
 from scrapy_maintext.text.names import names_in
 
 VAGUE, STAMP = 'class="timeline" title="See the log at 05/03/21"', "2021-05-03T08:00:00+00:00"
@@ -363,3 +366,27 @@ def test_a_class_is_called_by_its_heading_and_no_method_is_its_author():
 def test_a_word_after_from_amid_a_manuals_text_is_no_author():
     html = page(f"{STORY}<p>From</p><p>try_into</p><p>It may fail.</p><p>So check it.</p>", lang="en")
     assert extract(html, select=".story").authors == []
+
+
+@pytest.mark.parametrize("byline", ["Ida Marsh publicado", "Ida Marsh skrev", "Auteur Ida Marsh"])
+def test_a_word_of_the_byline_is_no_part_of_the_name(byline):
+    assert extract(f'<h1>Pier closes</h1><span class="author">{byline}</span>{STORY}', URL).authors == ["Ida Marsh"]
+
+
+@pytest.mark.parametrize(
+    ("field", "header", "part"),
+    [
+        ("title", "<h1>Topic: Old planks</h1>", "Old planks"),
+        ("authors", '<h1>Old planks</h1><span class="author">Autor Ida</span>', ["Ida"]),
+    ],
+)
+def test_a_value_without_its_label_is_a_candidate(field, header, part):
+    assert part in [claim.value for claim in CLAIMS[field](extract(header + STORY, URL).sources)]
+
+
+def test_a_models_weights_add_to_the_shipped_ones():
+    model, shipped = replace(load_model(None), fields={"authors": {"shown": 1, "near:pen": 2}}), shipped_weights()
+    assert weights_of(model, "authors") == shipped["authors"] | {
+        "shown": shipped["authors"]["shown"] + 1,
+        "near:pen": 2,
+    }
