@@ -8,6 +8,9 @@ _UNWANTED = re.compile(
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]"
 )
 _ODD_SPACE = re.compile("[\x0b\x0c\r\x1c-\x1f\x85]")
+# Chinese and Japanese have no spaces, so a line of the source may end anywhere. Korean has them.
+_UNSPACED = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
+_WRAP = re.compile(rf"(?<={_UNSPACED})[ \t\r]*+\n[ \t\r\n]*+(?={_UNSPACED})")
 
 
 def printable(text: str) -> str:
@@ -19,6 +22,8 @@ def one_line(text: str) -> str:
     """*text* without unwanted characters, and with single spaces for all white space."""
     text = text.strip()
     if not text.isprintable() or "  " in text:
+        if "\n" in text and not text.isascii():
+            text = _WRAP.sub("", text)
         text = " ".join(text.split())
         if not text.isprintable():
             text = " ".join(printable(text).split())

@@ -9,13 +9,14 @@ from itertools import islice, pairwise
 from lxml import etree
 
 from .characters import printable
-from .elements import BLOCK, BLOCK_TAGS, BREAK, CODE, HIDDEN, IGNORED, LINE_NAME, VERBATIM, WIDGET, describe
+from .elements import BLOCK, BLOCK_TAGS, BREAK, CODE, DIAGRAM, HIDDEN, IGNORED, LINE_NAME, VERBATIM, WIDGET, describe
 from .subtrees import Element, opening_text
 
 _GUTTER_NAME = re.compile(r"\b(?:ln|gutter|line-?num\w*|toolbar|select-none|no-?select|unselectable|unspoken)\b")
 _GUTTER_CHARACTERS = "0123456789 \n\xa0.:|"
 _UNSELECTABLE = re.compile(r"user-select\s*:\s*none")
 _NUMBER_TOKEN = re.compile(r"\b(?:m[ifho]?|dv|num|number|numeric|literal|constant)\b")  # Highlighters' names.
+_SIGNS = {"-": {"remove", "removed", "del", "deleted"}, "+": {"add", "added", "ins", "inserted"}}
 _LONGEST_HEADER, _LONGEST_BUTTON = 80, 40
 _LONGEST_NUMBER = 6
 _LEAST_NUMBERED_LINES = 2
@@ -47,6 +48,8 @@ def spell_code(code_block: Element, left_out: Container[Element] = ()) -> str:
             walker.skip_subtree()
             continue
         ends_line.append(_is_line(element, kind, label))
+        if sign := _sign_of_change(element, label):
+            pieces.append(sign)
         if kind == BLOCK and text and text.isspace() and len(element) and element[0].tag in BLOCK_TAGS:
             continue  # It only indents the markup.
         if kind == BREAK or (ends_line[-1] and not text and not len(element)):
@@ -109,6 +112,14 @@ def _is_gutter(element: Element, text: str | None, label: str) -> bool:
     return bool(is_marked) and not opening_text(element).strip(_GUTTER_CHARACTERS)
 
 
+def _sign_of_change(element: Element, label: str) -> str | None:
+    """A line that is removed or added may be told by its colour alone."""
+    if "line" not in label or not LINE_NAME.search(label):
+        return None
+    sign = next((sign for sign, names in _SIGNS.items() if not names.isdisjoint(label.split())), None)
+    return None if sign is None or opening_text(element).lstrip(_GUTTER_CHARACTERS).startswith(sign) else sign
+
+
 def _is_line(element: Element, kind: int, label: str) -> bool:
     """Some highlighters end lines only through their style sheet."""
     if kind in (BLOCK, CODE):
@@ -152,4 +163,4 @@ def code_language(code_block: Element) -> str:
         for name in _LANGUAGE.findall(f"lang-{named or ''} {element.get('class', '')}"[:_LONGEST_NAMES]):
             if name.lower() not in _NO_LANGUAGE:
                 return str(name).lower()
-    return ""
+    return DIAGRAM if DIAGRAM in code_block.get("class", "").split() else ""

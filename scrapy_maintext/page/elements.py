@@ -133,16 +133,18 @@ _BY_CLASS = {
         IGNORED,
     ),
     **_each("katex katex-display mwe-math-element MathJax MathJax_SVG MathJax_CHTML", FORMULA),
-    **_each("syntaxhighlighter js-file-line-container cm-content crayon-pre memproto", CODE),
+    **_each("syntaxhighlighter js-file-line-container cm-content CodeMirror-code crayon-pre memproto", CODE),
     **_each("d-block", BLOCK),
 }
 # These names mean other things too, so the element itself must bear them out.
 _MAYBE_FORMULA = frozenset(("math", "arithmatex", "latex", "tex", "equation", "formula", "mathjax", "math-container"))
 _MAYBE_CODE = frozenset(("fragment", "code", "listing", "highlight", "code-block", "codeblock"))
 _MAYBE_TOOLTIP = frozenset(
-    "tooltiptext tooltip-text tooltip__text tooltip-content tooltip__content tooltip-body tooltip-inner".split()  # noqa: SIM905
+    """tooltiptext tooltip-text tooltip__text tooltip-content tooltip__content tooltip-body tooltip-inner
+    ttc""".split()  # noqa: SIM905
 )
-_MARKED_CLASSES = HIDING_CLASSES | _MAYBE_FORMULA | _MAYBE_CODE | _MAYBE_TOOLTIP | frozenset(_BY_CLASS)
+DIAGRAM = "mermaid"  # It holds the source, until a script has drawn it.
+_MARKED_CLASSES = HIDING_CLASSES | _MAYBE_FORMULA | _MAYBE_CODE | _MAYBE_TOOLTIP | {DIAGRAM, *_BY_CLASS}
 _TELLING = frozenset(
     ("class", "href", "id", "style", "hidden", "role", "itemprop", "aria-hidden", "rel", *TEX_ATTRIBUTES)
 )
@@ -283,6 +285,8 @@ def _kind_by_likely_class(element: Element, classes: list[str], kind: int) -> in
         return FORMULA
     if not _MAYBE_CODE.isdisjoint(classes) and element.tag == "div" and (first := element.find("*")) is not None:
         return CODE if LINE_NAME.search(first.get("class", "")) else kind
+    if DIAGRAM in classes and element.tag == "div" and not len(element):
+        return CODE
     if not _MAYBE_TOOLTIP.isdisjoint(classes) and (parent := element.getparent()) is not None:
         # Some pages give these names to the term itself, which is the first text in its wrapper.
         is_in_sentence = parent.tag in BLOCK_TAGS and (element.tail or "").strip()
