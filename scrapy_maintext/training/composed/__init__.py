@@ -34,7 +34,8 @@ _BODIES: dict[Body, tuple[float, str | None]] = {
     bodies.transcript: (0.8, "article"),
     bodies.verse: (0.6, "article"),
     manuals.manual: (4, "documentation"),
-    threads.thread: (4, "forum"),
+    threads.thread: (5, "forum"),
+    threads.mail: (0.7, "forum"),
     bodies.questions: (1, None),
     bodies.snippet: (2.5, None),
     bodies.one_table: (1, None),
@@ -43,6 +44,7 @@ _BODIES: dict[Body, tuple[float, str | None]] = {
     particulars.opening_hours: (0.5, None),
     particulars.link_cards: (0.5, "listing"),
 }
+_PATHS: dict[Body, str] = {threads.thread: threads.PATHS, threads.mail: threads.MAIL_PATHS}
 
 
 def compose(pages: Sequence[LabelledPage], count: int, seed: int) -> Iterator[LabelledPage]:
@@ -112,10 +114,10 @@ def _in_invented_frame(w: Composer, url: str) -> LabelledPage:
         return _index(w, url)
     body = w.random.choices(list(_BODIES), [share for share, _ in _BODIES.values()])[0]
     title = w.phrase(3, 10)
-    is_story = body not in (manuals.manual, threads.thread, particulars.link_cards)
+    is_story = body not in (manuals.manual, particulars.link_cards, *_PATHS)
     content = _top(w, title, is_story) + _middle(w, body, is_story)
     after = ""
-    if body is not threads.thread:
+    if body not in _PATHS:
         content += w.maybe(0.35, clutter.after_article(w))
         after += w.maybe(0.35, clutter.after_article(w))
     if body in (bodies.brief, bodies.article):  # These look like a question with its answers, and are far commoner.
@@ -125,8 +127,8 @@ def _in_invented_frame(w: Composer, url: str) -> LabelledPage:
     if w.chance(0.8):
         content = w.wrap(w.pick("article", "article", "div", "section"), "post|article|entry|story||", content)
     html = frames.invented_frame(w, title, content, after)
-    if body is threads.thread and w.chance(0.8):
-        url = urljoin(url, w.one_of(threads.PATHS).format(w.number(), title.lower().replace(" ", "-")))
+    if body in _PATHS and w.chance(0.8):
+        url = urljoin(url, w.one_of(_PATHS[body]).format(w.number(), title.lower().replace(" ", "-")))
     kind = _BODIES[body][1]
     return LabelledPage(url, html, "\n".join(w.body), kinds=(kind,) if kind else ())
 

@@ -21,6 +21,13 @@ _DISCLAIMERS = (
     "免责声明：本文仅代表作者个人观点，与本网无关。其真实性未经证实，请读者仅作参考，并自行核实相关内容。|"
     "特别声明：以上内容由用户上传并发布，本平台只提供信息存储服务，如有侵权请联系删除。"
 )
+_READ_MORE = (
+    "Read more: |READ MORE: |Related: |See also: |Also read: |Don’t miss: |Lesen Sie auch: |Lire aussi : |"
+    "Lee también: |Leggi anche: |Leia também: |Читайте также: |Czytaj też: "
+)
+_READ_MORE_UNSPACED = (
+    "相关阅读：|延伸阅读：|推荐阅读：|相關新聞：|延伸閱讀：|関連記事：|【関連記事】|あわせて読みたい："
+)
 
 
 def day(w: Composer) -> str:
@@ -30,7 +37,10 @@ def day(w: Composer) -> str:
 def moment(w: Composer) -> str:
     date = w.pick(day(w), "{2}.{1:02}.{0}", "{0}-{1:02}-{2:02}", "{2}/{1}/{0}")
     date = date.format(2005 + w.number() % 22, 1 + w.number() % 12, 1 + w.number() % 28)
-    return f"{date} {w.number() % 24}:{10 + w.number() % 50}"
+    hour, minute = w.number() % 24, 10 + w.number() % 50
+    if w.chance(0.3):
+        return f"{w.one_of('Mon |Thu |Sat, |')}{day(w)} {1 + hour % 12}:{minute} {w.one_of('am|pm|AM|PM')}"
+    return f"{date} {hour}:{minute}"
 
 
 def byline(w: Composer) -> str:
@@ -67,9 +77,9 @@ def pitch(w: Composer) -> str:
 
 
 def read_more(w: Composer) -> str:
-    lead = w.one_of("Read more|READ MORE|Related|See also|Also read|Don’t miss|Lesen Sie auch")
-    text = f"{lead}: {w.link(w.phrase(5, 11))}"
-    return f"<p><strong>{text}</strong></p>" if w.chance(0.5) else f"<p>{text}</p>"
+    lead = w.one_of(_READ_MORE if w.is_spaced else _READ_MORE_UNSPACED)
+    form = w.pick("{}{}", "<strong>{}{}</strong>", "<strong>{}</strong>{}")
+    return f"<p>{form.format(lead, w.link(w.phrase(4, 11)))}</p>"
 
 
 def related(w: Composer) -> str:

@@ -21,6 +21,10 @@ def paragraphs_of(page: LabelledPage) -> list[str]:
     return [line.strip() for line in (page.text or "").splitlines() if len(line.encode()) in _PARAGRAPH_BYTES]
 
 
+def _is_spaced(text: str) -> bool:
+    return text.count(" ") > len(text) / _LONGEST_WORD
+
+
 class Composer:
     def __init__(self, random: Random, own: list[str], others: list[str]) -> None:
         self.random = random
@@ -29,6 +33,7 @@ class Composer:
             [each for text in texts for each in _SENTENCE_END.split(text) if each.strip()] for texts in (own, others)
         )
         self._own, self._others, self._all = cycle(own), cycle(others), own + others
+        self.is_spaced = _is_spaced(" ".join(own))
         self._naming = self.pick("plain", "plain", "plain", "plain", "generated", "utility", "none")
         self._is_semantic = self.chance(0.75)
         self._names: dict[str, str] = {}
@@ -67,7 +72,7 @@ class Composer:
 
     def phrase(self, least: int, most: int) -> str:
         sentence = re.sub(r"[^\w ]", "", next(self._others))
-        is_spaced = sentence.count(" ") > len(sentence) / _LONGEST_WORD
+        is_spaced = _is_spaced(sentence)
         words = sentence.split() if is_spaced else re.findall("..", sentence)
         chosen = self.random.choices(words or ["item"], k=len(self.times(least, most)))
         return (" " if is_spaced else "").join(chosen).capitalize()

@@ -21,7 +21,7 @@ def manual(w: Composer) -> str:
         return before + opening + paragraphs(w, 0, 4) + callout(w) + after
     if opening and w.chance(0.12):
         return before + opening + _chapter(w) + after
-    if w.chance(0.12):
+    if w.chance(0.2):
         return before + opening + "".join(_members(w) for _ in w.times(1, 3)) + after
     topics = [w.one_of(_TOPICS) if w.chance(0.6) else w.phrase(1, 4) for _ in w.times(2, 6)]
     contents = w.maybe(0.25, _contents(w, topics))
@@ -44,13 +44,24 @@ def _members(w: Composer) -> str:
     heading, tag = f"<h2>{w.say(w.phrase(1, 3))}</h2>", w.pick("h3", "h4", "dt", "div")
     keyword, described = w.one_of("def |fn |func |public |static |"), w.pick(0, 0.3, 0.8)
 
-    def member() -> str:
-        name, *types = (w.phrase(1, 1) for _ in w.times(2, 4))
+    names = [w.phrase(1, 1) for _ in w.times(2, w.pick(6, 30))]
+    has_source = w.chance(0.25)
+
+    def member(name: str) -> str:
+        types = [w.phrase(1, 1) for _ in w.times(1, 3)]
         w.say(f"{keyword}{name}({', '.join(types)})")
         signature = w.wrap(tag, "signature|proto|", f"{keyword}{w.link(name)}({', '.join(map(w.link, types))})")
-        return w.wrap("section", "member|method|item|", signature + (paragraph(w) if w.chance(described) else ""))
+        about = paragraph(w) if w.chance(described) else ""
+        source = _folded_source(w, f"{keyword}{name}") if has_source else ""
+        return w.wrap("section", "member|method|item|", signature + w.pick(about + source, source + about))
 
-    return heading + w.nest("".join(member() for _ in w.times(2, w.pick(6, 30))), "members|details|")
+    return heading + w.nest("".join(map(member, names)), "members|details|")
+
+
+def _folded_source(w: Composer, start: str) -> str:
+    lines = "".join(f"\n    {w.phrase(1, 1).lower()} = {w.phrase(1, 1)}({w.number()})" for _ in w.times(1, 12))
+    label = w.one_of("View Source|Source code|Expand source code|Show source|Source")
+    return w.wrap("details", "source|source-code|quote|", f"<summary>{label}</summary><pre>{start}(){lines}</pre>")
 
 
 def _chapter(w: Composer) -> str:

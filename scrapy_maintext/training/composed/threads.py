@@ -14,6 +14,12 @@ PATHS = (
     "/ticket/{0}|/show_bug.cgi?id={0}|/discussions/{0}|/item?id={0}|/r/a/comments/{0}/{1}|/post/{0}"
 )
 _TICKET_FACTS = "Reported by|Assignee|Priority|Status|Milestone|Component|Version|Labels|Resolution"
+_PLAIN_HEADERS = (
+    "{name} ({when}):|{name} wrote on {when}|Comment {number} {name} {when}|#{number} - {name} - {when}|"
+    "Posted: {when} Post subject: {subject}|Verfasst am: {when} Titel: {subject}|by {name} » {when}"
+)
+MAIL_PATHS = "/pipermail/a/2019-May/{0}.html|/archive/html/a/2019-05/msg{0}.html|/lists/a/{0}|/a/message/{0}"
+_AROUND_MAIL = "Previous message|Previous message (by thread)|Prev by Date", "Next message|Next by thread|Follow-Ups"
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,9 @@ def thread(w: Composer) -> str:
     )
     users = [(w.phrase(1, 1), w.maybe(0.5, w.other(2))) for _ in w.times(2, 8)]
     count = w.times(w.pick(1, 2, 2), w.pick(4, 10, 20))
-    if w.chance(0.3):  # The opening post stands apart, and its replies look like comments.
+    if w.chance(0.25):
+        opening, posts = "", _plain_posts(w, board, [w.pick(*users) for _ in count])
+    elif w.chance(0.3):  # The opening post stands apart, and its replies look like comments.
         opening = _opening(w, users[0][0])
         posts = "".join(_reply(w, board, users, 0) for _ in count)
         posts = w.wrap("div", "comments|comment-tree|discussion|replies|timeline|changelog|answers|", posts)
@@ -52,7 +60,48 @@ def thread(w: Composer) -> str:
         first = _post(w, board, *users[0], article(w)) if not opening and w.chance(0.3) else ""
         posts = first + "".join(_post(w, board, *w.pick(*users), _written(w, board)) for _ in count)
         posts = w.wrap("ol" if board.tag == "li" else "div", "thread|topic|posts|answers|", posts)
-    return w.maybe(0.2, _notice(w)) + opening + posts + w.maybe(0.3, _similar_threads(w))
+    after = w.maybe(0.15, _notice(w)) + w.maybe(0.3, _similar_threads(w))
+    return w.maybe(0.3, _notice(w)) + opening + posts + after
+
+
+def mail(w: Composer) -> str:
+    """A message in the archive of a mailing list."""
+    name, when, subject = w.phrase(2, 2).title(), clutter.moment(w), w.phrase(3, 8)
+    address = w.link(f"{w.phrase(1, 1).lower()}{w.one_of(' at |@')}example.org")
+    fields = {"From": f"{name} &lt;{address}&gt;", "Date": when, "Subject": subject, "To": address}
+    row = w.pick("<li><em>{}</em>: {}</li>", "<div><b>{}:</b> {}</div>", "<tr><th>{}</th><td>{}</td></tr>")
+    rows = "".join(row.format(each, fields[each]) for each in w.random.sample(list(fields), len(fields)))
+    header = w.wrap({"<li": "ul", "<di": "div", "<tr": "table"}[row[:3]], "headers|head||", rows)
+    header = w.pick(header, header, f"<b>{name}</b> {address}<br><i>{when}</i>")
+    around = "".join(f"<li>{w.one_of(each)}: {w.link(w.phrase(3, 8))}</li>" for each in _AROUND_MAIL)
+    around = f"<ul>{around}<li>{w.one_of('Messages sorted by|Index(es)')}: {w.link('[ date ]')}</li></ul>"
+    lines = [w.say(w.pick("", "", "> ") + w.sentences(2)) for _ in w.times(1, w.pick(2, 10))]
+    text = w.pick("<pre>{}</pre>".format("\n\n".join(lines)), _message(w, "<br>".join(lines)))
+    footer = w.maybe(0.5, w.link(f"More information about the {w.phrase(1, 1)} mailing list"))
+    return f"{header}{w.maybe(0.6, around)}<hr>{text}<hr>{around}{footer}"
+
+
+def _plain_posts(w: Composer, board: _Board, users: list[tuple[str, str]]) -> str:
+    """Older boards and archives of chats set a header just like its message, and name neither."""
+    header = w.one_of(_PLAIN_HEADERS)
+    form = w.pick(
+        "<h4>{header}</h4><div>{text}</div>",
+        "<h3>{header}</h3>{text}",
+        "<div>{header}</div><div>{text}</div><hr>",
+        "<table><tr><td><b>{name}</b><br>{facts}</td><td><table><tr><td>{header}</td></tr>"
+        "<tr><td>{text}{signature}</td></tr></table></td></tr></table>",
+    )
+
+    def post(name: str, signature: str) -> str:
+        return form.format(
+            name=name,
+            header=header.format(name=name, when=clutter.moment(w), number=w.number(), subject=board.subject),
+            facts="<br>".join(f"{each}: {w.number()}" for each in board.facts),
+            text=_written(w, board),
+            signature=f"<br>{'_' * 17}<br>{signature}" if signature and board.has_signatures else "",
+        )
+
+    return w.nest("".join(post(*each) for each in users), "thread|topic|")
 
 
 def _byline(w: Composer, name: str, verbs: str) -> str:
