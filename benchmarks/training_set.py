@@ -31,7 +31,7 @@ def with_bodies(site: list[Record]) -> Iterator[Record]:
             shown = [block.text for block in read_page(row["html"], row["url"], Options()).blocks]
             messages = (each["text"] for each in (thread, *thread["comments"]))
             found = [each for each in messages if align(shown, LabelledPage("", "", each)).coverage > MOSTLY]
-            yield row | {"text": "\n".join(found)} if found else row
+            yield row | {"text": "\n".join(found), "posts": found} if found else row
         elif "kind" in row:
             yield row
 
@@ -41,10 +41,18 @@ def write(path: Path, records: Iterable[Record]) -> None:
     path.write_text("".join(f"{json.dumps(each)}\n" for each in records))
 
 
+def write_sites(folder: Path, output: Path, name: str) -> None:
+    rows = [row for site in snapshots(folder) for row in with_bodies(site)]
+    write(output / "kinds" / name, rows)
+    indexes = [row for row in rows if "post" not in row][::INDEXES_APART]
+    write(output / "bodies" / name, [row for row in rows if "text" in row] + indexes)
+
+
 if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("sites", type=Path, help="a folder of snapshots of made sites")
     parser.add_argument("real", type=Path, help="a folder of snapshots of real sites")
+    parser.add_argument("built", type=Path, help="a folder of the manuals from build_manuals.py")
     parser.add_argument("output", type=Path, help="a folder")
     arguments = parser.parse_args()
     arguments.corpus = arguments.corpus or {*WITH_BODIES, *POSSIBLE_KINDS}
@@ -55,7 +63,5 @@ if __name__ == "__main__":
     # The same texts recur on all these sites, so they go in with their kinds alone.
     rows = (row for site in snapshots(arguments.sites) for row in site if "kind" in row)
     write(arguments.output / "kinds/sites.jsonl", ({key: row[key] for key in ("url", "html", "kind")} for row in rows))
-    real = [row for site in snapshots(arguments.real) for row in with_bodies(site)]
-    write(arguments.output / "kinds/real.jsonl", real)
-    indexes = [row for row in real if "post" not in row][::INDEXES_APART]
-    write(arguments.output / "bodies/real.jsonl", [row for row in real if "text" in row] + indexes)
+    write_sites(arguments.real, arguments.output, "real.jsonl")
+    write_sites(arguments.built, arguments.output, "built.jsonl")

@@ -52,6 +52,7 @@ class LabelledPage:
     unwanted: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()  # It is of one of these.
     blocks: tuple[BlockName, ...] = ()  # Those of its text, if it was labelled by clicks.
+    posts: tuple[str, ...] = ()  # On a thread, each message.
     # Its right title, authors and published. None says that the page has none.
     fields: Mapping[str, Any] = field(default_factory=dict, hash=False)
     drafts: Mapping[str, Draft] = field(default_factory=dict, hash=False)  # Its site's, when it was exported.
@@ -135,7 +136,7 @@ def labelled_page(record: dict[str, Any], checks_fields: bool = False) -> Labell
     kinds = tuple(each for each in KINDS if each in stated)  # Files have this key for ends of their own too.
     page = LabelledPage(url, html, kinds=kinds, fields=_fields_in(record, checks_fields), drafts=_drafts_in(record))
     if isinstance(record.get("text"), str):
-        return replace(page, text=record["text"], blocks=_blocks_in(record))
+        return replace(page, text=record["text"], blocks=_blocks_in(record), posts=_posts_in(record))
     if record.get("text") is None and record.get("with") is None and not record.get("without"):
         return page
     wanted, unwanted = record.get("with"), record.get("without") or []
@@ -206,6 +207,12 @@ def _blocks_in(record: dict[str, Any]) -> tuple[BlockName, ...]:
         return ()
     is_same = tokens(" ".join(text for text, _ in stated)) == tokens(record["text"])
     return tuple((text, occurrence) for text, occurrence in stated) if is_same else ()
+
+
+def _posts_in(record: dict[str, Any]) -> tuple[str, ...]:
+    """Each is a string or, as in an item, an object with its text."""
+    posts = [each.get("text") if isinstance(each, dict) else each for each in listed(record.get("posts"))]
+    return tuple(each for each in posts if isinstance(each, str))
 
 
 def names_of(blocks: Sequence[Block]) -> list[BlockName]:

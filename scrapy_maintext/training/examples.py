@@ -21,13 +21,14 @@ from ..algorithms.learned.graph import Graph, graph_of
 from ..algorithms.learned.tokens import Strings
 from ..body.embedded import linked_body
 from ..errors import MainTextError
-from ..labels.labelled import MOSTLY, LabelledPage, align
+from ..labels.labelled import MOSTLY, LabelledPage, align, tokens
 from ..options import KINDS, Options
 from ..page.page import Mask, Page
 from ..page.urls import domain_of
 from ..read import read_page
 
 _LEAST_COVERAGE = 0.6  # Below this, the label is not of this page.
+_FIRST_WORDS, _LEAST_POSTS_FOUND = 12, 0.9
 _PROSE, _NO_PROSE = 0.5, 0.05
 _SHORTEST_LOST_RUN = 4  # Paragraphs.
 _TRUST_IN_PEER, _TRUST_IN_REST = np.float32(0.3), np.float32(0.03)  # Against 1 for a block that a snippet is in.
@@ -50,6 +51,7 @@ class Example:
     kind: int | None  # An index of KINDS.
     is_partial: bool  # Only a few blocks are labelled.
     is_composed: bool
+    openings: Mask | None  # The blocks with which a post's message starts.
 
 
 def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None:
@@ -75,7 +77,20 @@ def example_of(label: LabelledPage, is_composed: bool = False) -> Example | None
                 size[start:end] *= target[start:end] > MOSTLY
         size[_cut_short(graph, target, is_thread=label.kind == "forum")] = 0
     kind = None if label.kind is None else KINDS.index(label.kind)
-    return Example(owner_of(label.url), graph, target, size, kind, label.text is None, is_composed)
+    openings = _openings(page, aligned.share > MOSTLY, label.posts) if label.posts and is_found else None
+    return Example(owner_of(label.url), graph, target, size, kind, label.text is None, is_composed, openings)
+
+
+def _openings(page: Page, is_body: Mask, posts: Sequence[str]) -> Mask | None:
+    """Each post starts at the next block of the body that has its first words. None if too many are not found."""
+    starts = {at: tokens(page.blocks[at].text.lower())[:_FIRST_WORDS] for at in np.flatnonzero(is_body).tolist()}
+    found, last = np.zeros(len(is_body), bool), -1
+    for post in posts:
+        words = tokens(post.lower())[:_FIRST_WORDS]
+        same = (at for at, own in starts.items() if at > last and own and own[: len(words)] == words[: len(own)])
+        if words and (at := next(same, None)) is not None:
+            found[at], last = True, at
+    return found if found.sum() >= _LEAST_POSTS_FOUND * len(posts) else None
 
 
 def _is_embedded(label: LabelledPage, page: Page) -> bool:

@@ -16,7 +16,7 @@ from scipy.sparse import csc_array
 from ..algorithms.learned.block_features import Floats, Indexes
 from ..algorithms.learned.graph import Graph
 from ..algorithms.learned.model import Model
-from ..algorithms.learned.network import Arithmetic, Tensor, forward, kind_logits
+from ..algorithms.learned.network import Arithmetic, Tensor, forward, kind_logits, opening_logits
 from ..options import KINDS
 from .examples import Example, disguised, join_graphs
 from .optimiser import Optimiser
@@ -25,7 +25,7 @@ _plain = Arithmetic()
 _take, _bag, _running_sum = primitive(_plain.take), primitive(_plain.bag), primitive(_plain.running_sum)
 _scale = primitive(np.multiply)
 
-_ENTROPY, _F_SCORE, _KIND = 0.5, 3.0, 0.3  # The weight of each part.
+_ENTROPY, _F_SCORE, _KIND, _OPENINGS = 0.5, 3.0, 0.3, 0.7  # The weight of each part.
 _EARLIER_ROUND = 0.3
 _RECALL = 0.6  # A lost word's weight in the F-score, where a word too many has the rest of 1.
 _SMOOTHING = 2.5  # Tokens.
@@ -35,6 +35,7 @@ _SIZE_POWER, _COMPOSED_SIZE_POWER = np.float32(0.7), np.float32(0.25)
 _TRUST_IN_COMPOSED, _SMALL_PAGE, _SMALL_COMPOSED_PAGE = 2.5, 20, 3
 _TRUST_IN_COMPOSED_KIND = 0.3
 _KIND_SMOOTHING = 0.03
+_FEW_POSTS = 3
 
 _BATCH = 8
 _COMPOSED_PER_REAL = 0.3  # In each epoch. More made the model worse on real pages.
@@ -123,6 +124,21 @@ def kind_loss(logits: Tensor, batch: Sequence[Example]) -> Tensor:
     return _KIND * anp.sum(surprise * targets) / len(batch)
 
 
+def post_loss(logits_of: Callable[[Indexes], Tensor], batch: Sequence[Example]) -> Tensor:
+    """Cross-entropy of where the posts start. A long thread counts little more than a short one."""
+    targets, shares = np.zeros((2, sum(len(example.target) for example in batch)), np.float32)
+    start = 0
+    for example in batch:
+        own, start = slice(start, start + len(example.target)), start + len(example.target)
+        if example.openings is not None:
+            targets[own], shares[own] = example.openings, 1 / (example.openings.sum() + _FEW_POSTS)
+    if not len(asked := np.flatnonzero(shares)):
+        return 0
+    logits = logits_of(asked)
+    surprise = anp.logaddexp(np.float32(0), logits) - logits * targets[asked]
+    return _OPENINGS * anp.dot(surprise, shares[asked]) / len(batch)
+
+
 def _emphasis(example: Example) -> Floats:
     """Each block's weight in the cross-entropy."""
     size = example.size ** (_COMPOSED_SIZE_POWER if example.is_composed else _SIZE_POWER)
@@ -148,8 +164,9 @@ def fit(
 
     def loss(values: Tensor, graph: Graph, batch: list[Example]) -> Tensor:
         weights = optimiser.named(values)
-        rounds, summaries = forward(weights, graph, arithmetic)
-        return body_loss(rounds, batch) + kind_loss(kind_logits(weights, summaries, arithmetic), batch)
+        rounds, blocks, summaries = forward(weights, graph, arithmetic)
+        of_posts = post_loss(lambda asked: opening_logits(weights, blocks, graph, asked, arithmetic), batch)
+        return body_loss(rounds, batch) + kind_loss(kind_logits(weights, summaries, arithmetic), batch) + of_posts
 
     mean, averaged = optimiser.values.copy(), 0
     for epoch in range(epochs):

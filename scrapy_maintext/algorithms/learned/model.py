@@ -32,11 +32,13 @@ from .network import (
     KIND_LAYERS,
     LAYERS,
     NUMBER,
+    POST_LAYERS,
     Arithmetic,
     Layer,
     forward,
     kind_logits,
     layers_for,
+    opening_logits,
     sigmoid,
 )
 from .tokens import BUCKETS
@@ -53,6 +55,7 @@ _DAMAGE = (
 
 class Prediction(NamedTuple):
     belief: Floats  # For each block, the probability that it is body.
+    blocks: Floats  # What it knows of each, from which the posts are told.
     summary: Floats  # Of the page, from which its kind is told.
 
 
@@ -70,6 +73,10 @@ class Model:
     def knows_kinds(self) -> bool:
         return KIND_LAYERS.keys() <= self.weights.keys()
 
+    @property
+    def knows_posts(self) -> bool:
+        return POST_LAYERS.keys() <= self.weights.keys()
+
     @cached_property
     def _rows(self) -> list[np.ndarray]:
         tables = []
@@ -85,8 +92,14 @@ class Model:
 
     def predict(self, graph: Graph) -> Prediction:
         with one_thread():
-            rounds, summary = forward(self.weights, self.encode(graph), Arithmetic())
-        return Prediction(sigmoid(rounds[-1]), summary)
+            rounds, blocks, summary = forward(self.weights, self.encode(graph), Arithmetic())
+        return Prediction(sigmoid(rounds[-1]), blocks, summary)
+
+    def guess_openings(self, graph: Graph, prediction: Prediction) -> Floats:
+        """For each block, the probability that a post's message starts with it."""
+        every = np.arange(len(prediction.belief))
+        with one_thread():
+            return sigmoid(opening_logits(self.weights, prediction.blocks, graph, every, Arithmetic()))
 
     def guess_kind(self, prediction: Prediction) -> Floats:
         """For each of KINDS, the network's logit."""

@@ -28,6 +28,7 @@ OUTPUTS = NUMBER, "kinds"
 
 ABOVE = "parent", "grandparent", "root", "container with headline"
 BESIDE = "second before", "before", "after", "second after", "last heading"
+_NEIGHBOURS = 3  # Of those, the ones that tell where a post starts.
 
 Tensor: TypeAlias = Any  # A NumPy array or, in training, one that records its gradient.
 
@@ -68,8 +69,12 @@ KIND_LAYERS = {
     "page": Layer({"root": "container", "body": "block", "all blocks": "block"}, "page"),
     "kind": Layer({"page": "page"}, "kinds"),
 }
+POST_LAYERS = {
+    "post": Layer(dict.fromkeys(("block", *BESIDE[:_NEIGHBOURS]), "block"), "message"),
+    "opening": Layer({"post": "message"}, NUMBER),
+}
 BODY_LAYERS = _FIRST | {f"{name}{turn}": layer for turn in range(ROUNDS) for name, layer in _EACH_ROUND.items()}
-LAYERS = BODY_LAYERS | KIND_LAYERS
+LAYERS = BODY_LAYERS | KIND_LAYERS | POST_LAYERS
 EMBEDDINGS = "labels", "words"
 
 
@@ -141,8 +146,14 @@ class Arithmetic:
         return np.asarray(values)
 
 
-def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> tuple[list[Tensor], Tensor]:
-    """Return each round's logits, and a summary of each page. The words in *graph* are rows of the embeddings."""
+class Output(NamedTuple):
+    rounds: list[Tensor]  # In each, every block's logit of being body.
+    blocks: Tensor  # What the last round knows of each.
+    summaries: Tensor  # One for each page.
+
+
+def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> Output:
+    """The words in *graph* are rows of the embeddings."""
 
     def layer(name: str, *inputs: Tensor) -> Tensor:
         return _layer(weights, name, inputs, do)
@@ -203,11 +214,23 @@ def forward(weights: Mapping[str, Tensor], graph: Graph, do: Arithmetic) -> tupl
         belief = sigmoid(do.constant(logits[-1]))
     pages = starts[graph.roots], ends[graph.roots]
     means = [do.means(blocks, each, *pages) for each in (belief * weight[:, 0], weight[:, 0])]
-    return logits, do.join([do.take(containers, graph.roots), *means])
+    return Output(logits, blocks, do.join([do.take(containers, graph.roots), *means]))
 
 
 def kind_logits(weights: Mapping[str, Tensor], summaries: Tensor, do: Arithmetic) -> Tensor:
     return _layer(weights, "kind", [do.activate(_layer(weights, "page", [summaries], do))], do)
+
+
+def opening_logits(
+    weights: Mapping[str, Tensor], blocks: Tensor, graph: Graph, asked: Indexes, do: Arithmetic
+) -> Tensor:
+    """For each block that is *asked* about, the logit that a post's message starts with it."""
+
+    def of_rows(rows: Indexes) -> Tensor:
+        around = do.take(blocks, rows), do.gather(blocks, graph.beside[rows, :_NEIGHBOURS])
+        return _layer(weights, "opening", [do.activate(_layer(weights, "post", around, do))], do)
+
+    return do.by_rows(of_rows, asked).reshape(-1)
 
 
 def _layer(weights: Mapping[str, Tensor], name: str, inputs: Sequence[Tensor], do: Arithmetic) -> Tensor:

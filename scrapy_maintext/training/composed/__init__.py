@@ -130,7 +130,7 @@ def _in_invented_frame(w: Composer, url: str) -> LabelledPage:
     if body in _PATHS and w.chance(0.8):
         url = urljoin(url, w.one_of(_PATHS[body]).format(w.number(), title.lower().replace(" ", "-")))
     kind = _BODIES[body][1]
-    return LabelledPage(url, html, "\n".join(w.body), kinds=(kind,) if kind else ())
+    return LabelledPage(url, html, "\n".join(w.body), kinds=(kind,) if kind else (), posts=w.posts)
 
 
 def _index(w: Composer, url: str) -> LabelledPage:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from html import escape
-from itertools import cycle
+from itertools import cycle, pairwise
 from random import Random
 from typing import TypeVar
 
@@ -29,6 +29,7 @@ class Composer:
     def __init__(self, random: Random, own: list[str], others: list[str]) -> None:
         self.random = random
         self.body: list[str] = []
+        self._openings: list[int] = []  # The lines of the body with which a post starts.
         own, others = (
             [each for text in texts for each in _SENTENCE_END.split(text) if each.strip()] for texts in (own, others)
         )
@@ -58,6 +59,13 @@ class Composer:
         """Note *text* as a line of the body, and return it as markup."""
         self.body.append(text)
         return escape(text)
+
+    def open_post(self) -> None:
+        self._openings.append(len(self.body))
+
+    @property
+    def posts(self) -> tuple[str, ...]:
+        return tuple("\n".join(self.body[start:end]) for start, end in pairwise([*self._openings, len(self.body)]))
 
     def sentences(self, most: int = 3) -> str:
         return " ".join(next(self._own) for _ in self.times(1, most))

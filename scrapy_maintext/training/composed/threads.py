@@ -57,7 +57,7 @@ def thread(w: Composer) -> str:
         posts = w.wrap("div", "comments|comment-tree|discussion|replies|timeline|changelog|answers|", posts)
     else:
         opening = _opening(w, users[0][0]) if w.chance(0.2) else ""
-        first = _post(w, board, *users[0], article(w)) if not opening and w.chance(0.3) else ""
+        first = _post(w, board, *users[0], _essay(w)) if not opening and w.chance(0.3) else ""
         posts = first + "".join(_post(w, board, *w.pick(*users), _written(w, board)) for _ in count)
         posts = w.wrap("ol" if board.tag == "li" else "div", "thread|topic|posts|answers|", posts)
     after = w.maybe(0.15, _notice(w)) + w.maybe(0.3, _similar_threads(w))
@@ -75,6 +75,7 @@ def mail(w: Composer) -> str:
     header = w.pick(header, header, f"<b>{name}</b> {address}<br><i>{when}</i>")
     around = "".join(f"<li>{w.one_of(each)}: {w.link(w.phrase(3, 8))}</li>" for each in _AROUND_MAIL)
     around = f"<ul>{around}<li>{w.one_of('Messages sorted by|Index(es)')}: {w.link('[ date ]')}</li></ul>"
+    w.open_post()
     lines = [w.say(w.pick("", "", "> ") + w.sentences(2)) for _ in w.times(1, w.pick(2, 10))]
     text = w.pick("<pre>{}</pre>".format("\n\n".join(lines)), _message(w, "<br>".join(lines)))
     footer = w.maybe(0.5, w.link(f"More information about the {w.phrase(1, 1)} mailing list"))
@@ -117,6 +118,7 @@ def _opening(w: Composer, name: str) -> str:
         facts = w.random.sample(_TICKET_FACTS.split("|"), w.pick(3, 4, 6))
         rows = "".join(f"<tr><th>{each}:</th><td>{w.link(w.phrase(1, 1))}</td></tr>" for each in facts)
         header += w.wrap("table", "properties|attributes|fields|", rows)
+    w.open_post()
     text = article(w) if w.chance(0.25) else f"<p>{w.say(w.sentences(w.pick(1, 1, 4)))}</p>"
     return w.wrap("div", "question|selftext|op|issue|ticket|", header + (_message(w, text) if w.chance(0.5) else text))
 
@@ -155,8 +157,14 @@ def _message(w: Composer, text: str) -> str:
     return w.wrap("div", "content|message|post-text|comment-body|answer-body|", text)
 
 
+def _essay(w: Composer) -> str:
+    w.open_post()
+    return article(w)
+
+
 def _written(w: Composer, board: _Board) -> str:
     """What a member wrote, with any earlier post that it quotes."""
+    w.open_post()
     quote = ""
     if w.chance(0.15):
         source = w.say(f"{w.phrase(1, 1)} {w.one_of('wrote|said|schrieb')}:")
