@@ -13,10 +13,10 @@ import numpy as np
 from .algorithms import Verdict, learned
 from .body.choice import choose
 from .body.cleanup import body_of
+from .body.comments import comments_in
 from .body.confidence import confidence
 from .body.edits import edited
 from .body.fingerprint import fingerprint_of
-from .body.posts import comments_in
 from .metadata import dates, identity, paging, title
 from .metadata.bylines import Byline, byline_of
 from .metadata.claims import Choice

@@ -10,7 +10,7 @@ from samples import LISTING, PARAGRAPHS, STORY, THREAD, URL, page, story
 from scrapy_maintext import extract
 from scrapy_maintext.algorithms.learned import Assessment
 from scrapy_maintext.algorithms.learned.corrections import keep_authored, keep_like_messages
-from scrapy_maintext.body.posts import posts_in
+from scrapy_maintext.body.comments import posts_in
 from scrapy_maintext.metadata.bylines import byline_of
 from scrapy_maintext.metadata.sources import Sources
 from scrapy_maintext.options import Options

@@ -21,7 +21,7 @@ from ..page.walk import Block
 from ..structure import structure_of
 from ..structure.layout import TAG_AND_NAME
 from ..structure.regions import is_comments_heading, name_comments
-from .posts import drop_comments
+from .comments import drop_comments
 
 _SHORTEST_COPY = 80  # Bytes. Shorter text recurs on purpose: refrains, prices, "Thanks!"
 _LONGEST_VERSE = 200

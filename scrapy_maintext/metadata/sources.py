@@ -13,7 +13,7 @@ from lxml import etree
 
 from ..algorithms.learned import assessment_of, kind_of
 from ..algorithms.learned.model import Model, load_model
-from ..body.posts import of_others, posts_in
+from ..body.comments import of_others, posts_in
 from ..options import TO_READ, Options
 from ..page.characters import one_line
 from ..page.elements import HEADINGS
