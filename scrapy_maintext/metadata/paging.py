@@ -18,7 +18,7 @@ from ..page.urls import absolute_url, site_of
 # With any other number, an address may be that of another article.
 _MOST_LIKELY_PAGES = 100
 _MARKED = re.compile(
-    r"""(?: [?&;](?P<prefix>[\w\[\]%.-]*?)(?:page|pagina|seite|pg|pn|(?P<offset>start|offset|skip|from))\w{0,8}=
+    r"""(?: [?&;@](?P<prefix>[\w\[\]%.-]*?)(?:page|pagina|seite|pg|pn|(?P<offset>start|offset|skip|from))\w{0,8}=
         | [?&;](?P<vague>p|st|o)=(?=\d{1,3}\b)
         | [/,._-](?:page|pagina|seite|strona|(?P<letter>p)|pg)[/_,=-]?
         | /index(?=\d\d?\.) )
@@ -43,6 +43,7 @@ _NEXT = re.compile(  # For lower case, which is several times as quick as ignori
     r"след\w*|далее|дальше|впер[её]д|наступн\w+|selanjutnya|berikutnya|tiếp|sau)\b|下一?[页頁]|次|다음|التالي|بعدی|הבא|ถัดไป"
 )
 _PAGE_WORD = re.compile(r"p[aá]g(?:e|ina)|seite|страниц|[页頁]|ページ|페이지", re.IGNORECASE)
+_PAGER_NAME = re.compile(rf"{_PAGE_WORD.pattern}|pagin", re.IGNORECASE)
 _ARROWS = frozenset((">", "›", "»", "→", ">>", "►", "▶", "❯"))
 _NEXT_NAME = re.compile(r"next", re.IGNORECASE)
 _OTHER = re.compile(r"last|prev|first|comment", re.IGNORECASE)
@@ -145,6 +146,10 @@ class Sign(Enum):
     SAYS_NEXT = auto()
     NEXT_NUMBER = auto()
     SAME_SERIES = auto()
+    IN_THREAD = auto()  # A thread has no pager but its own, whatever the addresses in it are.
+
+
+_OF_ANY_PAGE = {Sign.SAME_SERIES, Sign.IN_THREAD}
 
 
 class Pager(NamedTuple):
@@ -168,16 +173,24 @@ def pager_of(page: Page, kind: str) -> Pager:
             signs[target].add(Sign.SAME_SERIES)
         if number is None:
             signs[target].add(Sign.SAYS_NEXT)
+            if kind == "forum" and says_page:
+                signs[target].add(Sign.IN_THREAD)
         else:
             numbered.append((number, target, link))
             if _is_next_number(link, number, url, target):
                 signs[target].add(Sign.NEXT_NUMBER)
-    best = max(signs, key=lambda target: len(signs[target]), default=None)
-    following = best if best and len(signs[best]) > 1 else None
+            if kind == "forum" and _is_in_pager(link):
+                signs[target].add(Sign.IN_THREAD)
+    onward = {target: len(own) for target, own in signs.items() if len(own) > 1 and own != _OF_ANY_PAGE}
+    following = max(onward, key=onward.__getitem__, default=None)
 
     # Pages that each have a name of their own lie under the first one's address.
     series = series_of(url)
-    numbered = [each for each in numbered if each[1] == following or _is_of_series(each[1], url, series)]
+    numbered = [
+        (number, target, link)
+        for number, target, link in numbered
+        if target == following or Sign.IN_THREAD in signs[target] or _is_of_series(target, url, series)
+    ]
     shown = next(filter(None, (_current_number(link) for _, _, link in numbered[:_PAGER_REACH])), None)
     stated = number_in(url)
     counts_from_zero = shown == (stated or 0) + 1 and all(number_in(target) != number for number, target, _ in numbered)
@@ -246,6 +259,13 @@ def _current_number(link: Element) -> int | None:
             links = ((number, _link_around(text)) for number, text in numbers)
             return next((number for number, each in links if each is None or each.matches(_CURRENT)), None)
     return None
+
+
+def _is_in_pager(link: Element) -> bool:
+    """As against a post's number or its count of votes."""
+    around = islice(link.ancestors, _PAGER_REACH)
+    texts = (f"{each.attr('class', '')} {each.text[:_LONGEST_LABEL]}" for each in around if isinstance(each, Element))
+    return any(map(_PAGER_NAME.search, texts)) and _current_number(link) is not None
 
 
 def _link_around(text: Text) -> Element | None:
