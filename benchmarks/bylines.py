@@ -13,11 +13,14 @@ from typing import Any
 
 from corpora import Record, corpora, model_for, parser_for, print_row, snapshots
 
-from scrapy_maintext import extract
+from scrapy_maintext import Article, extract
+from scrapy_maintext.body.comments import comments_in
 from scrapy_maintext.labels.labelled import words_of
+from scrapy_maintext.metadata.bylines import Headers
 from scrapy_maintext.metadata.claims import WEIGHTS, Claim, best
 from scrapy_maintext.metadata.values import CLAIMS
 from scrapy_maintext.page.linked_data import listed
+from scrapy_maintext.render.posts import message_of
 from scrapy_maintext.training.examples import owner_of
 from scrapy_maintext.training.fields import FieldExample, Shrinkage, example_for, fitted, without_its_value
 
@@ -25,25 +28,29 @@ CORPORA = "fundus", "news", "wcxb", "dates"
 DECLARED = {"tags": {"meta article:tag", "JSON-LD"}, "category": {"meta section", "JSON-LD"}}
 FOLDS = 5
 # By cross-validation. A word must be on four sites, so that no site's own gets into the weights.
-SHRINKAGE = dict.fromkeys(CLAIMS, Shrinkage(0.3, 3, 4)) | {"authors": Shrinkage(0.15, 2, 4)}
+SHRINKAGE = dict.fromkeys(CLAIMS, Shrinkage(0.3, 3, 4))
+SHRINKAGE |= {"title": Shrinkage(1, 3, 4), "authors": Shrinkage(0.15, 2, 4), "poster": Shrinkage(0.1, 0.5, 4)}
 # What a site's posts count for together, since they are all alike.
-SITES = {"made": 3, "real": 5}
+SITES = {"made": 3, "real": 5, "built": 3}
 # What a page with no label counts for as one with no value. A corpus leaves out many a name that its page has.
 UNLABELLED, SELF_LABELLED = 0.05, 0.15
 WITHOUT_VALUE = 1
+REPLIES, FIRST_WORDS = 3, 30  # What a page's replies count for together, and by how many words one is known.
 # Too few labelled pages credit only a photographer or a theme, or state a title with its kicker. The fit starts from
 # these, and may undo them.
 NO_BYLINE = "by after other credit", "by in link", "by in colophon", "among comments", "quoted"
-PRIORS = {"authors": dict.fromkeys(NO_BYLINE, -8.0), "title": {"whole headline stated": 3.0}}
+PRIORS = {"authors": dict.fromkeys(NO_BYLINE, -8.0), "title": {"whole headline stated": 3.0, "piece of headline": 1.0}}
+PRIORS["poster"] = {"opens date line": 3.0, "name number 0": 2.0, "by edit": -4.0, "after other credit": -6.0}
 
 Scored = tuple[str, str, FieldExample]  # Its field, and the row that it counts in or "".
 
 
 def examples_of(source: str, page: Record) -> list[Scored]:
-    sources = extract(page["html"], page["url"], model=page.get("model")).sources
+    article = extract(page["html"], page["url"], model=page.get("model"))
+    sources = article.sources
     site, weight = page.get("site") or owner_of(page["url"]), page.get("weight", 1)
-    row = f"real: {page['kind']}" if source == "real" else source if source in ("made", "dates") else "corpora"
-    found = []
+    row = f"real: {page['kind']}" if source == "real" else source if source in (*SITES, "dates") else "corpora"
+    found = [("poster", row, example) for example in of_replies(article, page, site)] if source in SITES else []
     for field, claims_of in CLAIMS.items():
         label = page.get("date" if field == "published" else field)
         if any(map(words_of, listed(label))):
@@ -60,6 +67,23 @@ def examples_of(source: str, page: Record) -> list[Scored]:
         elif source != "dates" and field == "authors":
             found.append((field, "", example_for(field, claims_of(sources), None, site, UNLABELLED)))
     return found
+
+
+def of_replies(article: Article, page: Record, site: str) -> list[FieldExample]:
+    """The header of each post or comment whose words are those of a labelled one."""
+    if article.kind == "forum":
+        entries, opening = article.sources.posts, [{"text": page["text"], "author": page.get("authors")}]
+    else:
+        entries, opening = comments_in(article.page, article.verdict, article.chosen), []
+    writers = {start_of(each["text"]): each["author"] for each in (*opening, *page["comments"])}
+    headers = Headers(article.sources, entries)
+    labelled = [(each, name) for each in entries if (name := writers.get(start_of(message_of(article.page, each))))]
+    weight = page.get("weight", 1) * min(1, REPLIES / max(len(labelled), 1))
+    return [example_for("poster", headers.poster_claims(each), name, site, weight) for each, name in labelled]
+
+
+def start_of(message: str) -> tuple[str, ...]:
+    return tuple(words_of(message)[:FIRST_WORDS])
 
 
 def self_labelled(field: str, site: str, claims: list[Claim[Any]]) -> Iterator[FieldExample]:
@@ -110,6 +134,7 @@ if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("made", type=Path, help="a folder of snapshots of made sites")
     parser.add_argument("real", type=Path, help="a folder of snapshots of real sites")
+    parser.add_argument("built", type=Path, help="a folder of the manuals from build_manuals.py")
     parser.add_argument("--write", action="store_true", help="replace the package's weights")
     arguments = parser.parse_args()
     arguments.corpus = CORPORA

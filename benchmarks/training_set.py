@@ -16,11 +16,17 @@ WITH_BODIES = "wcxb", "news", "fundus", "chinese", "snippets", "manuals", "forum
 # What is known of the pages that have no kind of ours.
 TEXTS, INDEXES = ["article", "documentation"], ["listing", "other"]
 POSSIBLE_KINDS = {"snippets": TEXTS, "dates": TEXTS, "paging": ["listing", "forum"], "fronts": INDEXES}
+MAIL_ARCHIVERS = "pipermail", "hypermail"
 INDEXES_APART = 6  # Of a real site's pages with no body, the network needs only a few to guess their kind.
 
 
 def with_kind(corpus: str, record: Record) -> Record:
     return record | {"kind": POSSIBLE_KINDS[corpus]} if record["kind"] in ("page", "front") else record
+
+
+def with_mail_as_threads(site: list[Record]) -> list[Record]:
+    """The snapshots call a message of a mailing list an article."""
+    return [row | {"kind": "forum"} if row["engine"] in MAIL_ARCHIVERS and "text" in row else row for row in site]
 
 
 def with_bodies(site: list[Record]) -> Iterator[Record]:
@@ -42,7 +48,7 @@ def write(path: Path, records: Iterable[Record]) -> None:
 
 
 def write_sites(folder: Path, output: Path, name: str) -> None:
-    rows = [row for site in snapshots(folder) for row in with_bodies(site)]
+    rows = [row for site in snapshots(folder) for row in with_bodies(with_mail_as_threads(site))]
     write(output / "kinds" / name, rows)
     indexes = [row for row in rows if "post" not in row][::INDEXES_APART]
     write(output / "bodies" / name, [row for row in rows if "text" in row] + indexes)

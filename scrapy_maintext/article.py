@@ -18,9 +18,10 @@ from .body.confidence import confidence
 from .body.edits import edited
 from .body.fingerprint import fingerprint_of
 from .metadata import dates, identity, paging, title
-from .metadata.bylines import Byline, byline_of
+from .metadata.bylines import Byline, Headers
 from .metadata.claims import Choice
 from .metadata.post_headers import header_of_post
+from .metadata.post_links import link_to
 from .metadata.sources import Sources
 from .metadata.values import choice_of, guess
 from .options import ATTRIBUTES, TO_READ, Options, check_attribute
@@ -199,8 +200,10 @@ class Article:
         entries = (
             [] if self.kind == "forum" or self.page.is_document else comments_in(self.page, self.verdict, self.chosen)
         )
-        page, language = self.page, self.sources.spoken if entries else None
-        return [_as_post(page, entry, entry.message, byline_of(page, entry, language)) for entry in entries]
+        if not entries:
+            return []
+        headers = Headers(self.sources, entries)
+        return [_as_post(self.page, entry, entry.message, headers.byline_of(entry)) for entry in entries]
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -327,4 +330,5 @@ class Article:
 def _as_post(page: Page, entry: Entry, message: list[int], byline: Byline) -> Post:
     author, published = byline
     said = [at for at in message if at not in entry.lines or page.blocks[at].text != author]
-    return {"author": author, "published": published, "text": message_of(page, replace(entry, message=said))}
+    text = message_of(page, replace(entry, message=said))
+    return {"author": author, "published": published, "url": link_to(page, entry), "text": text}

@@ -156,7 +156,7 @@ def kept_of_thread(html, belief_in):
     """What is kept of a thread, if the network believes in each block as *belief_in* its text says."""
     thread = read_page(html, URL, Options())
     scores = np.array([belief_in(block.text) for block in thread.blocks], np.float32)
-    keep_posts(thread, scores, scores >= 0.9)
+    keep_posts(thread, scores, scores.copy(), np.zeros_like(scores))
     return [block.text for block, score in zip(thread.blocks, scores, strict=True) if score >= 0.5]
 
 
@@ -164,8 +164,8 @@ MESSAGES = [text for _, _, text in POSTS]
 
 
 def test_a_thread_keeps_its_messages_and_its_other_sure_lines_but_no_header():
-    assert kept_of_thread(THREAD, lambda text: 0) == MESSAGES
-    assert kept_of_thread(THREAD, lambda text: text in (MESSAGES[0], "marram", "2026-03-02")) == MESSAGES
+    assert kept_of_thread(THREAD, lambda text: 0.05) == MESSAGES
+    assert kept_of_thread(THREAD, lambda text: 0.05 + 0.9 * (text in (MESSAGES[0], "marram", "2026-03-02"))) == MESSAGES
     assert kept_of_thread(THREAD, lambda text: 0.6 * (text == "Posts: 120") + (text in MESSAGES)) == MESSAGES
     assert kept_of_thread(THREAD, lambda text: text in (*MESSAGES, "Posts: 120")).count("Posts: 120") == 3
 

@@ -32,7 +32,9 @@ def test_a_listing_borrows_nothing_from_its_teasers():
 
 def test_each_post_has_its_author_and_date():
     article = extract(THREAD, "https://talk.example.com/threads/pier.7/")
-    assert article.posts == [{"author": author, "published": day, "text": text} for author, day, text in POSTS]
+    assert article.posts == [
+        {"author": author, "published": day, "url": None, "text": text} for author, day, text in POSTS
+    ]
     assert article.comments == []
     for author, day, text in POSTS:
         header = article.markdown.partition(text)[0].strip().rpartition("\n")[2]
@@ -48,7 +50,9 @@ def test_comments_stand_apart_from_the_body():
     )
     article = extract(page().replace("</article>", f'</article><div id="comments"><ol>{comments}</ol></div>'), URL)
     assert article.text == TEXT
-    assert article.comments == [{"author": name, "published": "2026-03-02", "text": text} for name, text in COMMENTS]
+    assert article.comments == [
+        {"author": name, "published": "2026-03-02", "url": None, "text": text} for name, text in COMMENTS
+    ]
     assert extract(page(), URL).comments == article.posts == []
 
 

@@ -1,17 +1,15 @@
-"""How forums and issue trackers set a post's header, and the rules that mend the network's verdict."""
+"""Where a thread's posts start, and how forums, trackers and mailing lists set a post's header."""
 
 import json
 
 import numpy as np
 import pytest
 from conftest import TESTS
-from samples import LISTING, PARAGRAPHS, STORY, THREAD, URL, page, story
+from samples import LISTING, PARAGRAPHS, THREAD, URL, page, story
 
 from scrapy_maintext import extract
-from scrapy_maintext.algorithms.learned import Assessment
-from scrapy_maintext.algorithms.learned.corrections import keep_authored, keep_like_messages
-from scrapy_maintext.body.comments import posts_in
-from scrapy_maintext.metadata.bylines import byline_of
+from scrapy_maintext.body.posts import posts_in
+from scrapy_maintext.metadata.bylines import Headers
 from scrapy_maintext.metadata.sources import Sources
 from scrapy_maintext.options import Options
 from scrapy_maintext.read import read_page
@@ -22,15 +20,25 @@ NAMES = "gull1975", "user-1923", "Ida Marsh"
 
 
 def posts_of(markup, title="Rotten planks"):
-    """Given the right body, so that no model has a say."""
-    parsed = read_page(f"<title>{title}</title><h1>{title}</h1>{markup}", URL, Options())
+    """Given the right body and openings, so that no network has a say."""
+    parsed = read_page(f"<html lang=en><title>{title}</title><h1>{title}</h1>{markup}", URL, Options())
     body = np.array([block.text in MESSAGES for block in parsed.blocks])
-    posts = posts_in(parsed, body)
-    return [(*byline_of(parsed, each, "en"), *(parsed.blocks[at].text for at in each.message)) for each in posts]
+    posts = posts_in(parsed, body, body.astype(np.float32))
+    headers = Headers(Sources(parsed, body, Options()), posts)
+    bylines = (headers.byline_of(each) for each in posts)
+    return [
+        (author, when and when[:10], *(parsed.blocks[at].text for at in post.message))
+        for (author, when), post in zip(bylines, posts, strict=True)
+    ]
 
 
 def thread_of(post, count=3):
     return "".join(post.format(name=NAMES[at], day=f"1{at} March 2024", text=MESSAGES[at]) for at in range(count))
+
+
+def forum(markup, lang="en", **options):
+    html = f"<html lang={lang}><title>Rotten planks</title><h1>Rotten planks</h1>{markup}"
+    return extract(html, "https://talk.example.com/t/7", treat_as="forum", **options)
 
 
 def expected(count=3):
@@ -73,9 +81,7 @@ def test_what_follows_a_line_of_underscores_is_a_signature():
     post = (
         "<div class=post><h4>#1 - {name} - {day}</h4><div class=body>{text}<br>_________________<br>Tight lines {name}"
     )
-    parsed = read_page(thread_of(f"{post}</div></div>"), URL, Options())
-    posts = posts_in(parsed, np.ones(len(parsed.blocks), bool))
-    assert [[parsed.blocks[at].text for at in each.message] for each in posts] == [[each] for each in MESSAGES]
+    assert [each["text"] for each in forum(thread_of(f"{post}</div></div>")).posts] == MESSAGES
 
 
 def test_a_table_of_posts_is_not_made_whole_with_its_headers():
@@ -85,64 +91,138 @@ def test_a_table_of_posts_is_not_made_whole_with_its_headers():
     assert (article.kind, MESSAGES[2] in article.text, "March 2024" in article.text) == ("forum", True, False)
 
 
-def corrected(rule, html, *more):
-    """The texts that *rule* brings back, where only the story was kept."""
-    parsed = read_page(html, URL, Options())
-    before = np.array([block.text in PARAGRAPHS for block in parsed.blocks])
-    scores = before.astype(np.float32)
-    rule(parsed, scores, *(each(before) for each in more))
-    return [parsed.blocks[at].text for at in np.flatnonzero((scores >= 0.5) & ~before)]
-
-
-LINKS = [f"The surveyors' report on the pier, part {number}" for number in range(2)]
+POST = "<div class=post {extra}><div class=meta><a href=/users/1>{{name}}</a> {header}</div><div class=body>{{text}}</div></div>"
 
 
 @pytest.mark.parametrize(
-    ("markup", "site", "wanted"),
+    ("header", "lang", "time"),
     [
-        ("<ul>{}</ul>", "https://elsewhere.example", LINKS),
-        ('<ul class="wp-block-list">{}</ul>', "https://elsewhere.example", LINKS),
-        ("<ul>{}</ul>", "", []),
-        ('<ul class="partners">{}</ul>', "https://elsewhere.example", []),
-        ("<div><ul>{}</ul></div>", "https://elsewhere.example", []),
+        ("{day} 12:03 pm", "en", "T12:03:00"),
+        ("{day} 12:03 a.m.", "en", "T00:03:00"),
+        ("{day}, 4:41PM +1", "en", "T16:41:00"),
+        ("{day} 16:41:07 +0100", "en", "T16:41:07+01:00"),
+        ("{day} at 16:41 UTC", "en", "T16:41:00+00:00"),
+        ("{day} 16:41 CST", "en", "T16:41:00"),
+        ("16:41, {day}", "en", "T16:41:00"),
+        ("{day} à 16h41", "fr", "T16:41:00"),
+        ("{day} 下午 4:41", "en", "T16:41:00"),
+        ("{day} 4:41 μ.μ.", "el", "T16:41:00"),
+        ("{day} 4:41 ÖS", "tr", "T16:41:00"),
+        ("{day} ÖS 4:41", "tr", "T16:41:00"),
+        ("{day}<br>16:41", "en", "T16:41:00"),
+        ("{day} 09:00 (edited 2 May 2024 10:30)", "en", "T09:00:00"),
+        ("{day} (edited at 10:30 and 11:30)", "en", ""),
+        ("{day} (edited at 10:30)", "en", ""),
+        ("{day} 25:61", "en", ""),
     ],
 )
-def test_a_writers_own_list_of_links_comes_back_and_a_templates_does_not(markup, site, wanted):
-    items = "".join(f'<li><a href="{site}/report">{each}</a></li>' for each in LINKS)
-    assert corrected(keep_authored, page(STORY + markup.format(items))) == wanted
+def test_a_post_keeps_its_time_of_day(header, lang, time):
+    posts = forum(thread_of(POST.format(extra="", header=header)), lang).posts
+    assert [each["published"] for each in posts] == [f"2024-03-1{at}{time}" for at in range(3)]
 
 
-def test_one_short_line_does_not_come_back():
-    assert corrected(keep_authored, page(f"{STORY}<p>Tell a friend!</p>")) == []
+def test_an_edited_post_has_the_date_that_it_states():
+    header = """<meta itemprop=datePublished content="2020-01-02T03:04:05Z"><time itemprop=dateModified>{day}</time>
+        <time itemprop=dateModified datetime=2024-03-20></time>"""
+    posts = forum(thread_of(POST.format(extra="", header=f"Edited {header}"))).posts
+    assert {each["published"] for each in posts} == {"2020-01-02T03:04:05+00:00"}
 
 
-def test_a_lone_reply_is_kept_if_it_is_named_like_the_first_post():
-    posts = "".join(f'<div class="Message">{each}</div><div>Quote</div>' for each in (PARAGRAPHS[0], "Me too."))
-    assert corrected(keep_like_messages, page(posts), np.copy) == ["Me too."]
-
-
-def believing(monkeypatch, html, is_believed):
-    """With a network that believes in just those blocks."""
-    monkeypatch.setattr(
-        Assessment, "belief", property(lambda self: np.array([float(is_believed(each)) for each in self.page.blocks]))
+@pytest.mark.parametrize(
+    ("extra", "header", "url"),
+    [
+        ("id=p5N", '<a href="/reply?quote=5N">Quote</a> <a href="/t/7?p=5N#p5N"><img src=a.gif></a>', "/t/7?p=5N#p5N"),
+        ("id=post-5N", '<a href="/posts/5N/report/5N">Report</a> <a href="/t/7/post-5N">#N</a>', "/t/7/post-5N"),
+        ("id=post-5N", '<a href="/posts/quote/5N">Quote</a> <a href="#post-12">In reply to</a>', "/t/7#post-5N"),
+        ("", '<a name="5N"></a><a href="#5N">Link</a>', "/t/7#5N"),
+        ("id=options1", '<a href="#options1">More</a> <a href="/day/2024">2024</a>', None),
+        ("id=p5N", '<a href="javascript:copy()#p5N">Link</a>', "/t/7#p5N"),
+    ],
+)
+def test_a_post_has_its_own_link(extra, header, url):
+    post = POST.format(extra=extra, header=f"{{day}} {header}")
+    markup = "".join(
+        post.replace("N", str(at)).format(name=NAMES[at], day="3 March 2024", text=MESSAGES[at]) for at in range(3)
     )
-    return extract(html, URL)
+    wanted = [url and f"https://talk.example.com{url.replace('N', str(at))}" for at in range(3)]
+    assert [each["url"] for each in forum(markup).posts] == wanted
 
 
-def test_an_opening_paragraph_that_the_network_doubts_comes_back(monkeypatch):
-    assert believing(monkeypatch, page(), lambda block: block.text in PARAGRAPHS[1:]).text == "\n\n".join(PARAGRAPHS)
-
-
-def test_a_reply_outside_the_run_of_posts_comes_back(monkeypatch):
-    html = THREAD.replace(
-        "</div></body>",
-        '<section><div class="postbody"><div class="content">Me too.</div></div></section></div></body>',
+def test_a_table_in_a_post_is_no_post():
+    rows = "".join(
+        f"<tr><td><a href=/users/{at}>sailor{at}</a><td>{at + 1} May 2024<td>Won the race" for at in range(5)
     )
-    assert believing(monkeypatch, html, lambda block: len(block.text) > 70).text.endswith("Me too.")
+    table = f"<table><tr><th>Name<th>Day<th>Result{rows}</table>"
+    markup = thread_of(POST.format(extra="", header="{day}")).replace(MESSAGES[1], f"<p>{MESSAGES[1]}</p>{table}")
+    posts = forum(markup).posts
+    assert [each["author"] for each in posts] == list(NAMES)
+    assert posts[1]["text"].count("Won the race") == 5
 
 
-@pytest.mark.parametrize(("html", "may_have_entries"), [(THREAD, True), (page() + LISTING, False)])
-def test_no_block_of_anothers_entry_escapes_the_quick_look(html, may_have_entries):
+def starts(markup, openings):
+    """The first text of each post, where the network believes only in these *openings*."""
+    parsed = read_page(markup, URL, Options())
+    body = np.array([block.text not in NAMES for block in parsed.blocks])
+    belief = np.array([openings.get(block.text, 0) for block in parsed.blocks], np.float32)
+    return [parsed.blocks[each.message[0]].text for each in posts_in(parsed, body, belief)]
+
+
+PLAIN = thread_of("<section><b>{name}</b><div>{text}</div></section>")
+
+
+def test_a_post_that_the_network_misses_is_found_by_its_likes():
+    assert starts(PLAIN, {MESSAGES[0]: 0.9, MESSAGES[2]: 0.9}) == MESSAGES
+
+
+def test_a_notice_over_the_first_post_is_in_none_and_an_opening_post_is_one():
+    sure = dict.fromkeys(MESSAGES, 0.9)
+    assert starts(f"<p>Closed.</p>{PLAIN}", sure) == MESSAGES
+    assert starts(f"<p>Why?</p>{PLAIN}", sure | {"Why?": 0.2}) == ["Why?", *MESSAGES]
+
+
+MAIL = f"""<title>[Piers] Rotten planks</title><h1>[Piers] Rotten planks</h1>
+    <b>Ida Marsh</b> <a href="mailto:piers@example.org">ida at example.org</a><br><i>Fri Mar 5 10:11:07 CET 2010</i>
+    <ul><li>Previous message: <a href="000122.html">[Piers] Ferry times</a>
+    <li>Next message: <a href="000124.html">[Piers] Rotten planks</a>
+    <li><b>Messages sorted by:</b> <a href="date.html#123">[ date ]</a> <a href="thread.html#123">[ thread ]</a></ul>
+    <hr><pre>Hello all,\n\n{PARAGRAPHS[0]}\n\n{PARAGRAPHS[1]}\n\nIda</pre><hr>
+    <a href="/mailman/listinfo/piers">More information about the Piers mailing list</a>"""
+
+
+def test_a_message_of_a_mailing_list_is_a_post_or_for_those_who_read_no_threads_an_article():
+    url = "https://lists.example.org/pipermail/piers/2010-March/000123.html"
+    [post] = extract(MAIL, url).posts
+    assert (post["author"], post["published"], post["text"][:9]) == (
+        "Ida Marsh",
+        "2010-03-05T10:11:07+01:00",
+        "Hello all",
+    )
+    assert extract(MAIL, url, kinds=["article"]).kind == "article"
+    assert extract(THREAD, url, kinds=["article"]).kind == "forum"
+
+
+@pytest.mark.parametrize(
+    ("pager", "following"),
+    [
+        (
+            '<div class=pagelinks>Pages: [<b>1</b>] <a href="?topic=7.15">2</a> <a href="?topic=7.30">3</a></div>',
+            "7.15",
+        ),
+        ('<a href="?topic=7.15">Next page</a>', "7.15"),
+        ('<div class=votes><b>1</b> <a href="?topic=7.15">2</a></div>', None),
+        ('<a href="?topic=8.0">Next</a>', None),
+    ],
+)
+def test_a_threads_pager_may_have_any_addresses(pager, following):
+    url = "https://talk.example.com/index.php?topic="
+    html = THREAD.replace("</h1>", f"</h1>{pager}")
+    assert extract(html, f"{url}7.0", treat_as="forum").next_page == (following and url + following)
+    assert extract(html, f"{url}7.0", treat_as="article").next_page is None
+
+
+@pytest.mark.parametrize("may_have_entries", [True, False])
+def test_no_block_of_anothers_entry_escapes_the_quick_look(may_have_entries):
+    html = page() + LISTING
     sources = extract(html, URL, select=".story, .content").sources
     sources.may_have_entries = may_have_entries
     of_others = [at for at in sources._of_others.nonzero()[0].tolist() if may_have_entries or not sources.body[at]]

@@ -30,6 +30,7 @@ RELEASED = Path(__file__).parent / "released"
 RESULTS = {each.name: json.loads((each / "results.json").read_text("utf-8")) for each in sorted(RELEASED.iterdir())}
 SITE = "news.example.com"
 LESS_CLUTTERED = "chinese", "listing"  # Before 0.3.0, their bodies had comments and bylines, whatever the model.
+ARGUABLE = ("news",)  # Models differ on its last lines.
 
 
 def html_of(release, name):
@@ -84,7 +85,7 @@ def test_a_samples_store_has_every_page_label_and_option(release, tmp_path):
 def test_a_record_of_bodies_drops_what_its_crawl_had_seen(crawl, site, tmp_path):
     (tmp_path / "job").mkdir()
     shutil.copy(RELEASED / "0.2.0/maintext-seen", tmp_path / "job")
-    seen = [name for name in RESULTS["0.2.0"]["seen"] if name not in LESS_CLUTTERED]
+    seen = [name for name in RESULTS["0.2.0"]["seen"] if name not in (*LESS_CLUTTERED, *ARGUABLE)]
     assert seen
     urls = [site.add(f"/{name}", html_of("0.2.0", name)) for name in (*seen, "report")]
     done = crawl("url_only", urls, **ADDON, MAINTEXT_DROP_DUPLICATES=True, JOBDIR=str(tmp_path / "job"))
@@ -143,13 +144,17 @@ def test_a_folder_with_pictures_is_found_unchanged_and_no_picture_is_fetched_aga
 
 @pytest.mark.parametrize("release", ["0.4.0"])
 def test_a_feed_is_written_again_from_its_ledger_when_a_page_fails(crawl_again, site, tmp_path):
-    then = (tmp_path / "whole.jsonl").read_bytes()
+    def stored():
+        """The confidence is that of today's model."""
+        return re.sub(rb'"confidence": [\d.]+', b"", (tmp_path / "whole.jsonl").read_bytes())
+
+    then = stored()
     assert "0 new, 0 changed, 4 same" in crawl_again("-o", "whole.jsonl")
-    assert (tmp_path / "whole.jsonl").read_bytes() == then
+    assert stored() == then
     shutil.copy(RELEASED / "0.4.0/.whole.jsonl.history", tmp_path)
     site.add(f"http://{SITE}/blog/pictured", "", status=500)
     assert "0 new, 0 changed, 3 same" in crawl_again("-o", "whole.jsonl")
-    assert (tmp_path / "whole.jsonl").read_bytes() == then
+    assert stored() == then
 
 
 @pytest.mark.parametrize("release", ["0.4.0"])

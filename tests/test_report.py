@@ -192,7 +192,7 @@ def test_what_a_new_selector_cuts_is_not_held_but_a_later_loss_is(blog, run):
     run()
     first_only = "-s", "MAINTEXT_SELECT=.story p:first-of-type"
     assert "4 changed" in run(*first_only)
-    blog.add("/blog/0", page("<p>Subscribe to read on.</p>"))
+    blog.add("/blog/0", page("<p>The pier is shut today, said the council.</p>"))
     assert "far shorter text" in run(*first_only)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from lxml import etree
 
 from ..algorithms import Verdict
-from ..algorithms.learned import assessment_of, kind_of
+from ..algorithms.learned import THRESHOLD, assessment_of, kind_of
 from ..page.code_blocks import code_language
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
@@ -194,10 +194,9 @@ def _is_one_piece(element: Element, blocks: int) -> bool:
 
 def _holds_thread(page: Page, start: int, end: int, model: str | None) -> bool:
     """Its gaps are then the posts' headers."""
-    thread = structure_of(page).thread if assessment_of(page, model).may_be("forum") else None
-    return (
-        thread is not None and start <= thread.blocks[0] <= thread.blocks[-1] < end and kind_of(page, model) == "forum"
-    )
+    assessment = assessment_of(page, model)
+    is_thread = assessment.may_be("forum") and kind_of(page, model) == "forum"
+    return is_thread and bool((assessment.openings[start + 1 : end] >= THRESHOLD).any())
 
 
 def _may_be_pull_quote(label: str) -> bool:

@@ -1,13 +1,12 @@
-"""Which of a page's entries are its posts or readers' comments, and which blocks are another's than its writer's.
+"""Which of a page's entries are readers' comments, and which blocks are another's than its writer's.
 
 Comments leave the body for an attribute of their own, and a name or a heading alone never makes one.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import takewhile
 
 import numpy as np
 
@@ -17,13 +16,10 @@ from ..page.tables import is_data_table
 from ..structure import Run, structure_of
 from ..structure.cues import WHEN, WHO, as_name, marked_name
 from ..structure.entries import Entry
-from ..structure.layout import header_of
 
 _LONGEST_LEAD = 300  # Characters. With no more text than this before them, entries may be the article's own parts.
 
-_LEAST_OPENING, _LEAST_STRAY = 25, 200  # Characters. Less body outside the entries is no post.
 _LONGEST_FACT = 30
-_LONGEST_HEADER, _UNDER_OPENING = 8, 5  # Blocks.
 
 
 def drop_comments(page: Page, verdict: Verdict, body: Mask) -> None:
@@ -133,58 +129,8 @@ def _is_of_readers(page: Page, run: Run) -> bool:
     return len({next(each, None) for each in names} - {None}) > 1
 
 
-def posts_in(page: Page, body: Mask) -> list[Entry]:
-    """The body, cut at its entries. An opening post that is built unlike its replies has the page's own header."""
-    structure = structure_of(page)
-    posts: list[Entry] = []
-    for run in structure.runs:
-        if run is structure.thread or not (run.is_teasers or run.is_aside):
-            posts += [post for entry in run.entries if (post := _as_post(entry, body)).message]
-    taken = {at for post in posts for at in post.blocks}
-    posts = [_with_row_above(page, body, post, taken) for post in posts]
-    for is_taken, stretch in groupby(body.nonzero()[0].tolist(), taken.__contains__):
-        if not is_taken:
-            posts += _stray_posts(page, body, list(stretch), taken)
-    return sorted(posts, key=lambda post: post.message[0])
-
-
-def _stray_posts(page: Page, body: Mask, stretch: list[int], taken: set[int]) -> Iterator[Entry]:
-    """Body that is in no entry. It is cut wherever a dated line that is no body stands before a block."""
-    cues, regions, first = structure_of(page).cues, structure_of(page).regions, min(taken, default=len(body))
-    is_opening = stretch[0] < first
-    found: list[tuple[list[int], list[int]]] = []  # Each header with its message.
-    for at in stretch:
-        before = reversed(range(max(at - _LONGEST_HEADER, 0), at))
-        gap = sorted(takewhile(lambda each: not body[each] and each not in taken, before))
-        is_header = any(cues[each] & WHEN for each in gap) and not regions.is_quoted(at)
-        if is_header or not found:
-            found.append((gap if is_header else [], []))
-        found[-1][1].append(at)
-    for header, message in found:
-        lines = header
-        if is_opening and message[0] == stretch[0]:
-            end = min(first, message[-1] + _UNDER_OPENING if len(found) == 1 else message[-1])
-            lines = [at for at in header_of(page, message) if at < end and not body[at]]
-        if header or page.lengths[message].sum() >= (_LEAST_OPENING if is_opening else _LEAST_STRAY):
-            yield Entry(page.blocks[message[0]].element, message, message, lines)
-
-
-def _with_row_above(page: Page, body: Mask, post: Entry, taken: set[int]) -> Entry:
-    """A forum that is laid out as a table may give a post's header a row of its own."""
-    above = post.element.getprevious() if post.element.tag == "tr" else None
-    if above is None or above not in page.boxes.ranges:
-        return post
-    header = [at for at in range(*page.boxes.ranges[above]) if not body[at] and at not in taken]
-    return replace(post, lines=[*header, *post.lines])
-
-
-def _as_post(entry: Entry, body: Mask) -> Entry:
-    lines = set(entry.lines)
-    return Entry(entry.element, entry.blocks, [at for at in entry.blocks if body[at] and at not in lines], entry.lines)
-
-
-def of_others(page: Page, body: Mask, is_thread: bool) -> Mask:
-    """The blocks of every entry but the page's own: a thread's first post, or one with its headline.
+def of_others(page: Page, body: Mask) -> Mask:
+    """The blocks of every entry but the one with the page's headline or the start of its body.
 
     A list of the latest posts may hold this one too, and be the only place that shows its date.
     """
@@ -193,12 +139,7 @@ def of_others(page: Page, body: Mask, is_thread: bool) -> Mask:
     for run in structure_of(page).runs:
         if run.is_teasers:
             own.update(at for at in run.blocks if page.blocks[at].text == headline)
-        if (
-            is_thread
-            or run.is_teasers
-            or run.is_called_comments
-            or not (_is_in(body, page, run) or _are_facts(page, run))
-        ):
+        if run.is_teasers or run.is_called_comments or not (_is_in(body, page, run) or _are_facts(page, run)):
             found[[at for entry in run.entries if own.isdisjoint(entry.blocks) for at in entry.blocks]] = True
     return found
 

@@ -13,6 +13,7 @@ from ..page.subtrees import Element
 from ..structure import structure_of
 from ..structure.cues import WHO, as_name
 from ..text.names import BY, han_names_in, names_in
+from .bylines import opening_byline
 from .claims import Claim, facts
 from .pieces import pieces_in, senses_in, word_before
 from .sources import Sources, value_of
@@ -139,7 +140,7 @@ def _declared(sources: Sources) -> Found:
 
 def _shown(sources: Sources, lines: list[int]) -> Found:
     lines = [at for at in lines if not sources.is_prose(at)]
-    if opener := sources.opening[0]:
+    if opener := opening_byline(sources).author:
         yield None, [opener], ["opening post"]
     for at, names, evidence in (*_credited(sources, lines), *_in_pieces(sources, lines)):
         yield at, names, ("shown", *evidence)

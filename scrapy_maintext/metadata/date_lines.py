@@ -72,7 +72,7 @@ def dates_in_line(page: Page, block: Block, language: str | None, is_header: boo
     text = _ADDRESS.sub("", block.text) if "://" in block.text else block.text
     if len(text) > _LONGEST_READ:  # A paragraph may open with its date line.
         opening = _BRACKETED.match(text)
-        text = opening[0] if opening else text[:_LONGEST_LINE] if _role_in(text[:_LABEL_REACH]) else ""
+        text = opening[0] if opening else text[:_LONGEST_LINE] if role_in(text[:_LABEL_REACH]) else ""
     written: list[Written] = []
     if block.inlines and text == block.text and _HAS_NUMBER.search(text):  # A style sheet may set its parts apart.
         spaced = one_line(" ".join(block.pieces))
@@ -116,12 +116,12 @@ def _with_roles(written: list[Written], text: str, before: str, unlabelled: Role
     for readings, start, end in written:
         lead = text[max(last, start - reach) : start] if start else before
         is_last = len(text) - end < _LONGEST_LABEL / 2  # Some languages put the label after the date.
-        role = _role_in(lead) or _role_in(text[end:] if is_last else "")
+        role = role_in(lead) or role_in(text[end:] if is_last else "")
         yield Shown(readings, role or unlabelled)
         last = end
 
 
-def _role_in(lead: str) -> Role | None:
+def role_in(lead: str) -> Role | None:
     """The label nearest to the date counts."""
     labels = [found.lastgroup for found in _LABEL.finditer(lead.lower())]
     return Role[str(labels[-1])] if labels else None
@@ -188,7 +188,7 @@ def _with_stamp(
         return shown
     start = max(0, text.find(own))
     lead = text[max(0, start - _LABEL_REACH) : start + _LONGEST_LABEL // 2] if start else f"{before} {own}"
-    return [*shown, Shown([stamp], _role_in(lead) or _role_by_name(element) or unlabelled)]
+    return [*shown, Shown([stamp], role_in(lead) or _role_by_name(element) or unlabelled)]
 
 
 def _role_by_name(element: Element) -> Role | None:

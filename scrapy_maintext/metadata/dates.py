@@ -13,6 +13,7 @@ from ..structure import structure_of
 from ..structure.cues import WHEN, WHO
 from ..text.dates import day_of, read_stamp, swapped
 from ..text.names import BY
+from .bylines import opening_byline
 from .claims import OF_OTHERS, Claim, facts, pooled
 from .date_lines import Role, Shown, dates_of
 from .pieces import markup_of, word_before
@@ -53,7 +54,7 @@ def modified(sources: Sources) -> str | None:
 def date_claims(sources: Sources, lines: list[int] | None = None) -> list[Claim[str]]:
     """Unless it is held to some *lines*, it looks further where the header has no date."""
     stated = [*_stamps(sources), *_in_address(sources)]
-    if opened := read_stamp(sources.opening[1] or "", None):
+    if opened := read_stamp(opening_byline(sources).published or "", None):
         stated.append(_Dated(opened, {"opening post"}))
     known = {day_of(each.when) for each in stated}
     spoken = declared_language(sources.page)
@@ -173,7 +174,7 @@ def _of_line(sources: Sources, at: int) -> set[str]:
         (owner for text, owner in zip(block.pieces, block.owners, strict=True) if _HAS_NUMBER.search(text)), None
     )
     words = {f"before:{word_before(_FROM_NUMBER.sub('', block.text[:_LONGEST_FAR_LINE]))}"}
-    markup = markup_of(sources, block.element if owner is None else owner, None)
+    markup = markup_of(block.element if owner is None else owner, None, sources.around_article)
     return (
         words
         | markup

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
 from ..page.characters import one_line
 from ..page.subtrees import Element
+from ..page.walk import Block
 from .claims import facts
 from .sources import Sources
 
@@ -54,7 +55,7 @@ def pieces_in(sources: Sources, lines: list[int]) -> list[Piece]:
             label = word_before(before.text)
         elif last is None or last.alike[0] != label or not before.linked:
             label = ""
-        for text, owner, link in _pieces(sources, at):
+        for text, owner, link in texts_in(sources.page.blocks[at]):
             alike = (
                 label,
                 link is not None and (_senses_of_link(link.get("href", "")[:_LONGEST_ADDRESS]), link.get("rel")),
@@ -83,9 +84,8 @@ def pieces_in_menus(sources: Sources) -> list[Piece]:
     return fields
 
 
-def _pieces(sources: Sources, at: int) -> Iterator[tuple[str, Element, Element | None]]:
+def texts_in(block: Block) -> Iterator[tuple[str, Element, Element | None]]:
     """The block's pieces that have a word, each with its element and its link. A link is one piece."""
-    block = sources.page.blocks[at]
     texts: list[list[str]] = []
     holders: list[tuple[Element, Element | None]] = []
     for piece, owner in islice(zip(block.pieces, block.owners, strict=True), _MOST_PIECES):
@@ -108,20 +108,29 @@ def word_before(text: str) -> str:
     return str(words[-1]) if words else ""
 
 
+def word_after(text: str) -> str:
+    found = _WORD.search(text[:_LONGEST_LABEL].lower())
+    return found[0] if found else ""
+
+
 def _evidence(sources: Sources, at: int, owner: Element, link: Element | None, label: str) -> frozenset[str]:
     evidence = {*sources.standing_of(at), *(f"after {sense}" for sense in senses_in(label)), f"before:{label}"}
+    markup = sources.once((owner, link), lambda: markup_of(owner, link, sources.around_article))
+    return frozenset(evidence | link_evidence(link) | markup)
+
+
+def link_evidence(link: Element | None) -> frozenset[str]:
     if link is None:
-        evidence.add("no link")
-    else:
-        evidence |= _link_evidence(link.get("href", "")[:_LONGEST_ADDRESS])
-        evidence.update(f"rel {each}" for each in link.get("rel", "").lower().split())
-    return frozenset(evidence | sources.once((owner, link), lambda: markup_of(sources, owner, link)))
+        return frozenset(["no link"])
+    relations = (f"rel {each}" for each in link.get("rel", "").lower().split())
+    return _of_address(link.get("href", "")[:_LONGEST_ADDRESS]).union(relations)
 
 
-def markup_of(sources: Sources, owner: Element, link: Element | None) -> set[str]:
+def markup_of(owner: Element, link: Element | None, outer: Container[Element]) -> set[str]:
+    """The names of the *outer* elements are of the whole post, as in "tag-pier category-news"."""
     evidence = {f"tag:{owner.tag!s}"}
     for step, element in enumerate((owner, *islice(owner.iterancestors(), _NAME_REACH - 1))):
-        if element in sources.around_article:  # It names the whole post, as in "tag-pier category-news".
+        if element in outer:
             break
         names = f"{element.get('class', '')} {element.get('itemprop', '')} {element.get('data-testid', '')}"
         evidence |= name_evidence(names[:_LONGEST_NAMES], "near" if step < _NAME_REACH / 2 else "far")
@@ -162,7 +171,7 @@ def _senses_of_word(word: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1024)
-def _link_evidence(reference: str) -> frozenset[str]:
+def _of_address(reference: str) -> frozenset[str]:
     """What stands before the last part of its address says where it leads: /tag/pier, ?cat=3, /tags#pier."""
     path = reference.partition("//")[2].partition("/")[2] if "//" in reference else reference
     path = path.removesuffix("index.html").rstrip("/")
@@ -174,4 +183,4 @@ def _link_evidence(reference: str) -> frozenset[str]:
 
 
 def _senses_of_link(reference: str) -> frozenset[str]:
-    return frozenset(name for name in _link_evidence(reference) if ":" not in name)
+    return frozenset(name for name in _of_address(reference) if ":" not in name)

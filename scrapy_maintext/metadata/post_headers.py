@@ -10,14 +10,16 @@ from ..options import Options
 from ..page.selectors import evaluated, gives_string
 from ..page.whole import Match
 from ..structure.entries import Entry
-from .bylines import Byline, byline_of
+from .bylines import Byline, post_headers
 from .sources import Sources
 from .stated import date_in, member_in
 
 
 def header_of_post(sources: Sources, post: Entry, options: Options) -> Byline:
-    author, published = byline_of(sources.page, post, sources.spoken)
-    return _chosen(sources, post, "authors", options, author), _chosen(sources, post, "published", options, published)
+    author, published = post_headers(sources).byline_of(post)
+    return Byline(
+        _chosen(sources, post, "authors", options, author), _chosen(sources, post, "published", options, published)
+    )
 
 
 def _chosen(sources: Sources, post: Entry, field: str, options: Options, guess: str | None) -> str | None:

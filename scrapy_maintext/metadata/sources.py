@@ -13,7 +13,8 @@ from lxml import etree
 
 from ..algorithms.learned import assessment_of, kind_of
 from ..algorithms.learned.model import Model, load_model
-from ..body.comments import of_others, posts_in
+from ..body.comments import of_others
+from ..body.posts import posts_in
 from ..options import TO_READ, Options
 from ..page.characters import one_line
 from ..page.elements import HEADINGS
@@ -27,7 +28,6 @@ from ..structure import structure_of
 from ..structure.cues import WHEN, WHO
 from ..structure.entries import Entry
 from ..structure.layout import header_of, wide_header_of
-from .bylines import Byline, byline_of
 from .claims import facts
 
 T = TypeVar("T")
@@ -66,6 +66,12 @@ class Sources:
     def is_thread(self) -> bool:
         return self.may_have_entries and self.kind == "forum"
 
+    @property
+    def looks_like_manual(self) -> bool:
+        """By the network's own guess, which is quicker to have than its kind."""
+        is_web_page = bool(self.page.blocks) and not self.page.is_document
+        return is_web_page and assessment_of(self.page, self._model).guessed_kind == "documentation"
+
     @cached_property
     def may_have_entries(self) -> bool:
         """Whether it may be a listing or a thread. That is quicker to tell than its kind."""
@@ -74,10 +80,14 @@ class Sources:
 
     @cached_property
     def posts(self) -> list[Entry]:
-        return posts_in(self.page, self.body) if self.kind == "forum" else []
+        if self.kind != "forum" or not self.page.blocks:
+            return []
+        return posts_in(self.page, self.body, assessment_of(self.page, self._model).openings)
 
     def is_of_others(self, at: int) -> bool:
         """Whether a block is of a teaser, a comment or a reply. Entries are looked for only if it may be in one."""
+        if self.is_thread:
+            return len(self.posts) > 1 and at > self.posts[0].blocks[-1]
         return self._may_be_in_entry(at) and bool(self._of_others[at])
 
     def _may_be_in_entry(self, at: int) -> bool:
@@ -93,17 +103,12 @@ class Sources:
 
     @cached_property
     def _of_others(self) -> Mask:
-        return of_others(self.page, self.body, self.is_thread)
+        return of_others(self.page, self.body)
 
     @cached_property
     def spoken(self) -> str | None:
         """The language in which dates are written."""
         return declared_language(self.page) or language(self.page, self.body)
-
-    @cached_property
-    def opening(self) -> Byline:
-        """Of a thread's first post."""
-        return byline_of(self.page, self.posts[0], self.spoken) if self.is_thread and self.posts else (None, None)
 
     @cached_property
     def over_text(self) -> list[int]:

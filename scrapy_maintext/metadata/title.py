@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
+from operator import add
 from urllib.parse import unquote
 
 from ..page.characters import one_line
@@ -12,8 +13,8 @@ from ..page.elements import HEADINGS
 from ..page.page import Page
 from ..page.roles import NAME_AND_MANUAL, letters
 from ..page.subtrees import Element
-from .claims import Claim, facts, pooled
-from .pieces import markup_of
+from .claims import Claim, facts, is_token, pooled
+from .pieces import markup_of, word_after, word_before
 from .sources import Sources, value_of
 
 _SEPARATOR = re.compile(r"( [-–—·•»«/>~]++ | ?[|｜]++ ?| ::? |(?<=[^\0-\u2e7f])[-_]++|(?<![-_])[-_]++(?=[^\0-\u2e7f]))")
@@ -25,10 +26,12 @@ _KICKER = re.compile(
 _TITLE_NAME = re.compile(r"title|headline|subject", re.IGNORECASE)
 _LABEL = re.compile(r"(\w+)(?: \w+)?(?: #?\d+)?(?:: | - |：)")
 _TOPIC = "topic", "thread", "subject", "thema", "sujet", "tema", "onderwerp", "temat", "тема", "主题"
+_WHOLE = frozenset(("stated", "headline", "with kicker", "heading over body"))
 _PATH_SIGN = re.compile(r"[a-z][:_/][a-z]")
 _TOGGLE = re.compile(r"(?: ?\[(?:\W|src|source|edit)\])+$")
 _LONGEST_TITLE, _LONGEST_JOINED, _LONGEST_NAMES = 500, 200, 200
-_MOST_LINES, _DEEPEST_PART = 10, 4
+_MOST_LINES, _DEEPEST_PART, _MOST_PARTS = 10, 4, 4
+_BY_HEADLINE, _MOST_ECHOES = 4, 60  # Blocks.
 _LEAST_PROPER_SHARE = 0.33  # With less left, the name was of the headline itself.
 _START, _FEW_WORDS, _LONG, _OVER_BODY = 15, 3, 120, 12
 _SHORTEST_ECHO = 4  # Bytes. Any title holds a letter or two.
@@ -55,11 +58,21 @@ def title_claims(sources: Sources) -> list[Claim[str]]:
     in_address, stated = letters(unquote(page.url or "")), letters(" ".join(page.titles))
     pieces = [] if page.headline is None else list(map(letters, page.blocks[page.headline].pieces))
     is_all_site = all(letters(each) in sources.site_names for each in page.titles)
+    kind = "thread" if sources.is_thread else "manual" if sources.looks_like_manual else None
+    start = sources.body_blocks[0] if sources.body_blocks else 0
+    lines = [block.text for block in page.blocks[max(start - _MOST_ECHOES, 0) : start + _OVER_BODY]]
+    shown = letters(" ".join(line[:_LONGEST_JOINED] for line in lines if len(line) < _LONGEST_TITLE))
     for claim in claims:
         key, words = str(claim.key), claim.value.count(" ") + 1
-        others = [str(each.key) for each in claims if each is not claim]
+        others = [str(each.key) for each in claims if each is not claim and each.evidence & _WHOLE]
         is_shown_only = claim.evidence.isdisjoint(("stated", "part of title"))
+        claim.evidence.add(f"word:{word_after(claim.value)}")
         claim.evidence |= facts(
+            not_shown=key not in shown and claim.evidence.isdisjoint(("headline", "heading over body")),
+            with_one_word_before=words > 1 and letters(claim.value.partition(" ")[2]) in keys,
+            is_a_line=claim.value in lines and claim.evidence.isdisjoint(("headline", "heading over body")),
+            after_a_label=any(line.endswith(f": {claim.value}") for line in lines),
+            opens_a_trail=any(line.startswith(f"{claim.value} ") for line in lines),
             has_site_name=any(name in key for name in sources.site_names),
             in_address=key[:_START] in in_address,
             few_words=words < _FEW_WORDS and key.isascii(),
@@ -78,6 +91,8 @@ def title_claims(sources: Sources) -> list[Claim[str]]:
             only_shown_and_in_title=is_shown_only and key in stated,
             only_shown_and_unlike_title=is_shown_only and not _shares_words(claim.value, stated),
         )
+        if kind:
+            claim.evidence |= {f"{name} of {kind}" for name in claim.evidence if not is_token(name)}
     return claims
 
 
@@ -85,21 +100,29 @@ def _shown(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
     """The headline, and the other headings just over the body."""
     page, body = sources.page, sources.body_blocks
     opening = next((at for at in body if page.blocks[at].tag not in HEADINGS), page.headline or 0)
-    over_body = range(max(opening - _OVER_BODY, 0), min(opening, len(page.blocks)))
-    headings = [at for at in over_body if page.blocks[at].tag in HEADINGS and page.lengths[at] <= _LONGEST_JOINED]
+    near = {*range(opening - _OVER_BODY, opening)}
+    if page.headline is not None:
+        near.update(range(page.headline - _BY_HEADLINE, min(page.headline + _BY_HEADLINE, opening)))
+    near.update(islice((at for at, block in enumerate(page.blocks[:opening]) if block.tag == "h1"), _MOST_PARTS))
+    lines = (at for at in sorted(near) if 0 <= at < len(page.blocks) and page.lengths[at] <= _LONGEST_JOINED)
+    headings = [at for at in lines if page.blocks[at].tag in HEADINGS]
     if page.headline is not None:
         headings = [at for at in headings if at == page.headline or not page.blocks[at].continues]
         block, (shown, with_kicker) = page.blocks[page.headline], _headline_text(page, page.headline)
         how = facts(
             h1=block.tag == "h1",
+            plain_headline=block.tag not in HEADINGS,
+            tops_page=page.headline < _BY_HEADLINE < opening - page.headline,
             linked=block.linked,
             in_parts=len(block.pieces) > 1,
             amid_body=body and body[0] < page.headline < body[-1],
             over_another_h1=any(page.blocks[at].tag == "h1" for at in headings if at > page.headline),
             far_from_body=abs(opening - page.headline) > _OVER_BODY,
         )
-        yield shown, {"headline", *how, *markup_of(sources, block.element, None)}
+        yield shown, {"headline", *how, *markup_of(block.element, None, sources.around_article)}
         yield with_kicker if with_kicker != shown else "", ["with kicker"]
+        if sources.is_thread:
+            yield from _parts_of(shown, True, "part of shown headline")
     stated = letters(" ".join(page.titles))
     for at in headings:
         if at != page.headline:
@@ -112,7 +135,7 @@ def _shown(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
                 heading_in_body=sources.body[at],
                 only_heading=page.headline is None or not 0 < opening - page.headline <= _OVER_BODY,
             )
-            yield text, ["heading over body", *how, *markup_of(sources, block.element, None)]
+            yield text, ["heading over body", *how, *markup_of(block.element, None, sources.around_article)]
 
 
 def _stated(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
@@ -126,14 +149,32 @@ def _stated(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
         if text:
             cleaned = _without_site_name(text[:_LONGEST_TITLE], sources.site_names, shown)
             yield cleaned, ["stated", source]
-            parts = _SEPARATOR.split(cleaned)
-            goes_on = parts[-1][:1].islower() and "." not in parts[-1]
-            if len(parts) > 1 and not goes_on and letters(cleaned) != shown:
-                yield (
-                    "".join(parts[:-2]),
-                    ["part of title", "without last part", *facts(part_of_headline=source == "JSON-LD")],
-                )
-                yield "".join(parts[2:]), ["part of title", "without first part"]
+            if letters(cleaned) != shown:
+                how = facts(part_of_title=True, part_of_headline=source == "JSON-LD")
+                yield from _parts_of(cleaned, sources.is_thread, *how)
+
+
+def _parts_of(text: str, is_subject: bool, *evidence: str) -> Iterator[tuple[str, Iterable[str]]]:
+    """What is left without its first part or its last. A thread's subject may be any stretch of a trail."""
+    parts = _SEPARATOR.split(text)[::2]
+    marks, count = _SEPARATOR.split(text)[1::2], len(parts)
+    stretches = [(0, count - 1), (1, count)]
+    if is_subject:
+        stretches = [(start, end) for start in range(min(count, _MOST_PARTS)) for end in (count, count - 1)]
+    elif parts[-1][:1].islower() and "." not in parts[-1]:  # The sentence goes on.
+        return
+    for start, end in stretches:
+        if 0 < end - start < count:
+            before = parts[start - 1] if start else ""
+            how = facts(
+                without_first_part=start,
+                without_several_parts=start > 1,
+                without_last_part=end < count,
+                after_word_for_topic=any(word in before.lower() for word in _TOPIC),
+                still_in_parts=end - start > 1,
+            )
+            how |= {f"cut:{word_before(before)}", f"mark:{marks[start - 1].strip()}"} if start else set()
+            yield "".join(map(add, parts[start:end], [*marks[start : end - 1], ""])), [*evidence, *how]
 
 
 def _without_label(text: str, sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from typing import Any
 
 from ..options import Options
@@ -21,7 +22,7 @@ CLAIMS: dict[str, Callable[[Sources], list[Claim[Any]]]] = {
 }
 _BY_HEADLINE: dict[str, Callable[[Sources], list[Claim[Any]]]] = {
     "authors": lambda sources: authors.author_claims(sources, authors.likely_lines(sources)),
-    "published": lambda sources: dates.date_claims(sources, sources.over_text),
+    "published": lambda sources: dates.date_claims(sources, list(filterfalse(sources.is_amid_body, sources.over_text))),
 }
 _SURE = 0.05  # A doubt.
 

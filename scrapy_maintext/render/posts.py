@@ -17,6 +17,7 @@ from .text import around, render_text
 class Post(TypedDict):
     author: str | None
     published: str | None
+    url: str | None
     text: str
 
 

@@ -75,8 +75,13 @@ class Structure:
     @cached_property
     def thread(self) -> Run | None:
         """The posts, if the page is a thread."""
-        voices = [run for run in self.runs if not run.is_teasers]
-        return max(voices, key=lambda run: (not run.is_aside, self.page.lengths[run.messages].sum()), default=None)
+        said = [run for run in self.runs if not run.is_teasers]
+        return max(said, key=lambda run: (not run.is_aside, self.page.lengths[run.messages].sum()), default=None)
+
+    @cached_property
+    def voices(self) -> list[Run]:
+        """The posts, and the remarks on them."""
+        return [run for run in self.runs if run is self.thread or run.is_called_comments]
 
     def headers_of(self, run: Run) -> list[int]:
         """The lines that tell who wrote an entry or when. One that is set like a message may be a sentence of it."""

@@ -139,21 +139,6 @@ def marked_name(line: Block) -> str | None:
     return None
 
 
-def credited_name(line: Block, following: Block | None) -> str | None:
-    """The name after words such as "Added by", which may be a label of the *following* block."""
-    if not (lead := _BY_WRITER.match(line.text)):
-        return None
-    if not line.text[lead.end() :].strip(": "):
-        return as_name(following.text) if following else None
-    return marked_name(line)
-
-
-def stated_name(line: Block) -> str | None:
-    """A name after "by", or before "says"."""
-    found = _STATED_NAME.search(one_line(" ".join(line.pieces)) if line.inlines else line.text)
-    return as_name(found["after"] or found["before"]) if found else None
-
-
 def as_name(text: str) -> str | None:
     name = one_line(text).strip(":·•|–—-,/ ")
     if stated := _STATED_NAME.search(name):

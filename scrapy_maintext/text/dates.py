@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
+
+from .clocks import CLOCK, time_of
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -55,19 +57,6 @@ _LONGEST_STAMP = 100
 _ISO_DAY = re.compile(r"\d{4}-?\d\d-?\d\d")
 _COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})")
 _EPOCH = re.compile(r"(\d{10})(?:\d{3})?")
-_TIME = re.compile(
-    r"""T?(?<![\d:+-])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?
-    (?:\s?(?P<half>[AaPp])\.?[Mm]\b\.?)?
-    \s?(?P<zone>Z|[A-Z]{2,4}(?![a-z]))?
-    \s?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?""",
-    re.VERBOSE,
-)
-# Hours from UTC. A name that several zones share, such as CST, IST or BST, gives a time with no zone.
-_ZONES = {
-    "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8,
-    "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11,
-}  # fmt: skip
-_HALF_DAY = 12
 
 
 class Written(NamedTuple):
@@ -272,24 +261,11 @@ def _in_standard_form(text: str) -> date:
 
 
 def _in_free_form(text: str, language: str | None, order: str | None) -> list[date]:
-    clock = _TIME.search(text)
+    clock = CLOCK.search(text)
     if clock:  # It may stand between the day and the year.
         text = f"{text[: clock.start()].rstrip()} {text[clock.end() :].lstrip()}"
     days = next((written.readings for written in dates_in(text, language, order)), [])
     try:
-        return [datetime.combine(day, _time_of(clock)) for day in days] if clock else days
+        return [datetime.combine(day, time_of(clock)) for day in days] if clock else days
     except ValueError:
         return days
-
-
-def _time_of(clock: re.Match[str]) -> time:
-    hour = int(clock["hour"])
-    if clock["half"]:
-        hour = hour % _HALF_DAY + (_HALF_DAY if clock["half"] in "Pp" else 0)
-    zone = None
-    if clock["sign"]:
-        offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
-        zone = timezone(-offset if clock["sign"] == "-" else offset)
-    elif clock["zone"] in _ZONES:
-        zone = timezone(timedelta(hours=_ZONES[clock["zone"]]))
-    return time(hour, int(clock["minute"]), int(clock["second"] or 0), tzinfo=zone)

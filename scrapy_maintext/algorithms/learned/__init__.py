@@ -13,11 +13,10 @@ import numpy as np
 
 from ...options import KINDS, TO_READ, Options
 from ...page.page import Mask, Page
-from ...structure import structure_of
-from .. import SURE, Verdict
+from .. import Verdict
 from .block_features import Floats
 from .confidence import confidence_from, evidence_for
-from .corrections import drop_contents, drop_pagers, keep_authored, keep_like_messages, keep_posts, with_bare_text
+from .corrections import drop_contents, drop_pagers, keep_posts, with_bare_text
 from .entry_features import entry_features
 from .graph import Graph, graph_of
 from .kind_features import BLOG_POST, TEXT_OVER_COMMENTS, KindFeatures, kind_features_of
@@ -99,6 +98,17 @@ class Assessment:
             self._model.guess_kind(self.prediction) if self._model.knows_kinds else assessment_of(self.page, None).guess
         )
 
+    @property
+    def guessed_kind(self) -> str:
+        return self.page.treat_as or KINDS[int(np.argmax(self.guess))]
+
+    @cached_property
+    def openings(self) -> Floats:
+        """For each block, the probability that a post's message starts with it."""
+        if not self._model.knows_posts:
+            return assessment_of(self.page, None).openings
+        return self._model.guess_openings(self.graph, self.prediction)
+
     def may_be(self, *kinds: str) -> bool:
         """Whether it is worth finding out, which takes the page's structure."""
         if self.page.treat_as:
@@ -141,22 +151,28 @@ class Assessment:
         return self.page.treat_as or KINDS[int(np.argmax(self.kind_logits))]
 
     def kind_among(self, wanted: Collection[str]) -> str:
-        """A page that is torn between kinds that people read is of the one that this user reads."""
+        """A page that is torn between kinds that people read is of the one that this user reads.
+
+        One message alone, as in the archive of a mailing list, is both a thread and an article.
+        """
+        if self.kind == "forum" and "forum" not in wanted and "article" in wanted and self._is_one_message:
+            return "article"
         logits = dict(zip(KINDS, self.kind_logits.tolist(), strict=True))
         close = [each for each in TO_READ if each in wanted and logits[self.kind] - logits[each] < _TORN]
         return max(close, key=logits.__getitem__) if close and self.kind in TO_READ else self.kind
+
+    @property
+    def _is_one_message(self) -> bool:
+        return bool(np.count_nonzero(self.openings >= THRESHOLD) == 1)
 
     @cached_property
     def scores(self) -> Floats:
         """The shifted beliefs, corrected by a few rules."""
         page, scores = self.page, self.shifted_belief.copy()
-        keep_authored(page, scores)
+        if self.may_be("forum") and self.kind == "forum":
+            keep_posts(page, scores, self.belief, self.openings)
         drop_contents(page, scores)
         drop_pagers(page, scores)
-        if self.may_be("forum") and self.kind == "forum":
-            keep_like_messages(page, scores, self.belief >= SURE)
-            if structure_of(page).thread:
-                keep_posts(page, scores, self.belief >= SURE)
         return scores
 
     def verdict(self, threshold: float = THRESHOLD) -> Verdict:
