@@ -36,11 +36,20 @@ SITES = {"made": 3, "real": 5, "built": 3}
 UNLABELLED, SELF_LABELLED = 0.05, 0.15
 WITHOUT_VALUE = 1
 REPLIES, FIRST_WORDS = 3, 30  # What a page's replies count for together, and by how many words one is known.
-# Too few labelled pages credit only a photographer or a theme, or state a title with its kicker. The fit starts from
-# these, and may undo them.
+# Too few labelled sites credit only a photographer, a theme or an editor, or state a title with its kicker or after
+# "Topic". The fit starts from these, and may undo them.
 NO_BYLINE = "by after other credit", "by in link", "by in colophon", "among comments", "quoted"
-PRIORS = {"authors": dict.fromkeys(NO_BYLINE, -8.0), "title": {"whole headline stated": 3.0, "piece of headline": 1.0}}
-PRIORS["poster"] = {"opens date line": 3.0, "name number 0": 2.0, "by edit": -4.0, "after other credit": -6.0}
+PRIORS = {
+    "authors": dict.fromkeys(NO_BYLINE, -8.0),
+    "title": {"whole headline stated": 3.0, "piece of headline": 1.0, "after word for topic": 5.0},
+    "poster": {
+        "opens date line": 3.0,
+        "name number 0": 2.0,
+        "label": -3.0,
+        "by edit": -4.0,
+        "after other credit": -6.0,
+    },
+}
 
 Scored = tuple[str, str, FieldExample]  # Its field, and the row that it counts in or "".
 

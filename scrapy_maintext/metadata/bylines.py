@@ -146,7 +146,7 @@ class Headers:
                     before, _, after = text.partition(name)
                     lead, trail = word_before(f"{texts[number]} {before}"), word_after(f"{after} {texts[number + 2]}")
                     how = facts(marked=name == marked, whole_piece=name == text, whole_line=name == block.text)
-                    how |= facts(label=after.lstrip().startswith((":", "：")))
+                    how |= facts(label=f"{after}{texts[number + 2]}".lstrip().startswith((":", "：")))
                     how |= {f"after {sense}" for sense in senses_in(f"{texts[number]} {before}"[-_LONGEST_LABEL:])}
                     how |= {f"before:{lead}", f"after:{trail}", *markup_of(owner, link, {box})}
                     if not _DAY.search(name):

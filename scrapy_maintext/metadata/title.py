@@ -51,7 +51,7 @@ def title_claims(sources: Sources) -> list[Claim[str]]:
     # The first to give a title gives its spelling, and a kicker's is often run into its headline.
     found = sorted([*_shown(sources), *_stated(sources)], key=lambda each: "with kicker" in each[1])
     keys = {letters(text) for text, _ in found}
-    found += [part for text, _ in found for part in _without_label(text, sources) if letters(part[0]) not in keys]
+    found += [part for text, _ in found for part in _without_label(text, sources, keys)]
     claims = pooled(Claim(text, letters(text) or text, set(evidence)) for text, evidence in found if text)
     claims = [claim for claim in claims if claim.key not in sources.site_names] or claims
     is_writing = sources.linked.is_writing or page.first_meta("og:type") == "article"
@@ -59,20 +59,14 @@ def title_claims(sources: Sources) -> list[Claim[str]]:
     pieces = [] if page.headline is None else list(map(letters, page.blocks[page.headline].pieces))
     is_all_site = all(letters(each) in sources.site_names for each in page.titles)
     kind = "thread" if sources.is_thread else "manual" if sources.looks_like_manual else None
-    start = sources.body_blocks[0] if sources.body_blocks else 0
-    lines = [block.text for block in page.blocks[max(start - _MOST_ECHOES, 0) : start + _OVER_BODY]]
-    shown = letters(" ".join(line[:_LONGEST_JOINED] for line in lines if len(line) < _LONGEST_TITLE))
+    lines = _lines_over_body(sources) if kind else []
     for claim in claims:
         key, words = str(claim.key), claim.value.count(" ") + 1
         others = [str(each.key) for each in claims if each is not claim and each.evidence & _WHOLE]
         is_shown_only = claim.evidence.isdisjoint(("stated", "part of title"))
         claim.evidence.add(f"word:{word_after(claim.value)}")
         claim.evidence |= facts(
-            not_shown=key not in shown and claim.evidence.isdisjoint(("headline", "heading over body")),
             with_one_word_before=words > 1 and letters(claim.value.partition(" ")[2]) in keys,
-            is_a_line=claim.value in lines and claim.evidence.isdisjoint(("headline", "heading over body")),
-            after_a_label=any(line.endswith(f": {claim.value}") for line in lines),
-            opens_a_trail=any(line.startswith(f"{claim.value} ") for line in lines),
             has_site_name=any(name in key for name in sources.site_names),
             in_address=key[:_START] in in_address,
             few_words=words < _FEW_WORDS and key.isascii(),
@@ -92,8 +86,27 @@ def title_claims(sources: Sources) -> list[Claim[str]]:
             only_shown_and_unlike_title=is_shown_only and not _shares_words(claim.value, stated),
         )
         if kind:
+            claim.evidence |= _echoes(claim, lines)
             claim.evidence |= {f"{name} of {kind}" for name in claim.evidence if not is_token(name)}
     return claims
+
+
+def _lines_over_body(sources: Sources) -> list[str]:
+    start = sources.body_blocks[0] if sources.body_blocks else 0
+    blocks = sources.page.blocks[max(start - _MOST_ECHOES, 0) : start + _OVER_BODY]
+    return [block.text for block in blocks if len(block.text) < _LONGEST_TITLE]
+
+
+def _echoes(claim: Claim[str], lines: list[str]) -> set[str]:
+    """A thread's subject may be shown in no heading."""
+    is_heading = not claim.evidence.isdisjoint(("headline", "heading over body"))
+    holders = [line for line in lines if claim.value in line]
+    return facts(
+        not_shown=not holders and not is_heading,
+        is_a_line=claim.value in holders and not is_heading,
+        after_a_label=any(line.endswith(f": {claim.value}") for line in holders),
+        opens_a_trail=any(line.startswith(f"{claim.value} ") for line in holders),
+    )
 
 
 def _shown(sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
@@ -177,10 +190,12 @@ def _parts_of(text: str, is_subject: bool, *evidence: str) -> Iterator[tuple[str
             yield "".join(map(add, parts[start:end], [*marks[start : end - 1], ""])), [*evidence, *how]
 
 
-def _without_label(text: str, sources: Sources) -> Iterator[tuple[str, Iterable[str]]]:
+def _without_label(text: str, sources: Sources, known: set[str]) -> Iterator[tuple[str, Iterable[str]]]:
     """As in "Topic: Old planks"."""
-    if (label := _LABEL.match(text)) and ((is_topic := label[1].lower() in _TOPIC) or sources.is_thread):
-        yield text[label.end() :], ["without label", *facts(without_word_for_topic=is_topic)]
+    if label := _LABEL.match(text):
+        is_topic, rest = label[1].lower() in _TOPIC, text[label.end() :]
+        if is_topic or (sources.is_thread and letters(rest) not in known):
+            yield rest, ["without label", *facts(after_word_for_topic=is_topic)]
 
 
 def _shares_words(text: str, stated: str) -> bool:

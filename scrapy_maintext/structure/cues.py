@@ -140,7 +140,7 @@ def marked_name(line: Block) -> str | None:
 
 
 def as_name(text: str) -> str | None:
-    name = one_line(text).strip(":·•|–—-,/ ")
+    name = one_line(text).strip(":·•|–—-,/< ")
     if stated := _STATED_NAME.search(name):
         name = stated["after"] or stated["before"]
     first, *rest = GAP.split(name)
