@@ -40,12 +40,17 @@ REPLIES, FIRST_WORDS = 3, 30  # What a page's replies count for together, and by
 # "Topic". The fit starts from these, and may undo them.
 NO_BYLINE = "by after other credit", "by in link", "by in colophon", "among comments", "quoted"
 PRIORS = {
-    "authors": dict.fromkeys(NO_BYLINE, -8.0),
+    "authors": dict.fromkeys(NO_BYLINE, -8.0) | {"opening post": 6.0},
+    "published": {"opening post": 4.0, "in sentence": -3.0},
     "title": {"whole headline stated": 3.0, "piece of headline": 1.0, "after word for topic": 5.0},
     "poster": {
         "opens date line": 3.0,
         "name number 0": 2.0,
-        "label": -3.0,
+        "label": -8.0,
+        "marked": 4.0,
+        "same in all": -4.0,
+        "only name": 4.0,
+        "claimed": 2.0,
         "by edit": -4.0,
         "after other credit": -6.0,
     },
@@ -86,7 +91,11 @@ def of_replies(article: Article, page: Record, site: str) -> list[FieldExample]:
         entries, opening = comments_in(article.page, article.verdict, article.chosen), []
     writers = {start_of(each["text"]): each["author"] for each in (*opening, *page["comments"])}
     headers = Headers(article.sources, entries)
-    labelled = [(each, name) for each in entries if (name := writers.get(start_of(message_of(article.page, each))))]
+    labelled = [
+        (each, name)
+        for each in entries
+        if each.message and (name := writers.get(start_of(message_of(article.page, each))))
+    ]
     weight = page.get("weight", 1) * min(1, REPLIES / max(len(labelled), 1))
     return [example_for("poster", headers.poster_claims(each), name, site, weight) for each, name in labelled]
 

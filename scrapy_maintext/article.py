@@ -272,7 +272,8 @@ class Article:
     def _messages(self) -> list[tuple[Entry, list[int]]]:
         """Each post with its blocks, as `include` and `remove` leave them."""
         added = set((self.body & ~self.chosen).nonzero()[0].tolist())
-        messages = ((each, sorted(added.intersection(each.blocks).union(each.message))) for each in self.sources.posts)
+        posts = self.sources.posts if self.kind == "forum" else []
+        messages = ((each, sorted(added.intersection(each.blocks).union(each.message))) for each in posts)
         return [(each, left) for each, message in messages if (left := [at for at in message if not self.removed[at]])]
 
     @cached_property
@@ -331,4 +332,9 @@ def _as_post(page: Page, entry: Entry, message: list[int], byline: Byline) -> Po
     author, published = byline
     said = [at for at in message if at not in entry.lines or page.blocks[at].text != author]
     text = message_of(page, replace(entry, message=said))
-    return {"author": author, "published": published, "url": link_to(page, entry), "text": text}
+    return {
+        "author": author,
+        "published": published,
+        "url": link_to(page, replace(entry, message=message)),
+        "text": text,
+    }

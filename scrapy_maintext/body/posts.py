@@ -5,23 +5,28 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import mean
 
 from ..algorithms.learned.block_features import Floats
 from ..page.page import Mask, Page
 from ..page.subtrees import Element
 from ..structure import structure_of
+from ..structure.cues import WHEN
 from ..structure.entries import Entry
 
 # What speaks for a start is the network's belief, and this much more where an entry of the page's structure starts.
 _OF_ENTRY = 0.4
 _LEAST_AFTER_GAP, _LEAST_WITHOUT_GAP, _LEAST_FOR_FIRST = 0.35, 0.5, 0.1
+_MOSTLY = 0.8
 _LONGEST_HEADER, _LONGEST_FOOTER = 25, 8  # Blocks.
 
 
 def posts_in(page: Page, body: Mask, openings: Floats) -> list[Entry]:
-    """*openings* has for each block the probability that a message starts with it."""
+    """*openings* has for each block the probability that a message starts with it.
+
+    A post that only shows a picture has no message. It is there so that its header is not taken for another's.
+    """
     lines = {at for run in structure_of(page).voices for at in run.lines if openings[at] < _LEAST_WITHOUT_GAP}
     kept = [at for at in body.nonzero()[0].tolist() if at not in lines]
     starts = _starts(page, kept, openings)
@@ -31,6 +36,10 @@ def posts_in(page: Page, body: Mask, openings: Floats) -> list[Entry]:
         lowest = messages[number - 1][-1] + 1 if number else 0
         limit = messages[number + 1][0] if number + 1 < len(messages) else len(body)
         element, start, end = _box_of(page, message, lowest, limit)
+        for other in reversed(_wordless_before(page, element, taken)):
+            blocks = list(range(*page.boxes.ranges[other]))
+            posts.append(Entry(other, blocks, [], blocks))
+            taken = blocks[-1] + 1
         if page.headline is not None and page.headline < message[0]:  # What stands over that is the page's own.
             taken = max(taken, min(start, page.headline))
         blocks = list(range(max(taken, message[0] - _LONGEST_HEADER), min(end, message[-1] + 1 + _LONGEST_FOOTER)))
@@ -86,4 +95,21 @@ def _box_of(page: Page, message: list[int], lowest: int, limit: int) -> tuple[El
         if start < lowest or end > limit:
             break
         box = element, start, max(end, message[-1] + 1)
+        if _wordless_before(page, element, lowest):
+            break
     return box
+
+
+def _wordless_before(page: Page, box: Element, lowest: int) -> list[Element]:
+    """The dated boxes like it that stand between it and the block *lowest*, the nearest first."""
+    structure, ranges = structure_of(page), page.boxes.ranges
+    shown = (each for each in box.itersiblings(preceding=True) if each in ranges)
+    between = takewhile(lambda each: ranges[each][0] >= lowest, shown)
+    alike = [each for each in between if box in ranges and _look_of(page, each) == _look_of(page, box)]
+    own = set(map(structure.layout.place, range(*ranges[box]))) if alike else set()
+
+    def is_post(start: int, end: int) -> bool:
+        shared = sum(structure.layout.place(at) in own for at in range(start, end))
+        return end - start > 1 and shared >= _MOSTLY * (end - start) and structure.has_cue(WHEN, start, end)
+
+    return [each for each in alike if is_post(*ranges[each])]

@@ -77,7 +77,7 @@ class Headers:
             for number, (readings, role) in enumerate(shown):
                 if role in _OF_WRITING:
                     when = self._with_time(readings[0], at, number, len(shown))
-                    is_exact, is_over_message = isinstance(when, datetime), at < entry.message[0]
+                    is_exact, is_over_message = isinstance(when, datetime), at < _start_of(entry)
                     rank = self._is_in_most(at), self._is_in_box(entry, at), is_over_message, is_exact
                     found.append((rank, at, when if len(readings) == 1 else None))
         return max(found, key=lambda each: each[0])[1:] if found else (None, self._stated_date(entry))
@@ -101,8 +101,9 @@ class Headers:
     def _claims(self, entry: Entry, dated: int | None) -> list[Claim[str]]:
         claims: list[Claim[str]] = []
         ranks: dict[str, int] = {}
+        edits = [at for at in self._lines_of(entry) if role_in(self._page.blocks[at].text) is Role.UPDATED]
         for at in self._lines_of(entry):
-            standing = self._standing_of(entry, at, dated)
+            standing = self._standing_of(entry, at, dated, edits)
             for name, evidence in self._names_in(at, entry.element):
                 # Over the first post stands the page's own header, whose names are not counted.
                 is_counted = self._is_in_most(at) or self._is_in_box(entry, at)
@@ -110,29 +111,36 @@ class Headers:
                 opens = at == dated and self._page.blocks[at].text.startswith(name)
                 how = facts(opens_date_line=opens and not marked_name(self._page.blocks[at]))
                 claims.append(Claim(name, name, {"claimed", f"name number {rank}", *how, *standing, *evidence}))
+        if len({claim.key for claim in claims}) == 1:
+            claims[0].evidence.add("only name")
         return claims
 
-    def _standing_of(self, entry: Entry, at: int, dated: int | None) -> set[str]:
-        block, around = self._page.blocks[at], self._structure.layout.around
-        evidence, over = {f"block:{block.tag}"}, self._page.blocks[max(at - 1, 0)].text[:LONGEST_LINE]
+    def _standing_of(self, entry: Entry, at: int, dated: int | None, edits: list[int]) -> set[str]:
+        block = self._page.blocks[at]
+        evidence, apart = {f"block:{block.tag}"}, _REACH if dated is None else self._steps_between(at, dated)
         if dated is not None:
-            apart = _REACH - len(set(around(at, _REACH)).intersection(around(dated, _REACH)))
             evidence.add(f"{max(-_MOST_COUNTED, min(at - dated, _MOST_COUNTED))} lines from date")
             evidence.add(f"{min(apart, _MOST_COUNTED)} steps from date")
         return evidence | facts(
-            under_message=at > entry.message[0],
-            just_over_message=at + 1 == entry.message[0],
+            under_message=at > _start_of(entry),
+            just_over_message=at + 1 == _start_of(entry),
             outside_box=not self._is_in_box(entry, at),
             in_few_headers=not self._is_in_most(at),
             same_in_all=self._with_text[block.text] == self._count >= _SEVERAL,
             same_in_most=2 * self._with_text[block.text] > self._count >= _SEVERAL,
-            by_edit=dated not in (at - 1, at) and Role.UPDATED in map(role_in, (over, block.text)),
+            by_edit=any(self._steps_between(at, each) < apart for each in edits),
             subject=self._is_subject(at),
             line_of_author=self._structure.cue_at(at) & WHO,
             by_avatar="avatar" in block.label,
             quoted=self._structure.regions.is_quoted(at),
             sentence=block.text.endswith(_SENTENCE_END),
         )
+
+    def _steps_between(self, one: int, other: int) -> int:
+        """Up from one block to an element that holds the other too."""
+        around = self._structure.layout.around
+        holders = set(around(other, 2 * _REACH))
+        return next((steps for steps, each in enumerate(around(one, _REACH)) if each in holders), _REACH)
 
     def _names_in(self, at: int, box: Element) -> Iterator[tuple[str, set[str]]]:
         """Each piece of the line, and each field of a piece."""
@@ -151,6 +159,11 @@ class Headers:
                     how |= {f"before:{lead}", f"after:{trail}", *markup_of(owner, link, {box})}
                     if not _DAY.search(name):
                         yield name, how | link_evidence(link) | _shape_of(name)
+
+
+def _start_of(entry: Entry) -> int:
+    """That of its message, if it has one."""
+    return entry.message[0] if entry.message else entry.blocks[-1] + 1
 
 
 def _shape_of(name: str) -> set[str]:

@@ -33,7 +33,7 @@ class Shown(NamedTuple):
 
 
 _LABELS = {
-    Role.UPDATED: r"""updat|modif|edited|reviewed|revised|aktualis|aktualiz|ge?ändert|änderung|bearbeitet
+    Role.UPDATED: r"""updat|modif|edited|last\ edit|reviewed|revised|aktualis|aktualiz|ge?ändert|änderung|bearbeitet
         |mise?\ à\ jour|actualiz|atualiz|aggiorn|bijgewerkt|oppdater|uppdater|güncel|обновл|更新|修改|수정""",
     Role.OTHER: r"""joined|founded|registered|since|registriert|anmelde|dabei\ seit|注册|received|accepted
         |retrieved|accessed|abgerufen|\bborn\b|\bdied\b|deadline|expires|until|\bbis\b|effective|version|出生""",

@@ -180,7 +180,7 @@ def _of_line(sources: Sources, at: int) -> set[str]:
         | markup
         | sources.standing_of(at)
         | facts(
-            of_others=not sources.is_thread and sources.is_of_others(at),
+            of_others=sources.is_of_others(at),
             in_sentence=sources.is_sentence(at) or (sources.is_text(at) and block.text.endswith((".", ":"))),
             time_element="time" in block.label,
             beside_a_title=block.linked > _LONGEST_NAME,

@@ -51,15 +51,20 @@ def _by_post(sources: Sources, selector: str) -> dict[int, list[Match]]:
     """By the first block of each post. What stands between two posts is the header of the second."""
 
     def grouped() -> dict[int, list[Match]]:
-        starts = sorted(post.blocks[0] for post in sources.posts)
-        owners = {at: post.blocks[0] for post in sources.posts for at in (*post.blocks, *post.lines)}
+        ends = [post.blocks[-1] for post in sources.posts]
+        owners = {at: post.blocks[0] for post in sources.posts for at in _own_blocks(sources, post)}
         within: dict[int, list[Match]] = {}
         before: dict[int, list[Match]] = {}
         for match in sources.page.matcher.matches(selector):
             if match.at in owners:
                 within.setdefault(owners[match.at], []).append(match)
-            elif match.at is not None and (following := bisect_left(starts, match.at)) < len(starts):
-                before.setdefault(starts[following], []).insert(0, match)  # The nearest first.
+            elif match.at is not None and (following := bisect_left(ends, match.at)) < len(ends):
+                before.setdefault(sources.posts[following].blocks[0], []).insert(0, match)  # The nearest first.
         return before | within
 
     return sources.once((_by_post, selector), grouped)
+
+
+def _own_blocks(sources: Sources, post: Entry) -> list[int]:
+    start, end = sources.page.boxes.ranges.get(post.element, (0, 0))
+    return [*post.message, *(at for at in post.lines if start <= at < end)]

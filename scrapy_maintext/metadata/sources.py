@@ -39,6 +39,7 @@ _LONGEST_BYLINE = 200
 _SENTENCE = re.compile(r"(?!By |Written by |Posted )(?=.*(?: [a-z]+){3} ).*[.:]")
 _EDGE, _NEAR, _OVER_TEXT = 2, 3, 12  # Blocks.
 _OPENING = 120
+_LIKELY = 0.8
 
 
 class Sources:
@@ -64,13 +65,22 @@ class Sources:
 
     @property
     def is_thread(self) -> bool:
-        return self.may_have_entries and self.kind == "forum"
+        """One message alone has its header read as a post's, even where it counts as an article."""
+        return self.may_have_entries and (self.kind == "forum" or self._is_one_message)
+
+    @cached_property
+    def _is_one_message(self) -> bool:
+        return (
+            self.kind == "article"
+            and not self.page.is_embedded
+            and assessment_of(self.page, self._model).is_one_message
+        )
 
     @property
     def looks_like_manual(self) -> bool:
         """By the network's own guess, which is quicker to have than its kind."""
         is_web_page = bool(self.page.blocks) and not self.page.is_document
-        return is_web_page and assessment_of(self.page, self._model).guessed_kind == "documentation"
+        return is_web_page and assessment_of(self.page, self._model).chance_of("documentation") > _LIKELY
 
     @cached_property
     def may_have_entries(self) -> bool:
@@ -80,7 +90,7 @@ class Sources:
 
     @cached_property
     def posts(self) -> list[Entry]:
-        if self.kind != "forum" or not self.page.blocks:
+        if not (self.is_thread or self.kind == "forum") or not self.page.blocks:
             return []
         return posts_in(self.page, self.body, assessment_of(self.page, self._model).openings)
 
@@ -221,7 +231,8 @@ class Sources:
     def is_text(self, at: int) -> bool:
         """Whether a line stands in the middle of the text, and is set like it."""
         place = structure_of(self.page).layout.place
-        return self.is_amid_body(at) and place(at - 1) == place(at) == place(at + 1)
+        is_between = 1 < at < len(self.body) - 1 and self.body[at - 2] and self.body[at - 1] and self.body[at + 1]
+        return bool(self.is_amid_body(at) or is_between) and place(at - 1) == place(at) == place(at + 1)
 
     def _short(self, lines: list[int]) -> list[int]:
         blocks = self.page.blocks

@@ -9,7 +9,7 @@ _UNWANTED = re.compile(
 )
 _ODD_SPACE = re.compile("[\x0b\x0c\r\x1c-\x1f\x85]")
 # Chinese and Japanese have no spaces, so a line of the source may end anywhere. Korean has them.
-_UNSPACED = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
+_UNSPACED = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60\U00020000-\U0003ffff]"
 _WRAP = re.compile(rf"(?<={_UNSPACED})[ \t\r]*+\n[ \t\r\n]*+(?={_UNSPACED})")
 
 
@@ -18,11 +18,16 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _ODD_SPACE.sub(" ", _UNWANTED.sub("", text))
 
 
+def is_wrap(text: str) -> bool:
+    """Whether it has a line break that stands for no space."""
+    return "\n" in text and _WRAP.search(text) is not None
+
+
 def one_line(text: str) -> str:
     """*text* without unwanted characters, and with single spaces for all white space."""
     text = text.strip()
     if not text.isprintable() or "  " in text:
-        if "\n" in text and not text.isascii():
+        if not text.isascii() and is_wrap(text):
             text = _WRAP.sub("", text)
         text = " ".join(text.split())
         if not text.isprintable():

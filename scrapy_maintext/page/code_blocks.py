@@ -16,6 +16,7 @@ _GUTTER_NAME = re.compile(r"\b(?:ln|gutter|line-?num\w*|toolbar|select-none|no-?
 _GUTTER_CHARACTERS = "0123456789 \n\xa0.:|"
 _UNSELECTABLE = re.compile(r"user-select\s*:\s*none")
 _NUMBER_TOKEN = re.compile(r"\b(?:m[ifho]?|dv|num|number|numeric|literal|constant)\b")  # Highlighters' names.
+_POPUPS = " twoslash-popup-container", " v-popper__popper", " annottext"  # A type, shown where the pointer rests.
 _SIGNS = {"-": {"remove", "removed", "del", "deleted"}, "+": {"add", "added", "ins", "inserted"}}
 _LONGEST_HEADER, _LONGEST_BUTTON = 80, 40
 _LONGEST_NUMBER = 6
@@ -42,7 +43,7 @@ def spell_code(code_block: Element, left_out: Container[Element] = ()) -> str:
             continue
         kind, label = describe(element) if element is not code_block else (BLOCK, "")
         text = element.text
-        is_unread = kind in (IGNORED, HIDDEN, WIDGET) or element in left_out
+        is_unread = kind in (IGNORED, HIDDEN, WIDGET) or element in left_out or label.endswith(_POPUPS)
         if is_unread or _is_button(element, label) or _is_gutter(element, text, label):
             ends_line.append(False)
             walker.skip_subtree()
@@ -116,8 +117,9 @@ def _sign_of_change(element: Element, label: str) -> str | None:
     """A line that is removed or added may be told by its colour alone."""
     if "line" not in label or not LINE_NAME.search(label):
         return None
-    sign = next((sign for sign, names in _SIGNS.items() if not names.isdisjoint(label.split())), None)
-    return None if sign is None or opening_text(element).lstrip(_GUTTER_CHARACTERS).startswith(sign) else sign
+    words = {word for name in label.split() for word in (name.split("-") if "line" in name else [name])}
+    sign = next((sign for sign, names in _SIGNS.items() if not names.isdisjoint(words)), None)
+    return None if sign is None or opening_text(element).startswith(sign) else sign
 
 
 def _is_line(element: Element, kind: int, label: str) -> bool:

@@ -113,7 +113,7 @@ _BY_TAG = {
 # Conventions of widespread style sheets, highlighters and documentation tools.
 _GUTTERS = _each(
     """linenos lineno linenodiv line-numbers-rows line-number linenumber lnt rouge-gutter blob-num
-    gutter hljs-ln-numbers crayon-nums react-syntax-highlighter-line-number""",
+    gutter cm-gutters ace_gutter hljs-ln-numbers crayon-nums react-syntax-highlighter-line-number""",
     IGNORED,
 )
 _CONTROLS = _each(
@@ -129,11 +129,13 @@ _BY_CLASS = {
     **_each(
         """sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only screenreader-only
         u-visually-hidden a11y-hidden show-for-sr element-invisible offscreen a-offscreen assistive-text
-        katex-html MathJax_Preview""",
+        katex-html MathJax_Preview CodeMirror-measure""",
         IGNORED,
     ),
     **_each("katex katex-display mwe-math-element MathJax MathJax_SVG MathJax_CHTML", FORMULA),
-    **_each("syntaxhighlighter js-file-line-container cm-content CodeMirror-code crayon-pre memproto", CODE),
+    **_each(
+        "syntaxhighlighter js-file-line-container cm-content CodeMirror-code ace_text-layer crayon-pre memproto", CODE
+    ),
     **_each("d-block", BLOCK),
 }
 # These names mean other things too, so the element itself must bear them out.
@@ -285,7 +287,7 @@ def _kind_by_likely_class(element: Element, classes: list[str], kind: int) -> in
         return FORMULA
     if not _MAYBE_CODE.isdisjoint(classes) and element.tag == "div" and (first := element.find("*")) is not None:
         return CODE if LINE_NAME.search(first.get("class", "")) else kind
-    if DIAGRAM in classes and element.tag == "div" and not len(element):
+    if DIAGRAM in classes and element.tag == "div" and all(each.tag == "br" for each in element):
         return CODE
     if not _MAYBE_TOOLTIP.isdisjoint(classes) and (parent := element.getparent()) is not None:
         # Some pages give these names to the term itself, which is the first text in its wrapper.

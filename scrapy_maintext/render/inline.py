@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import TypeAlias
 
-from ..page.characters import one_line, printable
+from ..page.characters import is_wrap, one_line, printable
 from ..page.elements import BLOCK_TAGS, HEADINGS
 from ..page.page import Page
 from ..page.subtrees import Element, inherited
@@ -85,16 +85,17 @@ class Inlines:
 
     def _with_marks(self, block: Block, styles: list[Style]) -> list[Mark | str]:
         runs: list[tuple[Style, Mark | str]] = []
-        spaced = False
+        before = ""  # The last character, with the white space after it.
         for piece, owner, style in zip(block.pieces, block.owners, styles, strict=True):
             content: Mark | str | None = one_line(piece) if piece else self.picture(owner)
             piece = printable(piece)
-            spaced = spaced or piece[:1].isspace()
+            words = piece.lstrip()
+            before += piece[: len(piece) - len(words)]
             if content:
-                if spaced and runs:
+                if runs and before[-1:].isspace() and not is_wrap(before + words[:1]):
                     runs.append((_shared(runs[-1][0], style), " "))
                 runs.append((style, content))
-                spaced = piece[-1:].isspace()
+                before = words[len(words.rstrip()) - 1 :]
         return _nested(runs, 0)
 
     def of_heading(self, heading: Node) -> list[list[Mark | str]]:

@@ -33,6 +33,7 @@ def times_in(line: str, language: str | None) -> list[time]:
 
 def _shown_time(clock: re.Match[str], halves: dict[str, str]) -> time:
     before, after = clock.string[: clock.start()].rstrip().lower(), clock.string[clock.end() :].lower().split()[:1]
+    after = [clock["zone"].lower()] if clock["zone"] else after  # Vietnamese has "CH".
     half = next((half for word, half in halves.items() if _ends_with(before, word) or [word] == after), None)
     is_offset = clock["zone"] in _ZONES or clock["minutes"]  # Otherwise "+1" may be a count of votes.
     found = time_of(clock, half)

@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 from ..article import extract
 from ..errors import MainTextError
 from ..labels.labelled import FIELD_KEYS, LabelledPage, is_same_value, words_of
+from ..metadata.bylines import post_headers
 from ..metadata.claims import NEVER_NONE, OF_OTHERS, Claim, Weights, is_token, shipped_weights
 from ..metadata.values import CLAIMS
 from ..page.linked_data import listed
@@ -100,7 +101,7 @@ def _inputs_of(examples: Sequence[FieldExample], least_groups: int) -> list[str]
 
 def adapted_fields(pages: Sequence[LabelledPage]) -> Mapping[str, Weights]:
     """For each field that the user has labelled, what is to be added to the shipped weights."""
-    examples: dict[str, list[FieldExample]] = {field: [] for field in FIELD_KEYS}
+    examples: dict[str, list[FieldExample]] = {field: [] for field in (*FIELD_KEYS, "poster")}
     for page in (page for page in pages if page.fields):
         try:
             sources = extract(page.html, page.url).sources
@@ -108,4 +109,7 @@ def adapted_fields(pages: Sequence[LabelledPage]) -> Mapping[str, Weights]:
             continue
         for field, label in page.fields.items():
             examples[field].append(example_for(field, CLAIMS[field](sources), label, page.url))
+        if page.fields.get("authors") and sources.is_thread and sources.posts:
+            claims = post_headers(sources).poster_claims(sources.posts[0])
+            examples["poster"].append(example_for("poster", claims, page.fields["authors"], page.url))
     return {field: fitted(field, own, _ADAPTING, shipped_weights()[field]) for field, own in examples.items() if own}

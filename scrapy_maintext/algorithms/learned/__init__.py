@@ -16,7 +16,7 @@ from ...page.page import Mask, Page
 from .. import Verdict
 from .block_features import Floats
 from .confidence import confidence_from, evidence_for
-from .corrections import drop_contents, drop_pagers, keep_posts, with_bare_text
+from .corrections import drop_contents, drop_pagers, drop_pointers, keep_posts, with_bare_text
 from .entry_features import entry_features
 from .graph import Graph, graph_of
 from .kind_features import BLOG_POST, TEXT_OVER_COMMENTS, KindFeatures, kind_features_of
@@ -85,6 +85,8 @@ class Assessment:
     def shifted_belief(self) -> Floats:
         """So that 0.5 is the best cut for this page. Where the network is sure of nothing, the likeliest pass."""
         belief = self.belief
+        if belief.max() < THRESHOLD and self.is_error_page:
+            return belief
         mass = belief * self.page.lengths
         expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
         cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
@@ -98,10 +100,6 @@ class Assessment:
             self._model.guess_kind(self.prediction) if self._model.knows_kinds else assessment_of(self.page, None).guess
         )
 
-    @property
-    def guessed_kind(self) -> str:
-        return self.page.treat_as or KINDS[int(np.argmax(self.guess))]
-
     @cached_property
     def openings(self) -> Floats:
         """For each block, the probability that a post's message starts with it."""
@@ -111,10 +109,14 @@ class Assessment:
 
     def may_be(self, *kinds: str) -> bool:
         """Whether it is worth finding out, which takes the page's structure."""
+        return self.chance_of(*kinds) > _SLIM_CHANCE
+
+    def chance_of(self, *kinds: str) -> float:
+        """By the network's own guess."""
         if self.page.treat_as:
-            return self.page.treat_as in kinds
+            return float(self.page.treat_as in kinds)
         odds = np.exp(self.guess - self.guess.max())
-        return bool(odds[[*map(KINDS.index, kinds)]].sum() > _SLIM_CHANCE * odds.sum())
+        return float(odds[[*map(KINDS.index, kinds)]].sum() / odds.sum())
 
     @cached_property
     def kind_features(self) -> KindFeatures:
@@ -155,15 +157,15 @@ class Assessment:
 
         One message alone, as in the archive of a mailing list, is both a thread and an article.
         """
-        if self.kind == "forum" and "forum" not in wanted and "article" in wanted and self._is_one_message:
+        if "forum" not in wanted and "article" in wanted and self.is_one_message:
             return "article"
         logits = dict(zip(KINDS, self.kind_logits.tolist(), strict=True))
         close = [each for each in TO_READ if each in wanted and logits[self.kind] - logits[each] < _TORN]
         return max(close, key=logits.__getitem__) if close and self.kind in TO_READ else self.kind
 
     @property
-    def _is_one_message(self) -> bool:
-        return bool(np.count_nonzero(self.openings >= THRESHOLD) == 1)
+    def is_one_message(self) -> bool:
+        return self.kind == "forum" and bool(np.count_nonzero(self.openings >= THRESHOLD) <= 1)
 
     @cached_property
     def scores(self) -> Floats:
@@ -173,6 +175,7 @@ class Assessment:
             keep_posts(page, scores, self.belief, self.openings)
         drop_contents(page, scores)
         drop_pagers(page, scores)
+        drop_pointers(page, scores, self.belief)
         return scores
 
     def verdict(self, threshold: float = THRESHOLD) -> Verdict:

@@ -7,7 +7,9 @@ import re
 import numpy as np
 
 from ...page.elements import HEADINGS
-from ...page.page import Page
+from ...page.page import Mask, Page
+from ...page.tables import is_data_table
+from ...page.urls import absolute_url, site_of
 from ...structure import structure_of
 from .. import SURE
 from .block_features import Floats
@@ -16,6 +18,8 @@ LIKELY = 0.5
 _DOUBTFUL, _CLUTTER, _SLIGHT = 0.25, 0.08, 0.02
 _TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", "noscript"
 _DOCUMENT_PARAGRAPHS, _PARAGRAPH_LENGTH, _DOCUMENT_BELIEF = 3, 80, 0.9
+_MOSTLY_LINKS, _ALL_LINKS = 0.6, 0.95
+_POINTER = re.compile(r"^[^:：]{2,25}(?:：|: )| [·•|] ")
 _JUST_OVER = 1.5
 _CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
 _PAGER = re.compile(r"\D{0,20}+(\d{1,4}+)[ |·…]++(\d{1,4}+)[\d |·….]*+\D{0,20}+")  # As "Previous 1 2 3 … 9 Next".
@@ -30,9 +34,18 @@ def keep_posts(page: Page, scores: Floats, belief: Floats, openings: Floats) -> 
             believed = [at for at in entry.message if kept[at] or belief[at] > _SLIGHT]
             kept[[at for at in entry.message if believed and believed[0] <= at <= believed[-1]]] = True
         kept[[*structure.headers_of(run), *(at for at in run.lines if is_doubted[at] and not opens[at])]] = False
+    kept |= _tables_in_messages(page, opens)
     first = int(np.argmax(openings > _DOUBTFUL))
     kept[:first] &= ~is_doubted[:first]
     scores[:] = np.where(kept, np.maximum(scores, LIKELY), np.where(scores < LIKELY, scores, _DOUBTFUL))
+
+
+def _tables_in_messages(page: Page, opens: Mask) -> Mask:
+    """One of names and dates looks like a list of threads."""
+    starts = [page.blocks[at].element for at in opens.nonzero()[0].tolist()]
+    messages = {each.getparent() if each.tag == "p" else each for each in starts}
+    tables = (each for message in messages if message is not None for each in message.iterchildren("table"))
+    return page.within(set(filter(is_data_table, tables))) & (opens.cumsum() > 0)
 
 
 def drop_contents(page: Page, scores: Floats) -> None:
@@ -58,6 +71,18 @@ def drop_pagers(page: Page, scores: Floats) -> None:
         found = _PAGER.fullmatch(block.text) if 3 * block.linked >= len(block.text) else None
         if found and int(found[2]) == int(found[1]) + 1:
             scores[at] = _CLUTTER
+
+
+def drop_pointers(page: Page, scores: Floats, belief: Floats) -> None:
+    """The lowered cut is there to save paragraphs, and not a label with links to the site's other pages."""
+    if belief.max() < SURE:
+        return
+    for at in ((scores >= LIKELY) & (belief < LIKELY)).nonzero()[0].tolist():
+        block = page.blocks[at]
+        if _MOSTLY_LINKS < block.linked / len(block.text) < _ALL_LINKS and _POINTER.search(block.text):
+            targets = (absolute_url(each.get("href"), page.base) for each in block.element.iter("a"))
+            if all(site_of(each) == site_of(page.url) for each in targets):
+                scores[at] = belief[at]
 
 
 def _without_number(text: str) -> str:
