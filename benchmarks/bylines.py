@@ -40,7 +40,8 @@ REPLIES, FIRST_WORDS = 3, 30  # What a page's replies count for together, and by
 # "Topic". The fit starts from these, and may undo them.
 NO_BYLINE = "by after other credit", "by in link", "by in colophon", "among comments", "quoted"
 PRIORS = {
-    "authors": dict.fromkeys(NO_BYLINE, -8.0) | {"opening post": 6.0},
+    "authors": dict.fromkeys(NO_BYLINE, -8.0)
+    | {"opening post": 6.0, "another is opening post": -6.0, "by under headline": 3.0},
     "published": {"opening post": 4.0, "in sentence": -3.0},
     "title": {"whole headline stated": 3.0, "piece of headline": 1.0, "after word for topic": 5.0},
     "poster": {
@@ -51,7 +52,7 @@ PRIORS = {
         "same in all": -4.0,
         "only name": 4.0,
         "claimed": 2.0,
-        "by edit": -4.0,
+        "by edit": -10.0,
         "after other credit": -6.0,
     },
 }

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from samples import PARAGRAPHS, POSTS, STORY, TEXT, THREAD, TITLE, URL, page, story
 
 from scrapy_maintext import Options, Verdict, extract
+from scrapy_maintext.algorithms.learned import Assessment
 from scrapy_maintext.algorithms.learned.corrections import keep_posts
 from scrapy_maintext.page.class_names import spelt_out, whole_words
 from scrapy_maintext.read import read_page
@@ -277,8 +278,11 @@ def test_what_was_sure_stays_when_hidden_text_is_read_too():
     assert text.endswith(story(8)[3])
 
 
-def test_the_sentence_under_an_error_is_no_body():
-    assert extract(STUB.replace("License", "Page not found"), URL).text == ""
+def test_the_sentence_under_an_error_is_not_brought_back(monkeypatch):
+    html = STUB.replace("License", "Page not found")
+    assert extract(html, URL).kind == "other"
+    monkeypatch.setattr(Assessment, "belief", property(lambda self: np.zeros(len(self.page.blocks))))
+    assert (extract(html, URL).text, extract(STUB, URL).text[:7]) == ("", "Weirkit")
 
 
 def test_a_thread_stays_one_at_a_dated_address_with_posts_that_are_called_comments():

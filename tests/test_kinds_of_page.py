@@ -320,3 +320,10 @@ def test_addresses_of_many_engines_share_a_feature(path, sense):
     features = assessment_of(article.page, None).kind_features
     found = [name.removeprefix("address: of ") for name in features if "address: of " in name and features[name]]
     assert found == [sense] * bool(sense)
+
+
+def test_a_plain_document_and_an_article_at_an_indexs_address_are_to_be_read():
+    plain = "<h1>Note from the pier</h1>" + "".join(f"<p>{each}</p>" for each in story(40))
+    assert extract(plain, "https://example.com/app/").kind in ("article", "documentation")
+    signed = page(byline='<p class="byline">By Ida Voss <time datetime="2026-03-05">in March</time></p>')
+    assert extract(signed, "https://example.com/blog/category/c3").kind == "article"

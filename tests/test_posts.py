@@ -109,6 +109,7 @@ POST = "<div class=post {extra}><div class=meta><a href=/users/1>{{name}}</a> {h
         ("{day} 4:41 μ.μ.", "el", "T16:41:00"),
         ("{day} 4:41 ÖS", "tr", "T16:41:00"),
         ("{day} ÖS 4:41", "tr", "T16:41:00"),
+        ("{day} 04:41 CH", "vi", "T16:41:00"),
         ("{day}<br>16:41", "en", "T16:41:00"),
         ("{day} 09:00 (edited 2 May 2024 10:30)", "en", "T09:00:00"),
         ("{day} (edited at 10:30 and 11:30)", "en", ""),
@@ -159,6 +160,32 @@ def test_a_table_in_a_post_is_no_post():
     assert posts[1]["text"].count("Won the race") == 5
 
 
+@pytest.mark.parametrize("wordless", [0, 1])
+def test_a_post_with_only_a_picture_gives_its_header_to_no_other(wordless):
+    article = forum(thread_of(POST.format(extra="", header="{day}")).replace(MESSAGES[wordless], "<img src=a.jpg>"))
+    others = [each for at, each in enumerate(expected()) if at != wordless]
+    assert [(each["author"], each["published"], each["text"]) for each in article.posts] == others
+    assert (article.authors, article.published) == ([NAMES[0]], "2024-03-10")
+
+
+def test_a_cell_with_a_dated_profile_is_no_post():
+    post = "<tr><td class=row><b>{name}</b><br>Joined: 2 May 2005<td class=row>Posted: {day}<br>{text}"
+    assert posts_of(f"<table>{thread_of(post)}</table>") == expected()
+
+
+def test_a_thread_takes_no_date_from_a_reply():
+    markup = thread_of(POST.format(extra="", header="{day} 10:00"))
+    for at, day in enumerate(("01/04/23", "02/04/23", "04/04/23")):
+        markup = markup.replace(f"1{at} March 2024", day)
+    assert forum(markup).published is None
+
+
+def test_a_selector_prefers_what_is_within_the_post_to_a_note_over_it():
+    note = "<aside><a class=who href=/users/9>triagebot</a> added a label</aside>"
+    markup = thread_of(note + POST.format(extra="", header="{day}").replace("<a ", "<a class=who "))
+    assert [each["author"] for each in forum(markup, authors_from="a.who").posts] == list(NAMES)
+
+
 def starts(markup, openings):
     """The first text of each post, where the network believes only in these *openings*."""
     parsed = read_page(markup, URL, Options())
@@ -197,7 +224,13 @@ def test_a_message_of_a_mailing_list_is_a_post_or_for_those_who_read_no_threads_
         "2010-03-05T10:11:07+01:00",
         "Hello all",
     )
-    assert extract(MAIL, url, kinds=["article"]).kind == "article"
+    article = extract(MAIL, url, kinds=["article"])
+    assert article.to_dict(["kind", "authors", "published", "posts"]) == {
+        "kind": "article",
+        "authors": ["Ida Marsh"],
+        "published": post["published"],
+        "posts": [],
+    }
     assert extract(THREAD, url, kinds=["article"]).kind == "forum"
 
 

@@ -322,3 +322,30 @@ def test_a_formula_reads_back_the_same(middle, is_in_table):
         for token in MarkdownIt().parse(markdown)
         for each in token.children or ()
     )
+
+
+@pytest.mark.parametrize(
+    ("markup", "code"),
+    [
+        ('<pre><span class="line diff remove">  --insecure</span>\n<span class="line line-add">  --safe</span>', "-  --insecure\n+  --safe"),
+        ('<pre><span class="line removed">-old</span>\n<span class="line added">+new</span>', "-old\n+new"),
+        ('<pre><span class="add">sum</span>\n<span class="line add-comment">note</span>', "sum\nnote"),
+        ('<pre>let <span><span class="twoslash-popup-container"><p>A number</p></span>port</span> = 80', "let port = 80"),
+        ('<div class="mermaid">graph TD<br>A --> B</div>', "graph TD\nA --> B"),
+    ],
+)  # fmt: skip
+def test_a_listing_has_its_signs_and_no_popups(markup, code):
+    assert rendered(markup).text == code
+
+
+@pytest.mark.parametrize(
+    ("markup", "markdown"),
+    [
+        ("请<b>重新</b>\n启动\n<b>电脑</b>", "请**重新**启动**电脑**"),
+        ("请<b>重新</b> 启动\nLinux", "请**重新** 启动 Linux"),
+        ("다시\n<b>시작</b>", "다시 **시작**"),
+    ],
+)
+def test_a_wrapped_line_is_no_space_only_between_chinese_or_japanese(markup, markdown):
+    article = rendered(f"<p>{markup}")
+    assert (article.markdown, article.text) == (markdown, markdown.replace("*", ""))

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from conftest import scrapy
-from samples import NOTICE, page, site_page, story
+from samples import NOTICE, POSTS, THREAD, URL, page, site_page, story
 
 from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.algorithms.learned.graph import graph_of
 from scrapy_maintext.algorithms.learned.model import SHIPPED, load_model, save_model
-from scrapy_maintext.labels.labelled import LabelledPage, align
+from scrapy_maintext.labels.labelled import LabelledPage, align, labelled_page
 from scrapy_maintext.read import read_page
 from scrapy_maintext.training.composed import compose
 from scrapy_maintext.training.examples import example_of, join_graphs, owner_of
-from scrapy_maintext.training.fit import _batches
-from scrapy_maintext.training.vocabulary import extended_model
+from scrapy_maintext.training.fit import _batches, fit
+from scrapy_maintext.training.vocabulary import extended_model, new_model
 
 LAST_WORD = f'<p class="lastword">{NOTICE}</p>'
 PAGES = [
@@ -152,3 +152,19 @@ def test_damaged_weights_of_a_field_are_refused(tmp_path, weight):
     save_model(replace(load_model(None), fields={"authors": {"claimed": weight}}), tmp_path / "model.npz")
     with pytest.raises(OptionError, match=r"model\.npz"):
         extract(site_page(1), model=tmp_path / "model.npz")
+
+
+def test_a_label_says_where_each_post_starts():
+    said = [text for _, _, text in POSTS]
+    line = {"url": URL, "html": THREAD, "text": "\n".join(said), "posts": [said[0], {"text": said[1]}, said[2]]}
+    blocks = read_page(THREAD, URL, Options()).blocks
+    assert [blocks[at].text for at in example_of(labelled_page(line)).openings.nonzero()[0]] == said
+    assert example_of(labelled_page(line | {"posts": ["Not on the page", *said]})).openings is None
+
+
+def test_a_new_network_learns_where_posts_start():
+    said = [text for _, _, text in POSTS]
+    example = example_of(LabelledPage(URL, THREAD, "\n".join(said), posts=tuple(said)))
+    random = np.random.default_rng(0)
+    model = fit(new_model([example], random), [example], 60, 0.01, random, lambda: None)
+    assert list(model.guess_openings(example.graph, model.predict(example.graph)) > 0.5) == list(example.openings)

@@ -159,7 +159,7 @@ def test_a_suggestion_changes_only_what_was_clicked_and_no_other_attribute(layou
 def test_label_tune_and_crawl_again(blog, run):
     """Each line and each attribute of each item."""
     for at in range(8):
-        byline = f'<p class="when">Posted on {at + 1} March 2026 by Ida Voss, who has covered the pier for years.</p>'
+        byline = f'<p class="when">Posted here is the work of Ida Voss, who has covered the pier for years, as of {at + 1} March 2026.</p>'
         blog.add(f"/blog/{at}", site_page(at, f'{byline}<p class="closing">{NOTICE} It is number {at}.</p>'))
     blog.add("/blog/", listing([f"/blog/{at}" for at in range(8)]))
     fields = "-s", f"MAINTEXT_FIELDS={','.join(ATTRIBUTES)}"

@@ -14,6 +14,7 @@ from ..page.subtrees import Element
 from ..structure import structure_of
 from ..structure.cues import WHEN
 from ..structure.entries import Entry
+from ..structure.layout import Place
 
 # What speaks for a start is the network's belief, and this much more where an entry of the page's structure starts.
 _OF_ENTRY = 0.4
@@ -106,10 +107,13 @@ def _wordless_before(page: Page, box: Element, lowest: int) -> list[Element]:
     shown = (each for each in box.itersiblings(preceding=True) if each in ranges)
     between = takewhile(lambda each: ranges[each][0] >= lowest, shown)
     alike = [each for each in between if box in ranges and _look_of(page, each) == _look_of(page, box)]
-    own = set(map(structure.layout.place, range(*ranges[box]))) if alike else set()
+    if not alike or box.tag == "td":  # The cell before a message is its writer's profile.
+        return []
+    place = structure.layout.place
+    own = set(map(place, range(*ranges[box])))
+    dated = next((place(at) for at in range(*ranges[box]) if structure.cue_at(at) & WHEN), None)
 
-    def is_post(start: int, end: int) -> bool:
-        shared = sum(structure.layout.place(at) in own for at in range(start, end))
-        return end - start > 1 and shared >= _MOSTLY * (end - start) and structure.has_cue(WHEN, start, end)
+    def is_post(places: list[Place]) -> bool:
+        return len(own) > 1 and dated in places and sum(each in own for each in places) >= _MOSTLY * len(places)
 
-    return [each for each in alike if is_post(*ranges[each])]
+    return [each for each in alike if is_post([place(at) for at in range(*ranges[each])])]

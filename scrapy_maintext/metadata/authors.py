@@ -161,6 +161,7 @@ def _credited(sources: Sources, lines: list[int]) -> Found:
                 by_opens_line=not before,
                 by_amid_words=before[-1:].isalpha(),
                 by_in_link=before[-1:].isalpha() and min(block.linked, len(block.pieces[0])) > lead.end(),
+                by_under_headline=sources.is_by_headline(at),
                 by_particle=lead["particle"],
                 by_in_colophon=_COLOPHON.search(text),
                 of_others=sources.is_of_others(at),

@@ -128,7 +128,7 @@ class Headers:
             in_few_headers=not self._is_in_most(at),
             same_in_all=self._with_text[block.text] == self._count >= _SEVERAL,
             same_in_most=2 * self._with_text[block.text] > self._count >= _SEVERAL,
-            by_edit=any(self._steps_between(at, each) < apart for each in edits),
+            by_edit=any(self._steps_between(at, each) < apart for each in edits if each != dated),
             subject=self._is_subject(at),
             line_of_author=self._structure.cue_at(at) & WHO,
             by_avatar="avatar" in block.label,

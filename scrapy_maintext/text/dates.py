@@ -223,7 +223,7 @@ def _forms(patterns: list[str], months: dict[str, int]) -> Iterator[re.Pattern[s
     # In East Asia the months have numbers, and the words stand after the fields.
     yield re.compile(rf"{fields['y']} ?{word} ?(?P<M>\d\d?) ?{word} ?{fields['d']}")
     yield re.compile(rf"(?<![a-z]){fields['M']} +{fields['d']} \d\d:\d\d:\d\d (?:\S{{2,5}} )?{fields['y']}")  # As in C.
-    yield re.compile(rf"{fields['y']} (?P<M>\d\d) ?/ ?{fields['d']}")  # As on the leaf of a calendar.
+    yield re.compile(rf"{fields['y']} (?P<M>\d\d) ?/ ?{fields['d']}(?!/)")  # As on the leaf of a calendar.
 
 
 def _any_of(words: set[str]) -> str:

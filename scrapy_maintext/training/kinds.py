@@ -24,7 +24,7 @@ from .examples import owner_of
 
 _SITES_FOR_WORD, _SITES_FOR_FEATURE = 10, 5
 _MOST_PAGES = 5  # A site with more of one kind counts for no more.
-_TRUST_IN_COMPOSED, _TRUST_IN_NETWORK, _TRUST_IN_CONFIDENCE = 0.3, 0.4, 1.0
+_TRUST_IN_COMPOSED, _TRUST_IN_NETWORK, _TRUST_IN_CONFIDENCE = 0.3, 0.5, 2.0
 _PRICE_OF_LOSS = 3.0  # How many stray pages a lost one counts for.
 _HIDDEN_UNITS, _SPREAD = 32, 0.1
 _EPOCHS, _BATCH, _RATE, _ADAPTING_RATE = 20, 128, 0.02, 0.005

@@ -13,10 +13,10 @@ import numpy as np
 
 from ...options import KINDS, TO_READ, Options
 from ...page.page import Mask, Page
-from .. import Verdict
+from .. import SURE, Verdict
 from .block_features import Floats
 from .confidence import confidence_from, evidence_for
-from .corrections import drop_contents, drop_pagers, drop_pointers, keep_posts, with_bare_text
+from .corrections import drop_contents, drop_pagers, drop_pointers, is_plain_document, keep_posts, with_bare_text
 from .entry_features import entry_features
 from .graph import Graph, graph_of
 from .kind_features import BLOG_POST, TEXT_OVER_COMMENTS, KindFeatures, kind_features_of
@@ -85,8 +85,6 @@ class Assessment:
     def shifted_belief(self) -> Floats:
         """So that 0.5 is the best cut for this page. Where the network is sure of nothing, the likeliest pass."""
         belief = self.belief
-        if belief.max() < THRESHOLD and self.is_error_page:
-            return belief
         mass = belief * self.page.lengths
         expected_f1 = float(mass @ belief) / max(float(mass.sum()), _LOWEST_CUT)
         cut = max(_LOWEST_CUT, _CUT_PER_F1 * expected_f1)
@@ -136,10 +134,16 @@ class Assessment:
             logits[_ARTICLE] = max(logits[_ARTICLE], logits[_DOCUMENTATION])
             logits[_DOCUMENTATION] = -np.inf
         second, first = np.sort(logits)[-2:]
-        if first - second < _CLEAR_LEAD or not kinds.features:  # Only then is the network worth running for it.
+        # Only where the lead is slim is the network worth running for it.
+        if not kinds.features or (first - second < _CLEAR_LEAD and not self._is_mistaken_for_notice):
             logits = logits + kinds.trust_in_network * self.guess
             logits[_TO_READ] += kinds.trust_in_confidence * self._log_confidence()
         return logits
+
+    @property
+    def _is_mistaken_for_notice(self) -> bool:
+        """The network has seen few pages without menus but error messages."""
+        return bool(self.prediction.belief.max() < SURE) and is_plain_document(self.page)
 
     def _log_confidence(self) -> float:
         """0 at a middling confidence. Where the network finds no body to be sure of, there is seldom one to read."""

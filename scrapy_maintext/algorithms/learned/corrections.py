@@ -20,6 +20,7 @@ _TELLING_TAGS = "aside", "dialog", "figure", "footer", "form", "header", "nav", 
 _DOCUMENT_PARAGRAPHS, _PARAGRAPH_LENGTH, _DOCUMENT_BELIEF = 3, 80, 0.9
 _MOSTLY_LINKS, _ALL_LINKS = 0.6, 0.95
 _POINTER = re.compile(r"^[^:：]{2,25}(?:：|: )| [·•|] ")
+_SHORT_PARAGRAPH = 50
 _JUST_OVER = 1.5
 _CONTENTS = frozenset(("toc", "TOC", "table-of-contents", "tableofcontents"))
 _PAGER = re.compile(r"\D{0,20}+(\d{1,4}+)[ |·…]++(\d{1,4}+)[\d |·….]*+\D{0,20}+")  # As "Previous 1 2 3 … 9 Next".
@@ -89,13 +90,22 @@ def _without_number(text: str) -> str:
     return text.lstrip("0123456789. ")
 
 
+def is_plain_document(page: Page) -> bool:
+    paragraphs = sum(block.tag == "p" and len(block.text) >= _SHORT_PARAGRAPH for block in page.blocks)
+    return paragraphs >= _DOCUMENT_PARAGRAPHS and not _has_menus(page)
+
+
+def _has_menus(page: Page) -> bool:
+    return any(2 * block.linked > len(block.text) for block in page.blocks)
+
+
 def with_bare_text(page: Page, belief: Floats, lowest_cut: float) -> Floats:
     """Without menus, text in no named element has no template to be part of. Fragments and plain documents are so.
 
     The network has seen few such pages but error messages. One or two sentences may well be one,
     so they are kept with little confidence.
     """
-    if any(2 * block.linked > len(block.text) for block in page.blocks):
+    if _has_menus(page):
         return belief
     named = {element for element, label, _, _ in page.boxes if " " in label or label in _TELLING_TAGS}
     is_bare = ~page.within({element for element in named if element.tag not in ("html", "body")})
