@@ -130,9 +130,11 @@ def signed_page(number):
 @pytest.mark.parametrize("with_bodies", [False, True])
 def test_a_model_learns_the_labelled_fields(tmp_path, with_bodies):
     pages = [signed_page(number) | ({"text": "\n".join(story(number))} if with_bodies else {}) for number in range(6)]
+    pages[2]["date"] = "last week"
     (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, pages)))
     done = scrapy("maintext", "train", tmp_path / "labels.jsonl", "-o", tmp_path / "model.npz", "--epochs", 1)
     assert "Learned the fields authors." in done.stdout, done.stderr
+    assert 'first is of https://example.com/2: "date" must be a date' in done.stdout
     unseen = signed_page(11)
     shipped, own = extract(unseen["html"]), extract(unseen["html"], model=tmp_path / "model.npz")
     assert (shipped.authors, own.authors) == (["Harbour Press"], unseen["authors"])

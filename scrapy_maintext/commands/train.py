@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from ..algorithms.learned.model import save_model
 from ..errors import MainTextError
 from ..labels.store import read_labels
+from ..page.characters import one_line
 from ..training.train import Plan, train, train_kinds, untrained, with_fields
 from .terminal import progress
 
@@ -46,6 +47,8 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     for path in dict.fromkeys(arguments.files):
         if scores := [score for at, score in trained.scores.items() if labelled[at][0] == path]:
             print(f"{path.name}: F1 {mean(scores):.3f} on {len(scores)} pages, cross-validated by site")
+    if is_adapting and (errors := [f"{page.url}: {error}" for _, page in pages for error in page.field_errors]):
+        print(one_line(f"Labelled values not learned from: {len(errors)}. The first is of {errors[0]}"))
     if trained.model.fields:
         print(f"Learned the fields {', '.join(trained.model.fields)}.")
     if plan.folds and not trained.scores and not arguments.kinds_only and any(page.has_body for _, page in pages):

@@ -55,6 +55,7 @@ class LabelledPage:
     posts: tuple[str, ...] = ()  # On a thread, each message.
     # Its right title, authors and published. None says that the page has none.
     fields: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    field_errors: tuple[str, ...] = ()  # Why each field that was passed over cannot be read.
     drafts: Mapping[str, Draft] = field(default_factory=dict, hash=False)  # Its site's, when it was exported.
 
     @property
@@ -116,7 +117,9 @@ def read_labelled(path: Path, with_samples: bool = False) -> list[LabelledPage]:
         try:
             if isinstance(record, MainTextError):
                 raise record
-            pages.append(labelled_page(record, checks_fields=with_samples))
+            pages.append(labelled_page(record))
+            if with_samples and pages[-1].field_errors:  # Tuning needs the fields. Training can do without.
+                raise ValueError(pages[-1].field_errors[0])
             if not (with_samples or pages[-1].has_label):
                 raise ValueError(_NO_BODY)
         except ValueError as error:
@@ -126,15 +129,15 @@ def read_labelled(path: Path, with_samples: bool = False) -> list[LabelledPage]:
     return pages
 
 
-def labelled_page(record: dict[str, Any], checks_fields: bool = False) -> LabelledPage:
-    """Unless it *checks_fields*, one that cannot be read is passed over. Only tuning needs them."""
+def labelled_page(record: dict[str, Any]) -> LabelledPage:
     for key in "url", "html":
         if not isinstance(record.get(key), str):
             raise ValueError(f'"{key}" is missing or not a string')
     url, html = record["url"].strip(), record["html"]
     stated = [str(each).strip().lower() for each in listed(record.get("kind"))]
     kinds = tuple(each for each in KINDS if each in stated)  # Files have this key for ends of their own too.
-    page = LabelledPage(url, html, kinds=kinds, fields=_fields_in(record, checks_fields), drafts=_drafts_in(record))
+    fields, errors = _fields_in(record)
+    page = LabelledPage(url, html, kinds=kinds, fields=fields, field_errors=errors, drafts=_drafts_in(record))
     if isinstance(record.get("text"), str):
         return replace(page, text=record["text"], blocks=_blocks_in(record), posts=_posts_in(record))
     if record.get("text") is None and record.get("with") is None and not record.get("without"):
@@ -146,19 +149,19 @@ def labelled_page(record: dict[str, Any], checks_fields: bool = False) -> Labell
     return replace(page, wanted=wanted, unwanted=unwanted)
 
 
-def _fields_in(record: dict[str, Any], is_strict: bool) -> dict[str, Any]:
+def _fields_in(record: dict[str, Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
     """Files leave a value empty that nobody has looked for. So only `false` says that there is none."""
     fields: dict[str, Any] = {}
+    errors = []
     for name, key in FIELD_KEYS.items():
         try:
             if record.get(key) is False:
                 fields[name] = None
             elif record.get(key):
                 fields[name] = checked_field(name, record[key])
-        except ValueError:
-            if is_strict:
-                raise
-    return fields
+        except ValueError as error:
+            errors.append(str(error))
+    return fields, tuple(errors)
 
 
 def checked_field(name: str, value: Any) -> Any:
