@@ -60,6 +60,39 @@ def test_each_form_of_header_gives_its_writer_and_its_day(post):
     assert posts_of(thread_of(post), "Planks of 26.10.2012") == expected()
 
 
+@pytest.mark.parametrize(
+    ("header", "lang"),
+    [
+        ("<p>On {day}, {name} wrote:</p>", "en"),
+        ("<p>At {day}, <a href=https://x.example rel=nofollow>{name}</a> said...</p>", "en"),
+        ("<p>{name} commented on {day}</p>", "en"),
+        ("<p>{name} at {day}</p>", "en"),
+        ("<p>{name} {day}</p>", "en"),
+        ("<h4>{number}. {name} | {day}</h4>", "en"),
+        ("<p>Monday, {day}</p><p>{name}</p>", "en"),
+        ("<p>Published {day}</p><p>{name}</p>", "en"),
+        ("<p><b>{name}:</b></p><small>{day}</small>", "en"),
+        ("<p>Am {number}. März 2021 um 10:15 Uhr schrieb {name}:</p>", "de"),
+        ("<p>{name} am {number}. März 2021 um 10:15 Uhr</p>", "de"),
+        ("<p>Le {number} mars 2021 à 10:15, {name} a dit :</p>", "fr"),
+        ("<p>{name} el {number} de marzo de 2021 a las 10:15</p>", "es"),
+    ],
+)
+def test_no_part_of_a_date_is_taken_for_a_commenters_name(header, lang):
+    names = ["Ida Marsh", "Tom Okafor", "周建华"]
+    headers = (
+        header.format(name=name, number=number, day=f"March {number}, 2021 at 10:15 am")
+        for number, name in enumerate(names, 1)
+    )
+    comments = "".join(
+        f"<li class=comment>{header}<div class=comment-content><p>{message}</p></div>"
+        for header, message in zip(headers, MESSAGES, strict=True)
+    )
+    body = "".join(f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS)
+    html = f"<html lang={lang}><article><h1>Pier</h1>{body}</article><h2>3 comments</h2><ol id=comments>{comments}</ol>"
+    assert [comment["author"] for comment in extract(html, URL).comments] == names
+
+
 def test_a_header_may_have_a_row_of_its_own():
     post = """<tr class=head><td class=postername>{name}</td><td>{day}</td></tr>
         <tr class=main><td><div class=posterinfo>Member</div><div>Joined: 10 2005</div></td><td class=text>{text}</td>"""

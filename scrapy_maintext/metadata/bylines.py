@@ -16,6 +16,7 @@ from ..structure.cues import LONGEST_LINE, WHEN, WHO, as_name, marked_name
 from ..structure.entries import Entry
 from ..text.clocks import times_in
 from ..text.dates import read_stamp
+from ..text.moments import parts_beside_dates
 from .claims import Claim, best, facts, weights_of
 from .date_lines import Role, dates_of, role_in
 from .pieces import link_evidence, markup_of, senses_in, texts_in, word_after, word_before
@@ -24,7 +25,8 @@ from .sources import Sources, value_of
 _OF_WRITING = Role.PUBLISHED, Role.BARE
 _BETWEEN_FIELDS = re.compile(r" [-–—/|·•»] | [(<]|[,:] | on ")
 _STATED_DATE = etree.XPath(".//*[@itemprop = 'datePublished' or @itemprop = 'dateCreated']")
-_DAY = re.compile(r"^\w{3,9}\.? \d\d?$")  # What a comma has cut from its year.
+_DAY = re.compile(r"^\w{3,9}\.? \d\d?$")  # A date with no year.
+_NUMBER_OF_POST = re.compile(r"^(?:#\d+|\d+\.) ")
 _SENTENCE_END = ".", "!", "。"
 _MOST_LINES, _REACH, _MOST_COUNTED = 30, 8, 4
 _SEVERAL, _LONGEST_TIME, _LONGEST_LABEL = 3, 12, 15
@@ -104,7 +106,7 @@ class Headers:
         edits = [at for at in self._lines_of(entry) if role_in(self._page.blocks[at].text) is Role.UPDATED]
         for at in self._lines_of(entry):
             standing = self._standing_of(entry, at, dated, edits)
-            for name, evidence in self._names_in(at, entry.element):
+            for name, evidence in self._names_in(at, entry.element, entry.blocks[0]):
                 # Over the first post stands the page's own header, whose names are not counted.
                 is_counted = self._is_in_most(at) or self._is_in_box(entry, at)
                 rank = min(ranks.setdefault(name, len(ranks)), _MOST_COUNTED) if is_counted else None
@@ -142,23 +144,36 @@ class Headers:
         holders = set(around(other, 2 * _REACH))
         return next((steps for steps, each in enumerate(around(one, _REACH)) if each in holders), _REACH)
 
-    def _names_in(self, at: int, box: Element) -> Iterator[tuple[str, set[str]]]:
+    def _names_in(self, at: int, box: Element, first_line: int) -> Iterator[tuple[str, set[str]]]:
         """Each piece of the line, and each field of a piece."""
         block, pieces = self._page.blocks[at], list(texts_in(self._page.blocks[at]))
         over = self._page.blocks[at - 1].text if at else ""
         texts = [over if over.endswith((":", " by")) else "", *(text for text, _, _ in pieces), ""]
         marked = marked_name(block)
         for number, (text, owner, link) in enumerate(pieces):
-            for part in dict.fromkeys((text, *_BETWEEN_FIELDS.split(text))):
+            for part in self._fields_in(text):
                 if name := as_name(part):
                     before, _, after = text.partition(name)
                     lead, trail = word_before(f"{texts[number]} {before}"), word_after(f"{after} {texts[number + 2]}")
                     how = facts(marked=name == marked, whole_piece=name == text, whole_line=name == block.text)
-                    how |= facts(label=f"{after}{texts[number + 2]}".lstrip().startswith((":", "：")))
+                    if name == part.strip(" :"):  # Otherwise a word such as "wrote" has marked it as a name.
+                        how |= facts(label=self._is_label(name, f"{after}{texts[number + 2]}", at == first_line))
                     how |= {f"after {sense}" for sense in senses_in(f"{texts[number]} {before}"[-_LONGEST_LABEL:])}
                     how |= {f"before:{lead}", f"after:{trail}", *markup_of(owner, link, {box})}
                     if not _DAY.search(name):
                         yield name, how | link_evidence(link) | _shape_of(name)
+
+    def _fields_in(self, text: str) -> list[str]:
+        """No part of a date is a name."""
+        parts = parts_beside_dates(_NUMBER_OF_POST.sub("", text), self._sources.spoken)
+        return list(dict.fromkeys(field for part in parts for field in (part, *_BETWEEN_FIELDS.split(part))))
+
+    def _is_label(self, name: str, following: str, opens_entry: bool) -> bool:
+        """As "Posts:" or "Published". A writer may open an entry with a colon too, but not most entries."""
+        if " " not in name and role_in(name):
+            return True
+        is_speaker = opens_entry and 0 < 2 * self._with_text[f"{name}:"] <= self._count
+        return following.lstrip().startswith((":", "：")) and not is_speaker
 
 
 def _start_of(entry: Entry) -> int:

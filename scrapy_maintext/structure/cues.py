@@ -29,7 +29,8 @@ _BY_WRITER = re.compile(rf"by |By: |(?i:(?:{_WRITTEN})(?: [^a-z]{{4,40}}| on .{{
 _STATED_NAME = re.compile(
     rf"(?:(?:^|\b(?:{_WRITTEN}|ago|\d(?:\d| ?[ap]m)) |(?<=\d:\d\d)(?: ?[ap]m)? )(?:by|von|par|por):?|^[—–](?=.* on )) "
     r"(?P<after>.{2,40}?)(?: on | at |$|\s?[|»(,–—])|"
-    rf"^(?P<before>.{{2,40}}?),? (?:{'|'.join(_SAYS)}|说)\b",
+    rf"^(?P<before>.{{2,40}}?),? (?:a dit|a écrit|commented|replied|{'|'.join(_SAYS)}|说)\b|"
+    r"^(?:schrieb|Kommentar von) (?P<after_verb>.{2,40})",
     re.IGNORECASE,
 )
 _IN_MESSAGE = re.compile(r"^https?://\S+$|\w,? @[^\W\d]")  # An address that was pasted, or a member who is spoken to.
@@ -45,8 +46,8 @@ _PROFILE = re.compile(
 _NOT_NAME = re.compile(
     r"[\W\d]*|https?:.*|(?:sign|log) ?in\b.*|.*\d:\d\d.*|(?:.*[ ./])?(?:19|20)\d\d\b.*|.* ago|.*[?→]|(?:re|aw): .*|"
     rf"(?:posted |comment |added |updated )?(?:by|von|par|por|on|at)|"
-    r"(?:post |topic )?author|joined|opened|posted|last (?:edited|modified|updated)|"
-    rf"(?:in )?reply to|{'|'.join(_SAYS)}"
+    r"(?:post |topic )?author|permanent link|joined|opened|posted|last (?:edited|modified|updated)|"
+    rf"(?:in )?reply to|(?:{'|'.join(_SAYS)})\W*"
 )
 _CONTROL = re.compile(
     r"[\W\d]*+(?:(?:reply|like[sd]?|share|report|abuse|flag|quote|edit|delete|permalink|link|votes?|recommend|top|"
@@ -140,9 +141,9 @@ def marked_name(line: Block) -> str | None:
 
 
 def as_name(text: str) -> str | None:
-    name = one_line(text).strip(":·•|–—-,/< ")
+    name = one_line(text).strip(":·•|–—-,/ ").removesuffix("<").strip()
     if stated := _STATED_NAME.search(name):
-        name = stated["after"] or stated["before"]
+        name = stated["after"] or stated["before"] or stated["after_verb"]
     first, *rest = GAP.split(name)
     if any(map(_DIGIT.search, rest)):  # A date follows it.
         name = first
