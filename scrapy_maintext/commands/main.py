@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from .. import __version__
 from ..errors import MainTextError
+from ..garbage import collect_less_often
 from ..options import STATED_FIELDS
 from .terminal import INTERRUPTED, report, show
 
@@ -36,6 +37,7 @@ _EXTRAS = {
 def main(arguments: list[str], settings: Settings, tell: Callable[[int, str], None] = show) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    collect_less_often()
     try:
         parsed = _parser().parse_args(arguments or ["--help"], argparse.Namespace(tell=tell))
         return int(import_module(f"{__package__}.{parsed.command}").run(parsed, settings))

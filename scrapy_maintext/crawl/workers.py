@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import LimitError, MainTextError
+from ..garbage import collect_less_often
 
 T = TypeVar("T")
 
@@ -175,6 +176,7 @@ def _leave_interrupts_to_main_thread() -> None:
 
 def _serve(pipe: Connection, lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_less_often()
     threading.Thread(target=_exit_with, args=(lifeline,), daemon=True).start()
     try:
         while True:
