@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from datetime import date
+from hashlib import sha256
 
 from scrapy import Request
 from scrapy.http import Response
@@ -69,4 +70,4 @@ class Revisits:
 
 
 def _checksum_of(response: Response) -> str:
-    return f"{response.status} {digest_of(response.body)}"
+    return f"{response.status} {sha256(response.body).hexdigest()}"  # Most processors have it built in.
