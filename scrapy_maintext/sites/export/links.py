@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from urllib.parse import quote, unquote
 
 from ...history.addresses import address_of, is_on_web, site_in
@@ -17,9 +17,12 @@ from .folder import Folder
 ANCHORS = "anchors"  # Among an article's values in the ledger.
 
 # Our own Markdown escapes each bracket, backtick and dollar of a page's text, and quotes each one in an address.
+# Each match passes over a stretch of plain text in one step, which is many times as quick as searching.
 _LINK = re.compile(
-    r"""\\. | (?P<fence>`++) .*? (?<!`)(?P=fence)(?!`)
-    | (?P<opening> (?P<picture>!\[ (?:\\.|[^\]\\])*+ )? \]\( ) (?P<address>[^\s()]++) (?=\))""",
+    r"""(?P<before> [^\\`!\]]*+ )
+    (?: \\. | (?P<fence>`++) .*? (?<!`)(?P=fence)(?!`)
+    | (?P<opening> (?P<picture>!\[ (?:\\.|[^\]\\])*+ )? \]\( ) (?P<address>[^\s()]++) (?=\))
+    | . | $ )""",
     re.VERBOSE | re.DOTALL,
 )
 _AWKWARD = re.compile(r"""[()<>\[\]"|*&]""")
@@ -31,7 +34,7 @@ def rewritten(markdown: str, rewrite: Callable[[str, bool], str | None]) -> str:
 
     def replacement(found: re.Match[str]) -> str:
         address = found["address"] and rewrite(found["address"].replace("\\&", "&"), bool(found["picture"]))
-        return found["opening"] + address if address else found[0]
+        return found["before"] + found["opening"] + address if address else found[0]
 
     return _LINK.sub(replacement, markdown) if "](" in markdown else markdown
 
@@ -54,7 +57,8 @@ class Linker:
 
     def __init__(self, ledger: Ledger, folder: Folder, picture_of: Callable[[str], str | None]) -> None:
         self._ledger, self._folder, self._picture_of = ledger, folder, picture_of
-        self._targets: dict[str, tuple[str, str] | None] = {}
+        self._sites = ledger.sites()
+        self._target_of = cache(self._find_target)
         self._anchors_of = lru_cache(_MOST_ARTICLES_AT_HAND)(self._read_anchors)
         self._relative = lru_cache(_MOST_ARTICLES_AT_HAND)(_relative)
 
@@ -64,24 +68,27 @@ class Linker:
         def rewrite(address: str, is_picture: bool) -> str | None:
             if picture := self._picture_of(address):
                 return self._relative(picture, name)
-            if is_picture or not has_relative_links or not (target := self._target_of(address_of(address))):
-                return None
-            url, file = target
-            fragment = address.removeprefix(address_of(address)).removeprefix("#").rpartition("?id=")[2]
-            anchor = self._anchors_of(url).get(unquote(fragment)) if fragment else None
-            return (
-                f"#{anchor}"
-                if anchor and file == name
-                else self._relative(file, name) + (f"#{anchor}" if anchor else "")
-            )
+            return self._link_to_article(address, name) if has_relative_links and not is_picture else None
 
         return rewritten(markdown, rewrite)
 
-    def _target_of(self, url: str) -> tuple[str, str] | None:
+    def _link_to_article(self, address: str, name: str) -> str | None:
+        """The link from the file of that *name* to the saved article at *address*, if there is one."""
+        if not is_on_web(address) or site_in(address) not in self._sites:
+            return None
+        page = address_of(address)
+        if not (target := self._target_of(page)):
+            return None
+        url, file = target
+        fragment = address.removeprefix(page).removeprefix("#").rpartition("?id=")[2]
+        anchor = self._anchors_of(url).get(unquote(fragment)) if fragment else None
+        if not anchor:
+            return self._relative(file, name)
+        return f"#{anchor}" if file == name else f"{self._relative(file, name)}#{anchor}"
+
+    def _find_target(self, url: str) -> tuple[str, str] | None:
         """The address and the file of the article that *url* leads to."""
-        if url not in self._targets:
-            self._targets[url] = (self._followed(url) or self._twin_of(url)) if is_on_web(url) else None
-        return self._targets[url]
+        return self._followed(url) or self._twin_of(url)
 
     def _twin_of(self, url: str) -> tuple[str, str] | None:
         """Pages link to /docs/x, where a list has led the crawl to /docs/x.md."""

@@ -135,6 +135,9 @@ class Ledger(Articles):
 
         return Copies(rivals_of, twins_of)
 
+    def sites(self) -> set[str]:
+        return {key.partition("/")[0] for (key,) in self.database.iterate("SELECT key FROM addresses")}
+
     def articles(self) -> list[str]:
         return [url for (url,) in self.database.execute("SELECT url FROM addresses WHERE kept IS NOT NULL")]
 
