@@ -1,12 +1,15 @@
 """The normal form of an address, a crawl's folder, its frontier, and the lists that it reads."""
 
 import gzip
+import random
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import Response
 
+from scrapy_maintext.history import addresses
 from scrapy_maintext.history.addresses import key_of
 from scrapy_maintext.sites.spider.frontier import Frontier, Lead, Scope
 from scrapy_maintext.sites.spider.lists import list_in
@@ -136,3 +139,14 @@ def test_a_list_that_cannot_be_read_says_why(body, cause):
 def test_a_text_sitemap_says_that_it_has_other_lines():
     listed = list_in(Response(SITE, body=f"{LINK}\n/b\n{SITE}/c\t2026-03-01".encode()))
     assert ([each.url for each in listed.entries], "no whole address" in listed.fault) == ([LINK], True)
+
+
+def test_the_quick_way_to_a_key_gives_what_the_thorough_one_does(monkeypatch):
+    chance = random.Random(0)
+    hosts = "a.example", "www.a.example", "www.www.b", "A.example", "a.example.", "a:80", "a:443", "a:8080", "a:99999"
+    steps = "", "a", "B.html", ".", "..", ".x", "a;jsessionid=1", "%41", "é", "a=b", "?utm_a=1", "?b&a", "#c", "@d:e"
+    urls = [f"https://{chance.choice(hosts)}/{'/'.join(chance.choices(steps, k=size % 4))}" for size in range(3000)]
+    quick = [(key_of(url), addresses.site_in(url)) for url in urls]
+    monkeypatch.setattr(addresses, "_PLAIN", re.compile("(?!)"))
+    thorough = map(key_of.__wrapped__, urls)
+    assert quick == [(key, key.partition("/")[0]) for key in thorough]

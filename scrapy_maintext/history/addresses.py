@@ -20,6 +20,12 @@ _OF_SIGNING = re.compile(  # The schemes of the large clouds and networks.
     | auth_key | sig | s[etpvr] | spr | sk\w+ | ex | is | hm | o[he] | _nc_\w+ )=""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Most addresses need no respelling: no query, escape, upper-case host, usual port or dot segment.
+_PLAIN = re.compile(
+    r"https?://(?:www\.)?+(?P<host>[a-z\d-]++(?:\.[a-z\d-]++)*+(?::[1-5]?[1-9]\d{3})?)(?P<path>(?:/(?!\.)[\w.~,+@:=-]*+)++)",
+    re.ASCII,
+)
+_ORIGIN = re.compile(r"https?://[\w.:-]++/", re.ASCII)
 _USUAL_PORTS = None, 80, 443
 _CACHED = 20_000  # Most links are on every page of their site.
 
@@ -27,6 +33,8 @@ _CACHED = 20_000  # Most links are on every page of their site.
 @lru_cache(_CACHED)
 def key_of(url: str) -> str:
     """As in "example.com/path?a=1&b=2": with no scheme, "www." or tracking codes, and in one spelling."""
+    if plain := _PLAIN.fullmatch(url):
+        return plain["host"] + plain["path"]
     address, mark, fragment = url.partition("#")
     try:
         parts = urlsplit(untracked(address))
@@ -59,7 +67,8 @@ def is_on_web(url: str) -> bool:
 
 def site_in(url: str) -> str:
     """Its host without "www.", and any unusual port."""
-    return key_of(url).partition("/")[0]
+    origin = _ORIGIN.match(url)  # Many addresses share theirs, so its key is most often cached.
+    return key_of(origin[0] if origin else url).partition("/")[0]
 
 
 def path_in(url: str) -> str:

@@ -19,12 +19,14 @@ def anchors_of(page: Page, nodes: Sequence[Node], title: str | None) -> dict[str
     """For each id in the page, the anchor of the heading that it stands at or under. *title* is the first heading."""
     headings = list(_headings(nodes))
     texts = [" ".join(line.text for line in each.lines) for each in headings]
-    slugs = _slugs(texts if texts[:1] == [title] else [title or "", *texts])[::-1][: len(texts)][::-1]
+    if not headings:
+        return {}
+    slugs = _slugs(texts) if texts[0] == title else _slugs([title or "", *texts])[1:]
     at_heading: dict[Element, str] = {}
     for heading, slug in zip(headings, slugs, strict=True):
         at_heading |= {each: slug for each in at_start_of(heading.element) if each not in at_heading}
     anchors, current = {slug: slug for slug in slugs}, ""
-    for element in page.tree.root.iter() if headings else ():
+    for element in page.tree.root.iter():
         current = at_heading.get(element, current)
         if current and (name := element.get("id") or element.get("name")):
             anchors[name] = current

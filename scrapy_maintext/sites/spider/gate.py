@@ -61,7 +61,7 @@ class Gate:
         self._scopes.add(scope.key)
 
     def is_in_scope(self, url: str) -> bool:
-        return not self._scopes.isdisjoint(folders_around(url))
+        return bool(self._scopes) and not self._scopes.isdisjoint(folders_around(url))
 
     def is_allowed(self, url: str) -> bool:
         return not self._allow.patterns or self._allow.match(url)

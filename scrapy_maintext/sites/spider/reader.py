@@ -284,12 +284,9 @@ def _may_be_cut(response: Response) -> bool:
 def _links_within(response: Response, links: Sequence[str | None], has_routes: bool = False) -> list[str]:
     """Those on the page's own site, as a browser would ask for them. Only a browser can follow a route."""
     site, encoding = site_in(response.url), response.encoding if isinstance(response, HtmlResponse) else "utf-8"
-    asked = (
-        _as_sent(with_route_only(link) if has_routes else link.partition("#")[0], encoding)
-        for link in links
-        if link and is_on_web(link) and site_in(link) == site
-    )
-    return list(dict.fromkeys(asked))
+    on_web = (link for link in links if link and is_on_web(link))
+    addresses = (with_route_only(link) if has_routes else link.partition("#")[0] for link in on_web)
+    return list(dict.fromkeys(_as_sent(url, encoding) for url in addresses if site_in(url) == site))
 
 
 def _as_sent(url: str, encoding: str) -> str:
