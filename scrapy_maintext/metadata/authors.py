@@ -175,14 +175,18 @@ def _in_pieces(sources: Sources, lines: list[int]) -> Found:
     for piece in pieces_in(sources, lines):
         texts = [text.lstrip("@ ") for text in piece.texts[:_MOST_MARKED]]
         names = [name for text in texts for name in names_in(text)]
-        is_marked = any(name.endswith("author") for name in piece.evidence)
+        # A member may have any name.
+        is_odd_name = len(texts) == 1 and names != texts and texts[0].count(" ") < 2 and as_name(texts[0]) == texts[0]
+        if not (names or is_odd_name):
+            continue
+        evidence = piece.evidence(sources)
+        is_marked = any(name.endswith("author") for name in evidence)
         how = facts(
             whole_piece=names == texts, marked=is_marked, of_others=is_marked and sources.is_of_others(piece.at)
         )
-        yield piece.at, names, {*piece.evidence, *how}
-        # A member may have any name.
-        if len(texts) == 1 and names != texts and texts[0].count(" ") < 2 and as_name(texts[0]) == texts[0]:
-            yield piece.at, texts, {*piece.evidence, *how, "odd name"}
+        yield piece.at, names, {*evidence, *how}
+        if is_odd_name:
+            yield piece.at, texts, {*evidence, *how, "odd name"}
 
 
 def _parts_of(name: str) -> Iterator[tuple[str, set[str]]]:

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from ..page.characters import one_line
 from ..page.subtrees import Element
@@ -36,12 +37,37 @@ _LONGEST_FIELD, _LONGEST_LABEL, _LONGEST_NAMES, _LONGEST_ADDRESS = 100, 30, 120,
 _MOST_PIECES, _MOST_MENUS, _NAME_REACH, _PHRASE_WORDS = 60, 5, 4, 3
 
 
+class _Spot(NamedTuple):
+    """Where a piece starts."""
+
+    at: int
+    owner: Element
+    link: Element | None
+    label: str  # The word before it.
+
+
 @dataclass(slots=True)
 class Piece:
+    """Most pieces turn out to be no value, so the evidence is worked out only on request."""
+
     texts: list[str]  # Alike links in a row are one field.
-    evidence: frozenset[str]
+    spot: _Spot
     at: int  # Its last block.
     alike: tuple[object, ...]
+
+    def marks(self, sources: Sources) -> frozenset[str]:
+        """What its label, its link and its markup say of it."""
+        _, owner, link, label = self.spot
+        markup = sources.once((owner, link), lambda: markup_of(owner, link, sources.around_article))
+        return link_evidence(link).union(markup, _of_label(label))
+
+    def evidence(self, sources: Sources) -> frozenset[str]:
+        return self.marks(sources).union(sources.standing_of(self.spot.at), _of_text(self.texts[0]))
+
+
+def evidence_for(sense: str) -> frozenset[str]:
+    """Each way in which a label, a link or the markup can say that a piece is of that *sense*."""
+    return frozenset(f"{way} {sense}" for way in ("after", "link to", "rel", "near class", "far class", "icon"))
 
 
 def pieces_in(sources: Sources, lines: list[int]) -> list[Piece]:
@@ -65,23 +91,22 @@ def pieces_in(sources: Sources, lines: list[int]) -> list[Piece]:
                 fields[-1].texts.append(text)
                 fields[-1].at = at
             elif len(text) <= _LONGEST_FIELD and not is_next_label and text.strip(", ").lower() not in _JOINING:
-                fields.append(Piece([text], _evidence(sources, at, owner, link, label) | _of_text(text), at, alike))
+                fields.append(Piece([text], _Spot(at, owner, link, label), at, alike))
             if link is None and (word := word_before(text)) not in _JOINING:
                 label = word
     return fields
 
 
-def pieces_in_menus(sources: Sources) -> list[Piece]:
-    """Some themes set an article's terms or its trail as a menu, which has no blocks."""
-    fields: list[Piece] = []
+def rows_in_menus(sources: Sources) -> Iterator[tuple[list[str], frozenset[str]]]:
+    """Alike links, with their evidence. Some themes set an article's terms or its trail as a menu."""
     for menu in sources.page.whole.select(_MENUS_OF_TERMS)[:_MOST_MENUS]:
         names = {f"far class {sense}" for sense in senses_in(f"{menu.attr('class', '')} {menu.attr('aria-label', '')}")}
         rows = defaultdict(list)
         for link in menu.select("a[href]")[:_MOST_PIECES]:
             rel = {f"rel {each}" for each in str(link.attr("rel", "")).lower().split()}
             rows[_senses_of_link(str(link.attr("href"))[:_LONGEST_ADDRESS]) | rel].append(one_line(link.text))
-        fields += [Piece(texts, frozenset(("menu", *names, *evidence)), 0, ()) for evidence, texts in rows.items()]
-    return fields
+        for evidence, texts in rows.items():
+            yield texts, evidence.union(["menu"], names)
 
 
 def texts_in(block: Block) -> Iterator[tuple[str, Element, Element | None]]:
@@ -113,10 +138,9 @@ def word_after(text: str) -> str:
     return found[0] if found else ""
 
 
-def _evidence(sources: Sources, at: int, owner: Element, link: Element | None, label: str) -> frozenset[str]:
-    evidence = {*sources.standing_of(at), *(f"after {sense}" for sense in senses_in(label)), f"before:{label}"}
-    markup = sources.once((owner, link), lambda: markup_of(owner, link, sources.around_article))
-    return frozenset(evidence | link_evidence(link) | markup)
+@lru_cache(maxsize=1024)
+def _of_label(label: str) -> frozenset[str]:
+    return frozenset((f"before:{label}", *(f"after {sense}" for sense in senses_in(label))))
 
 
 def link_evidence(link: Element | None) -> frozenset[str]:
@@ -153,16 +177,22 @@ def _icons(element: Element) -> Iterator[str]:
 @lru_cache(maxsize=8192)
 def name_evidence(names: str, reach: str) -> frozenset[str]:
     """Of an element's class names."""
-    words = _WORD.findall(_CAMEL.sub(" ", names).lower())
-    return frozenset(
-        (*(f"{reach} class {sense}" for sense in senses_in(names)), *(f"{reach}:{word}" for word in words))
-    )
+    return frozenset().union(*(_word_evidence(word, reach) for word in _words_in(names)))
+
+
+@lru_cache(maxsize=8192)
+def _word_evidence(word: str, reach: str) -> frozenset[str]:
+    return frozenset((f"{reach}:{word}", *(f"{reach} class {sense}" for sense in _senses_of_word(word))))
+
+
+def _words_in(names: str) -> list[str]:
+    spaced = names if names.islower() else _CAMEL.sub(" ", names).lower()
+    return _WORD.findall(spaced)
 
 
 @lru_cache(maxsize=8192)
 def senses_in(names: str) -> frozenset[str]:
-    words = _WORD.findall(_CAMEL.sub(" ", names[:_LONGEST_NAMES]).lower())
-    return frozenset().union(*map(_senses_of_word, words))
+    return frozenset().union(*map(_senses_of_word, _words_in(names[:_LONGEST_NAMES])))
 
 
 @lru_cache(maxsize=8192)

@@ -10,16 +10,20 @@ from ..page.characters import one_line
 from ..page.linked_data import listed, plain, types_of
 from ..page.roles import letters
 from .claims import Claim, facts, pooled
-from .pieces import Piece, pieces_in, pieces_in_menus
+from .pieces import evidence_for, pieces_in, rows_in_menus
 from .sources import Sources
 
-Found = Iterator[tuple[Iterable[str], Iterable[str]]]  # Terms, and the evidence for them.
+Terms = tuple[Iterable[str], Iterable[str]]  # With the evidence for them.
+Found = Iterator[Terms]
 
 _SEPARATOR = re.compile(r"\s*[,;，、|]\s*")
 _INTERNAL = re.compile(r"[\w -]+(?::|/)\S.*|\w+_\w+|[\W\d]+|[\da-f-]{24,}", re.IGNORECASE)  # A publisher's own codes.
 _PLACEHOLDER = re.compile(r"\W+|uncategori[sz]ed|home(?:page)?|articles?|posts?|none|null|undefined", re.IGNORECASE)
 _KEYWORD_TAGS = "news_keywords", "parsely-tags", "sailthru.tags", "keywords"
 _SECTION_TAGS = "article:section", "og:article:section", "parsely-section", "section", "category"
+_FOR_TAG, _FOR_CATEGORY = evidence_for("tag"), evidence_for("category")
+_FOR_TRAIL = evidence_for("trail") | {"JSON-LD trail"}
+_FOR_TERMS = _FOR_TAG | _FOR_CATEGORY | _FOR_TRAIL
 _MOST_TAGS, _LONGEST_TAG, _MOST_WORDS, _CLOUD = 50, 60, 6, 12
 _TITLE_START = 15
 
@@ -32,13 +36,11 @@ def tag_claims(sources: Sources) -> list[Claim[list[str]]]:
         for terms, evidence in found
         if terms
     )
-    for claim in claims:
-        own = set(map(letters, claim.value))
-        as_tag, as_category = (
-            sum(each.endswith(f" {word}") for each in claim.evidence) for word in ("tag", "category")
-        )
+    spellings = [set(map(letters, claim.value)) for claim in claims]
+    for claim, own in zip(claims, spellings, strict=True):
+        as_tag, as_category = len(claim.evidence & _FOR_TAG), len(claim.evidence & _FOR_CATEGORY)
         claim.evidence |= facts(
-            part_of_another=any(own < set(map(letters, each.value)) for each in claims),
+            part_of_another=any(own < other for other in spellings),
             one_called_tag=len(own) == 1 and as_tag > as_category,
             never_called_category=as_tag and not as_category,
         )
@@ -51,7 +53,7 @@ def category_claims(sources: Sources) -> list[Claim[str]]:
     claims = []
     for texts, evidence in found:
         terms = _cleaned(texts, sources)
-        is_trail = any(each.endswith(" trail") for each in evidence)
+        is_trail = not _FOR_TRAIL.isdisjoint(evidence)
         if terms := _without_own_step(terms, sources)[::-1] if is_trail else terms:
             claims.append(Claim(terms[0], letters(terms[0]), {*evidence, *facts(many=len(terms) > _CLOUD / 3)}))
     claims = pooled(claims)
@@ -68,16 +70,20 @@ def _are_stated_tags(texts: Iterable[str], evidence: Iterable[str], sources: Sou
     return is_called_tag and set(texts) <= set(sources.page.meta.get("article:tag", []))
 
 
-def _shown(sources: Sources) -> Found:
-    for field in sources.once(_fields, lambda: _fields(sources)):
-        is_plain = "no link" in field.evidence
-        yield _split(field.texts) if is_plain else field.texts, field.evidence
+def _shown(sources: Sources) -> list[Terms]:
+    return sources.once(_shown_terms, lambda: list(_shown_terms(sources)))
 
 
-def _fields(sources: Sources) -> list[Piece]:
-    """Those that anything at all speaks for."""
-    fields = [] if sources.is_listing else pieces_in(sources, sources.wide_header) + pieces_in_menus(sources)
-    return [each for each in fields if any(name.endswith((" tag", " category", " trail")) for name in each.evidence)]
+def _shown_terms(sources: Sources) -> Found:
+    """The pieces and the menus that anything at all speaks for."""
+    if sources.is_listing:
+        return
+    for piece in pieces_in(sources, sources.wide_header):
+        if not piece.marks(sources).isdisjoint(_FOR_TERMS):
+            yield _split(piece.texts) if piece.spot.link is None else piece.texts, piece.evidence(sources)
+    for texts, evidence in rows_in_menus(sources):
+        if not evidence.isdisjoint(_FOR_TERMS):
+            yield texts, evidence
 
 
 def _declared_tags(sources: Sources) -> Found:
