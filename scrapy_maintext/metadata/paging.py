@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urldefrag
@@ -56,6 +57,7 @@ _PAGER_REACH, _PAGER_SIZE = 3, 150  # Ancestors, and nodes within one.
 _CURRENT = (
     "a:is([class*=current i], [class*=active i], [class*=selected i], [aria-current]), li:is(.active, .current) > a"
 )
+_CACHED_LABELS = 4_096  # A site's menu is the same on each of its pages.
 _LEAST_YEAR = 1900
 _MOST_PARTS = 3  # Nodes in a link.
 
@@ -216,9 +218,7 @@ def _paging_links(page: Page, url: str, kind: str) -> Iterator[tuple[Element, st
         label = " ".join(link.text.split()) if len(link) <= _MOST_PARTS else ""
         if len(label) > _LONGEST_LABEL:  # As in "Next page: The verdict".
             label = label.partition(":")[0] if len(label) <= _LONGEST_NAMED_PAGE else label
-        if len(label) > _LONGEST_LABEL or not (
-            _number_on(label) or _says_next(link, label) or _PAGE_WORD.search(label)
-        ):
+        if len(label) > _LONGEST_LABEL or not (_speaks_of_pages(label) or _says_next(link, label)):
             continue
         target = urldefrag(absolute_url(link.attr("href"), page.base) or "").url
         if target not in ("", url) and site_of(target) == site_of(url) and not _turns_a_list(link, target, kind):
@@ -233,6 +233,16 @@ def _turns_a_list(link: Element, target: str, kind: str) -> bool:
     return is_of_widget(target) or (box is not None and box.select_one("h1") is None and box.tag != "body")
 
 
+@lru_cache(_CACHED_LABELS)
+def _speaks_of_pages(label: str) -> bool:
+    return bool(_number_on(label) or _PAGE_WORD.search(label))
+
+
+@lru_cache(_CACHED_LABELS)
+def _reads_as_next(label: str) -> bool:
+    return label in _ARROWS or _NEXT.search(label.lower()) is not None
+
+
 def _number_on(label: str) -> int | None:
     found = _NUMBER.fullmatch(label)
     return int(found[1]) if found and int(found[1]) < _LEAST_YEAR else None
@@ -240,7 +250,7 @@ def _number_on(label: str) -> int | None:
 
 def _says_next(link: Element, label: str) -> bool:
     names = f"{link.attr('rel', '')} {link.attr('class', '')}"
-    if label in _ARROWS or _NEXT.search(label.lower()):
+    if _reads_as_next(label):
         return not _OTHER.search(names) and not _NEXT_ARTICLE.search(label.lower())
     if len(label) > 1:
         return "next" in names

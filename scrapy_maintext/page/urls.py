@@ -33,7 +33,10 @@ _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 
 def public_url(url: str | None) -> str | None:
     """A page's URL without its user name and password, which would be copied into every link."""
-    return _CREDENTIALS.sub(r"\1", printable(url).strip()) if url else url
+    if not url:
+        return url
+    url = printable(url).strip()
+    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
 
 
 def check_password_in(url: str) -> None:
@@ -66,6 +69,8 @@ def absolute_url(reference: str | None, base: str) -> str | None:
 
 def with_route_only(url: str) -> str:
     """Without its fragment, unless that names a page of an application, as "#/guide" does."""
+    if "#" not in url:
+        return url
     address, _, fragment = url.partition("#")
     route = _ROUTE.match(fragment)
     return f"{address}#{route[0]}" if route else address

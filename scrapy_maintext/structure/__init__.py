@@ -47,7 +47,9 @@ class Structure:
     @cached_property
     def cues(self) -> list[int]:
         labels = self.layout.labels
-        return [cue_of(block, labels[block.element]) for block in self.page.blocks]
+        cues = [cue_of(block, labels[block.element]) for block in self.page.blocks]
+        self._known_cues.update(enumerate(cues))
+        return cues
 
     def has_cue(self, cue: int, start: int, end: int) -> bool:
         """Whether a block in that range has it. This spares reading all the others."""

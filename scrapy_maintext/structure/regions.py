@@ -52,6 +52,7 @@ class Regions:
         headline = layout.page.headline
         around = [] if headline is None else self._blocks[headline].element.iterancestors()
         self._known: dict[Element | None, int] = dict.fromkeys([None, *around], 0)
+        self._headings: dict[int, bool] = {}
         self._byline = range(0)  # It may be named for its count of comments.
         if headline is not None:
             near = range(headline, min(headline + _TEXT_REACH, len(self._blocks)))
@@ -78,7 +79,9 @@ class Regions:
         return bool(self._of(self._blocks[at].element) & _SIGNATURE)
 
     def is_comments_heading(self, at: int) -> bool:
-        return is_comments_heading(self._blocks[at])
+        if at not in self._headings:
+            self._headings[at] = is_comments_heading(self._blocks[at])
+        return self._headings[at]
 
     def follows_comments_heading(self, at: int) -> bool:
         return any(map(self.is_comments_heading, range(max(0, at - _HEADING_REACH), at)))
