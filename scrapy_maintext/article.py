@@ -171,9 +171,10 @@ class Article:
 
     @cached_property
     def image(self) -> str | None:
-        plain = self.options.updated({"include": None, "remove": None, "data_images": None})
-        is_plain = self.written is self.page and not self.options.data_images
-        unedited = self if is_plain else Article(self.page, self.verdict, plain)
+        unedited = self
+        if self.written is not self.page or self.options.data_images:
+            plain = self.options.updated({"include": None, "remove": None, "data_images": None})
+            unedited = Article(self.page, self.verdict, plain)
         return identity.image(self.sources, lambda: (each["url"] for each in unedited.images))
 
     @cached_property

@@ -44,7 +44,7 @@ def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
     shown = _length(page, verdict)
     if shown >= _LONGEST_OPENING or page.is_selected or page.is_document:
         return page, verdict
-    for other, to_beat in _other_readings(page, verdict, options):
+    for other, to_beat in _other_readings(page, verdict, shown, options):
         if to_beat is None:
             return other, Verdict.cut(np.ones(len(other.blocks)), verdict.threshold)
         if _length(other, second_verdict := judge(other, options)) > to_beat:
@@ -56,9 +56,8 @@ def choose(page: Page, options: Options) -> tuple[Page, Verdict]:
     return page, verdict
 
 
-def _other_readings(page: Page, verdict: Verdict, options: Options) -> Iterator[_Reading]:
+def _other_readings(page: Page, verdict: Verdict, shown: int, options: Options) -> Iterator[_Reading]:
     """With its hidden text shown, or with the body of its JSON-LD or of its state. Most pages have none."""
-    shown = _length(page, verdict)
     is_stub, to_beat = shown < _LONGEST_STUB, _HIDDEN_BODY_RATIO * shown
     # A stub's body may be hidden anywhere. A longer opening only goes on beside its own paragraphs.
     if _size_of(page.hidden if is_stub else _beside_prose(page)) >= max(_LEAST_BODY, to_beat):

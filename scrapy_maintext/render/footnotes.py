@@ -108,13 +108,14 @@ def _note_in(note: Element, shown: str, marker_at: int, page: Page, body: Mask) 
         return None
     first = page.blocks[start]
     label_size = _label_size(first, shown)
-    if end == start + 1 and label_size and not _without_start(first, label_size):  # The number stands by itself.
+    is_number_alone = bool(label_size) and not _without_start(first, label_size)
+    if end == start + 1 and is_number_alone:
         following = note.getnext()
         if following is None or following not in ranges:
             return None
         note, end = following, ranges[following][1]
     blocks = page.blocks[start:end] if end - start <= _MOST_BLOCKS else []
-    has_text = body[start + (bool(label_size) and not _without_start(first, label_size)) : end].any()
+    has_text = body[start + 1 if is_number_alone else start : end].any()
     is_note = blocks and has_text and all(each.tag not in HEADINGS for each in blocks)
     return (note, first) if is_note and (label_size or note.tag == "li") and note.tag not in ("td", "tr") else None
 
