@@ -14,9 +14,9 @@ from ..algorithms import Verdict, load_algorithm
 from ..algorithms.learned import assessment_of, kind_of
 from ..errors import OptionError
 from ..options import TO_READ, Options
+from ..page.characters import letters
 from ..page.class_names import spelt_out, whole_words
 from ..page.page import Mask, Page
-from ..page.roles import letters
 from ..page.subtrees import Element
 from ..page.walk import Block
 from .embedded import body_in_state, linked_body

@@ -10,11 +10,11 @@ from lxml import etree
 
 from ..algorithms import Verdict
 from ..algorithms.learned import THRESHOLD, assessment_of, kind_of
+from ..page.characters import letters
 from ..page.code_blocks import code_language
 from ..page.elements import HEADINGS
 from ..page.page import Mask, Page
 from ..page.rewrites import TAB_LABEL, TAB_PANEL
-from ..page.roles import letters
 from ..page.subtrees import Element
 from ..page.tables import is_data_table
 from ..page.walk import Block

@@ -17,11 +17,11 @@ from urllib.parse import unquote, urlsplit
 from ..algorithms.learned import kind_of
 from ..errors import LimitError
 from ..options import Options
+from ..page.characters import letters
 from ..page.linked_data import linked_data, listed, plain, unescaped
 from ..page.page import Page
 from ..page.parse import parse
 from ..page.paywall import is_paywalled
-from ..page.roles import letters
 from ..page.state import FLIGHT, is_too_large, state_in, unpacked
 from .rich_text import PLAIN, RichText, html_of_text, is_element, is_tagged
 

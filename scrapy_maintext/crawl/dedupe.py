@@ -5,14 +5,9 @@ A body or a page counts as given once its item has passed every pipeline.
 
 from __future__ import annotations
 
-import time
-from collections.abc import AsyncIterator, Callable, Collection, Iterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, contextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from typing import NamedTuple
 
-from scrapy import signals
-from scrapy.exceptions import DropItem
 from scrapy.http import Response
 
 from ..filters import Unwanted, why_unwanted
@@ -20,125 +15,11 @@ from ..metadata.paging import number_in, unnumbered
 from ..options import Options
 from ..read import Input
 from .extractor import Extractor
-from .items import url_of
 from .job import Extraction
 from .observer import Observer
-from .seen import SeenKeys
+from .reservations import Reservations
 from .stats import Reporter
 from .stories import FurtherPages, Story, StoryPage, has_other_pages, joined, page_key
-from .waiting import sleep
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-
-_FIRST_WAIT, _LONGEST_WAIT = 0.005, 0.25  # Seconds.
-
-
-class OwnDrop(DropItem):
-    """An item that we dropped ourselves, and that so has no reservation."""
-
-
-@dataclass(eq=False)
-class Reservation:
-    keys: Collection[str]
-    item_ids: Collection[int]  # Before and after it was filled.
-    url: str | None
-    response_id: int
-    on_passed: Callable[[], None] | None
-    is_on_its_way: bool = False  # To the pipeline, from a spider that has filled it.
-
-
-class Reservations:
-    def __init__(self, crawler: Crawler, record: SeenKeys, url_field: str) -> None:
-        self.record, self._url_field = record, url_field
-        self._pending: list[Reservation] = []
-        crawler.signals.connect(self._on_passed, signals.item_scraped)
-        crawler.signals.connect(self._on_dropped, signals.item_dropped)
-        crawler.signals.connect(self._on_failed, signals.item_error)
-
-    async def hold(self, keys: Collection[str]) -> None:
-        """Wait until no other item holds any of *keys*, and take them all at once. So no two wait for each other."""
-        started = time.monotonic()
-        while keys and not self.record.hold(keys):
-            await sleep(min(max(_FIRST_WAIT, (time.monotonic() - started) / 4), _LONGEST_WAIT))
-
-    @asynccontextmanager
-    async def holding(self, key: str) -> AsyncIterator[None]:
-        await self.hold([key])
-        try:
-            yield
-        finally:
-            self.record.release([key])
-
-    @contextmanager
-    def releasing_on_error(self, keys: Collection[str]) -> Iterator[None]:
-        try:
-            yield
-        except BaseException:
-            self.record.release(keys)
-            raise
-
-    def settle_later(
-        self, keys: Collection[str], items: list[Any], response: Response | None, on_passed: Callable[[], None] | None
-    ) -> None:
-        """*keys* are held, until it is known how their item ends."""
-        if keys or on_passed:
-            url = url_of(items[-1], self._url_field)
-            self._pending.append(Reservation(keys, [id(each) for each in items], url, id(response), on_passed))
-
-    def expect_last(self) -> None:
-        """The item of the last reservation comes from a spider, and is filled already."""
-        self._pending[-1].is_on_its_way = True
-
-    def arrives(self, item: Any) -> bool:
-        """Whether it is one that was expected. A middleware may have replaced it, and then its URL tells."""
-        for reservation in self._pending:
-            if reservation.is_on_its_way and (
-                id(item) in reservation.item_ids or reservation.url == url_of(item, self._url_field)
-            ):
-                reservation.is_on_its_way = False
-                return True
-        return False
-
-    def give(self, keys: Collection[str]) -> None:
-        self.record.add(keys)
-        self.record.release(keys)
-
-    def close(self) -> None:
-        for reservation in self._pending:
-            self.record.release(reservation.keys)
-        self.record.close()
-
-    def _on_passed(self, item: Any, response: object) -> None:
-        if reservation := self._reservation_of(item, response):
-            self.give(reservation.keys)
-            if reservation.on_passed:
-                reservation.on_passed()
-
-    def _on_dropped(self, item: Any, response: object, exception: Exception) -> None:
-        if isinstance(exception, OwnDrop):
-            # Scrapy's frame would hold it and the response in a cycle, and downloads stop until that is freed.
-            exception.__traceback__ = None
-        else:
-            self._on_failed(item, response)
-
-    def _on_failed(self, item: Any, response: object) -> None:
-        if reservation := self._reservation_of(item, response):
-            self.record.release(reservation.keys)
-
-    def _reservation_of(self, item: Any, response: object) -> Reservation | None:
-        """Another pipeline may have replaced the item. Then its URL tells or, failing that, its response."""
-        if not self._pending:
-            return None
-        url = url_of(item, self._url_field)
-        reservation = (
-            next((each for each in self._pending if id(item) in each.item_ids), None)
-            or next((each for each in self._pending if url and each.url == url), None)
-            or next((each for each in self._pending if not url and each.response_id == id(response)), None)
-        )
-        if reservation:
-            self._pending.remove(reservation)
-        return reservation
 
 
 class Gathered(NamedTuple):

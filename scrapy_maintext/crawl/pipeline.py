@@ -16,12 +16,13 @@ from ..history.versions import Version
 from ..read import meta_of
 from ..settings import read_settings
 from .decoding import DecodingMiddleware
-from .dedupe import Deduplicator, Gathered, OwnDrop, Reservations
+from .dedupe import Deduplicator, Gathered
 from .extractor import Extractor
 from .history import History, version_of
 from .items import REMOVED, Filler, can_hold, html_of, url_of, with_changes
 from .observer import Observer
 from .origins import Origins
+from .reservations import OwnDrop, Reservations
 from .seen import seen_keys_for
 from .stats import Reporter
 from .stories import FurtherPages

@@ -7,12 +7,11 @@ from enum import Enum, auto
 from typing import Any
 
 from ..options import Options
-from ..page.characters import one_line
+from ..page.characters import letters, one_line
 from ..page.elements import HEADINGS
 from ..page.linked_data import plain
 from ..page.page import Page
 from ..page.parse import parse
-from ..page.roles import letters
 from .markdown import read_markdown
 from .pdf import can_read_pdf, read_pdf
 from .plain_text import read_text

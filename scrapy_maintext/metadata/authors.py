@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
+from ..page.characters import letters
 from ..page.linked_data import listed, plain, types_of
-from ..page.roles import letters
 from ..page.subtrees import Element
 from ..structure import structure_of
 from ..structure.cues import WHO, as_name

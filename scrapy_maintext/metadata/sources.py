@@ -16,12 +16,11 @@ from ..algorithms.learned.model import Model, load_model
 from ..body.comments import of_others
 from ..body.posts import posts_in
 from ..options import TO_READ, Options
-from ..page.characters import one_line
+from ..page.characters import letters, one_line
 from ..page.elements import HEADINGS
 from ..page.language import declared_language, language
 from ..page.linked_data import LinkedData, linked_data, plain, types_of
 from ..page.page import Mask, Page
-from ..page.roles import letters
 from ..page.subtrees import Element, opening_text
 from ..page.urls import site_of
 from ..structure import structure_of

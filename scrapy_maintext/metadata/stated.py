@@ -7,9 +7,8 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
-from ..page.characters import one_line
+from ..page.characters import letters, one_line
 from ..page.page import Page
-from ..page.roles import letters
 from ..page.whole import Match
 from ..structure import structure_of
 from ..structure.cues import as_name

@@ -8,10 +8,10 @@ from itertools import chain, islice, takewhile
 from operator import add
 from urllib.parse import unquote
 
-from ..page.characters import one_line
+from ..page.characters import letters, one_line
 from ..page.elements import HEADINGS
+from ..page.headline import NAME_AND_MANUAL
 from ..page.page import Page
-from ..page.roles import NAME_AND_MANUAL, letters
 from ..page.subtrees import Element
 from .claims import Claim, facts, is_token, pooled
 from .pieces import markup_of, word_after, word_before

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from ..page.characters import one_line
+from ..page.characters import letters, one_line
 from ..page.linked_data import listed, plain, types_of
-from ..page.roles import letters
 from .claims import Claim, facts, pooled
 from .pieces import evidence_for, pieces_in, rows_in_menus
 from .sources import Sources

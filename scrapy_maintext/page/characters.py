@@ -7,6 +7,7 @@ import re
 _UNWANTED = re.compile(
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]"
 )
+_NOT_WORD = re.compile(r"\W+")
 _ODD_SPACE = re.compile("[\x0b\x0c\r\x1c-\x1f\x85]")
 # Chinese and Japanese have no spaces, so a line of the source may end anywhere. Korean has them.
 _UNSPACED = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60\U00020000-\U0003ffff]"
@@ -33,3 +34,8 @@ def one_line(text: str) -> str:
         if not text.isprintable():
             text = " ".join(printable(text).split())
     return text
+
+
+def letters(text: str) -> str:
+    """*text* without case, spaces and punctuation, which differ between a title and its headline."""
+    return _NOT_WORD.sub("", text).casefold()

@@ -11,10 +11,11 @@ import numpy as np
 import turbohtml
 from numpy.typing import NDArray
 
+from .captions import find_captions
 from .characters import one_line
 from .elements import BLOCK, CODE, DISPLAYED_FORMULA, describe
+from .headline import find_headline, find_masthead
 from .parse import Tree, with_ancestors
-from .roles import find_captions, find_headline, find_masthead
 from .subtrees import Element
 from .unread import Unread
 from .urls import absolute_url

@@ -11,8 +11,7 @@ from ..errors import OptionError
 from ..labels.labelled import FIELD_KEYS, checked_field, is_same_value
 from ..metadata.stated import readings_of, value_in
 from ..options import KINDS
-from ..page.characters import one_line
-from ..page.roles import letters
+from ..page.characters import letters, one_line
 from ..page.walk import Block
 from ..page.whole import Match
 from ..text.dates import day_of, swapped

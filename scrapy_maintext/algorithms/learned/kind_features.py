@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from ...page.characters import letters
 from ...page.page import Page
-from ...page.roles import letters
 from ...page.urls import leads_here
 from ...page.walk import link_of
 from ...structure import Run, structure_of

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from ...history.addresses import site_in
 from ...history.claims import Claim, best_of, is_markdown
 from ...history.versions import Version
-from ...page.roles import letters
+from ...page.characters import letters
 from .rows import Row
 
 _ENDING = re.compile(r"(?:/index)?(?:\.html?)?(?:\.md|\.mdx|\.markdown|/)?$")
