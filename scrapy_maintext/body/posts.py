@@ -1,4 +1,13 @@
-"""A thread's posts. The network tells where each message starts, and what lies between two messages is a header."""
+"""Cut a thread into posts.
+
+1. The network gives each block an *opening*: the probability that a message starts with it.
+2. The body is cut into messages at the likely starts. A thread has one template, so alike starts are judged together.
+3. Each message grows to the largest element that holds no other message. That is its post's *box*.
+4. The post is the message with the rest of its box, and with whatever stands between that box and the post before.
+   Those other blocks are its `lines`, where its writer and its date are looked for.
+
+A block is named by its index in `page.blocks`. Ranges of blocks leave out their end.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +16,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from itertools import pairwise, takewhile
 from statistics import mean
+from typing import NamedTuple
 
 from ..algorithms.learned.block_features import Floats
 from ..page.page import Mask, Page
@@ -14,106 +24,148 @@ from ..page.subtrees import Element
 from ..structure import structure_of
 from ..structure.cues import WHEN
 from ..structure.entries import Entry
-from ..structure.layout import Place
 
-# What speaks for a start is the network's belief, and this much more where an entry of the page's structure starts.
-_OF_ENTRY = 0.4
-_LEAST_AFTER_GAP, _LEAST_WITHOUT_GAP, _LEAST_FOR_FIRST = 0.35, 0.5, 0.1
-_MOSTLY = 0.8
+# The evidence for a start is its opening, plus this where the page's repeated markup starts an entry there too.
+_BONUS_OF_ENTRY = 0.4
+# The evidence that a start needs. There is a gap where something that is no body, such as a header, stands before it.
+_LEAST_AFTER_GAP, _LEAST_WITHOUT_GAP = 0.35, 0.5
+_LEAST_FOR_OPENING_POST = 0.1  # It is often built unlike the replies, and so has no likes to support it.
+_LEAST_SHARED_PLACES = 0.8
 _LONGEST_HEADER, _LONGEST_FOOTER = 25, 8  # Blocks.
 
 
-def posts_in(page: Page, body: Mask, openings: Floats) -> list[Entry]:
-    """*openings* has for each block the probability that a message starts with it.
+class _Box(NamedTuple):
+    element: Element
+    start: int
+    end: int
 
-    A post that only shows a picture has no message. It is there so that its header is not taken for another's.
+
+def posts_in(page: Page, body: Mask, openings: Floats) -> list[Entry]:
+    """The posts in the page's order.
+
+    A post that only shows a picture has no message. It is listed so that its header is not taken for the next post's.
     """
-    lines = {at for run in structure_of(page).voices for at in run.lines if openings[at] < _LEAST_WITHOUT_GAP}
-    kept = [at for at in body.nonzero()[0].tolist() if at not in lines]
-    starts = _starts(page, kept, openings)
-    messages = [kept[start:end] for start, end in pairwise([*starts, len(kept)])]
-    posts, taken = [], 0
+    header_lines = _header_lines(page, openings)
+    messages = _messages(page, [at for at in body.nonzero()[0].tolist() if at not in header_lines], openings)
+    posts = []
+    first_free = 0  # The first block that no earlier post has taken.
     for number, message in enumerate(messages):
-        lowest = messages[number - 1][-1] + 1 if number else 0
-        limit = messages[number + 1][0] if number + 1 < len(messages) else len(body)
-        element, start, end = _box_of(page, message, lowest, limit)
-        for other in reversed(_wordless_before(page, element, taken)):
-            blocks = list(range(*page.boxes.ranges[other]))
-            posts.append(Entry(other, blocks, [], blocks))
-            taken = blocks[-1] + 1
-        if page.headline is not None and page.headline < message[0]:  # What stands over that is the page's own.
-            taken = max(taken, min(start, page.headline))
-        blocks = list(range(max(taken, message[0] - _LONGEST_HEADER), min(end, message[-1] + 1 + _LONGEST_FOOTER)))
-        posts.append(Entry(element, blocks, message, [at for at in blocks if not body[at] or at in lines]))
-        taken = end
+        end_of_previous = messages[number - 1][-1] + 1 if number else 0
+        start_of_next = messages[number + 1][0] if number + 1 < len(messages) else len(body)
+        box = _box_around(page, message, end_of_previous, start_of_next)
+        for element in reversed(_wordless_posts_before(page, box.element, first_free)):
+            blocks = list(range(*page.boxes.ranges[element]))
+            posts.append(Entry(element, blocks, message=[], lines=blocks))
+            first_free = blocks[-1] + 1
+        if page.headline is not None and page.headline < message[0]:
+            # What stands over both the headline and the box is the site's header, and no post's.
+            first_free = max(first_free, min(box.start, page.headline))
+        start = max(first_free, message[0] - _LONGEST_HEADER)
+        end = min(box.end, message[-1] + 1 + _LONGEST_FOOTER)
+        lines = [at for at in range(start, end) if not body[at] or at in header_lines]
+        posts.append(Entry(box.element, list(range(start, end)), message, lines))
+        first_free = box.end
     return posts
 
 
-def _starts(page: Page, kept: list[int], openings: Floats) -> list[int]:
-    """The places in *kept* at which a message starts. A thread has one template, so alike ones are judged together.
+def _header_lines(page: Page, openings: Floats) -> set[int]:
+    """Blocks that the repeated markup shows to be headers or controls. They are no message, even if in the body."""
+    return {at for run in structure_of(page).voices for at in run.lines if openings[at] < _LEAST_WITHOUT_GAP}
 
-    A notice over the first post is in none.
-    """
-    of_entries = _starts_of_entries(page, kept)
-    boxes = {bisect_left(kept, start): element for element, _, start, end in page.boxes if _holds(kept, start, end)}
-    evidence, alike = [], defaultdict(list)
-    for place, (before, at) in enumerate(pairwise([-1, *kept])):
-        evidence.append(float(openings[before + 1 : at + 1].max()) + _OF_ENTRY * (at in of_entries))
-        alike[at > before + 1, _look_of(page, boxes.get(place))].append(place)
+
+def _messages(page: Page, text: list[int], openings: Floats) -> list[list[int]]:
+    """Cut the blocks of *text* into messages. A notice over the first post is in none."""
+    if not text:
+        return []
+    evidence = _evidence_of_starts(page, text, openings)
+    starts = _starts_among_likes(page, text, evidence)
+    if not starts:
+        return [text]
+    likeliest_earlier = max(range(starts[0]), key=evidence.__getitem__, default=None)
+    if likeliest_earlier is not None and evidence[likeliest_earlier] > _LEAST_FOR_OPENING_POST:
+        starts.insert(0, likeliest_earlier)
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
+
+
+def _evidence_of_starts(page: Page, text: list[int], openings: Floats) -> list[float]:
+    """For each block of *text*. An opening in the gap before a block counts for that block."""
+    is_text = set(text).__contains__
+    entries = (entry for run in structure_of(page).voices for entry in run.entries)
+    starts_of_entries = {next(filter(is_text, entry.blocks), None) for entry in entries}
+    evidence = []
+    for previous, at in pairwise([-1, *text]):
+        bonus = _BONUS_OF_ENTRY if at in starts_of_entries else 0
+        evidence.append(float(openings[previous + 1 : at + 1].max()) + bonus)
+    return evidence
+
+
+def _starts_among_likes(page: Page, text: list[int], evidence: list[float]) -> list[int]:
+    """The positions in *text* that start a message. Blocks that open alike elements all do so, or none does."""
+    opened_at = {}  # By position, the outermost element whose text starts there. Boxes come with inner ones first.
+    for element, _, start, end in page.boxes:
+        position = bisect_left(text, start)
+        if position < bisect_left(text, end):
+            opened_at[position] = element
+    groups = defaultdict(list)
+    for position, (previous, at) in enumerate(pairwise([-1, *text])):
+        has_gap = at > previous + 1
+        groups[has_gap, _look_of(page, opened_at.get(position))].append(position)
     starts = []
-    for (has_gap, _), places in alike.items():
-        if mean(evidence[each] for each in places) > (_LEAST_AFTER_GAP if has_gap else _LEAST_WITHOUT_GAP):
-            starts += places
-    first = min(starts, default=len(kept))
-    likeliest = max(range(first), key=evidence.__getitem__, default=None)
-    if likeliest is not None and (not starts or evidence[likeliest] > _LEAST_FOR_FIRST):
-        starts.append(likeliest if starts else 0)
+    for (has_gap, _), positions in groups.items():
+        needed = _LEAST_AFTER_GAP if has_gap else _LEAST_WITHOUT_GAP
+        if mean(evidence[position] for position in positions) > needed:
+            starts += positions
     return sorted(starts)
 
 
-def _holds(kept: list[int], start: int, end: int) -> bool:
-    return bisect_left(kept, start) < bisect_left(kept, end)
+def _look_of(page: Page, element: Element | None) -> Hashable:
+    """Its tag and its first class name. Elements with the same look count as alike."""
+    return None if element is None else (str(element.tag), structure_of(page).layout.names(element)[:1])
 
 
-def _look_of(page: Page, box: Element | None) -> Hashable:
-    return None if box is None else (str(box.tag), structure_of(page).layout.names(box)[:1])
+def _box_around(page: Page, message: list[int], end_of_previous: int, start_of_next: int) -> _Box:
+    """Go up from the message's first block, for as long as the element holds no other post.
 
-
-def _starts_of_entries(page: Page, kept: list[int]) -> set[int]:
-    is_kept = set(kept).__contains__
-    return {next(filter(is_kept, entry.blocks), -1) for run in structure_of(page).voices for entry in run.entries}
-
-
-def _box_of(page: Page, message: list[int], lowest: int, limit: int) -> tuple[Element, int, int]:
-    """The largest element around the message that holds no other, and the range of their blocks.
-
-    Where messages stand side by side in one element, it is that of the first block.
+    The box always reaches the message's end, even where several messages stand side by side in one element.
     """
-    first = page.blocks[message[0]].element
-    box = first, message[0], message[-1] + 1
+    first, end_of_message = page.blocks[message[0]].element, message[-1] + 1
+    box = _Box(first, message[0], end_of_message)
     for element in (first, *first.iterancestors()):
-        start, end = page.boxes.ranges.get(element, box[1:])
-        if start < lowest or end > limit:
+        start, end = page.boxes.ranges.get(element, (box.start, box.end))
+        if start < end_of_previous or end > start_of_next:
             break
-        box = element, start, max(end, message[-1] + 1)
-        if _wordless_before(page, element, lowest):
+        box = _Box(element, start, max(end, end_of_message))
+        if _wordless_posts_before(page, element, end_of_previous):  # Its parent would hold those too.
             break
     return box
 
 
-def _wordless_before(page: Page, box: Element, lowest: int) -> list[Element]:
-    """The dated boxes like it that stand between it and the block *lowest*, the nearest first."""
-    structure, ranges = structure_of(page), page.boxes.ranges
-    shown = (each for each in box.itersiblings(preceding=True) if each in ranges)
-    between = takewhile(lambda each: ranges[each][0] >= lowest, shown)
-    alike = [each for each in between if box in ranges and _look_of(page, each) == _look_of(page, box)]
-    if not alike or box.tag == "td":  # The cell before a message is its writer's profile.
+def _wordless_posts_before(page: Page, box: Element, first_free: int) -> list[Element]:
+    """The earlier siblings of *box*, from the block *first_free* on, that are built as it is. The nearest is first."""
+    ranges = page.boxes.ranges
+    if box not in ranges or box.tag == "td":  # The cell before a message is its writer's profile.
         return []
-    place = structure.layout.place
-    own = set(map(place, range(*ranges[box])))
-    dated = next((place(at) for at in range(*ranges[box]) if structure.cue_at(at) & WHEN), None)
+    with_text = (sibling for sibling in box.itersiblings(preceding=True) if sibling in ranges)
+    free = takewhile(lambda sibling: ranges[sibling][0] >= first_free, with_text)
+    alike = [sibling for sibling in free if _look_of(page, sibling) == _look_of(page, box)]
+    return _with_header_like(page, box, alike) if alike else []
 
-    def is_post(places: list[Place]) -> bool:
-        return len(own) > 1 and dated in places and sum(each in own for each in places) >= _MOSTLY * len(places)
 
-    return [each for each in alike if is_post([place(at) for at in range(*ranges[each])])]
+def _with_header_like(page: Page, box: Element, siblings: list[Element]) -> list[Element]:
+    """Those that have a block where *box* has its date, and nearly all their blocks at places that *box* has too.
+
+    A block's *place* is the tags and class names just around it.
+    """
+    structure, ranges = structure_of(page), page.boxes.ranges
+    place_of, own_blocks = structure.layout.place, range(*ranges[box])
+    own_places = set(map(place_of, own_blocks))
+    place_of_date = next((place_of(at) for at in own_blocks if structure.cue_at(at) & WHEN), None)
+    if len(own_places) == 1:  # The box is only a message, with no header to compare.
+        return []
+    found = []
+    for sibling in siblings:
+        places = [place_of(at) for at in range(*ranges[sibling])]
+        shared = sum(place in own_places for place in places)
+        if place_of_date in places and shared >= _LEAST_SHARED_PLACES * len(places):
+            found.append(sibling)
+    return found
