@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from .captions import find_captions
 from .characters import one_line
 from .elements import BLOCK, CODE, DISPLAYED_FORMULA, describe
-from .headline import find_headline, find_masthead
+from .headline import find_headline
+from .masthead import find_masthead
 from .parse import Tree, with_ancestors
 from .subtrees import Element
 from .unread import Unread
