@@ -1,4 +1,9 @@
-"""Keys that an item holds while it goes through the pipelines."""
+"""Keys that an item holds while it goes through the pipelines.
+
+A key is free, held or given. An item first holds its keys, which makes any other item with one of them wait. Scrapy's
+signals then tell how it ended: its keys are given if it has passed every pipeline, and free again if it was dropped or
+has failed. So an article is never lost because its first copy did not get through.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +24,8 @@ from .waiting import sleep
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-_FIRST_WAIT, _LONGEST_WAIT = 0.005, 0.25  # Seconds.
+# Seconds between tries. Keys are polled, since their holder may be another crawler that shares the Redis.
+_FIRST_WAIT, _LONGEST_WAIT = 0.005, 0.25
 
 
 class OwnDrop(DropItem):
@@ -69,17 +75,17 @@ class Reservations:
     def settle_later(
         self, keys: Collection[str], items: list[Any], response: Response | None, on_passed: Callable[[], None] | None
     ) -> None:
-        """*keys* are held, until it is known how their item ends."""
+        """Keep holding *keys* until it is known how the item ends. *items* has it before and after it was filled."""
         if keys or on_passed:
             url = url_of(items[-1], self._url_field)
             self._pending.append(Reservation(keys, [id(each) for each in items], url, id(response), on_passed))
 
     def expect_last(self) -> None:
-        """The item of the last reservation comes from a spider, and is filled already."""
+        """Note that a spider has filled the item of the last reservation, so the pipeline is only to pass it on."""
         self._pending[-1].is_on_its_way = True
 
     def arrives(self, item: Any) -> bool:
-        """Whether it is one that was expected. A middleware may have replaced it, and then its URL tells."""
+        """Whether `expect_last` has announced it. A middleware may have replaced it, and then its URL tells."""
         for reservation in self._pending:
             if reservation.is_on_its_way and (
                 id(item) in reservation.item_ids or reservation.url == url_of(item, self._url_field)
@@ -115,14 +121,14 @@ class Reservations:
             self.record.release(reservation.keys)
 
     def _reservation_of(self, item: Any, response: object) -> Reservation | None:
-        """Another pipeline may have replaced the item. Then its URL tells or, failing that, its response."""
+        """Take it off the list. Another pipeline may have replaced the item: then its URL or its response tells."""
         if not self._pending:
             return None
         url = url_of(item, self._url_field)
         reservation = (
-            next((each for each in self._pending if id(item) in each.item_ids), None)
-            or next((each for each in self._pending if url and each.url == url), None)
-            or next((each for each in self._pending if not url and each.response_id == id(response)), None)
+            next((pending for pending in self._pending if id(item) in pending.item_ids), None)
+            or next((pending for pending in self._pending if url and pending.url == url), None)
+            or next((pending for pending in self._pending if not url and pending.response_id == id(response)), None)
         )
         if reservation:
             self._pending.remove(reservation)
