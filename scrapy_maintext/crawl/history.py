@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
+from scrapy.extensions.feedexport import FeedExporter
 from w3lib.url import file_uri_to_path
 
 from ..history.addresses import address_of, key_of
@@ -89,9 +90,8 @@ class History:
             return "new"
         if not version.is_same_as(known):
             return "changed"
-        if (
-            not version.known_facts.keys() <= known.known_facts.keys() or not known.sketch
-        ):  # So the next crawl can compare them.
+        knows_more = not version.known_facts.keys() <= known.known_facts.keys() or not known.sketch
+        if knows_more:  # Store the fuller version, so that the next crawl can compare with it.
             self.note_given(url, version)
         return None
 
@@ -106,8 +106,10 @@ class History:
             self.articles.note_given(url, version)
 
     def _note_feed_error(self, record: logging.LogRecord) -> bool:
-        """Scrapy tells of an item that it could not export in no other way."""
-        self._has_feed_failed |= "FeedExporter" in record.getMessage()
+        """Scrapy only logs an item that it could not export. The record has the handler that failed."""
+        handlers = record.args.values() if isinstance(record.args, Mapping) else ()
+        if any(isinstance(getattr(handler, "__self__", None), FeedExporter) for handler in handlers):
+            self._has_feed_failed = True
         return True
 
     def _close(self) -> None:
