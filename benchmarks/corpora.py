@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -45,8 +46,13 @@ def corpora(arguments: argparse.Namespace) -> Iterator[tuple[str, list[Record]]]
 
 def model_for(url: str, folds: Path | None) -> str | None:
     """The one that saw nothing of its site."""
-    count = len(list(folds.glob("fold-*.npz"))) if folds else 0
+    count = _count_in(folds) if folds else 0
     return str(folds / f"fold-{fold_of(owner_of(url), count)}-of-{count}.npz") if count else None
+
+
+@cache
+def _count_in(folds: Path) -> int:
+    return len(list(folds.glob("fold-*.npz")))
 
 
 def snapshots(folder: Path) -> Iterator[list[Record]]:

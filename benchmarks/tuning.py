@@ -75,7 +75,8 @@ def measure(corpus: str, sites: list[list[Record]], algorithm: str) -> None:
         suggestion = tune([*labels, *samples], SiteOptions(options, {}))
         suggested = options.updated(suggestion.changes.get(suggestion.key, {}))
         slowest = max(slowest, time.process_time() - start)
-        before, after = texts(others, options), texts(others, suggested)
+        plain_of = dict(zip(map(id, pages), plain, strict=True))
+        before, after = [plain_of[id(page)] for page in others], texts(others, suggested)
         note("tuned, on the other pages", others, before, after)
         for page, old, new in zip(others, before, after, strict=True):
             losses.append(scores(corpus, page, old)[1] - scores(corpus, page, new)[1])

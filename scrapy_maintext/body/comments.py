@@ -23,7 +23,7 @@ _LONGEST_FACT = 30
 
 
 def drop_comments(page: Page, verdict: Verdict, body: Mask) -> None:
-    """Unless they follow no text."""
+    """Remove comments from the body, unless no article text comes before them."""
     text = body.copy()
     text[list(page.set_apart)] = False
     for run in _named_comments(page, verdict):

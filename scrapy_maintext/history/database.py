@@ -113,6 +113,5 @@ class Database:
 
     def _failure(self, cause: object) -> HistoryError:
         is_damaged = getattr(cause, "sqlite_errorcode", None) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
-        return HistoryError(
-            f"cannot use the history {self.path}: {cause}{'. Move it away to start afresh' * is_damaged}"
-        )
+        advice = ". Move it away to start afresh" if is_damaged else ""
+        return HistoryError(f"cannot use the history {self.path}: {cause}{advice}")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from ..metadata.paging import untracked
-from ..page.urls import domain_of, readable_name, with_route_only
+from ..page.urls import readable_url, with_route_only
 
 _SCHEME = re.compile(r"^https?:/{0,2}(?:www\.)?|^www\.")
 _STRAIGHT = str.maketrans("‘’‚‛“”„«»", "''''" + '"' * 5)
@@ -42,8 +42,8 @@ def _without_codes(address: str) -> str:
 
 
 def _spellings(url: str) -> tuple[str, str]:
-    domain, url = domain_of(url), _without_codes(url)
-    return url, url.replace(domain, readable_name(domain), 1)
+    url = _without_codes(url)
+    return url, readable_url(url)
 
 
 def _plain(text: str) -> str:

@@ -146,6 +146,12 @@ def readable_name(domain: str) -> str:
         return domain
 
 
+def readable_url(url: str) -> str:
+    """*url* with its domain in that domain's own script."""
+    domain = domain_of(url)
+    return url.replace(domain, readable_name(domain), 1)
+
+
 @lru_cache(maxsize=4096)
 def _ascii_host(host: str) -> str:
     if not host.isascii():

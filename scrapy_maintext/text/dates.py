@@ -162,7 +162,7 @@ def _day(year: int, month: int, day: int, language: str) -> date | None:
             found: date = jdatetime.date(year, month, day).togregorian()
         else:
             is_buddhist = year in _BUDDHIST_YEARS and language in ("th", "lo", "km")
-            found = date(year + _BUDDHIST_OFFSET * is_buddhist, month, day)
+            found = date(year + _BUDDHIST_OFFSET if is_buddhist else year, month, day)
     except ValueError:
         return None
     return found if is_plausible(found) else None

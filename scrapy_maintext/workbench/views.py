@@ -13,7 +13,7 @@ from ..labels.store import Label, Sample
 from ..options import STATED_FIELDS, TO_READ, Options
 from ..page.page import Page
 from ..page.selectors import of_elements
-from ..page.urls import domain_of, readable_name
+from ..page.urls import readable_url
 from ..read import read_page
 from ..render.outline import leaves
 from ..tuning.explanation import plot, verdicts
@@ -54,12 +54,10 @@ def stamp_of(label: Label | None) -> str | None:
 
 def heading_of(sample: Sample) -> dict[str, Any]:
     """What can be shown even of a page that fails."""
-    domain = domain_of(sample.url)
-    address = sample.url.replace(domain, readable_name(domain), 1)
     return {
         "id": sample.id,
         "url": sample.url,
-        "address": address,
+        "address": readable_url(sample.url),
         "site": sample.site,
         "label": stamp_of(sample.label),
     }
