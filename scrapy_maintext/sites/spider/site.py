@@ -42,9 +42,10 @@ from .browser import Browser
 from .credentials import install_log_ins
 from .files import answer_to_file, is_document, is_worth_download
 from .frontier import Lead, Scope, file_type_of
-from .gate import LEAD, MAY_LEAVE_SITE, Gate, Patterns, Refused, lead_of
+from .gate import LEAD, Gate, Patterns, Refused, lead_of
+from .gate_middleware import GateMiddleware
 from .lists import LLMS_TXT, Listed, index_in, is_llms_txt, list_in
-from .manners import MannersMiddleware, check_network
+from .manners import MannersMiddleware
 from .reader import Reader, Visit, answer_to, has_scripts, reason_of
 from .revisits import NOT_MODIFIED, Revisits
 
@@ -403,36 +404,6 @@ class SiteSpider(Spider):
     @cached_property
     def _shares_queue(self) -> bool:
         return bool(self.settings["SCHEDULER"] != default_settings.SCHEDULER)
-
-
-class GateMiddleware:
-    """It stands before the one that asks for robots.txt."""
-
-    def __init__(self, crawler: Any) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    async def process_request(self, request: Request) -> Response | None:
-        spider: SiteSpider = self._crawler.spider
-        is_page = request.callback == spider.parse
-        if is_page or request.callback == spider.parse_start:
-            spider.gate.note_redirect(request)
-        if LEAD in request.meta:
-            may_leave_site = request.callback == spider.parse_list or MAY_LEAVE_SITE in request.meta
-            spider.gate.check_address(request, may_leave_site)
-        await check_network(request)
-        if not is_page:
-            return None
-        spider.gate.check_still_wanted(request)
-        return spider.revisits.prepare(request)
-
-    def process_response(self, request: Request, response: Response) -> Response:
-        """Put the #/route back on the response's URL. No server sees it."""
-        route = address_of(request.url).partition("#")[2] if LEAD in request.meta else ""
-        return response.replace(url=f"{response.url}#{route}") if route and "#" not in response.url else response
 
 
 def _answer_to_error(error: Exception) -> Answer | None:
