@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class GateMiddleware:
-    """It stands before the one that asks for robots.txt."""
+    """Redirects come through here too. It runs before Scrapy's robots.txt middleware, so a refusal costs no request."""
 
     def __init__(self, crawler: Any) -> None:
         self._crawler = crawler

@@ -44,7 +44,7 @@ _RESOLVER = ThreadPoolExecutor(thread_name_prefix="maintext-dns")
 
 @dataclass
 class _Host:
-    sitemaps: list[str] | None = None  # Once its robots.txt is read.
+    rules: Protego | None = None  # Once its robots.txt is read.
     refusal: str | None = None  # Why nothing is fetched from it.
     delay: float = 0
     last_request: float = -math.inf
@@ -68,11 +68,22 @@ class MannersMiddleware:
         """Those that its host's robots.txt names."""
         assert self._crawler.engine
         robots = urljoin(address_of(url), "/robots.txt")
-        if self._host_of(url).sitemaps is None:  # Scrapy has not fetched it for its rules.
+        if self._host_of(url).rules is None:  # Scrapy has not fetched it for its rules.
             with suppress(Exception):
                 await self._crawler.engine.download_async(Request(robots, meta={"dont_obey_robotstxt": True}))
-        named = (absolute_url(each, robots) or "" for each in self._host_of(url).sitemaps or ())
+        rules = self._host_of(url).rules
+        named = (absolute_url(sitemap, robots) or "" for sitemap in (rules.sitemaps if rules else ()))
         return list(filter(is_on_web, named))
+
+    def is_forbidden(self, request: Request) -> bool:
+        """By robots.txt. Scrapy enforces that, but with the same exception as for any other refusal."""
+        rules = self._host_of(request.url).rules
+        return self._obeys and rules is not None and not rules.can_fetch(request.url, self._agent_of(request))
+
+    def _agent_of(self, request: Request) -> str:
+        """The name that Scrapy looks for in robots.txt."""
+        header = (request.headers.get("User-Agent") or b"").decode("latin-1")
+        return str(self._settings["ROBOTSTXT_USER_AGENT"] or header or self._settings["USER_AGENT"] or "*")
 
     async def process_request(self, request: Request) -> None:
         is_for_robots = _is_for_robots(request)
@@ -111,13 +122,13 @@ class MannersMiddleware:
         """While it cannot be had, all is forbidden (RFC 9309, 2.3.1.4). Scrapy's own middleware keeps its rules."""
         host = self._host_of(_first_url(request))
         content = response.body if response.status < _CLIENT_ERROR else b""
-        rules = Protego.parse(content.decode("utf-8-sig", errors="replace"))
-        host.sitemaps = list(rules.sitemaps)
+        # Protego is Scrapy's own parser. Before 2.18, Scrapy passes on nothing that it has read with it.
+        host.rules = Protego.parse(content.decode("utf-8-sig", errors="replace"))
         if self._obeys:
             has_failed = response.status >= _SERVER_ERROR or response.status == _TOO_MANY_REQUESTS
             host.refusal = f"robots.txt: HTTP {response.status}" if has_failed else None
             agent = self._settings["ROBOTSTXT_USER_AGENT"] or self._settings["USER_AGENT"] or "*"
-            host.delay = min(rules.crawl_delay(agent) or 0, _LONGEST_CRAWL_DELAY)
+            host.delay = min(host.rules.crawl_delay(agent) or 0, _LONGEST_CRAWL_DELAY)
 
     def _pause(self, host: _Host, seconds: float, status: int) -> None:
         now = time.monotonic()

@@ -1,4 +1,17 @@
-"""The spider that fills a ledger. Scrapy's scheduler, robots.txt rules, redirects and retries do the fetching."""
+"""The spider that fills a ledger, which has a row for each address and the site's *answer* for it.
+
+Scrapy's scheduler, robots.txt rules, redirects and retries do the fetching. A run goes like this:
+
+1. Each *start* address is fetched (`parse_start`). A page sets the *scope*, which is the folder whose links are
+   followed, and the site's *lists* are asked for: its sitemaps, feeds and llms.txt. A start that is itself a list has
+   no scope, so its pages are read but their links are not followed.
+2. Each page (`parse`) is extracted and noted in the ledger by the `Reader`. Each list (`parse_list`) gives more
+   addresses. The `Gate` decides which links and entries are fetched.
+3. Whenever nothing is left to fetch (`_go_on`), a folder that had no article is widened to its whole site, then the
+   articles of earlier runs that nothing has led to are asked for, and then a subclass has its `last_requests`.
+
+Every request carries a `Lead`, which says from which start, and by what kind of links, the crawl has come to it.
+"""
 
 from __future__ import annotations
 
@@ -54,7 +67,7 @@ if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
 CANNOT_WRITE = "cannot_write"
-INTERRUPTIONS = None, "shutdown", "memusage_exceeded", CANNOT_WRITE  # After a crawl that ends so, the next goes on.
+INTERRUPTIONS = None, "shutdown", "memusage_exceeded", CANNOT_WRITE  # After these, the next run resumes this one.
 
 _DEFAULTS: dict[str, Any] = {
     "ROBOTSTXT_OBEY": True,
@@ -64,12 +77,15 @@ _DEFAULTS: dict[str, Any] = {
     "MAINTEXT_MAX_PAGES": 10,
     "MAINTEXT_DROP_DUPLICATES": True,
 }
-_FIRST = 10  # The priority of starts and lists.
-_MOST_ROUNDS = 2  # Of redirects that lead back. One may have set a cookie.
+_PRIORITY_OF_STARTS_AND_LISTS = 10
+_MOST_ROUNDS = 2  # How often a script's redirects may come back to one address. The first time may have set a cookie.
 _MOST_FEEDS, _MOST_SITES_AT_ONCE = 3, 8
-_FILE = "maintext_file"  # In a request's meta: the answer, where its download was stopped.
-_IS_LISTED = "maintext_is_listed"
-_IS_GUESSED, _OTHER_SPELLINGS, _WAYS_OUT = "maintext_is_guessed", "maintext_spellings", "maintext_ways_out"
+# Keys in a request's meta.
+_ANSWER_TO_FILE = "maintext_file"  # The download was stopped, because its headers showed a file and no page.
+_IS_LISTED = "maintext_is_listed"  # A list has named the address.
+_IS_GUESSED = "maintext_is_guessed"  # Nothing has named this list, so it is no failure if it is missing.
+_OTHER_SPELLINGS = "maintext_spellings"  # Those still to try, if this one fails.
+_WAYS_OUT = "maintext_ways_out"  # The start is being widened: these are its folder's links to the rest of the site.
 _START_FAILURES = {
     "robots": "robots.txt forbids it",
     "deny": "it is denied",
@@ -79,7 +95,7 @@ _START_FAILURES = {
 
 
 class SiteSpider(Spider):
-    """A subclass brings the ledger, and says what is given for an article."""
+    """A subclass provides the `ledger`, and `results_for`, which yields the items for a page that has an article."""
 
     name = "articles"
     allow: str | Sequence[str] = ()  # Regular expressions. Only an address that has one gives an article.
@@ -87,7 +103,7 @@ class SiteSpider(Spider):
     stays_in_folder = True
     since: date | None = None
     render = False  # Whether shells are fetched again in a browser, which the settings must have installed.
-    accept: str | Sequence[str] = ()  # Addresses. No page at or under one is held.
+    accept: str | Sequence[str] = ()  # Addresses. At or under one, even a doubtful change is accepted.
     force = False  # Whether all that the site shows is accepted, and its copies are judged afresh.
     stores_values = False  # Whether the ledger is to hold each article's fields.
     also_stored: Sequence[str] = ()  # More of an article's properties, for the ledger alone.
@@ -111,7 +127,7 @@ class SiteSpider(Spider):
         install(crawler.settings, "DOWNLOADER_MIDDLEWARES", MannersMiddleware, 555)
         install_log_ins(crawler.settings)
         spider = super().from_crawler(crawler, *arguments, **named)
-        # Requests that wait in the downloader are past the gate, so it takes no more than can go out.
+        # A request that waits in the downloader has passed the gate, and can no longer be given up. So let none wait.
         sites = min(len({site_in(url) for url in spider.starts}), _MOST_SITES_AT_ONCE)
         if at_once := crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") * sites:
             crawler.settings.set("CONCURRENT_REQUESTS", at_once, "addon")
@@ -126,11 +142,11 @@ class SiteSpider(Spider):
         return whole_addresses(self.start_urls)
 
     async def start(self) -> AsyncIterator[Request]:
-        gate = self.gate  # So a bad pattern or ledger fails here, and not at each page.
+        gate = self.gate  # Build it now, so that a bad pattern or ledger fails once, and not at each page.
         for url in self.starts:
             lead = self._leads[key_of(address_of(url))] = Lead(address_of(url))
             self.ledger.meet(lead.start, lead.start, Way.NONE)
-            if url.endswith("/"):  # Another start's pages may link into it before it has answered.
+            if url.endswith("/"):  # It is a folder for sure, and another start may link into it before it answers.
                 gate.add_scope(Scope.of_folder(url))
             for request in self.requests_for(lead.start, lead, self.parse_start):
                 yield request
@@ -144,7 +160,7 @@ class SiteSpider(Spider):
                 yield request
             return
         visit = await self._reader.read(response, lead, is_start=True)
-        if visit is None:
+        if visit is None:  # The crawl was stopped.
             return
         if visit.sent_to:
             for request in self._redirect(response, visit.sent_to):
@@ -153,68 +169,93 @@ class SiteSpider(Spider):
         if visit.extraction is None:
             self._report_start(lead, visit.row.answer)
             return
-        scope, is_listing = Scope(site_in(url), "/"), visit.extraction.values.get("kind") == "listing"
+        is_listing = visit.extraction.values.get("kind") == "listing"
         visit = await self._reader.with_scripted_links(visit, response)
+        scope = Scope(site_in(url), "/")
         if _WAYS_OUT in response.meta:
             visit = visit._replace(links=response.meta[_WAYS_OUT])
         elif self.stays_in_folder:
             scope = Scope.around(lead.start, url, visit.links)
             if is_listing and scope.folder != "/" and not self._shares_queue:
-                self.gate.ways_out[lead.start] = {}
+                self.gate.ways_out[lead.start] = {}  # Have the gate collect them, in case the folder has no article.
         lead = self._leads[key_of(lead.start)] = Lead(lead.start, url, scope)
-        leads_on = any(key_of(link) != key_of(url) and not file_type_of(link) for link in visit.links)
-        if not leads_on and not self.render and has_scripts(response):
-            self.reporter.count("start_without_links")
+        has_links = any(key_of(link) != key_of(url) and not file_type_of(link) for link in visit.links)
+        if not has_links and not self.render and has_scripts(response):
+            self.reporter.count("start_without_links")  # The summary then suggests --render.
+        async for request in self._requests_for_lists(url, visit.feeds, scope, lead):
+            yield request
+        async for result in self._follow(visit, response, lead):
+            yield result
+
+    async def _requests_for_lists(
+        self, url: str, feeds: Sequence[str], scope: Scope, lead: Lead
+    ) -> AsyncIterator[Request]:
+        """The sitemaps that robots.txt names, lists at their usual addresses, and the start page's *feeds*."""
         sitemaps = await self._manners.sitemaps_of(url)
-        feeds = [each for each in visit.feeds if is_on_web(each) and site_in(each) == scope.host][:_MOST_FEEDS]
-        names = LLMS_TXT, *(() if sitemaps else ["sitemap.xml"])
-        guessed = [urljoin(url, folder + name) for folder in (scope.folder, "/") for name in names]
+        feeds = [feed for feed in feeds if is_on_web(feed) and site_in(feed) == scope.host][:_MOST_FEEDS]
+        usual_names = [LLMS_TXT] if sitemaps else [LLMS_TXT, "sitemap.xml"]
+        guessed = [urljoin(url, folder + name) for folder in (scope.folder, "/") for name in usual_names]
         for address in *sitemaps, *guessed, *feeds:
             if self.gate.admits_list(address, lead):
                 meta = {_IS_GUESSED: address not in (*sitemaps, *feeds)}
                 for request in self.requests_for(address, lead, self.parse_list, meta=meta):
                     yield request
-        async for result in self._follow(visit, response, lead):
-            yield result
 
     async def parse(self, response: Response, **arguments: Any) -> AsyncIterator[Any]:
         lead = lead_of(response.request)
-        may_list = is_llms_txt(response.url) or is_document(response.url, response.headers)
-        listed = list_in(response) if may_list and is_success(response) else None
-        if not listed and response.meta.get(_IS_LISTED) and is_success(response):
-            listed = index_in(response)
+        listed = _list_in_place_of_page(response)
         if listed and not listed.fault:
             for request in self._follow_list(address_of(response.url), listed, lead):
                 yield request
             return
         visit = await self._reader.read(response, lead)
-        if visit and visit.sent_to:
+        if visit is None:  # This run has had the page already, or was stopped.
+            return
+        if visit.sent_to:
             for request in self._redirect(response, visit.sent_to):
                 yield request
-        elif visit:
-            async for result in self._follow(visit, response, lead):
-                yield result
+            return
+        async for result in self._follow(visit, response, lead):
+            yield result
 
     def parse_list(self, response: Response) -> Iterator[Request]:
         lead, url = lead_of(response.request), address_of(response.url)
-        if (listed := list_in(response)) or not response.meta.get(_IS_GUESSED):
-            yield from self._follow_list(url, listed or Listed([], "it is no sitemap or feed"), lead)
+        if listed := list_in(response):
+            yield from self._follow_list(url, listed, lead)
+        elif not response.meta.get(_IS_GUESSED):
+            self._note_unreadable_list(url, lead, "it is no sitemap or feed")
 
     def page_failed(self, failure: Any) -> Iterator[Request]:
-        request, answer = failure.request, failure.request.meta.get(_FILE) or _answer_to_error(failure.value)
+        """The errback of every request: try the address in its next spelling, or note the failure."""
+        request = failure.request
+        answer = request.meta.get(_ANSWER_TO_FILE) or self._answer_to_error(request, failure.value)
         lead, url = lead_of(request), address_of(request.url)
         if not answer or request.meta.get(_IS_GUESSED):
             return
+        # After a redirect, what has failed is its target, and not our spelling.
         spellings = () if "redirect_urls" in request.meta else request.meta.get(_OTHER_SPELLINGS)
         if spellings and answer.outcome != Outcome.SKIPPED:
             yield from self.requests_for(url, lead, request.callback, spellings)
             return
         if request.callback == self.parse_start:
             self._report_start(lead, answer)
-        if request.callback == self.parse_list and answer.outcome == Outcome.MISSING:  # It is more than a dead link.
-            answer = answer._replace(outcome=Outcome.FAILED)
+        if request.callback == self.parse_list and answer.outcome == Outcome.MISSING:
+            answer = answer._replace(outcome=Outcome.FAILED)  # Unlike a dead link, a missing list may hide articles.
         if not self.ledger.row(url).is_answered:
             self._note_failure(url, lead, answer)
+
+    def _answer_to_error(self, request: Request, error: Exception) -> Answer | None:
+        """None for a refusal of ours that the ledger is not to note."""
+        if isinstance(error, HistoryError):
+            # `_stop_if_unwritten` must hear of it, and Scrapy signals only an error that the errback raises anew.
+            raise HistoryError(str(error))
+        if isinstance(error, Refused):
+            return error.answer
+        if response := getattr(error, "response", None):
+            return answer_to(response.status)
+        if isinstance(error, IgnoreRequest) and self._manners.is_forbidden(request):
+            return Answer(Outcome.SKIPPED, "robots")
+        return Answer(Outcome.FAILED, reason_of(error))
 
     def requests_for(
         self,
@@ -224,7 +265,11 @@ class SiteSpider(Spider):
         spellings: Sequence[str] = (),
         meta: dict[str, Any] | None = None,
     ) -> Iterator[Request]:
-        """One, or none if the address is malformed. Each of its *spellings* is tried, until one works."""
+        """One request, or none if the address is malformed.
+
+        It asks for the first of the *spellings*, such as the address without its tracking codes. `page_failed` goes on
+        to the others.
+        """
         try:
             first, *others = spellings or spellings_of(url, lead.home)
             yield Request(
@@ -232,20 +277,21 @@ class SiteSpider(Spider):
                 callback,
                 errback=self.page_failed,
                 meta={LEAD: lead, _OTHER_SPELLINGS: others, "handle_httpstatus_list": [NOT_MODIFIED], **(meta or {})},
-                priority=lead.priority if callback == self.parse else _FIRST,
-                dont_filter=not self._shares_queue,  # The ledger knows what this crawler has asked for.
+                priority=lead.priority if callback == self.parse else _PRIORITY_OF_STARTS_AND_LISTS,
+                dont_filter=not self._shares_queue,  # The gate drops repeats, but knows of no other crawler.
             )
         except ValueError as error:
             self._note_failure(address_of(url), lead, Answer(Outcome.FAILED, reason_of(error)))
 
     def is_sure_of(self, row: Row) -> bool:
-        """Whether the article that it shows can be given now. Any other waits until all is settled."""
+        """Whether the row's article can be given at once. A copy, or a doubtful change, waits for `settled`."""
         if doubt_of(row):
             return False
         drops_copies = self.pipeline.settings.drop_duplicates
         return not (drops_copies and self.ledger.copies_so_far().original_of(row))
 
     def settled(self, is_whole: bool) -> Settlement:
+        """The fate of each address: new, changed, gone and so on. A run *is_whole* if it was not cut short."""
         accepted = {key_of(address_of(url)) for url in whole_addresses(self.accept)}
         return settle(
             self.ledger.rows(),
@@ -256,7 +302,7 @@ class SiteSpider(Spider):
         )
 
     def last_requests(self) -> Iterator[Request]:
-        """When all else is fetched."""
+        """For a subclass: what is to be fetched when all else is done."""
         return iter(())
 
     def close_for(self, reason: str) -> None:
@@ -264,7 +310,7 @@ class SiteSpider(Spider):
         deferred_from_coro(self.crawler.engine.close_spider_async(reason=reason))
 
     def _redirect(self, response: Response, target: str) -> Iterator[Request]:
-        """For a page that a script sends onward, as Scrapy does for the other kinds of redirect."""
+        """Follow a script's redirect, which only the browser sees. The meta is as Scrapy sets it for the others."""
         request, lead, url = response.request, lead_of(response.request), address_of(response.url)
         assert request and request.callback
         hops = [*request.meta.get("redirect_urls", ()), url]
@@ -278,6 +324,7 @@ class SiteSpider(Spider):
         yield from self.requests_for(target, lead, request.callback, [target], meta)
 
     async def _follow(self, visit: Visit, response: Response, lead: Lead) -> AsyncIterator[Any]:
+        """Give the page's article, if it has one, and request its new links and its story's further pages."""
         admitted = self.gate.admit_links(visit.row, visit.links, lead, visit.is_repeat)
         if visit.row.answer.outcome == Outcome.ARTICLE:
             async for result in self.results_for(visit, response):
@@ -288,20 +335,23 @@ class SiteSpider(Spider):
                 yield request
 
     def _follow_list(self, url: str, listed: Listed, lead: Lead) -> Iterator[Request]:
-        """With no scope, the user gave the list: all that it has is taken."""
-        if listed.fault:
-            self._note_failure(url, lead, Answer(Outcome.FAILED, f"unreadable: {listed.fault}"))
+        """Request the list's pages within the scope. A list that the user gave as a start has none, and gives all."""
+        if listed.fault:  # The entries before the fault still count.
+            self._note_unreadable_list(url, lead, listed.fault)
         else:
             self.ledger.note(url, lead.start, Answer(Outcome.NO_ARTICLE, "list"))
         deeper, fresh = lead._replace(distance=lead.distance + 1), lead.afresh()
         for address, modified, is_sitemap in listed.entries:
-            if is_sitemap and self.gate.admits_list(address, deeper, modified):
-                yield from self.requests_for(address, deeper, self.parse_list)
-            is_page = not is_sitemap and (not lead.scope or lead.scope.holds(address))
-            if is_page and self.gate.admits_listed(address_of(address), lead, modified):
+            if is_sitemap:
+                if self.gate.admits_list(address, deeper, modified):
+                    yield from self.requests_for(address, deeper, self.parse_list)
+                continue
+            is_in_scope = not lead.scope or lead.scope.holds(address)
+            if is_in_scope and self.gate.admits_listed(address_of(address), lead, modified):
                 yield from self.requests_for(address, fresh, self.parse, meta={_IS_LISTED: True})
 
     def _go_on(self) -> None:
+        """When the spider is idle, take the first step that has requests. It closes once none has."""
         assert self.crawler.engine
         for step in self._requests_past_folders, self._requests_for_known_articles, self.last_requests:
             if requests := list(step()):
@@ -310,7 +360,7 @@ class SiteSpider(Spider):
                 raise DontCloseSpider
 
     def _requests_past_folders(self) -> Iterator[Request]:
-        """A folder that has nothing but listings, as /blog/ often has, lists articles that stand elsewhere."""
+        """Start again, on the whole site, where a folder had only listings. /blog/ often lists posts in /2024/."""
         ways_out, self.gate.ways_out = self.gate.ways_out, {}
         known = self.ledger.unasked_articles() if ways_out else []
         with_articles = {folder for url, _ in known for folder in folders_around(url)}
@@ -322,16 +372,23 @@ class SiteSpider(Spider):
                 yield from self.requests_for(home, Lead(start), self.parse_start, meta={_WAYS_OUT: list(links)})
 
     def _requests_for_known_articles(self) -> Iterator[Request]:
-        """Last come those that no link or list has led to."""
-        leads, self._leads = self._leads, {}
+        """Ask for the articles of earlier runs that nothing has led to, since only the site can say they are gone."""
+        leads, self._leads = self._leads, {}  # So this step runs only once.
+        if not leads:
+            return
         by_folder = {lead.scope.key: lead for lead in leads.values() if lead.scope}
         lists = [lead for lead in leads.values() if not lead.scope]
-        for url, start in self.ledger.unasked_articles() if leads else ():
+        for url, start in self.ledger.unasked_articles():
             holders = [by_folder[folder] for folder in folders_around(url) if folder in by_folder]
             if start is None:  # A history of format 1 does not say which list had it.
                 holders += lists[:1]
-            if (lead := leads.get(start or "") or next(iter(holders), None)) and self.gate.admits_listed(url, lead):
+            # Its own start, or else one whose folder holds it. With neither, it is no business of this run.
+            lead = leads.get(start or "") or next(iter(holders), None)
+            if lead and self.gate.admits_listed(url, lead):
                 yield from self.requests_for(url, lead, self.parse)
+
+    def _note_unreadable_list(self, url: str, lead: Lead, fault: str) -> None:
+        self._note_failure(url, lead, Answer(Outcome.FAILED, f"unreadable: {fault}"))
 
     def _note_failure(self, url: str, lead: Lead, answer: Answer) -> None:
         self.gate.note_failure(url, lead, answer)
@@ -344,9 +401,9 @@ class SiteSpider(Spider):
         self.reporter.count("start_failed")
 
     def _stop_file(self, headers: Headers, request: Request) -> None:
-        """A file is told by its type, and is not downloaded."""
+        """Stop a download whose headers show a file, such as a picture, and no page or document."""
         if request.callback == self.parse and not is_worth_download(request.url, headers):
-            request.meta[_FILE] = answer_to_file(request.url, headers)
+            request.meta[_ANSWER_TO_FILE] = answer_to_file(request.url, headers)
             raise StopDownload
 
     def _stop_if_unwritten(self, failure: Any) -> None:
@@ -387,6 +444,7 @@ class SiteSpider(Spider):
 
     @cached_property
     def _recipe(self) -> str:
+        """All that decides what is read from a page. While it stays the same, an unchanged page is not read again."""
         settings = self.pipeline.settings
         options = astuple(settings.domains.default), settings.domains.entries()
         fields = [*settings.fields, *self.also_stored]
@@ -403,16 +461,16 @@ class SiteSpider(Spider):
 
     @cached_property
     def _shares_queue(self) -> bool:
+        """Whether other crawlers may take our requests, as with scrapy-redis."""
         return bool(self.settings["SCHEDULER"] != default_settings.SCHEDULER)
 
 
-def _answer_to_error(error: Exception) -> Answer | None:
-    if isinstance(error, HistoryError):
-        raise HistoryError(str(error))  # Scrapy signals only an error that is new.
-    if isinstance(error, Refused):
-        return error.answer
-    if response := getattr(error, "response", None):
-        return answer_to(response.status)
-    if isinstance(error, IgnoreRequest) and "robots.txt" in str(error):
-        return Answer(Outcome.SKIPPED, "robots")
-    return Answer(Outcome.FAILED, reason_of(error))
+def _list_in_place_of_page(response: Response) -> Listed | None:
+    """A link may lead to an llms.txt, and a list may name a document that is only another list."""
+    if not is_success(response):
+        return None
+    may_be_list = is_llms_txt(response.url) or is_document(response.url, response.headers)
+    listed = list_in(response) if may_be_list else None
+    if not listed and response.meta.get(_IS_LISTED):
+        return index_in(response)
+    return listed
