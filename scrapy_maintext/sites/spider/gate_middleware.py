@@ -10,6 +10,7 @@ from scrapy.http import Response
 from ...history.addresses import address_of
 from .gate import LEAD, MAY_LEAVE_SITE
 from .manners import check_network
+from .revisits import Revisits
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -37,7 +38,8 @@ class GateMiddleware:
         if not is_page:
             return None
         spider.gate.check_still_wanted(request)
-        return spider.revisits.prepare(request)
+        revisits: Revisits = spider.revisits
+        return revisits.prepare(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
         """Put the #/route back on the response's URL. No server sees it."""
