@@ -21,6 +21,7 @@ from ...history.versions import digest_of
 from ...options import ATTRIBUTES, BODIES
 from ...page.characters import one_line
 from ...render.markdown import escaped, heading_of
+from ..ledger.rows import Row
 
 FRONT_MATTER = (
     "title", "authors", "published", "modified", "language", "description", "site_name", "canonical_url", "image",
@@ -67,6 +68,10 @@ class Folder:
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
+
+    def path_of(self, row: Row) -> Path | None:
+        """The article's file. If it is not where the ledger says, it is looked for by its front matter."""
+        return (self.file_named(row.file.path) if row.file else None) or self.file_of(row.url)
 
     def file_named(self, name: str) -> Path | None:
         path = self.root / name

@@ -12,10 +12,9 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from ...history.addresses import key_of, site_in
-from ...history.migrations import text_of
-from ...history.sketches import sketch_of
 from ..ledger import Ledger
 from ..ledger.rows import FOUND, Fate, File, Row, Ruling
+from .adoption import adopt_the_rest, adopt_unchanged, find_unnamed_files
 from .backup import Backup
 from .base import Export
 from .folder import Folder, body_of, checksum_of, content_of, with_body
@@ -36,14 +35,7 @@ class FolderExport(Export):
         super().__init__(self._folder.root / ".maintext-history")
 
     def prepare(self, ledger: Ledger) -> None:
-        """A history of format 1 does not name its files, and knows nothing of their text."""
-        with ledger.database.transaction():
-            for row in ledger.articles_without_checksum():
-                if row.kept and (path := self._path_of(row)):
-                    ledger.note_file(row.url, File(self._folder.name_of(path), ()))
-                    if row.article and not row.kept.size:
-                        text = text_of(path.read_bytes())
-                        ledger.keep(row.url, row.kept._replace(size=len(text), sketch=sketch_of(text)))
+        find_unnamed_files(ledger, self._folder)
 
     def left_behind(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Counter[str]:
         asked = {site_in(ruling.row.url) for ruling in rulings}
@@ -51,7 +43,7 @@ class FolderExport(Export):
         return Counter(site_in(url) for url, name in others if self._folder.file_named(name))
 
     def is_due(self, row: Row) -> bool:
-        return not row.is_same or not self._path_of(row)
+        return not row.is_same or not self._folder.path_of(row)
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
         self.removed = 0 if self._prunes else None
@@ -63,12 +55,12 @@ class FolderExport(Export):
                 self.count += 1
                 yield saved[-1]
             elif ruling.keeps_earlier:
-                self.count += bool(self._path_of(ruling.row)) or self._restore(ledger, ruling.row)
+                self.count += bool(self._folder.path_of(ruling.row)) or self._restore(ledger, ruling.row)
         # Only now, so that an article that has moved is at no time without a file.
         yield from (self._withdrawn(ledger, each) for each in rulings if each.fate == Fate.GONE)
         for url in (each.row.url for each in saved if each.fate == Fate.NEW and self.removed):
             self._take_plain_name(ledger, ledger.row(url))
-        self._adopt_others(ledger)
+        adopt_the_rest(ledger, self._folder)
         self._link(ledger)
         if self._prunes:
             self._prune_pictures()
@@ -104,7 +96,7 @@ class FolderExport(Export):
 
     def _take_plain_name(self, ledger: Ledger, row: Row) -> None:
         """Pruning may have freed it, as when /intro.html has moved to /intro/."""
-        if row.file and (path := self._path_of(row)) and not self._folder.is_plain(path, row.url):
+        if row.file and (path := self._folder.path_of(row)) and not self._folder.is_plain(path, row.url):
             place = self._free_place_for(ledger, row)
             if self._folder.is_plain(place, row.url):
                 place.parent.mkdir(parents=True, exist_ok=True)
@@ -115,7 +107,7 @@ class FolderExport(Export):
         return self._folder.free_place_for(row.url, lambda name: ledger.is_file_of_another(name, row.url))
 
     def _withdrawn(self, ledger: Ledger, ruling: Ruling) -> Ruling:
-        row, path = ruling.row, self._path_of(ruling.row)
+        row, path = ruling.row, self._folder.path_of(ruling.row)
         if path and (not self._prunes or self._is_protected(row, path)):
             ledger.note_gone(row.url)
             return ruling._replace(fate=Fate.HELD, reason="edited") if self._prunes else ruling
@@ -125,10 +117,10 @@ class FolderExport(Export):
         return ruling
 
     def _saved(self, ledger: Ledger, ruling: Ruling) -> Ruling:
-        row, path = ruling.row, self._path_of(ruling.row)
+        row, path = ruling.row, self._folder.path_of(ruling.row)
         if path and row.file and row.kept and row.is_same and not self._is_forced and path.stat().st_size:
             if not row.file.checksums:
-                self._adopt(ledger, row, path)
+                adopt_unchanged(ledger, self._folder, row, path)
             if row.shown.digest == row.kept.digest:
                 ledger.keep(row.url, row.shown)
             else:  # Only a signature or a counter differs, and the file keeps the one that it has.
@@ -158,19 +150,6 @@ class FolderExport(Export):
         if ours:  # From now on the old content would be the owner's choice, as when it is restored.
             ledger.note_file(row.url, File(self._folder.name_of(path), [checksum_of(content)]))
 
-    def _adopt(self, ledger: Ledger, row: Row, path: Path) -> None:
-        """A file that has no checksum yet is as we wrote it, if it ends in the body that its page still has."""
-        values, found = ledger.values(row.url, is_kept=False) or {}, path.read_bytes()
-        ending = f"\n---\n\n{values.get('markdown')}\n".encode(errors="replace")
-        ours = found if found.replace(b"\r\n", b"\n").endswith(ending) else content_of(row.url, values)
-        ledger.note_file(row.url, File(self._folder.name_of(path), [checksum_of(ours)]))
-
-    def _adopt_others(self, ledger: Ledger) -> None:
-        """Of a file whose page has shown no such body, only later edits can be told."""
-        for row in ledger.articles_without_checksum():
-            if row.file and (path := self._path_of(row)):
-                ledger.note_file(row.url, File(self._folder.name_of(path), [checksum_of(path.read_bytes())]))
-
     def _is_protected(self, row: Row, path: Path) -> bool:
         """Whether its owner may have edited it. Of one from a history of format 1, that cannot be told."""
         if self._is_forced or key_of(row.url) in self._accepted:
@@ -178,10 +157,6 @@ class FolderExport(Export):
         if (row.file and not row.file.checksums) or not path.stat().st_size:
             return False
         return not row.file or checksum_of(path.read_bytes()) not in row.file.checksums
-
-    def _path_of(self, row: Row) -> Path | None:
-        """A file that is not where we left it is told by its front matter."""
-        return (self._folder.file_named(row.file.path) if row.file else None) or self._folder.file_of(row.url)
 
 
 def _is_alike(found: bytes, content: bytes, url: str) -> bool:
