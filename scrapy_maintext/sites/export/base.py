@@ -12,7 +12,7 @@ from .backup import Backup
 
 
 class Export:
-    """`write` yields the ruling of each article that it has dealt with, as that has turned out."""
+    """A crawl calls `prepare` before it starts, `receive` as articles come, and `write` once the ledger is settled."""
 
     count = 0  # Of the crawl's articles in the output, or of those added to it.
     removed: int | None = None
@@ -28,23 +28,24 @@ class Export:
         """Before the crawl."""
 
     def is_due(self, row: Row) -> bool:
-        """Whether the article that it shows is to be written."""
+        """Whether the article that the row shows is to be written."""
         return self.is_replaced or not row.is_same
 
     async def receive(self, ledger: Ledger, row: Row) -> None:
         """During the crawl, for each article that is sure to be wanted."""
 
     def past_limit(self, rulings: Sequence[Ruling], limit: int) -> list[Ruling]:
-        """Requests that were under way may have brought more articles than were asked for."""
-        return [each for each in rulings if each.fate in FOUND and self.is_due(each.row)][limit:]
+        """The articles to leave out: requests that were under way may have brought more than were asked for."""
+        return [ruling for ruling in rulings if ruling.fate in FOUND and self.is_due(ruling.row)][limit:]
 
     def has_unknown_articles(self, ledger: Ledger) -> bool:
         """Whether writing would replace articles that the ledger cannot fill in."""
         return False
 
     def left_behind(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Counter[str]:
-        """By site, the files of those that this run has not asked."""
+        """How many files the output has of each site that this run has not crawled."""
         return Counter()
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
+        """Yields the rulings that it has carried out. It may change one, as when it holds an edited file."""
         raise NotImplementedError

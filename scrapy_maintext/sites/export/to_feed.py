@@ -1,4 +1,8 @@
-"""A settled ledger as one file or stream of records."""
+"""A settled ledger as one file or stream of records.
+
+A feed is written from the ledger alone, so the ledger notes its articles as kept before the feed is replaced. Changes
+and streams are given only once, so there the ledger comes last: a kill may repeat a record, and never loses one.
+"""
 
 from __future__ import annotations
 
@@ -28,11 +32,15 @@ class _OneFile(Export):
         self._path, self._settings = path.resolve(), settings
 
     def _record_of(self, ledger: Ledger, ruling: Ruling) -> dict[str, Any] | None:
+        """The article that this run has found, or else the one that an earlier run has kept."""
         values = ledger.values(ruling.row.url, is_kept=ruling.fate not in FOUND)
-        fields = {field: values.get(name) for name, field in self._settings.fields.items()} if values else None
-        return fields and {self._settings.url_field: ruling.row.url, **fields}
+        if not values:
+            return None
+        fields = {field: values.get(name) for name, field in self._settings.fields.items()}
+        return {self._settings.url_field: ruling.row.url, **fields}
 
     def _note(self, ledger: Ledger, rulings: Sequence[Ruling]) -> None:
+        """Tell the ledger what the output now has."""
         with ledger.database.transaction():
             for ruling in rulings:
                 if ruling.fate in FOUND:
@@ -52,33 +60,38 @@ class FeedExport(_OneFile):
         self._form, self.backup = form, Backup(self._path.parent)
 
     def past_limit(self, rulings: Sequence[Ruling], limit: int) -> list[Ruling]:
-        """The articles that it has already count first, and all of them stay."""
-        known = sum(each.keeps_earlier or each.fate in (Fate.SAME, Fate.CHANGED) for each in rulings)
-        return [each for each in rulings if each.fate == Fate.NEW][max(limit - known, 0) :]
+        """The feed's earlier articles all stay, and new ones get the room that is left."""
+        earlier = sum(ruling.keeps_earlier or ruling.fate in (Fate.SAME, Fate.CHANGED) for ruling in rulings)
+        room = max(limit - earlier, 0)
+        return [ruling for ruling in rulings if ruling.fate == Fate.NEW][room:]
 
     def has_unknown_articles(self, ledger: Ledger) -> bool:
         return self._path.exists() and self._path.stat().st_size > 0 and not ledger.articles()
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
         def before_replacing(draft: Path) -> None:
-            """The ledger must know of all that the feed has, since the next feed is written from it alone."""
             self._back_up(draft)
             self._note(ledger, rulings)
 
         self.backup.expire()
         with writer_to(self._path, self._form, when_whole=before_replacing) as writer:
-            for each in rulings:
-                if (each.fate in FOUND or each.keeps_earlier) and (record := self._record_of(ledger, each)):
+            for ruling in rulings:
+                if (ruling.fate in FOUND or ruling.keeps_earlier) and (record := self._record_of(ledger, ruling)):
                     writer.write_record(record)
         self.count = writer.written
         yield from rulings
-        others = set(ledger.articles()) - {each.row.url for each in rulings} if self.count else set()
+        if self.count:  # With no record, the earlier feed was left in place.
+            self._forget_other_starts(ledger, rulings)
+
+    def _forget_other_starts(self, ledger: Ledger, rulings: Sequence[Ruling]) -> None:
+        """Articles that only other start addresses lead to are no longer in the feed."""
+        others = set(ledger.articles()) - {ruling.row.url for ruling in rulings}
         self.left_out = len(others)
         for url in others:
             ledger.forget(url)
 
     def _back_up(self, draft: Path) -> None:
-        """Of JSON Lines, the lines that the *draft* lacks. Any other feed is of use only as a whole."""
+        """If the *draft* lacks lines of the earlier feed, save them: alone for JSON Lines, or else the whole file."""
         if not self._path.exists():
             return
         with draft.open("rb") as new, self._path.open("rb") as earlier:
@@ -93,7 +106,7 @@ class FeedExport(_OneFile):
 
 
 def _digest_of_line(line: bytes) -> str:
-    """The last record of a JSON feed gains a comma when another follows it."""
+    """Without its comma, which the last record of a JSON feed gains when another follows it."""
     return digest_of(line.rstrip(b",\r\n"))
 
 
@@ -104,16 +117,17 @@ class ChangesExport(_OneFile):
         super().__init__(path, Path(settings.history), settings)
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
-        due = [each for each in rulings if each.fate in TO_WRITE]
+        due = [ruling for ruling in rulings if ruling.fate in TO_WRITE]
         self._path.touch()
         size = end_last_line(self._path)
         try:
             with self._path.open("a", encoding="utf-8", newline="\n") as file:
-                for each in due:
-                    print(json_line({**(self._record_of(ledger, each) or {}), "change": each.fate}), file=file)
+                for ruling in due:
+                    record = self._record_of(ledger, ruling) or {}
+                    print(json_line(record | {"change": ruling.fate}), file=file)
                 file.flush()
                 os.fsync(file.fileno())
-        except BaseException:
+        except BaseException:  # Take back a partial write. The next run gives all of it again.
             os.truncate(self._path, size)
             raise
         self.count = len(due)
@@ -138,7 +152,7 @@ class StreamExport(_OneFile):
         return _still_to_give(rulings)[max(limit - self.count, 0) :]
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
-        """Those that had to wait for the settling."""
+        """Give the articles that `receive` did not get, since they were in doubt until the crawl had ended."""
         self._writer.shutdown()
         for ruling in _still_to_give(rulings):
             self._print(self._line_of(ledger, ruling))
