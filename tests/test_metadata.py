@@ -4,12 +4,12 @@ import tempfile
 from dataclasses import replace
 
 import pytest
-from samples import STORY, TITLE, URL, page
+from samples import STORY, TITLE, URL, page, story
 
 from scrapy_maintext import extract
 from scrapy_maintext.algorithms.learned.model import load_model
 from scrapy_maintext.metadata import authors
-from scrapy_maintext.metadata.claims import best, shipped_weights, weights_of
+from scrapy_maintext.metadata.claims import Claim, best, shipped_weights, weights_of
 from scrapy_maintext.metadata.values import CLAIMS
 from scrapy_maintext.text.names import names_in
 
@@ -382,6 +382,19 @@ def test_a_word_of_the_byline_is_no_part_of_the_name(byline):
 )
 def test_a_value_without_its_label_is_a_candidate(field, header, part):
     assert part in [claim.value for claim in CLAIMS[field](extract(header + STORY, URL).sources)]
+
+
+def test_two_claims_of_one_value_beat_a_slightly_stronger_one():
+    claims = [Claim("Ida", "ida", {"weak"}), Claim("Tom", "tom", {"strong"}), Claim("Ida", "ida", {"weak"})]
+    assert best("authors", claims, {"weak": 1, "strong": 1.5}).value == "Ida"
+
+
+def test_a_doubtful_name_by_the_headline_gives_way_to_a_plain_byline_under_the_text(monkeypatch):
+    text = "".join(f"<p>{paragraph}</p>" for number in range(6) for paragraph in story(number))
+    byline = '<p class="byline author">Written by <a rel=author href="/author/ida">Ida Marsh</a></p>'
+    html = f"<title>{TITLE}</title><article><h1>{TITLE}</h1><p>Posted by admin</p>{text}{byline}</article>"
+    monkeypatch.setattr("scrapy_maintext.metadata.values._SURE", 0)  # So any name by the headline is doubtful.
+    assert extract(html, URL).authors == ["Ida Marsh"]
 
 
 def test_a_models_weights_add_to_the_shipped_ones():

@@ -134,6 +134,7 @@ POST = "<div class=post {extra}><div class=meta><a href=/users/1>{{name}}</a> {h
         ("{day} 12:03 a.m.", "en", "T00:03:00"),
         ("{day}, 4:41PM +1", "en", "T16:41:00"),
         ("{day} 16:41:07 +0100", "en", "T16:41:07+01:00"),
+        ("{day} 16:41 -03:30", "en", "T16:41:00-03:30"),
         ("{day} at 16:41 UTC", "en", "T16:41:00+00:00"),
         ("{day} 16:41 CST", "en", "T16:41:00"),
         ("16:41, {day}", "en", "T16:41:00"),
@@ -153,6 +154,11 @@ POST = "<div class=post {extra}><div class=meta><a href=/users/1>{{name}}</a> {h
 def test_a_post_keeps_its_time_of_day(header, lang, time):
     posts = forum(thread_of(POST.format(extra="", header=header)), lang).posts
     assert [each["published"] for each in posts] == [f"2024-03-1{at}{time}" for at in range(3)]
+
+
+def test_a_post_has_no_date_if_its_day_and_month_cannot_be_told_apart():
+    posts = forum(thread_of(POST.format(extra="", header="03/04/2024"))).posts
+    assert [post["published"] for post in posts] == [None] * 3
 
 
 def test_an_edited_post_has_the_date_that_it_states():
