@@ -33,7 +33,7 @@ from .stories import FurtherPages, Story, StoryPage, has_other_pages, joined, pa
 class Gathered(NamedTuple):
     url: str | None  # Of its first page.
     extraction: Extraction
-    keys: list[str]  # They are held. The caller must release them, or hand them to `Reservations.settle_later`.
+    keys: list[str]  # They are held. The caller must release them, or call `hold_until_item_ends`.
 
 
 class Deduplicator:

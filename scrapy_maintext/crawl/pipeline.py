@@ -77,7 +77,7 @@ class MainTextPipeline:
         self._filler.report_passed_classes()
 
     async def process_item(self, item: Any) -> Any:
-        if self.reservations.arrives(item):
+        if self.reservations.take_prefilled_mark(item):
             return item
         self._in_progress += 1
         try:
@@ -135,7 +135,7 @@ class MainTextPipeline:
                 changes[self.settings.url_field] = gathered.url or ""
             filled = self._filler.filled(item, gathered.extraction.values)
             filled = with_changes(filled, changes) if changes else filled
-        self.reservations.settle_later(gathered.keys, [item, filled], response, remember)
+        self.reservations.hold_until_item_ends(gathered.keys, [item, filled], response, remember)
         return filled
 
     def _change_in(self, gathered: Gathered) -> str:

@@ -2,7 +2,11 @@
 
 A key is free, held or given. An item first holds its keys, which makes any other item with one of them wait. Scrapy's
 signals then tell how it ended: its keys are given if it has passed every pipeline, and free again if it was dropped or
-has failed. So an article is never lost because its first copy did not get through.
+has failed. So an article is never lost because its first copy did not get through. A hold also ends by itself after
+some minutes, in case no signal ever comes (see seen.py).
+
+ArticleSpider fills its items itself, before they reach the pipeline. It marks their reservations as *prefilled*, and
+the pipeline passes those items on as they are.
 """
 
 from __future__ import annotations
@@ -35,11 +39,14 @@ class OwnDrop(DropItem):
 @dataclass(eq=False)
 class Reservation:
     keys: Collection[str]
-    item_ids: Collection[int]  # Before and after it was filled.
+    forms: Collection[Any]  # The item before and after it was filled.
     url: str | None
     response_id: int
     on_passed: Callable[[], None] | None
-    is_on_its_way: bool = False  # To the pipeline, from a spider that has filled it.
+    is_prefilled: bool = False  # Until its item has reached the pipeline.
+
+    def is_for(self, item: Any) -> bool:
+        return any(item is form for form in self.forms)
 
 
 class Reservations:
@@ -72,25 +79,23 @@ class Reservations:
             self.record.release(keys)
             raise
 
-    def settle_later(
+    def hold_until_item_ends(
         self, keys: Collection[str], items: list[Any], response: Response | None, on_passed: Callable[[], None] | None
     ) -> None:
-        """Keep holding *keys* until it is known how the item ends. *items* has it before and after it was filled."""
+        """*items* has the item before and after it was filled."""
         if keys or on_passed:
             url = url_of(items[-1], self._url_field)
-            self._pending.append(Reservation(keys, [id(each) for each in items], url, id(response), on_passed))
+            self._pending.append(Reservation(keys, items, url, id(response), on_passed))
 
-    def expect_last(self) -> None:
-        """Note that a spider has filled the item of the last reservation, so the pipeline is only to pass it on."""
-        self._pending[-1].is_on_its_way = True
+    def mark_last_as_prefilled(self) -> None:
+        self._pending[-1].is_prefilled = True
 
-    def arrives(self, item: Any) -> bool:
-        """Whether `expect_last` has announced it. A middleware may have replaced it, and then its URL tells."""
-        for reservation in self._pending:
-            if reservation.is_on_its_way and (
-                id(item) in reservation.item_ids or reservation.url == url_of(item, self._url_field)
-            ):
-                reservation.is_on_its_way = False
+    def take_prefilled_mark(self, item: Any) -> bool:
+        """Whether the item had that mark. A middleware may have replaced the item, and then its URL tells."""
+        for reservation in (pending for pending in self._pending if pending.is_prefilled):
+            url = url_of(item, self._url_field)
+            if reservation.is_for(item) or (url and reservation.url == url):
+                reservation.is_prefilled = False
                 return True
         return False
 
@@ -111,7 +116,7 @@ class Reservations:
 
     def _on_dropped(self, item: Any, response: object, exception: Exception) -> None:
         if isinstance(exception, OwnDrop):
-            # Scrapy's frame would hold it and the response in a cycle, and downloads stop until that is freed.
+            # The traceback would keep the response alive in a cycle, and Scrapy pauses while too many are alive.
             exception.__traceback__ = None
         else:
             self._on_failed(item, response)
@@ -126,7 +131,7 @@ class Reservations:
             return None
         url = url_of(item, self._url_field)
         reservation = (
-            next((pending for pending in self._pending if id(item) in pending.item_ids), None)
+            next((pending for pending in self._pending if pending.is_for(item)), None)
             or next((pending for pending in self._pending if url and pending.url == url), None)
             or next((pending for pending in self._pending if not url and pending.response_id == id(response)), None)
         )

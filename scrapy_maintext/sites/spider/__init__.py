@@ -80,7 +80,7 @@ class ArticleSpider(SiteSpider):
         item = self.pipeline.filled(
             item, response.url, Gathered(row.url, extraction, keys), response, self._history, change
         )
-        reservations.expect_last()
+        reservations.mark_last_as_prefilled()
         yield item
 
     def last_requests(self) -> Iterator[Request]:
