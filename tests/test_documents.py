@@ -199,6 +199,15 @@ def test_documents_are_no_samples(documents, run):
         assert {each["url"].rpartition("/")[2] for each in store.pages("127.0.0.1")} == {"", "0", "1", "2"}
 
 
+def test_an_index_that_needs_its_tracking_code_still_leads_on(blog, run):
+    blog.add("/llms.txt", "# News\n\n- [All](/all.md?utm_source=list)", "text/plain")
+    blog.add("/all.md?utm_source=list", "# All\n\n- [Oak](/oak.md): wood\n- [Ash](/ash.md)", "text/markdown")
+    blog.add("/oak.md", as_markdown(8), "text/markdown")
+    blog.add("/ash.md", as_markdown(9), "text/markdown")
+    run(at="/llms.txt")
+    assert sorted(run.files) == ["ash", "oak"]
+
+
 def test_markdown_indexes_lead_on_and_links_lead_to_the_saved_markdown(blog, run):
     blog.add(
         "/llms.txt", "<!-- Made each night. -->\n# News\n\n- [All](/_llms/all.md)\n- [Links](/links.md)", "text/plain"
