@@ -65,7 +65,7 @@ def test_a_warc_gives_its_pages_with_their_urls_and_encodings(extracted, tmp_pat
             )
     records, log = extracted(name, "-j", jobs)
     assert [(each["url"], each["text"]) for each in records] == [(URL, TEXT.replace("money", "€90"))]
-    assert "Skipped 2 records" in log
+    assert "Skipped records that are no page: 2." in log
     assert datetime.fromisoformat(records[0]["fetched"]).year >= 2026
 
 

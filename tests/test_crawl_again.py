@@ -231,6 +231,21 @@ def test_a_broken_site_is_named_on_each_run_and_left_until_forced(blog, run, rou
     run()
 
 
+def test_a_site_that_is_down_is_not_to_be_accepted(blog, run):
+    add_posts(blog, range(5))
+    run()
+    blog.routes |= {f"/blog/{number}": (500, {}, b"") for number in range(3)}
+    said = run(status=1)
+    assert ("Run it again later" in said, "--accept" in said) == (True, False)
+
+
+def test_a_gone_article_brings_the_advice_to_prune(blog, run):
+    add_posts(blog, range(5))
+    assert "--prune" not in run()
+    del blog.routes["/blog/0"]
+    assert "stay until you pass --prune" in run()
+
+
 def test_a_crawl_that_is_not_whole_prunes_nothing(blog, run):
     add_posts(blog, range(30))
     run()

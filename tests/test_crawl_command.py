@@ -22,7 +22,7 @@ from samples import story
 from spiders import ADDON
 
 from scrapy_maintext.history.database import Database
-from scrapy_maintext.sites.export.folder import FRONT_MATTER, Folder
+from scrapy_maintext.sites.export.folder import FRONT_MATTER, Folder, content_of
 
 HISTORY = "-s", "MAINTEXT_HISTORY=news.history"
 
@@ -310,7 +310,9 @@ def test_each_address_gets_a_file_of_its_own_within_the_folder(tmp_path_factory,
     (root / "out/a.example/a").symlink_to(root)
     folder = Folder(root / "out")
     for path in paths * 2:
-        folder.write(f"https://a.example/{path}", {"title": title, "markdown": "Text"})
+        url = f"https://a.example/{path}"
+        content = content_of(url, {"title": title, "markdown": "Text"})
+        folder.replace(folder.file_of(url) or folder.free_place_for(url), content)
     written = [Path(each) for each in (root / "out").rglob("*.md") if each.is_file()]
     assert sorted(read(each)[0]["url"] for each in written) == sorted(f"https://a.example/{path}" for path in paths)
     assert all(read(each)[0]["title"] == title for each in written)

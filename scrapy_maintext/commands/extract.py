@@ -86,7 +86,7 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
             failures += len(problems)
             advance()
     if sources.skipped:
-        print(f"Skipped {sources.skipped:,} records that are no page.", file=sys.stderr)
+        print(f"Skipped records that are no page: {sources.skipped:,}.", file=sys.stderr)
     for option, count in missed.items():
         print(f'"{option}" found nothing on {count:,} page{"" if count == 1 else "s"}.', file=sys.stderr)
     if sieve.dropped:
@@ -118,7 +118,12 @@ class _Sieve:
 @contextmanager
 def _writing(output: Path | None, form: str, fields: Mapping[str, str]) -> Iterator[PageWriter | FolderWriter]:
     if output and form == "folder":
-        yield FolderWriter(output)
+        folder = FolderWriter(output)
+        try:
+            yield folder
+        finally:
+            for line in folder.backup.lines():
+                print(line, file=sys.stderr)
         return
     lock = locked(output) if output and not is_special(output) else nullcontext()
     with lock, writer_to(output, form) as writer:

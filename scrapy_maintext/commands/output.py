@@ -11,7 +11,8 @@ from typing import Any
 from ..errors import MainTextError
 from ..page.characters import one_line
 from ..render.markdown import escaped
-from ..sites.export.folder import FRONT_MATTER, Folder
+from ..sites.export.backup import Backup
+from ..sites.export.folder import FRONT_MATTER, Folder, checksum_of, content_of
 from ..sites.export.records import FORM_OF_SUFFIX, RECORD_FORMATS, Writer
 from .sources.source import Source
 
@@ -65,9 +66,13 @@ class PageWriter:
         self._writer.written += 1
 
 
-class FolderWriter(Folder):
+class FolderWriter:
+    """It has no ledger to tell the user's edits by, so each file that it changes goes to the backup first."""
+
     def __init__(self, root: Path) -> None:
-        super().__init__(root)
+        self._folder = Folder(root)
+        self.backup = Backup(self._folder.root)
+        self.backup.expire()
         self._written: Counter[str] = Counter()
 
     def write_page(self, source: Source, values: Mapping[str, Any], is_alone: bool) -> None:
@@ -77,4 +82,11 @@ class FolderWriter(Folder):
             if (count := self._written[address]) > 1:  # An archive may have a page as it was on several days.
                 address += f"#{count}"
             chosen = {name: values.get(name) for name in ATTRIBUTES_OF_FORM["folder"]}
-            self.write(address, chosen, "url" if source.url else "source")
+            self._write(address, chosen, "url" if source.url else "source")
+
+    def _write(self, address: str, values: Mapping[str, Any], key: str) -> None:
+        """*key* is what the front matter calls the *address*."""
+        path, content = self._folder.file_of(address, key), content_of(address, values, key)
+        if path and checksum_of(path.read_bytes()) != checksum_of(content):
+            self.backup.save(path)
+        self._folder.replace(path or self._folder.free_place_for(address), content)

@@ -12,9 +12,9 @@ from ..documents.pdf import PDF_ADVICE, can_read_pdf
 from ..history.addresses import site_in
 from ..page.urls import readable_name
 from ..report import SiteReport
-from .export.backup import DAYS
 from .export.base import Export
 from .export.to_feed import ChangesExport, StreamExport
+from .export.to_folder import FolderExport
 from .ledger.breakage import LOSING
 from .ledger.rows import FOUND, Fate, Outcome, Ruling
 
@@ -36,7 +36,8 @@ _COUNTED_AS = {
     "allow": "not allowed",
     "deny": "denied",
     "robots": "forbidden by robots.txt",
-    "file": "with a file",
+    "robots.txt": "since robots.txt could not be fetched",
+    "file": "with a file that is no page",
     "action": "with an action such as logging out",
     "given_up": "given up on",
     "private_address": "at a private address",
@@ -97,7 +98,7 @@ class Summary:
             lines.append(f"{readable_name(site)}: {', '.join(counts)}.")
         if self._stats.get("maintext/history/resumed"):
             done_before = self._stats.get("maintext/history/done_before", 0)
-            lines.append(f"It resumed an earlier run. {done_before:,} were done before that was cut short.")
+            lines.append(f"It resumed an earlier run. Addresses done before that was cut short: {done_before:,}.")
         if self._stats.get("maintext/widened"):
             lines.append("A start address's folder has only listings, so its whole site was crawled.")
         saved, unsaved = (self._stats.get(f"maintext/pictures/{each}", 0) for each in ("saved", "failed"))
@@ -106,9 +107,10 @@ class Summary:
             lines.append(f"Saved {_counted(saved, 'picture')}.{failed}")
         if export.removed is not None:
             lines.append(f"Deleted {_counted(export.removed, 'file')}.")
-        if export.backup and export.backup.folder:
-            files = _counted(export.backup.files, "file")
-            lines.append(f"What it replaced or deleted is kept for {DAYS} days: {files} in {export.backup.folder}")
+        elif isinstance(export, FolderExport) and self._reasons[Fate.GONE].total():
+            lines.append("The files of articles that are gone stay until you pass --prune.")
+        if export.backup:
+            lines += export.backup.lines()
         for fate in Fate.FAILED, Fate.DROPPED, Fate.SKIPPED:
             if causes := self._causes(fate):
                 lines.append(f"{fate.capitalize()}: {causes}.")
@@ -125,10 +127,15 @@ class Summary:
             lines.append(f"- and {len(troubles) - _MOST_NAMED:,} more, which --report FILE lists.")
         if any(ruling.fate == Fate.HELD and ruling.reason != "unconfirmed" for ruling in self._verdicts):
             lines.append("A held article stays as it was. --accept ADDRESS takes what its page shows now.")
+        if any(ruling.reason == "edited" for ruling in self._verdicts):
+            lines.append("An edited file is overwritten only if you accept its exact address, and not its folder.")
         return lines
 
     def why_broken(self, site: str, cause: str) -> str:
-        if cause == LOSING:
+        fates = self._fates[site]
+        if cause == LOSING and fates[Fate.FAILED] > fates[Fate.HELD]:  # There is nothing to accept.
+            advice = "None was replaced or pruned. Run it again later, or pass --force if they will go on failing"
+        elif cause == LOSING:
             advice = "None was replaced or pruned. --accept ADDRESS takes what it shows now, even if that is no article"
         else:
             advice = "Run it again later or, if those pages are not for you, leave them out with --deny"

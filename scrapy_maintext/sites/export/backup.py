@@ -11,8 +11,7 @@ from pathlib import Path
 
 from ...errors import MainTextError
 
-DAYS = 30
-
+_DAYS = 30
 _HOME, _SUFFIX = ".maintext-backup", ".bak"  # So no search for *.md or *.jsonl finds an old version.
 _STAMP = "%Y-%m-%dT%H-%M-%SZ"
 _RUN = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\dZ(?:-\d+)?")
@@ -35,8 +34,15 @@ class Backup:
             shutil.copymode(path, file.name)
             file.writelines(lines)
 
+    def lines(self) -> list[str]:
+        """What to tell the user."""
+        files = f"{self.files:,} file{'' if self.files == 1 else 's'}"
+        return (
+            [f"What it replaced or deleted is kept for {_DAYS} days: {files} in {self.folder}"] if self.folder else []
+        )
+
     def expire(self) -> None:
-        oldest = (datetime.now(UTC) - timedelta(days=DAYS)).strftime(_STAMP)
+        oldest = (datetime.now(UTC) - timedelta(days=_DAYS)).strftime(_STAMP)
         for folder in (self._root / _HOME).glob("*"):
             if _RUN.fullmatch(folder.name) and folder.name < oldest:
                 shutil.rmtree(folder, ignore_errors=True)

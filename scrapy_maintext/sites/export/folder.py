@@ -46,10 +46,6 @@ class Folder:
         root.mkdir(parents=True, exist_ok=True)
         self.root = root.resolve()
 
-    def write(self, address: str, values: Mapping[str, Any], key: str = "url") -> None:
-        """*key* is what the front matter calls the *address*."""
-        self.replace(self.file_of(address, key) or self.free_place_for(address), content_of(address, values, key))
-
     def free_place_for(self, address: str, reserved: Callable[[str], bool] = lambda name: False) -> Path:
         """A name may be *reserved* for another article, whose file is missing for now."""
         return next(each for each in self._paths(address) if self._is_free(each) and not reserved(self.name_of(each)))
