@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -108,6 +109,22 @@ def test_explain_draws_a_plot(maintext, tmp_path, algorithm, shape):
     drawing = etree.parse(tmp_path / "plot.svg").getroot()
     assert drawing.find(f".//{{*}}{shape}") is not None
     assert "threshold 0.6" in "".join(drawing.itertext())
+
+
+def test_extracting_into_a_folder_backs_up_an_edited_file_and_no_other(maintext, tmp_path):
+    for _ in range(2):
+        assert "kept for" not in maintext("extract", "page.html", "-o", "out/").stderr
+    (file,) = (tmp_path / "out").rglob("*.md")
+    file.write_text(edited := file.read_text() + "My note.")
+    assert "is kept for 30 days: 1 file" in maintext("extract", "page.html", "-o", "out/").stderr
+    assert [backup.read_text() for backup in (tmp_path / "out").rglob("*.bak")] == [edited]
+    assert "My note." not in file.read_text()
+
+
+def test_compare_cuts_no_figure_to_fit_a_narrow_terminal(maintext):
+    header, *rows = maintext("compare", "page.html").stdout.splitlines()
+    assert header.split()[:3] == ["algorithm", "characters", "ms"]
+    assert all(re.match(r" *\S+ +[\d,]+ +\d+\.\d ", row) for row in rows)
 
 
 def test_compare_lists_every_algorithm(maintext):

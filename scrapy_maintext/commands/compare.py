@@ -39,9 +39,9 @@ def run(arguments: argparse.Namespace, project: Settings) -> int:
     _each_algorithm(given, options, arguments)  # The first run pays for imports.
     table = _table("characters", "ms")
     for side in "starts", "ends":
-        table.add_column(side, no_wrap=True)
+        table.add_column(side)  # A narrow terminal cuts these, and no figure.
     for name, (text, time_taken) in _each_algorithm(given, options, arguments).items():
-        ends = Text(one_line(text)[:_EXCERPT]), Text(one_line(text)[-_EXCERPT:])
+        ends = (Text(end, no_wrap=True) for end in (one_line(text)[:_EXCERPT], one_line(text)[-_EXCERPT:]))
         table.add_row(Text(name), f"{len(text):,}", f"{time_taken:.1f}", *ends)
     Console().print(table)
     return 0
@@ -91,4 +91,5 @@ def _each_algorithm(given: Input, options: Options, arguments: argparse.Namespac
 
 
 def _table(*figures: str) -> Table:
-    return Table(Column("algorithm", no_wrap=True), *(Column(name, justify="right") for name in figures), box=None)
+    columns = (Column(name, justify="right", no_wrap=True) for name in figures)
+    return Table(Column("algorithm", no_wrap=True), *columns, box=None)
