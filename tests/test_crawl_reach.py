@@ -100,6 +100,14 @@ def test_one_address_is_fetched_once_and_in_another_spelling_if_it_fails(blog, r
     assert (len(run.files), sum("blog/1" in each or "%31" in each for each in blog.requests)) == (3, 1)
 
 
+@pytest.mark.parametrize("start", ["/sitemap.xml", "/post-sitemap2.xml.gz", "/blog/feed.xml", "/llms.txt"])
+def test_a_list_that_answers_with_a_page_starts_no_crawl_by_links(blog, run, start):
+    add_posts(blog, range(3))
+    blog.add(start, listing(["/blog/0", "/blog/1", "/blog/2"]))
+    assert "it is no sitemap or feed" in run(at=start, status=1)
+    assert not run.files
+
+
 def test_a_query_is_sent_in_its_pages_encoding(blog, run):
     blog.add("/blog/", post(0, links=["/blog/show?name=新闻"]).encode("gbk", "ignore"), "text/html; charset=gbk")
     blog.add(f"/blog/show?name={quote('新闻', encoding='gbk')}", post(1))

@@ -34,6 +34,7 @@ _PAGE = re.compile(r"(?:<!--.*?-->\s*+)*+<", re.DOTALL)  # Some sites give one f
 _FEED_END = re.compile(rb"</\0?(?:[\w\0]+:\0?)?(?:r\0?s\0?s|f\0?e\0?e\0?d|R\0?D\0?F)")  # In UTF-16 too.
 _LINKING_ITEM = re.compile(r"\s*+(?:[-*+] )?\[[^\]]*+\]\([^\s)]+\.(?:mdx?|txt)\)")
 _LEAST_LINKING = 0.8  # Of an index's lines.
+_NAME_OF_LIST = re.compile(r"/(?:[^/]*sitemap[^/]*\.(?:xml|txt)(?:\.gz)?|(?:feed|rss|atom)\.xml)$", re.IGNORECASE)
 _DAY = re.compile(r"\s*(\d{4}-\d\d-\d\d)")
 
 
@@ -88,6 +89,10 @@ def _in_text_sitemap(body: bytes) -> Listed:
     entries = [Location(line) for line in lines if is_on_web(line) and len(line.split()) == 1]
     is_whole = len(entries) == sum(bool(line) and not line.startswith("#") for line in lines)
     return Listed(entries, None if is_whole else "some of its lines are no whole address")
+
+
+def is_named_as_list(url: str) -> bool:
+    return is_llms_txt(url) or _NAME_OF_LIST.search(path_in(url)) is not None
 
 
 def is_llms_txt(url: str) -> bool:

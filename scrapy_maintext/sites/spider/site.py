@@ -57,7 +57,7 @@ from .files import answer_to_file, is_document, is_worth_download
 from .frontier import Lead, Scope, file_type_of
 from .gate import LEAD, Gate, Patterns, Refused, lead_of
 from .gate_middleware import GateMiddleware
-from .lists import LLMS_TXT, Listed, index_in, is_llms_txt, list_in
+from .lists import LLMS_TXT, Listed, index_in, is_llms_txt, is_named_as_list, list_in
 from .manners import MannersMiddleware
 from .reader import Reader, Visit, answer_to, has_scripts, reason_of
 from .revisits import NOT_MODIFIED, Revisits
@@ -86,6 +86,7 @@ _IS_LISTED = "maintext_is_listed"  # A list has named the address.
 _IS_GUESSED = "maintext_is_guessed"  # Nothing has named this list, so it is no failure if it is missing.
 _OTHER_SPELLINGS = "maintext_spellings"  # Those still to try, if this one fails.
 _WAYS_OUT = "maintext_ways_out"  # The start is being widened: these are its folder's links to the rest of the site.
+_NO_LIST = "it is no sitemap or feed"
 _START_FAILURES = {
     "robots": "robots.txt forbids it",
     "deny": "it is denied",
@@ -153,7 +154,10 @@ class SiteSpider(Spider):
 
     async def parse_start(self, response: Response) -> AsyncIterator[Any]:
         lead, url = lead_of(response.request), address_of(response.url)
-        if listed := list_in(response):
+        listed = list_in(response)
+        if not listed and is_named_as_list(lead.start):  # To follow an error page's links would be another crawl.
+            listed = Listed([], _NO_LIST)
+        if listed:
             if listed.fault and not listed.entries:
                 self._report_start(lead, Answer(Outcome.FAILED, listed.fault))
             for request in self._follow_list(url, listed, lead):
@@ -223,7 +227,7 @@ class SiteSpider(Spider):
         if listed := list_in(response):
             yield from self._follow_list(url, listed, lead)
         elif not response.meta.get(_IS_GUESSED):
-            self._note_unreadable_list(url, lead, "it is no sitemap or feed")
+            self._note_unreadable_list(url, lead, _NO_LIST)
 
     def page_failed(self, failure: Any) -> Iterator[Request]:
         """The errback of every request: try the address in its next spelling, or note the failure."""
