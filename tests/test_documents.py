@@ -138,7 +138,7 @@ def test_without_the_extra_the_summary_counts_the_pdfs_and_says_what_to_install(
     more = [blog.add(f"/blog/more/{at}.pdf", REPORT, "application/pdf") for at in range(30)]
     blog.add("/blog/1", post(1, links=more))
     said = run(before=without_pdf_extra)
-    assert "32 PDF documents could not be read. For those, pip install 'scrapy-maintext[pdf]'." in said
+    assert "32 PDF documents could not be read. For those, install the extra" in said
 
 
 def test_the_addon_and_the_command_read_documents(site, crawl, tmp_path):

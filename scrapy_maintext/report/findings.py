@@ -61,7 +61,9 @@ def _of_pages(tally: Tally) -> Iterator[Finding]:
         yield _finding("a doubtful body on", tally.doubtful, tally.items, "items", '"select" or "remove"')
     for reason, cases in tally.dropped.items():
         if _are(_MOST, cases, pages) and reason == "kind":
-            yield _finding("dropped", cases, pages, "pages", '"treat_as" or "kinds"', f" as {_quoted(cases.value)}")
+            yield _finding(
+                "dropped", cases, pages, "pages", '"treat_as", or more MAINTEXT_KINDS', f" as {_quoted(cases.value)}"
+            )
         elif _are(_MOST, cases, pages):
             yield _finding("dropped", cases, pages, "pages", '"select", or a lower minimum', f' by "{reason}"')
 

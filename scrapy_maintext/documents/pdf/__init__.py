@@ -11,7 +11,7 @@ from ...errors import NotHtmlError
 from ...options import Options
 from ...page.characters import one_line
 
-PDF_ADVICE = "pip install 'scrapy-maintext[pdf]'"
+PDF_ADVICE = 'install the extra from a clone: pip install ".[pdf]"'
 
 _LOCK = threading.Lock()  # PDFium is not safe for threads.
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")

@@ -43,7 +43,7 @@ _NO_WEBRTC = "--webrtc-ip-handling-policy=disable_non_proxied_udp"
 def install_browser(settings: BaseSettings) -> None:
     """Raises a MainTextError that says what is missing."""
     if find_spec("scrapy_playwright") is None:
-        raise MainTextError("rendering needs a browser: pip install 'scrapy-maintext[render]'")
+        raise MainTextError('rendering needs a browser; install the extra from a clone: pip install ".[render]"')
     if settings["PLAYWRIGHT_BROWSER_TYPE"] not in (None, "chromium"):
         raise MainTextError("rendering needs Chromium, and PLAYWRIGHT_BROWSER_TYPE names another browser")
     launch = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
