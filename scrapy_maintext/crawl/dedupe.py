@@ -60,6 +60,7 @@ class Deduplicator:
             extraction = await self._extract(page, response, options)
             return await self._take_single(page, extraction, options, page_keys=[])
         async with AsyncExitStack() as stack:
+            # Another item may be gathering this page's story. It can then use this download.
             stack.enter_context(self._pages.offering(url, page))
             # An address such as "?page=2" names its story. Waiting for the lock now spares extracting the page, since
             # the item that has the lock most likely takes this page in.
@@ -71,6 +72,7 @@ class Deduplicator:
             if not has_other_pages(own):
                 return await self._take_single(page, own.extraction, options, [page_key(url)] if is_numbered else [])
             if not is_numbered:  # Only the extraction has shown that it belongs to a story.
+                # A first page's address may be unlike the others', so the lock is named after the second page.
                 await stack.enter_async_context(self._story_lock(own.pager.next_page or url))
                 await self._refuse_given_page(url)
             self._refuse_given_body(own.extraction)
@@ -94,7 +96,7 @@ class Deduplicator:
         await self._reservations.hold(keys)
         with self._reservations.releasing_on_error(keys):
             self._refuse_given_body(extraction)
-            self._observer.see(page, options, extraction, None)
+            self._observer.see(page, options, extraction, unwanted=None)
         return Gathered(page.url, extraction, keys)
 
     async def _take_story(self, own: StoryPage, story: Story, options: Options) -> Gathered:
@@ -117,12 +119,12 @@ class Deduplicator:
             keys.extend(keys_of_whole)  # In place, so that an error releases these too.
             self._refuse_given_body(whole)
             try:
-                self._refuse_unwanted(first.given, whole, options)
+                self._refuse_unwanted(first.page, whole, options)
             except Unwanted:
                 # Note its pages as given. Otherwise each would gather the story again, only to be refused too.
                 self._reservations.record.add([key for part in parts for key in part.keys])
                 raise
-            self._observer.see(first.given, options, whole, None)
+            self._observer.see(first.page, options, whole, unwanted=None)
         self._reporter.count("pages/joined", by=len(later))
         return Gathered(first.url, whole, keys)
 
@@ -143,7 +145,11 @@ class Deduplicator:
             raise Unwanted.duplicate()
 
     def _body_keys_to_hold(self, extraction: Extraction) -> list[str]:
-        """Its own key, or none. Any further one is only checked: an archive must not block the post that it shows."""
+        """Its own key, or none.
+
+        An archive page that shows one whole post has that post's key as its second. That key is checked but never
+        held, so the archive page is refused after the post, and the post is not refused after the archive page.
+        """
         return extraction.body_keys[:1] if self._drops_duplicates else []
 
     def _is_given(self, key: str) -> bool:

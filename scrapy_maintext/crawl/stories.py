@@ -48,7 +48,7 @@ class StoryPage:
     """One page of a story. It holds no response, since Scrapy stops downloading while too many are alive."""
 
     url: str
-    given: Input
+    page: Input
     extraction: Extraction
 
     @property
@@ -211,7 +211,7 @@ async def joined(story: Story, parts: list[StoryPage], extractor: Extractor, opt
     pages = [parts[0].values]
     for part in parts[1:]:
         if repeats := repeated_lines(part.values["text"], pages[0]["text"]):
-            pages.append((await extractor.extract(part.given, options, leave_out=repeats, is_part=True)).values)
+            pages.append((await extractor.extract(part.page, options, leave_out=repeats, is_part=True)).values)
         else:
             pages.append(part.values)
     values = dict(pages[0])

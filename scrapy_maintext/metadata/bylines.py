@@ -37,6 +37,15 @@ class Byline(NamedTuple):
     published: str | None
 
 
+class _RankOfDate(NamedTuple):
+    """The greatest is the post's own."""
+
+    is_in_most_headers: bool
+    is_in_box: bool
+    is_over_message: bool
+    has_time: bool
+
+
 class Headers:
     """Those of a page's posts, or of its comments. They have one template, so each is read beside the others."""
 
@@ -79,8 +88,12 @@ class Headers:
             for number, (readings, role) in enumerate(shown):
                 if role in _OF_WRITING:
                     when = self._with_time(readings[0], at, number, len(shown))
-                    is_exact, is_over_message = isinstance(when, datetime), at < _start_of(entry)
-                    rank = self._is_in_most(at), self._is_in_box(entry, at), is_over_message, is_exact
+                    rank = _RankOfDate(
+                        self._is_in_most(at),
+                        self._is_in_box(entry, at),
+                        at < _start_of(entry),
+                        isinstance(when, datetime),
+                    )
                     found.append((rank, at, when if len(readings) == 1 else None))
         return max(found, key=lambda each: each[0])[1:] if found else (None, self._stated_date(entry))
 

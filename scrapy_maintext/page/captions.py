@@ -62,6 +62,7 @@ def _is_figure_of_picture(figure: Element | None, has_many_blocks: bool) -> bool
     if figure is None:
         return False
     tags = {part.tag for part in islice(figure.iterdescendants(), _MOST_FIGURE_PARTS)}
-    if has_many_blocks and not tags.isdisjoint(("figcaption", "p")):  # Then only its <figcaption> is the caption.
+    # A large figure with a <figcaption> or paragraphs is no caption as a whole. Its <figcaption> is judged by itself.
+    if has_many_blocks and not tags.isdisjoint(("figcaption", "p")):
         return False
     return tags.isdisjoint(("table", "pre", "blockquote"))

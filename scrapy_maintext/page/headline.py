@@ -33,8 +33,9 @@ _MARGIN, _MARGIN_OVER_PROPER_H1 = 0.1, 0.35
 # In characters.
 _LONGEST_HEADLINE, _SHORTEST_PLAIN_HEADLINE, _SHORTEST_PROPER_H1 = 300, 8, 16
 _START, _UNSPACED_START = 12, 10  # So much of a block is looked for in the titles.
-# A headline is fully like a title that is up to this many times as long, the rest being the site's name.
-_LONGER_IF_OPENED, _LONGER_IF_WITHIN = 2.5, 1.5
+# A headline that starts a title, or stands within it, is fully like it even if the title is this many times as long.
+# The rest is the site's name.
+_LONGER_IF_PREFIX, _LONGER_IF_WITHIN = 2.5, 1.5
 _LEAST_WORDS = 3
 # How much of a block's words a title must have. A subheading shares words with the title too, so it needs more.
 _SHARED_BY_H1, _SHARED_BY_OTHERS = 0.5, 0.9
@@ -48,7 +49,7 @@ def find_headline(
     site_names = {letters(site), letters(masthead or site)}
     best, score_to_beat = None, _LEAST_SCORE
     for at, block in enumerate(blocks):
-        rank = _rank_of(block, is_first=best is None) if block.tag in HEADINGS else 0
+        rank = _rank_of(block, none_found_yet=best is None) if block.tag in HEADINGS else 0
         if rank + _MOST_FOR_LIKENESS + _MOST_FOR_LENGTH <= score_to_beat:  # It cannot win, so spare the comparison.
             continue
         if block.tag not in HEADINGS and not titles.have_start_of(block.text):
@@ -59,7 +60,8 @@ def find_headline(
             continue
         likeness = titles.likeness_of(text, is_h1)
         score = rank + likeness + _MOST_FOR_LENGTH * min(len(text) / _FULL_LENGTH, 1)
-        if not permalink and block.linked > len(text) / 2 and not titles.are_spelt_by(text):
+        is_mostly_link = block.linked > len(text) / 2  # `linked` counts characters.
+        if not permalink and is_mostly_link and not titles.match_whole_or_first_part(text):
             score -= _PENALTY_OF_LINK
         if score > score_to_beat and letters(text) not in site_names:
             is_proper_h1 = is_h1 and len(text) >= _SHORTEST_PROPER_H1 and not block.linked and likeness > 0
@@ -67,11 +69,11 @@ def find_headline(
     return best
 
 
-def _rank_of(heading: Block, is_first: bool) -> float:
+def _rank_of(heading: Block, none_found_yet: bool) -> float:
     """An <h4> or lower has a rank only while no headline has been found."""
     if heading.tag == "h1":
         return _RANK_OF_H1
-    return _RANK_OF_SUBHEADING if heading.tag in MAIN_HEADINGS or is_first else 0
+    return _RANK_OF_SUBHEADING if heading.tag in MAIN_HEADINGS or none_found_yet else 0
 
 
 def _permalink_text(block: Block, titles: _Titles, url: str) -> str | None:
@@ -80,7 +82,7 @@ def _permalink_text(block: Block, titles: _Titles, url: str) -> str | None:
     if link is None:
         return None
     text = one_line(opening_text(link))
-    return text if titles.have_start_of(text) and leads_here(link.get("href"), url, url) else None
+    return text if titles.have_start_of(text) and leads_here(link.get("href"), base=url, url=url) else None
 
 
 class _Titles:
@@ -99,7 +101,7 @@ class _Titles:
         """A quick test of whether a block that is no heading is worth comparing."""
         return len(text) >= _SHORTEST_PLAIN_HEADLINE and text[:_START].casefold() in self._joined
 
-    def are_spelt_by(self, text: str) -> bool:
+    def match_whole_or_first_part(self, text: str) -> bool:
         """Whether it is a whole title, or a first part that is over half of one. Such a link is no teaser."""
         text = text.casefold()
         return any(
@@ -114,7 +116,7 @@ class _Titles:
 def _likeness(text: str, title: str, is_h1: bool) -> float:
     """From 0 to 1: by their lengths if one holds the other, and otherwise by the words that they share."""
     if text in title:
-        allowance = _LONGER_IF_OPENED if title.startswith(text) else _LONGER_IF_WITHIN
+        allowance = _LONGER_IF_PREFIX if title.startswith(text) else _LONGER_IF_WITHIN
         return min(1.0, allowance * len(text) / len(title))
     if title in text and len(title) > len(text) / 2:
         return len(title) / len(text)

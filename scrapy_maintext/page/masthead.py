@@ -14,10 +14,10 @@ from .walk import Block, link_of
 TITLE_GAP = re.compile(r" [-–—|·•»«/>]+ |::? |[|｜]")  # Between the parts of a title, as in "Page - Site".
 MAIN_HEADINGS = "h1", "h2", "h3"
 
-_REACH_OF_LINK, _REACH_OF_HEADING = 6, 80  # Blocks.
+_REACH_OF_LINK, _REACH_OF_HEADING = 6, 80  # How many blocks are searched for each.
 _MOST_HEADINGS = 2
-# Characters. A line longer than the first is prose, and more prose than the second is an article and no tagline.
-_LONGEST_LABEL, _LONGEST_TAGLINE = 30, 400
+_LONGEST_LABEL = 30  # Characters. A longer line is prose.
+_LONGEST_TAGLINE = 400  # Characters. More prose than this is the article's text.
 
 
 def find_masthead(blocks: Sequence[Block], titles: Sequence[str], base: str) -> str | None:
@@ -39,9 +39,9 @@ def _link_home(blocks: Sequence[Block], titles: Sequence[str], base: str) -> str
 
 
 def _is_subject(block: Block, link: Element, title: str, base: str) -> bool:
-    """Whether it is a thread's subject. That may link from /topic/7/page to /topic/7, and so seem to lead up."""
+    """Whether it is a thread's subject. On /topic/7/2 that links to /topic/7, which is both above and the same page."""
     is_most_of_title = title.startswith(block.text) and len(title) / 2 < len(block.text) < len(title)
-    return block.tag not in HEADINGS and is_most_of_title and leads_here(link.get("href"), base, base)
+    return block.tag not in HEADINGS and is_most_of_title and leads_here(link.get("href"), base, url=base)
 
 
 def _heading_of_site(blocks: Sequence[Block], titles: Sequence[str]) -> str | None:
@@ -59,11 +59,14 @@ def _heading_of_site(blocks: Sequence[Block], titles: Sequence[str]) -> str | No
 
 
 def _other_parts(parts: list[str], site_name: str) -> list[str]:
-    """The parts of a title that may name the page, if the title has the *site_name*. All are in letters alone."""
+    """The parts of a title that may name the page, supposing that *site_name* names the site. All are letters alone."""
     if not site_name or site_name not in "".join(parts):
         return []
+    # The name may span several parts, as "Coast - Daily" does in "The pier - Coast - Daily".
     others = [part for part in parts if part not in site_name]
-    if site_name not in parts:  # Then a part that holds it is the site's fuller name.
+    # Or it may be short for a part, as "Coast" is in "The pier - Coast Daily".
+    is_a_whole_part = any(part == site_name for part in parts)
+    if not is_a_whole_part:
         others = [part for part in others if site_name not in part]
     # A short part that is not the first names a section, as in "Page - News - The Site".
     return [part for part in others if part == parts[0] or len(part) > len(site_name)]
@@ -75,7 +78,10 @@ def _has_heading_for(names: list[str], title: str, blocks: Sequence[Block]) -> b
     for block in blocks:
         if block.tag in MAIN_HEADINGS:
             heading = letters(block.text)
-            if any(name in heading and (len(name) > len(heading) / 2 or heading in title) for name in names):
+            held = [name for name in names if name in heading]
+            is_mostly_a_name = any(len(name) > len(heading) / 2 for name in held)
+            # A headline such as "Pier: what now?" is cut into several parts, but the title has all of it.
+            if is_mostly_a_name or (held and heading in title):
                 return True
         elif len(block.text) - block.linked > _LONGEST_LABEL:
             prose += len(block.text)

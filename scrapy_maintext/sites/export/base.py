@@ -1,4 +1,8 @@
-"""What each kind of output does. A kill or a full disk between any two of its steps loses nothing."""
+"""What each kind of output does. A kill or a full disk between any two of its steps loses nothing.
+
+A *ruling* is a row of the ledger with its fate. The fates `FOUND` are new, changed and same, and `TO_WRITE` the first
+two. A ruling that `keeps_earlier` has no article from this run, so the one from an earlier run stays.
+"""
 
 from __future__ import annotations
 
@@ -14,8 +18,8 @@ from .backup import Backup
 class Export:
     """A crawl calls `prepare` before it starts, `receive` as articles come, and `write` once the ledger is settled."""
 
-    count = 0  # Of the crawl's articles in the output, or of those added to it.
-    removed: int | None = None
+    count = 0  # The crawl's articles in a folder or a feed. For changes or a stream, those that this run has given.
+    removed: int | None = None  # Deleted files, if it prunes.
     left_out = 0  # Articles of other start addresses, which the output had and has no more.
     backup: Backup | None = None
     is_replaced = False  # As a whole, by each run.
@@ -47,5 +51,8 @@ class Export:
         return Counter()
 
     def write(self, ledger: Ledger, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
-        """Yields the rulings that it has carried out. It may change one, as when it holds an edited file."""
+        """Yields the rulings that it has carried out, and must be read to its end.
+
+        It may change one, as when it holds an edited file.
+        """
         raise NotImplementedError

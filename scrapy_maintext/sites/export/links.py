@@ -16,13 +16,15 @@ from .folder import Folder
 
 ANCHORS = "anchors"  # Among an article's values in the ledger.
 
-# Our own Markdown escapes each bracket, backtick and dollar of a page's text, and quotes each one in an address.
+# Our own Markdown escapes each bracket, backtick and dollar of a page's text, and percent-encodes each in an address.
 # Each match passes over a stretch of plain text in one step, which is many times as quick as searching.
 _LINK = re.compile(
-    r"""(?P<before> [^\\`!\]]*+ )
-    (?: \\. | (?P<fence>`++) .*? (?<!`)(?P=fence)(?!`)
-    | (?P<opening> (?P<picture>!\[ (?:\\.|[^\]\\])*+ )? \]\( ) (?P<address>[^\s()]++) (?=\))
-    | . | $ )""",
+    r"""(?P<before> [^\\`!\]]*+ )  # Plain text, and then one of these:
+    (?: \\.  # an escape,
+    | (?P<fence>`++) .*? (?<!`)(?P=fence)(?!`)  # code,
+    | (?P<opening> (?P<picture>!\[ (?:\\.|[^\]\\])*+ )? \]\( ) (?P<address>[^\s()]++) (?=\))  # an address,
+    | . | $ )  # or a mark that begins none of them.
+    """,
     re.VERBOSE | re.DOTALL,
 )
 _AWKWARD = re.compile(r"""[()<>\[\]"|*&]""")
@@ -80,6 +82,7 @@ class Linker:
         if not (target := self._target_of(page)):
             return None
         url, file = target
+        # After a route, the anchor is a query: #/guide?id=setup
         fragment = address.removeprefix(page).removeprefix("#").rpartition("?id=")[2]
         anchor = self._anchors_of(url).get(unquote(fragment)) if fragment else None
         if not anchor:
@@ -97,7 +100,10 @@ class Linker:
         return next(filter(None, map(self._followed, twin_addresses(url))), None)
 
     def _followed(self, url: str) -> tuple[str, str] | None:
-        """Through redirects, later pages and copies. An article that is gone counts only if it has not moved."""
+        """Go on to where *url* redirects, to its story's first page or to a copy, until there is an article's file.
+
+        The file of an article that is gone serves only if nothing else is found.
+        """
         gone = None
         for _ in range(_MOST_HOPS):
             row = self._ledger.last_row(url)
@@ -106,8 +112,8 @@ class Linker:
                 return found
             gone = gone or found
             version = row.answer.shown or row.kept
-            keepers = self._ledger.kept_with(version.body) if version else []
-            copies = (other for other, _ in keepers if other != row.url and site_in(other) == site_in(url))
+            with_same_body = self._ledger.kept_with(version.body) if version else []
+            copies = (other for other, _ in with_same_body if other != row.url and site_in(other) == site_in(url))
             if not (following := row.answer.target or next(copies, None)):
                 break
             url = following

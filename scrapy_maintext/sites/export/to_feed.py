@@ -144,7 +144,7 @@ class StreamExport(_OneFile):
         self._writer = ThreadPoolExecutor(1)  # A slow reader holds up the pages, and not the event loop.
 
     async def receive(self, ledger: Ledger, row: Row) -> None:
-        ledger.note_given(row.url, row.shown)
+        ledger.note_given(row.url, row.shown)  # For this process only: a kill forgets it.
         line = self._line_of(ledger, Ruling(row, Fate.CHANGED if row.kept else Fate.NEW))
         await result_of(self._writer.submit(self._print, line))
 

@@ -12,6 +12,8 @@ The order of the steps is what makes a kill harmless:
 
 For a new article step 4 comes first: the next run restores a missing file, but would not know of a stray one.
 Files are deleted after all others are written, and links are rewritten last.
+
+To *adopt* a file is to note its checksum, where a ledger of an old format has none.
 """
 
 from __future__ import annotations
@@ -95,10 +97,10 @@ class FolderExport(Export):
             ledger.keep(row.url, row.shown)
             self._replace(ledger, row, None, content)
             return ruling._replace(fate=Fate.NEW)
-        has_content = _is_alike(path.read_bytes(), content, row.url)  # As after a kill between steps 3 and 4.
-        if not has_content and self._is_protected(row, path):
+        file_matches = _is_alike(path.read_bytes(), content, row.url)  # As after a kill between steps 3 and 4.
+        if not file_matches and self._is_protected(row, path):
             return ruling._replace(fate=Fate.HELD, reason="edited")
-        if not (has_content and row.is_same):
+        if not (file_matches and row.is_same):  # With both, only --force has led here, and there is nothing to write.
             self.backup.save(path)
             self._replace(ledger, row, path, content)
             ruling = ruling._replace(fate=Fate.CHANGED if row.kept else Fate.NEW)
@@ -111,7 +113,7 @@ class FolderExport(Export):
             adopt_unchanged(ledger, self._folder, row, path)
         if row.shown.digest == row.kept.digest:
             ledger.keep(row.url, row.shown)
-        else:  # Only something like a picture's signed address differs. The kept version stays that of the file.
+        else:  # `is_same` overlooks such things as a picture's new signature. The kept version stays that of the file.
             ledger.note_unchanged(row.url)
 
     def _restore(self, ledger: Ledger, row: Row) -> bool:

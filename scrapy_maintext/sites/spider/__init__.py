@@ -73,7 +73,7 @@ class ArticleSpider(SiteSpider):
             return
         if not is_settled and (not self.is_sure_of(row) or (drops_copies and row.shown.is_borrowed)):
             reservations.record.release(keys)
-            self._waiting[row.url] = lead_of(response.request).afresh()
+            self._waiting[row.url] = lead_of(response.request).without_trail()
             return
         with reservations.releasing_on_error(keys):
             item = self.item_for(response)
@@ -104,7 +104,7 @@ class ArticleSpider(SiteSpider):
     async def _fetch_canonical(self, row: Row, response: Response) -> AsyncIterator[Any]:
         """An item cannot be taken back. So the address that the page names as its own is fetched first."""
         assert self.crawler.engine
-        url, lead = row.shown.canonical, lead_of(response.request).afresh()
+        url, lead = row.shown.canonical, lead_of(response.request).without_trail()
         if not url or _IS_RIVAL in response.meta or site_in(url) != site_in(row.url) or not self.gate.is_in_scope(url):
             return
         for request in self.requests_for(url, lead, self.parse, meta={_IS_RIVAL: True}) if is_on_web(url) else ():

@@ -111,7 +111,8 @@ class Lead(NamedTuple):
     def priority(self) -> int:
         return -2 * self.hint - (self.distance > _NEAR)
 
-    def afresh(self) -> Lead:
+    def without_trail(self) -> Lead:
+        """For an article or a listed page, from which distances are counted anew."""
         return Lead(self.start, self.home, self.scope)
 
     def onward(self, url: str, found_on: str, is_allowed: bool) -> Lead:

@@ -60,6 +60,10 @@ class Gate:
     def add_scope(self, scope: Scope) -> None:
         self._scopes.add(scope.key)
 
+    def collect_ways_out(self, start: str) -> None:
+        """Note the links that leave the start's folder. The first page there that may be an article cancels this."""
+        self.ways_out[start] = {}
+
     def is_in_scope(self, url: str) -> bool:
         return bool(self._scopes) and not self._scopes.isdisjoint(folders_around(url))
 
@@ -81,7 +85,7 @@ class Gate:
         shown = row.answer.shown
         if shown and not shown.is_borrowed and not is_repeat:  # An endless trap repeats itself.
             self._frontier.note_fruit(lead)
-            lead = lead.afresh()
+            lead = lead.without_trail()
         elif Way.LISTED in met_before.values():  # But for the list, this page would have been the one to find it.
             self._frontier.note_fruit(lead)
         else:

@@ -50,7 +50,7 @@ class Visit(NamedTuple):
     further: Sequence[str] = ()  # Its pages that are past the limit, or missing.
     is_rendered: bool = False
     is_repeat: bool = False
-    sent_to: str | None = None  # Where a script sends it. Then it has no answer yet.
+    script_redirect: str | None = None  # Where a script sends it. Then it has no answer yet.
 
 
 def reason_of(error: Exception) -> str:
@@ -125,7 +125,7 @@ class Reader:
         except BrowserError as error:
             return self._noted(url, lead, _failure_in_browser(error))
         except SentOnward as onward:
-            return Visit(self._ledger.row(url), sent_to=onward.target)
+            return Visit(self._ledger.row(url), script_redirect=onward.target)
         except Exception as error:
             if isinstance(error, NotHtmlError) and not (isinstance(response, HtmlResponse) or is_pdf(response.body)):
                 return self._noted(url, lead, A_FILE)  # Data, under the type of text.
@@ -137,7 +137,7 @@ class Reader:
         if options.max_pages == 1 or not has_other_pages(own):
             return self._noted_story(Story({1: own}), own.extraction, response, lead, options, rendered)
         later_url = url if own.pager.number > 1 else own.pager.next_page or url
-        with self._pages.offering(url, own.given):
+        with self._pages.offering(url, own.page):
             async with self._pipeline.reservations.holding(f"story {unnumbered(later_url)}"):
                 if not is_start and self._ledger.row(url).is_answered:  # Another of its pages has gathered it.
                     return None
@@ -156,7 +156,7 @@ class Reader:
         given = extractor.input_of(rendered.response, url, options)
         return rendered, StoryPage(url, given, await extractor.extract(given, options))
 
-    async def with_scripted_links(self, visit: Visit, response: Response) -> Visit:
+    async def with_rendered_links(self, visit: Visit, response: Response) -> Visit:
         """A start page may have text of its own, while a script builds its menu."""
         if not self._browser or visit.is_rendered or not has_scripts(response):
             return visit
@@ -218,7 +218,7 @@ class Reader:
             self._reporter.count_drop(answer.reason.partition(":")[0], url)
         is_repeat = self._is_repeat(url, answer)
         if answer.reason not in ("view", "allow") and not (is_repeat and self._pipeline.settings.drop_duplicates):
-            self._pipeline.observer.see(first.given, options, whole, unwanted)
+            self._pipeline.observer.see(first.page, options, whole, unwanted)
         return Visit(self._ledger.row(url), links, whole.outlinks.feeds, whole, parts, further, is_rendered, is_repeat)
 
     def _is_repeat(self, url: str, answer: Answer) -> bool:

@@ -11,6 +11,7 @@ Scrapy's scheduler, robots.txt rules, redirects and retries do the fetching. A r
    articles of earlier runs that nothing has led to are asked for, and then a subclass has its `last_requests`.
 
 Every request carries a `Lead`, which says from which start, and by what kind of links, the crawl has come to it.
+Its `home` is the address at which that start has ended up, after any redirects.
 """
 
 from __future__ import annotations
@@ -99,12 +100,12 @@ class SiteSpider(Spider):
     """A subclass provides the `ledger`, and `results_for`, which yields the items for a page that has an article."""
 
     name = "articles"
-    allow: str | Sequence[str] = ()  # Regular expressions. Only an address that has one gives an article.
-    deny: str | Sequence[str] = ()  # An address that has one is not fetched.
+    allow: str | Sequence[str] = ()  # Regular expressions. Only an address that matches one gives an article.
+    deny: str | Sequence[str] = ()  # An address that matches one is not fetched.
     stays_in_folder = True
     since: date | None = None
     render = False  # Whether shells are fetched again in a browser, which the settings must have installed.
-    accept: str | Sequence[str] = ()  # Addresses. At or under one, even a doubtful change is accepted.
+    accept: str | Sequence[str] = ()  # Addresses at and under which no change is held.
     force = False  # Whether all that the site shows is accepted, and its copies are judged afresh.
     stores_values = False  # Whether the ledger is to hold each article's fields.
     also_stored: Sequence[str] = ()  # More of an article's properties, for the ledger alone.
@@ -146,7 +147,7 @@ class SiteSpider(Spider):
         gate = self.gate  # Build it now, so that a bad pattern or ledger fails once, and not at each page.
         for url in self.starts:
             lead = self._leads[key_of(address_of(url))] = Lead(address_of(url))
-            self.ledger.meet(lead.start, lead.start, Way.NONE)
+            self.ledger.meet(lead.start, start=lead.start, way=Way.NONE)  # It gets a row, though no link led to it.
             if url.endswith("/"):  # It is a folder for sure, and another start may link into it before it answers.
                 gate.add_scope(Scope.of_folder(url))
             for request in self.requests_for(lead.start, lead, self.parse_start):
@@ -166,23 +167,23 @@ class SiteSpider(Spider):
         visit = await self._reader.read(response, lead, is_start=True)
         if visit is None:  # The crawl was stopped.
             return
-        if visit.sent_to:
-            for request in self._redirect(response, visit.sent_to):
+        if visit.script_redirect:
+            for request in self._redirect(response, visit.script_redirect):
                 yield request
             return
         if visit.extraction is None:
             self._report_start(lead, visit.row.answer)
             return
         is_listing = visit.extraction.values.get("kind") == "listing"
-        visit = await self._reader.with_scripted_links(visit, response)
+        visit = await self._reader.with_rendered_links(visit, response)
         scope = Scope(site_in(url), "/")
         if _WAYS_OUT in response.meta:
             visit = visit._replace(links=response.meta[_WAYS_OUT])
         elif self.stays_in_folder:
             scope = Scope.around(lead.start, url, visit.links)
             if is_listing and scope.folder != "/" and not self._shares_queue:
-                self.gate.ways_out[lead.start] = {}  # Have the gate collect them, in case the folder has no article.
-        lead = self._leads[key_of(lead.start)] = Lead(lead.start, url, scope)
+                self.gate.collect_ways_out(lead.start)
+        lead = self._leads[key_of(lead.start)] = Lead(lead.start, home=url, scope=scope)
         has_links = any(key_of(link) != key_of(url) and not file_type_of(link) for link in visit.links)
         if not has_links and not self.render and has_scripts(response):
             self.reporter.count("start_without_links")  # The summary then suggests --render.
@@ -215,8 +216,8 @@ class SiteSpider(Spider):
         visit = await self._reader.read(response, lead)
         if visit is None:  # This run has had the page already, or was stopped.
             return
-        if visit.sent_to:
-            for request in self._redirect(response, visit.sent_to):
+        if visit.script_redirect:
+            for request in self._redirect(response, visit.script_redirect):
                 yield request
             return
         async for result in self._follow(visit, response, lead):
@@ -333,7 +334,7 @@ class SiteSpider(Spider):
         if visit.row.answer.outcome == Outcome.ARTICLE:
             async for result in self.results_for(visit, response):
                 yield result
-            admitted |= {url: lead.afresh() for url in visit.further if self.gate.admits_listed(url, lead)}
+            admitted |= {url: lead.without_trail() for url in visit.further if self.gate.admits_listed(url, lead)}
         for url, onward in admitted.items():
             for request in self.requests_for(url, onward, self.parse):
                 yield request
@@ -344,7 +345,7 @@ class SiteSpider(Spider):
             self._note_unreadable_list(url, lead, listed.fault)
         else:
             self.ledger.note(url, lead.start, Answer(Outcome.NO_ARTICLE, "list"))
-        deeper, fresh = lead._replace(distance=lead.distance + 1), lead.afresh()
+        deeper, fresh = lead._replace(distance=lead.distance + 1), lead.without_trail()
         for address, modified, is_sitemap in listed.entries:
             if is_sitemap:
                 if self.gate.admits_list(address, deeper, modified):
@@ -377,7 +378,7 @@ class SiteSpider(Spider):
 
     def _requests_for_known_articles(self) -> Iterator[Request]:
         """Ask for the articles of earlier runs that nothing has led to, since only the site can say they are gone."""
-        leads, self._leads = self._leads, {}  # So this step runs only once.
+        leads, self._leads = self._leads, {}  # This is their last use, and without them the step does not run again.
         if not leads:
             return
         by_folder = {lead.scope.key: lead for lead in leads.values() if lead.scope}
@@ -422,9 +423,8 @@ class SiteSpider(Spider):
     def gate(self) -> Gate:
         starts = [address_of(url) for url in self.starts]
         gate = Gate(self.ledger, Patterns(self.allow), Patterns(self.deny), self.since)
-        self.reporter.count(
-            "history/resumed", by=self.ledger.start_run(starts, repr((self.name, starts, self._recipe)))
-        )
+        is_resumed = self.ledger.start_run(starts, repr((self.name, starts, self._recipe)))
+        self.reporter.count("history/resumed", by=is_resumed)
         return gate
 
     @cached_property
@@ -475,7 +475,7 @@ def _purpose_of(request: Request) -> dict[str, Any]:
 
 
 def _list_in_place_of_page(response: Response) -> Listed | None:
-    """A link may lead to an llms.txt, and a list may name a document that is only another list."""
+    """A link may lead to an llms.txt. And an llms.txt may name a Markdown file that only links to more of them."""
     if not is_success(response):
         return None
     may_be_list = is_llms_txt(response.url) or is_document(response.url, response.headers)
