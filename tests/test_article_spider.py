@@ -58,6 +58,20 @@ def test_a_page_that_is_also_markdown_is_given_once(blog, spider, first):
     assert not {"/blog/2", "/blog/2.md"} & set(spider(*HISTORY))
 
 
+def test_an_item_that_a_spider_middleware_has_copied_is_not_extracted_again(blog, spider):
+    members = """class Copier:
+        def process_spider_output(self, response, result):
+            return (dict(found) if isinstance(found, dict) else found for found in result)
+        async def process_spider_output_async(self, response, result):
+            async for found in result:
+                yield dict(found) if isinstance(found, dict) else found
+    custom_settings = {"SPIDER_MIDDLEWARES": {Copier: 2000}}"""
+    assert sorted(spider(members=members)) == ["/blog/0", "/blog/1", "/blog/2"]
+    copied = re.search(r"'maintext/extracted': \d+", spider.said)[0]
+    spider()
+    assert copied in spider.said
+
+
 def test_it_gives_each_article_once_and_whole_and_nothing_else(blog, spider):
     add_story(blog, 3)
     add_posts(blog, [0, 1], ["/blog/walk?page=2", "/blog/walk?page=3", "/blog/shell", "/blog/copy", "/shop/1"])

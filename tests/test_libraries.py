@@ -3,7 +3,9 @@
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from samples import TEXT, URL
 from scrapy.http import HtmlResponse
+from scrapy.settings import Settings
 
+from scrapy_maintext.commands.process import private_settings
 from scrapy_maintext.read import labels_of
 from scrapy_maintext.text.detector import detect
 
@@ -13,6 +15,15 @@ def test_a_response_tells_an_encoding_that_was_given_from_one_that_scrapy_guesse
     given, guessed = (HtmlResponse(URL, headers=headers, body=b"<p>", **more) for more in ({"encoding": "utf-8"}, {}))
     assert guessed.text == "<p>"
     assert (labels_of(given), labels_of(guessed)) == (("utf-8", "gbk"), ("gbk",))
+
+
+def test_a_command_loads_the_telnet_console_only_on_request():
+    def is_loaded(settings):
+        return "scrapy.extensions.telnet.TelnetConsole" in private_settings(settings, "spider")["EXTENSIONS_BASE"]
+
+    asking = Settings()
+    asking.set("TELNETCONSOLE_ENABLED", True, "cmdline")
+    assert (is_loaded(Settings()), is_loaded(asking)) == (False, True)
 
 
 def test_our_shorter_sum_detects_what_py3langid_does():

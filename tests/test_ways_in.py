@@ -149,6 +149,7 @@ def test_a_user_agent_in_a_header_chooses_the_rules_of_robots_txt(blog, run, how
     blog.add("/robots.txt", "User-agent: pierbot\nDisallow: /blog/1\n\nUser-agent: *\nDisallow: /blog/2", "text/plain")
     run(*how)
     assert (sorted(run.files), "/blog/1" in blog.requests) == (["0", "2"], False)
+    assert run.fate("/blog/1") == "skipped robots"
 
 
 def test_a_story_whose_last_page_comes_first_is_streamed_once(blog):

@@ -240,7 +240,8 @@ class SiteSpider(Spider):
         # After a redirect, what has failed is its target, and not our spelling.
         spellings = () if "redirect_urls" in request.meta else request.meta.get(_OTHER_SPELLINGS)
         if spellings and answer.outcome != Outcome.SKIPPED:
-            yield from self.requests_for(url, lead, request.callback, spellings, _purpose_of(request))
+            meta = {key: request.meta[key] for key in (_IS_LISTED, _WAYS_OUT) if key in request.meta}
+            yield from self.requests_for(url, lead, request.callback, spellings, meta)
             return
         if request.callback == self.parse_start:
             self._report_start(lead, answer)
@@ -326,7 +327,7 @@ class SiteSpider(Spider):
             self._note_failure(url, lead, answer)
             return
         meta = {"redirect_urls": hops, "redirect_reasons": [*request.meta.get("redirect_reasons", ()), "script"]}
-        yield from self.requests_for(target, lead, request.callback, [target], meta | _purpose_of(request))
+        yield from self.requests_for(target, lead, request.callback, [target], meta)
 
     async def _follow(self, visit: Visit, response: Response, lead: Lead) -> AsyncIterator[Any]:
         """Give the page's article, if it has one, and request its new links and its story's further pages."""
@@ -467,11 +468,6 @@ class SiteSpider(Spider):
     def _shares_queue(self) -> bool:
         """Whether other crawlers may take our requests, as with scrapy-redis."""
         return bool(self.settings["SCHEDULER"] != default_settings.SCHEDULER)
-
-
-def _purpose_of(request: Request) -> dict[str, Any]:
-    """The meta that a request in its place must have too."""
-    return {key: request.meta[key] for key in (_IS_LISTED, _WAYS_OUT) if key in request.meta}
 
 
 def _list_in_place_of_page(response: Response) -> Listed | None:
