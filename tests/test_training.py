@@ -10,7 +10,7 @@ from samples import NOTICE, POSTS, THREAD, URL, page, site_page, story
 from scrapy_maintext import OptionError, Options, extract
 from scrapy_maintext.algorithms.learned.graph import graph_of
 from scrapy_maintext.algorithms.learned.model import SHIPPED, load_model, save_model
-from scrapy_maintext.labels.labelled import LabelledPage, align, labelled_page
+from scrapy_maintext.labels.labelled import LabelledPage, align, is_same_value, labelled_page
 from scrapy_maintext.read import read_page
 from scrapy_maintext.training.composed import compose
 from scrapy_maintext.training.examples import example_of, join_graphs, owner_of
@@ -154,6 +154,10 @@ def test_damaged_weights_of_a_field_are_refused(tmp_path, weight):
     save_model(replace(load_model(None), fields={"authors": {"claimed": weight}}), tmp_path / "model.npz")
     with pytest.raises(OptionError, match=r"model\.npz"):
         extract(site_page(1), model=tmp_path / "model.npz")
+
+
+def test_a_labelled_name_is_the_same_with_its_accent_apart():
+    assert is_same_value("authors", ["Zo\u00eb Marsh"], ["Zoe\u0308 Marsh"])
 
 
 def test_a_label_says_where_each_post_starts():

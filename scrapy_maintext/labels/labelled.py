@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -108,7 +109,7 @@ def is_same_value(field: str, one: Any, other: Any) -> bool:
 
 
 def words_of(text: str | None) -> list[str]:
-    return tokens((text or "").casefold())
+    return tokens(unicodedata.normalize("NFC", text or "").casefold())  # A Mac may save "ë" as two characters.
 
 
 def read_labelled(path: Path, with_samples: bool = False) -> list[LabelledPage]:
