@@ -68,6 +68,13 @@ def test_extract_shows_progress_on_a_terminal(maintext, tmp_path):
     assert "Extracting" in on_terminal("extract", "page.html", "page.html", "-o", "out.md", cwd=tmp_path)
 
 
+def test_extract_names_a_broken_connection_in_words(maintext, site):
+    cut = site.add("/cut", page(), Content_Length=10**6)
+    said = maintext("extract", cut, cut.replace("http:", "https:"), "-s", "RETRY_TIMES=0").stderr
+    assert f"error: {cut}: the connection was closed before the whole answer came" in said
+    assert "/cut: the TLS connection failed" in said
+
+
 def test_urls_are_fetched_with_the_projects_settings(site):
     site.add("/robots.txt", "User-agent: *\nDisallow: /private", "text/plain")
     url = site.add("/story", page(STORY + f'<p class="corrections-policy">{PARAGRAPHS[0][::-1]}</p>'))

@@ -280,6 +280,15 @@ def test_a_start_that_fails_costs_no_other(blog, other_site, run):
     assert len(run.files) == 3
 
 
+def test_a_broken_connection_is_named_in_words(blog, other_site, run):
+    cut = blog.add("/blog/1", post(1), Content_Length=10**6)
+    without_tls = other_site.url.replace("http:", "https:") + "/"
+    said = run(without_tls, "-s", "RETRY_TIMES=0", status=1)
+    assert f"Cannot start at {without_tls}: robots.txt: the TLS connection failed" in said
+    assert any(cut in line and "closed before the whole answer came" in line for line in said.splitlines())
+    assert (sorted(run.files), "Traceback" in said, "Failure" in said) == (["0", "2"], False, False)
+
+
 def test_a_terminal_gets_the_queue_the_rate_and_the_failures(blog, run):
     blog.add("/map.xml", sitemap([f"{blog.url}/blog/{each}" for each in range(4)]), "text/xml")
     ours, theirs = pty.openpty()

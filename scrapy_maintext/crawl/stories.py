@@ -24,6 +24,7 @@ from ..options import Options
 from ..page.urls import site_of
 from ..read import Input
 from .extractor import Extractor
+from .failures import cause_of
 from .job import Extraction
 from .origins import is_success
 from .stats import Reporter
@@ -144,8 +145,7 @@ class FurtherPages:
                 error.__traceback__ = None  # Its frames hold the response.
                 if not stated and number > own.pager.number:
                     return
-                cause = str(error) or type(error).__name__
-                self._reporter.log(logging.WARNING, "%s goes on without its page %s: %s", own.url, url, cause)
+                self._reporter.log(logging.WARNING, "%s goes on without its page %s: %s", own.url, url, cause_of(error))
                 self._reporter.count("pages/failed", own.url)
                 story.missing[number] = url
             else:

@@ -10,6 +10,7 @@ from scrapy import Request
 from scrapy.http import Response
 from w3lib.url import parse_data_uri
 
+from ..crawl.failures import reason_of
 from ..crawl.origins import is_success
 from ..history.addresses import is_on_web, lasting_address, site_in
 from ..history.claims import is_markdown
@@ -23,7 +24,7 @@ from .ledger.copies import twin_addresses
 from .ledger.rows import Row
 from .spider.frontier import Lead
 from .spider.gate import LEAD, MAY_LEAVE_SITE, lead_of
-from .spider.reader import Visit, reason_of
+from .spider.reader import Visit
 from .spider.site import CANNOT_WRITE, SiteSpider
 
 AT_LIMIT = "closespider_limit"

@@ -9,6 +9,7 @@ from scrapy import Request, Spider
 from scrapy.http import HtmlResponse, Response
 
 from ...crawl.addon import install_decoding
+from ...crawl.failures import cause_of, status_of
 from ...errors import MainTextError
 from ...page.urls import public_url
 from ...sites.spider.credentials import install_log_ins
@@ -48,13 +49,8 @@ def fetch(urls: Sequence[str], project: Settings, encoding: str | None) -> Fetch
             found[url] = response.url, content, (response.headers.get("Content-Type") or b"").decode("latin-1")
 
         def fail(self, failure: Any) -> None:
-            response = getattr(failure.value, "response", None)
-            url = failure.request.cb_kwargs["url"]
-            found[url] = (
-                url,
-                MainTextError(f"HTTP status {response.status}" if response else failure.getErrorMessage()),
-                None,
-            )
+            url, status = failure.request.cb_kwargs["url"], status_of(failure.value)
+            found[url] = url, MainTextError(f"HTTP status {status}" if status else cause_of(failure.value)), None
 
     settings = private_settings(project, "cmdline")
     install_decoding(settings)

@@ -21,6 +21,7 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from ...crawl.failures import cause_of
 from ...crawl.waiting import result_of, sleep
 from ...history.addresses import address_of, is_on_web
 from ...page.urls import absolute_url, domain_of
@@ -105,7 +106,7 @@ class MannersMiddleware:
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if _is_for_robots(request) and self._obeys and not isinstance(exception, IgnoreRequest):
-            self._host_of(_first_url(request)).refusal = f"robots.txt: {str(exception) or type(exception).__name__}"
+            self._host_of(_first_url(request)).refusal = f"robots.txt: {cause_of(exception)}"
 
     async def _wait_for_turn(self, host: _Host) -> None:
         while not host.refusal:

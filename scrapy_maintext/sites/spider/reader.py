@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import safe_url_string
 
+from ...crawl.failures import reason_of
 from ...crawl.history import version_of
 from ...crawl.job import Extraction, Extras
 from ...crawl.origins import is_success
@@ -51,10 +52,6 @@ class Visit(NamedTuple):
     is_rendered: bool = False
     is_repeat: bool = False
     script_redirect: str | None = None  # Where a script sends it. Then it has no answer yet.
-
-
-def reason_of(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 def answer_to(status: int) -> Answer:

@@ -31,6 +31,7 @@ from scrapy.utils.defer import deferred_from_coro
 
 from ... import __version__
 from ...crawl.addon import Addon, install
+from ...crawl.failures import reason_of, status_of
 from ...crawl.origins import is_success
 from ...crawl.pipeline import MainTextPipeline
 from ...crawl.stats import Reporter
@@ -60,7 +61,7 @@ from .gate import LEAD, Gate, Patterns, Refused, lead_of
 from .gate_middleware import GateMiddleware
 from .lists import LLMS_TXT, Listed, index_in, is_llms_txt, is_named_as_list, list_in
 from .manners import MannersMiddleware
-from .reader import Reader, Visit, answer_to, has_scripts, reason_of
+from .reader import Reader, Visit, answer_to, has_scripts
 from .revisits import NOT_MODIFIED, Revisits
 
 if TYPE_CHECKING:
@@ -257,8 +258,8 @@ class SiteSpider(Spider):
             raise HistoryError(str(error))
         if isinstance(error, Refused):
             return error.answer
-        if response := getattr(error, "response", None):
-            return answer_to(response.status)
+        if status := status_of(error):
+            return answer_to(status)
         if isinstance(error, IgnoreRequest) and self._manners.is_forbidden(request):
             return Answer(Outcome.SKIPPED, "robots")
         return Answer(Outcome.FAILED, reason_of(error))

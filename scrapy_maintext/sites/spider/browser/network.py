@@ -20,6 +20,7 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers, Response
 
+from ....crawl.failures import cause_of
 from ....crawl.origins import is_success
 from ....history.addresses import address_of, is_on_web, key_of, site_in
 from ...ledger.rows import NOT_THERE
@@ -205,7 +206,7 @@ class Network:
         except IgnoreRequest:  # By robots.txt or by the user, so it would be each time.
             pass
         except Exception as error:
-            failure = str(error) or type(error).__name__
+            failure = cause_of(error)
         self._note(asked, response, failure)
         return response
 
