@@ -165,6 +165,16 @@ def test_unreadable_characters_lower_the_confidence():
     assert extract(content).confidence < 0.6
 
 
+def test_another_alphabet_that_comes_out_as_accented_letters_is_unreadable():
+    def read(codes):
+        return extract(pdf([("".join(f"\\{code:03o}" for code in codes), 10, 500)]))
+
+    assert read("Введение в создание пакетов для начинающих".encode("cp1251")).confidence < 0.3
+    accented = "Þú átt að læra þýðingu. Hääyöaie. Ação créée à Noël."
+    article = read(accented.encode("cp1252"))
+    assert (article.text, article.confidence) == (accented, 1)
+
+
 def test_sections_and_chunks_name_their_page():
     pages = [list(set_lines([(f"Part {name}", 16), *(f"{name}: {each}" for each in PARAGRAPHS)])) for name in "AB"]
     article = extract(pdf(*pages, list(set_lines(PARAGRAPHS)), Title=TITLE), URL, chunk_size=250)

@@ -21,7 +21,8 @@ _NO_TITLE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NO_AUTHOR = re.compile(r"(?:.*\buser|owner|admin(?:istrator)?|unknown|anonymous|)", re.IGNORECASE)
-_UNREADABLE = re.compile("[\ufffd\ue000-\uf8ff\0-\x08\x0e-\x1f]")
+# A font with no map to Unicode may give Cyrillic or Greek as a run of accented Latin letters, which no language has.
+_UNREADABLE = re.compile("[\ufffd\ue000-\uf8ff\0-\x08\x0e-\x1f]|[À-ÿ]{4,}")
 
 
 @cache
