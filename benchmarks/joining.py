@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import multiprocessing
-import socket
 import time
 from collections.abc import Iterator
 from random import Random
 
 from corpora import Record, corpora, parser_for, print_row
 from scrapy.crawler import AsyncCrawlerProcess
-from whole_sites import ADDON, QUIET, EveryLink, Proxy, Site, serve
+from whole_sites import ADDON, QUIET, EveryLink, Replay, Site
 
 HOME, STORIES, PAGES, PADDING, RUNS = "http://news.test/", 60, 3, 350_000, 3
 
@@ -24,10 +23,9 @@ def pages_of(number: int, paragraphs: list[str]) -> Iterator[Record]:
         yield {"url": url, "html": f"{header}{body}</article>{pager}<script>/*{'x' * PADDING}*/</script>"}
 
 
-def crawl(site: Site, port: int, most_pages: int) -> tuple[float, int]:
-    Proxy.address = f"http://127.0.0.1:{port}"
+def crawl(site: Site, most_pages: int) -> tuple[float, int]:
     process = AsyncCrawlerProcess(
-        QUIET | ADDON | {"DOWNLOADER_MIDDLEWARES": {Proxy: 50}, "MAINTEXT_MAX_PAGES": most_pages}
+        QUIET | ADDON | {"DOWNLOADER_MIDDLEWARES": {Replay: 950}, "MAINTEXT_MAX_PAGES": most_pages}
     )
     process.crawl(crawler := process.create_crawler(EveryLink), site=site, start_urls=[HOME])
     start = time.monotonic()
@@ -41,11 +39,9 @@ if __name__ == "__main__":
     site = {row["url"]: row for number in range(STORIES) for row in pages_of(number, paragraphs)}
     site[HOME] = {"html": "".join(f'<li><a href="/story-{number}">A story</a>' for number in range(STORIES))}
     context, seconds = multiprocessing.get_context("spawn"), {1: 0.0, 10: 0.0}
-    with socket.create_server(("127.0.0.1", 0), backlog=256) as listener:
-        context.Process(target=serve, args=(listener, site), daemon=True).start()
-        for most_pages in [*seconds] * RUNS:
-            with context.Pool(1) as pool:
-                taken, items = pool.apply(crawl, (site, listener.getsockname()[1], most_pages))
-            seconds[most_pages] += taken
-            print_row(f"MAINTEXT_MAX_PAGES = {most_pages}", f"{items} items", f"{taken:.1f} s")
+    for most_pages in [*seconds] * RUNS:
+        with context.Pool(1) as pool:
+            taken, items = pool.apply(crawl, (site, most_pages))
+        seconds[most_pages] += taken
+        print_row(f"MAINTEXT_MAX_PAGES = {most_pages}", f"{items} items", f"{taken:.1f} s")
     print_row("joining takes", f"{seconds[10] / seconds[1]:.2f} times as long")
