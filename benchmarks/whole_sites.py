@@ -83,6 +83,8 @@ class Replay:
         if "location" in row:
             return Response(request.url, status=301, headers={"Location": row["location"]})
         kind, body = (HtmlResponse, row["html"]) if "html" in row else (TextResponse, row["body"])
+        if request.url.endswith("/robots.txt"):  # No server is there to spare, and the waits would add up to hours.
+            body = "\n".join(line for line in body.splitlines() if "crawl-delay" not in line.lower())
         content_type = f"{row.get('content_type', 'text/html')}; charset=utf-8"
         return kind(request.url, headers={"Content-Type": content_type}, body=body.encode())
 
