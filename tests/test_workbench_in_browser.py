@@ -345,6 +345,18 @@ def test_the_filter_shows_and_opens_the_page_and_the_list_keeps_its_place(bench,
     expect(bench.locator(".sample.current")).to_be_focused()
 
 
+def test_an_answer_that_is_cut_off_is_a_failure(bench):
+    def cut(route):
+        route.fulfill(status=200, content_type="application/json", body='{"id": 1, "addr')
+
+    bench.route("**/api/pages/*/effects?*", cut)
+    with bench.expect_response("**/api/pages/*/effects?*"):
+        enter(bench, "#remove", "h1")
+    bench.route("**/api/pages/2?*", cut)
+    bench.locator(".sample", has_text="Report 1").click()
+    expect(bench.locator("#error")).to_contain_text("answer was cut off")
+
+
 def test_a_click_moves_nothing_and_is_never_lost(bench, store):
     bench.set_viewport_size({"width": 1366, "height": 650})
     assert bench.locator("#result").bounding_box()["height"] > 230

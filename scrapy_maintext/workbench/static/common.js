@@ -20,9 +20,10 @@ export async function api(path, method = "GET", body = undefined) {
   }).catch(() => {
     throw Object.assign(new Error("The workbench's server does not answer."), { isGone: true });
   });
-  const answer = await response.json().catch(() => ({ error: response.statusText }));
+  const answer = await response.json().catch(() => null);
   if (response.status === 403) throw Object.assign(new Error("The server was restarted. Open the new address that it printed."), { isGone: true });
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw new Error(answer?.error ?? response.statusText);
+  if (answer === null) throw new Error("The server's answer was cut off.");
   return answer;
 }
 
