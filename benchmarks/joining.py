@@ -9,7 +9,7 @@ from random import Random
 
 from corpora import Record, corpora, parser_for, print_row
 from scrapy.crawler import AsyncCrawlerProcess
-from whole_sites import ADDON, QUIET, EveryLink, Replay, Site
+from whole_sites import ADDON, REPLAYED, EveryLink, Site
 
 HOME, STORIES, PAGES, PADDING, RUNS = "http://news.test/", 60, 3, 350_000, 3
 
@@ -24,9 +24,7 @@ def pages_of(number: int, paragraphs: list[str]) -> Iterator[Record]:
 
 
 def crawl(site: Site, most_pages: int) -> tuple[float, int]:
-    process = AsyncCrawlerProcess(
-        QUIET | ADDON | {"DOWNLOADER_MIDDLEWARES": {Replay: 950}, "MAINTEXT_MAX_PAGES": most_pages}
-    )
+    process = AsyncCrawlerProcess(REPLAYED | ADDON | {"MAINTEXT_MAX_PAGES": most_pages})
     process.crawl(crawler := process.create_crawler(EveryLink), site=site, start_urls=[HOME])
     start = time.monotonic()
     process.start(install_signal_handlers=False)  # Or the pool could not end it.

@@ -83,12 +83,13 @@ class Replay:
         if "location" in row:
             return Response(request.url, status=301, headers={"Location": row["location"]})
         kind, body = (HtmlResponse, row["html"]) if "html" in row else (TextResponse, row["body"])
-        if request.url.endswith("/robots.txt"):  # No server is there to spare, and the waits would add up to hours.
+        if request.url.endswith("/robots.txt"):  # No server is there to spare, so a wait only slows the run.
             body = "\n".join(line for line in body.splitlines() if "crawl-delay" not in line.lower())
         content_type = f"{row.get('content_type', 'text/html')}; charset=utf-8"
         return kind(request.url, headers={"Content-Type": content_type}, body=body.encode())
 
 
+REPLAYED = QUIET | {"DOWNLOADER_MIDDLEWARES": {Replay: 950}}
 CRAWLS = {
     "trafilatura": (WithTrafilatura, {}),
     "the add-on": (EveryLink, ADDON),
@@ -117,7 +118,7 @@ def judged(site: Site, items: list[Record]) -> Counter[str]:
 def crawl(name: str, sites: list[Site]) -> dict[str, Counter[str]]:
     """The counts for each kind of site, and for all."""
     spider, settings = CRAWLS[name]
-    process, crawls = AsyncCrawlerProcess(QUIET | settings | {"DOWNLOADER_MIDDLEWARES": {Replay: 950}}), []
+    process, crawls = AsyncCrawlerProcess(REPLAYED | settings), []
     for site in sites:
         crawler, items, post = process.create_crawler(spider), [], next(row for row in site.values() if "text" in row)
         if spider is not ArticleSpider:
